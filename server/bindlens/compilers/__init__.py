@@ -1,0 +1,67 @@
+"""The compilers, behind one door. Each package has `parse`, `request` and `allocate`."""
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol, cast
+
+from bindlens.findings import Doubt
+from bindlens.invocation import CommandError, Compiler, Invocation
+from bindlens.layout.model import Layout
+from bindlens.program.front_end import FrontEnd
+from bindlens.program.model import Program, Request
+
+
+class _Package(Protocol):
+    def parse(self, arguments: Sequence[str], directory: str) -> Invocation:
+        """Read a command line, the program's name first. Raises CommandError."""
+
+    def request(self, invocation: Invocation) -> Request: ...
+
+    def allocate(self, invocation: Invocation, program: Program) -> Layout: ...
+
+
+_PROGRAMS = {
+    "slangc": Compiler.SLANGC,
+    "dxc": Compiler.DXC,
+    "glslang": Compiler.GLSLANG,
+    "glslangvalidator": Compiler.GLSLANG,
+    "glslc": Compiler.GLSLANG,
+}
+
+
+def compiler_named(program: str) -> Compiler | None:
+    """The compiler behind a program name or path, such as `C:\\SDK\\dxc.exe`."""
+    return _PROGRAMS.get(re.split(r"[\\/]", program)[-1].lower().removesuffix(".exe"))
+
+
+def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
+    """Read a command line. It is never run."""
+    if not arguments:
+        raise CommandError("the command line is empty")
+    if (compiler := compiler_named(arguments[0])) is None:
+        raise CommandError(f"`{arguments[0]}` is not slangc, dxc, glslang or glslc")
+    return _package(compiler).parse(arguments, directory)
+
+
+def lay_out(invocation: Invocation, front_end: FrontEnd) -> Layout:
+    package = _package(invocation.compiler)
+    program = front_end.build(package.request(invocation))
+    layout = package.allocate(invocation, program)
+    _doubt_what_was_not_read(layout)
+    return layout
+
+
+def _package(compiler: Compiler) -> _Package:
+    """Imported when first needed: most runs use one compiler."""
+    return cast(_Package, import_module(f"{__name__}.{compiler}"))
+
+
+def _doubt_what_was_not_read(layout: Layout) -> None:
+    """Text that could not be read may declare anything, and so move any automatic slot."""
+    doubts = [Doubt(trouble.cause, trouble.location) for trouble in layout.program.troubles]
+    if doubts:
+        layout.doubts[:0] = doubts
+        for binding in layout.bindings:
+            if binding.doubt is None and binding.reason.automatic:
+                binding.doubt = doubts[0]

@@ -1,0 +1,82 @@
+"""Places in source, and what bindlens has to say about them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """Characters of a file as the user wrote it."""
+
+    path: str
+    start: int
+    end: int
+
+
+class Span(NamedTuple):
+    """Characters of expanded text, counted from the start of a top-level declaration.
+
+    An edit elsewhere leaves a span unchanged, so whatever holds one can be cached.
+    `Program.locate` turns it into a location.
+    """
+
+    anchor: object
+    start: int
+    end: int
+
+    def part(self, start: int, end: int) -> "Span":
+        return Span(self.anchor, self.start + start, self.start + end)
+
+
+Place = Location | Span
+
+
+class Origin(NamedTuple):
+    """Where expanded text came from."""
+
+    location: Location  # what the user wrote: the text itself, or the outermost macro use
+    definition: Location | None = None  # where the text stands in a macro's body, if it does
+    editable: bool = True  # `location` holds exactly this text, and no macro touched it
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a number cannot be known."""
+
+    cause: str  # completes "depends on ...", as in "`GRID_COUNT`, which is not defined"
+    place: Place | None = None
+
+
+class Severity(StrEnum):
+    ERROR = "error"  # this compiler refuses it
+    WARNING = "warning"  # it compiles, and will likely misbehave
+    INFO = "info"
+    HINT = "hint"
+
+
+class Edit(NamedTuple):
+    location: Location
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool  # moves no slot or offset that host code could rely on
+
+
+class Related(NamedTuple):
+    location: Location
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    location: Location
+    message: str
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    holds_for: tuple[str, ...] = ()  # targets, variants or includers, unless it holds for all

@@ -1,0 +1,97 @@
+"""One run of a compiler: the vocabulary of the CLI, the configuration and the tests."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class CommandError(Exception):
+    """A command line that cannot be understood. The message is for the user."""
+
+
+class Compiler(StrEnum):
+    SLANGC = "slangc"
+    DXC = "dxc"
+    GLSLANG = "glslang"
+
+
+class Language(StrEnum):
+    HLSL = "hlsl"
+    SLANG = "slang"
+    GLSL = "glsl"
+
+
+class Target(StrEnum):
+    D3D11 = "d3d11"
+    D3D12 = "d3d12"
+    VULKAN = "vulkan"
+    METAL = "metal"
+    WEBGPU = "webgpu"
+
+    @property
+    def label(self) -> str:
+        return _TARGET_LABELS[self]
+
+
+_TARGET_LABELS = {
+    Target.D3D11: "Direct3D 11",
+    Target.D3D12: "Direct3D 12",
+    Target.VULKAN: "Vulkan",
+    Target.METAL: "Metal",
+    Target.WEBGPU: "WebGPU",
+}
+
+
+class Stage(StrEnum):
+    """Stages that feed each other are listed in pipeline order."""
+
+    AMPLIFICATION = "amplification"
+    MESH = "mesh"
+    VERTEX = "vertex"
+    HULL = "hull"
+    DOMAIN = "domain"
+    GEOMETRY = "geometry"
+    FRAGMENT = "fragment"
+    COMPUTE = "compute"
+    RAY_GENERATION = "raygeneration"
+    INTERSECTION = "intersection"
+    ANY_HIT = "anyhit"
+    CLOSEST_HIT = "closesthit"
+    MISS = "miss"
+    CALLABLE = "callable"
+    NODE = "node"
+
+
+STAGE_NAMES: dict[str, Stage] = {stage.value: stage for stage in Stage} | {
+    "pixel": Stage.FRAGMENT,
+    "task": Stage.AMPLIFICATION,
+    "tesscontrol": Stage.HULL,
+    "tesseval": Stage.DOMAIN,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An entry point that a command line asks for."""
+
+    name: str
+    stage: Stage | None = None
+    file: str | None = None  # where to look; None for anywhere
+    specializations: tuple[str, ...] = ()  # type arguments, as written
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    """A parsed command line. Equal invocations of equal files have equal layouts."""
+
+    compiler: Compiler
+    target: Target
+    arguments: tuple[str, ...]  # as given, with the compiler's name first
+    directory: str
+    files: tuple[str, ...]  # absolute and normalised, like every path here
+    entries: tuple[Entry, ...] = ()
+    defines: tuple[tuple[str, str | None], ...] = ()  # in order; None undefines
+    include_paths: tuple[str, ...] = ()
+    include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
+    options: Hashable = None  # the compiler's own frozen record, read by its package alone
+    guessed: bool = False  # bindlens made the command up; no error may rest on it

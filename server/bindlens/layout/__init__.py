@@ -1,0 +1,1 @@
+"""Layouts, and the ranges and byte packing from which allocators make them."""

@@ -1,0 +1,202 @@
+"""What allocators notice on the way. They record it; a rule words it and chooses the severity."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bindlens.findings import Span
+from bindlens.invocation import Stage
+from bindlens.layout.model import Binding, Fact, Varying
+from bindlens.program.annotations import Register, Word
+from bindlens.program.types import Variable
+
+
+class Verdict(Enum):
+    """What the real compiler does about it."""
+
+    REFUSES = auto()
+    WARNS = auto()
+    SILENT = auto()
+    SUPPRESSED = auto()  # it would warn, but the user has turned that off
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap(Fact):
+    """Also repeated constant ids, and pairs of which the compiler drops one."""
+
+    first: Binding
+    second: Binding
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class NoRoom(Fact):
+    """An unbounded array leaves no register for an automatic resource."""
+
+    binding: Binding
+    unbounded: Binding
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class UnderRenderTarget(Fact):
+    """On Direct3D 11, a `u` register is also the slot of a render target."""
+
+    binding: Binding
+    target: Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict(Fact):
+    """Two annotations ask for different slots of one kind."""
+
+    variable: Variable
+    first: Span
+    second: Span
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownClass(Fact):
+    variable: Variable
+    word: Word
+    expected: str | None  # the right letter
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class WrongClass(Fact):
+    variable: Variable
+    word: Word
+    expected: str
+    verdict: Verdict
+
+
+class Malformation(Enum):
+    NO_NUMBER = auto()
+    BAD_SPACE = auto()
+    TOO_LARGE = auto()
+    UNSUPPORTED = auto()  # a profile, a component, a bare space, a space before SM 5.1
+
+
+@dataclass(frozen=True, slots=True)
+class Malformed(Fact):
+    variable: Variable
+    register: Register
+    word: Word | None
+    how: Malformation
+    verdict: Verdict
+
+
+class Ignoring(Enum):
+    ON_FIELD = auto()
+    ON_BUFFER_MEMBER = auto()
+    ON_PLAIN_DATA = auto()
+    ON_ENTRY_PARAMETER = auto()
+    ON_COMBINED_SAMPLER = auto()
+    UNDER_SHIFT = auto()  # a shift flag makes the compiler drop it
+    UNDER_FLAG = auto()  # a flag such as -fvk-bind-register replaces it
+    SEMANTIC = auto()  # a semantic on a resource: probably a misspelt macro
+    LOCATION_MOVED = auto()  # the varying is not at the location asked for
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored(Fact):
+    """An annotation meant for this target that does not get its way."""
+
+    variable: Variable
+    annotation: Span
+    how: Ignoring
+    verdict: Verdict = Verdict.SILENT
+
+
+@dataclass(frozen=True, slots=True)
+class IgnoredInitializer(Fact):
+    """A uniform's default value is dropped."""
+
+    variable: Variable
+    in_buffer: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Unshifted(Fact):
+    """A `-fvk-*-shift` is given for this resource's class, and does not reach it."""
+
+    binding: Binding
+    letter: str
+    space: int | None  # the space that has no shift; None if the lack of `register` is why
+
+
+@dataclass(frozen=True, slots=True)
+class Reused(Fact):
+    """An automatic resource takes the register that a dropped one names."""
+
+    binding: Binding
+    dropped: Binding
+
+
+@dataclass(frozen=True, slots=True)
+class WholeSpace(Fact):
+    """A parameter that takes a whole space is given a binding other than 0."""
+
+    variable: Variable
+    annotation: Span
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class WrongDirection(Fact):
+    variable: Variable
+    stage: Stage
+    direction: str  # "in" or "out"
+    becomes_uniform: bool
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Repeated(Fact):
+    """A second push-constant block or shader record, by the bindings' kind."""
+
+    first: Binding
+    second: Binding
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class IndexWithoutLocation(Fact):
+    variable: Variable
+    annotation: Span
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class MixedLocations(Fact):
+    explicit: Variable
+    implicit: Variable
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class LocationOverlap(Fact):
+    first: Varying
+    second: Varying
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class MemberOverlap(Fact):
+    first: Variable
+    second: Variable
+    offset: int  # of the second
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class MissingBinding(Fact):
+    variable: Variable
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class MissingLocation(Fact):
+    variable: Variable
+    verdict: Verdict

@@ -1,0 +1,1 @@
+"""Three languages lowered to one program: modules, names, constants, types, entry points."""

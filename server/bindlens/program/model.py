@@ -1,0 +1,128 @@
+"""The program: what all three languages lower to, and all that an allocator sees."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from bindlens.findings import Location, Origin, Place, Span
+from bindlens.invocation import Entry, Language, Stage
+from bindlens.program.annotations import Annotations, Argument
+from bindlens.program.types import Struct, Type, Variable
+from bindlens.source.expansion import Directive, Settings, Trouble
+from bindlens.source.text import Text
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a compiler's package tells the front end about one invocation."""
+
+    units: tuple[tuple[str, ...], ...]  # the files of each module on the command line
+    settings: Settings  # with the compiler's predefined macros among the defines
+    language: Language  # whose built-in names and look-up rules apply
+    entries: tuple[Entry, ...] = ()  # if none, every function marked `[shader(...)]`
+    # Slang with GLSL's type names too. `#version` and `import glsl` also turn this on.
+    glsl_names: bool = False
+    prelude: str = ""  # source text of the compiler's own structs, aliases and constants
+    intrinsics: frozenset[str] = frozenset()  # names, as `vk::SpirvType`, to keep as `Intrinsic`
+    specializations: tuple[str, ...] = ()  # arguments for the global `type_param`s, in order
+    macro: str | None = None  # a macro whose final value is wanted as `Program.macro`
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    parameters: tuple[Variable, ...]
+    result: Variable  # named `$Result`, with the function's attributes and semantic
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Function:
+    """A function, method, constructor, operator or property. Its body is only text."""
+
+    name: str  # `operator[]`, `__init` and `__subscript` are names too
+    namespace: tuple[str, ...]
+    owner: str | None  # the struct, for a method; also if it is defined outside
+    span: Span  # of the name
+    parameter_names: tuple[str, ...]
+    defaults: tuple[str, ...]  # the default arguments' text
+    attribute_names: frozenset[str]  # its own and its parameters', spelt like `Attribute.name`
+    modifiers: frozenset[str]
+    body: str | None  # after macro expansion, with its braces; None for a prototype
+    body_span: Span | None
+    signature: Callable[[], Signature]  # resolves types on the first call
+
+
+@dataclass(frozen=True, slots=True)
+class Static:
+    """A global or static member that the host does not supply. Its value may name resources."""
+
+    name: str
+    namespace: tuple[str, ...]
+    owner: str | None
+    modifiers: frozenset[str]
+    initializer: str | None
+    variable: Callable[[], Variable]
+
+
+@dataclass(frozen=True, slots=True)
+class EntryPoint:
+    name: str
+    stage: Stage | None  # from the command line, else `[shader]`, else `[numthreads]`
+    function: Function
+    annotations: Annotations
+    parameters: tuple[Variable, ...]
+    result: Variable
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Module:
+    path: str  # its first file
+    imported: bool
+    # Globals that are not `static` or `groupshared`, in the order written; then those of each
+    # `__include`d file. A GLSL default such as `layout(std430) buffer;` has the name "".
+    variables: Sequence[Variable]
+    # The same as a tree, for compilers that go level by level: a namespace, or an `__include`d
+    # file, is a nested list.
+    tree: "Nested"
+    directives: tuple[Directive, ...]
+
+
+Nested = Sequence["Variable | Nested"]
+
+
+class Names(Protocol):
+    """Look-ups that few programs need. Each is computed when it is first asked for."""
+
+    def functions(self, name: str) -> Sequence[Function]:
+        """Every function and method of this name, in any scope."""
+
+    def all_functions(self) -> Sequence[Function]: ...
+
+    def statics(self, name: str) -> Sequence[Static]: ...
+
+    def all_statics(self) -> Sequence[Static]: ...
+
+    def structs(self, name: str) -> Sequence[Struct]:
+        """The structs of this name that take no type arguments."""
+
+    def type(self, text: str, namespace: tuple[str, ...] = ()) -> Type:
+        """What a type written in a function body means; `Unknown` if it is no type."""
+
+    def constant(self, text: str, namespace: tuple[str, ...] = ()) -> int | None:
+        """The value of an integer or boolean constant expression over global names."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Program:
+    language: Language
+    modules: tuple[Module, ...]  # the command line's, then their imports, breadth first
+    entry_points: tuple[EntryPoint, ...]
+    troubles: tuple[Trouble, ...]
+    texts: Mapping[str, Text]  # every file that was read
+    names: Names
+    origin: Callable[[Place], Origin]
+    # For each included or imported file, the line of a command-line file that leads to it.
+    reached_by: Mapping[str, Location] = field(default_factory=dict)
+    macro: Argument | None = None  # the value of `Request.macro`
+
+    def locate(self, place: Place) -> Location:
+        return self.origin(place).location

@@ -1,0 +1,224 @@
+"""Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import Literal, NamedTuple, TypeAlias
+
+from bindlens.findings import Doubt, Span
+from bindlens.program.annotations import Annotations
+from bindlens.program.resources import Traits
+
+# None is unbounded.
+Length: TypeAlias = int | Doubt | None
+
+
+class Scalar(NamedTuple):
+    name: str  # its HLSL spelling: float, half, float16_t, uint, int64_t, min16float, bool
+    size: int  # natural bytes; a compiler may store `half` or `min16float` more widely
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    element: Scalar
+    length: int
+
+
+class Order(StrEnum):
+    ROW_MAJOR = "row_major"
+    COLUMN_MAJOR = "column_major"
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix:
+    """HLSL's `float3x4` and glslang's `mat4x3` both have 3 rows and 4 columns."""
+
+    element: Scalar
+    rows: int
+    columns: int
+    order: Order | None = None  # from a keyword, a type argument or `#pragma pack_matrix`
+
+
+@dataclass(frozen=True, slots=True)
+class Array:
+    element: "Type"
+    length: Length
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Struct:
+    name: str
+    span: Span
+    fields: tuple["Variable", ...]  # without static members
+    bases: tuple["Struct", ...]  # their fields come first
+    annotations: Annotations
+    weight: int  # members, with nested structs written out
+    depth: int
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    """A texture, buffer, sampler or acceleration structure."""
+
+    name: str  # as written, without arguments
+    traits: Traits
+    element: "Type | None" = None
+    packing: str | None = None  # a layout argument, such as `Std430DataLayout`
+
+
+class BlockKind(Enum):
+    CONSTANT = auto()  # cbuffer, ConstantBuffer, a GLSL uniform block
+    TEXTURE = auto()  # tbuffer, TextureBuffer
+    STORAGE = auto()  # a GLSL buffer block
+    PARAMETER = auto()  # ParameterBlock
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A buffer whose members are laid out one by one, and may be resources themselves."""
+
+    kind: BlockKind
+    traits: Traits
+    element: "Type"
+    packing: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """`T*`, `Ptr<T>` or a GLSL buffer reference."""
+
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    name: str
+    annotations: Annotations
+
+
+@dataclass(frozen=True, slots=True)
+class Open:
+    """A `type_param` or an entry point's generic parameter that nothing has specialised."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Intrinsic:
+    """A type that the compiler builds in, and alone can lay out: `InputPatch<T, 3>`."""
+
+    name: str
+    arguments: tuple["Type | int", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    doubt: Doubt
+
+
+Type: TypeAlias = (
+    Scalar
+    | Vector
+    | Matrix
+    | Array
+    | Struct
+    | Resource
+    | Block
+    | Pointer
+    | Interface
+    | Open
+    | Intrinsic
+    | Unknown
+)
+VOID = Intrinsic("void")
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    """A global, a field, a parameter or a function's result, with all that was written on it.
+
+    A `cbuffer` or GLSL block is one variable, whose type is a `Block` of a `Struct`; for a GLSL
+    `in` or `out` block it is the `Struct` itself. Not frozen only because that is slower to make.
+    """
+
+    name: str
+    type: Type
+    span: Span  # of the name
+    declaration: Span  # from its first attribute or modifier to its last annotation
+    declarator_end: Span  # empty: where a `: register(...)` would go
+    modifiers: frozenset[str]  # uniform, static, const, in, out, flat, readonly, ...
+    annotations: Annotations
+    namespace: tuple[str, ...] = ()
+    initializer: Span | None = None
+    bits: int | Doubt | None = None  # a bit-field's width
+    transparent: bool = False  # its members are named without it: a cbuffer, a nameless block
+    shares_declaration: bool = False  # `Texture2D a, b;`: an attribute applies to both
+
+
+def innermost(type_: Type) -> Type:
+    """The type without its array dimensions."""
+    while isinstance(type_, Array):
+        type_ = type_.element
+    return type_
+
+
+def element_count(type_: Type) -> Length:
+    """The product of all array dimensions; 1 for anything else."""
+    count: int | None = 1
+    while isinstance(type_, Array):
+        if isinstance(type_.length, Doubt):
+            return type_.length
+        count = None if count is None or type_.length is None else count * type_.length
+        type_ = type_.element
+    return count
+
+
+def all_fields(struct: Struct) -> tuple[Variable, ...]:
+    """Inherited fields, then the struct's own."""
+    return (*(field for base in struct.bases for field in all_fields(base)), *struct.fields)
+
+
+def spell(type_: Type | int, style: Literal["hlsl", "glsl"] = "hlsl") -> str:
+    """The type as a user would write it."""
+    match type_:
+        case int():
+            return str(type_)
+        case Vector(element, length):
+            if style == "glsl":
+                return f"{_GLSL_PREFIXES.get(element.name, '')}vec{length}"
+            return f"{element.name}{length}"
+        case Matrix(element, rows, columns):
+            if style == "glsl":
+                shape = columns if rows == columns else f"{columns}x{rows}"
+                return f"{_GLSL_PREFIXES.get(element.name, '')}mat{shape}"
+            return f"{element.name}{rows}x{columns}"
+        case Array():
+            lengths = ""
+            while isinstance(type_, Array):
+                lengths += f"[{'?' if isinstance(type_.length, Doubt) else type_.length or ''}]"
+                type_ = type_.element
+            return spell(type_, style) + lengths
+        case Resource(name, _, element) if element and style == "hlsl":
+            return f"{name}<{spell(element)}>"
+        case Block(kind, _, element):
+            if style == "glsl":
+                return f"{'buffer' if kind is BlockKind.STORAGE else 'uniform'} {spell(element)}"
+            return f"{_BLOCK_NAMES[kind]}<{spell(element)}>"
+        case Pointer(target):
+            return target if style == "glsl" else f"{target}*"
+        case Intrinsic(name, arguments) if arguments:
+            return f"{name}<{', '.join(spell(argument, style) for argument in arguments)}>"
+        case Unknown():
+            return "?"
+        case _:
+            return type_.name
+
+
+_BLOCK_NAMES = {
+    BlockKind.CONSTANT: "ConstantBuffer",
+    BlockKind.TEXTURE: "TextureBuffer",
+    BlockKind.STORAGE: "GLSLShaderStorageBuffer",
+    BlockKind.PARAMETER: "ParameterBlock",
+}
+_GLSL_PREFIXES = {"int": "i", "uint": "u", "bool": "b", "double": "d", "float16_t": "f16"} | {
+    f"{sign}int{bits}_t": f"{sign or 'i'}{bits}" for sign in ("", "u") for bits in (8, 16, 64)
+}

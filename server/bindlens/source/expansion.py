@@ -1,0 +1,83 @@
+"""What goes into the preprocessor, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from bindlens.findings import Location, Origin
+from bindlens.source.text import Text
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    defines: tuple[tuple[str, str | None], ...] = ()  # in order; None undefines
+    include_paths: tuple[str, ...] = ()
+    include_aliases: tuple[tuple[str, str], ...] = ()
+    forced_includes: tuple[str, ...] = ()
+    builtin_headers: frozenset[str] = frozenset()  # the compiler has them; they bind nothing
+    search_includers: bool = False  # look beside every file on the include stack, as MSVC does
+    expand_before_paste: bool = False  # the operands of `##` are expanded first, as fxc does
+    integer_bits: int = 64  # of `#if` arithmetic
+
+
+class Piece(Protocol):
+    """A run of expanded text from one file, between includes and kept directives.
+
+    Comments and directives are blanked or gone; lines and indentation are as written.
+    """
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+    def origin(self, start: int, end: int) -> Origin:
+        """Where `text[start:end]` was written. An empty range is a place to insert."""
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """A `#pragma`, `#version`, `#extension` or `#language` line, left for later layers."""
+
+    name: str
+    text: str
+    location: Location
+    before: int  # index of the first piece that follows it
+
+
+class TroubleKind(Enum):
+    MISSING_INCLUDE = auto()
+    MISSING_MODULE = auto()
+    MISSING_ENTRY = auto()
+    INCLUDE_CYCLE = auto()
+    RECURSIVE_TYPE = auto()
+    UNREADABLE = auto()  # a folder, a device, binary data, UTF-16
+    ERROR_DIRECTIVE = auto()
+    MALFORMED = auto()  # a directive, macro call or declaration that cannot be read
+    TOO_LARGE = auto()  # past one of `bindlens.limits`
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """Part of the input could not be read, so declarations may be missing."""
+
+    kind: TroubleKind
+    location: Location
+    cause: str  # worded like `Doubt.cause`: "`lights.hlsli`, which was not found"
+    via: Location | None = None  # the main file's `#include` or `import` that leads here
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Expansion:
+    """One translation unit. The same object comes back while nothing that it read changes."""
+
+    path: str
+    pieces: tuple[Piece, ...]
+    directives: tuple[Directive, ...]
+    troubles: tuple[Trouble, ...]
+    texts: Mapping[str, Text]  # every file that was read
+    includes: Mapping[str, Location]  # for each included file, the main file's way to it
+    # What `Preprocessor.expand(..., macro=NAME)` asked for, expanded at the end of the unit.
+    macro: Piece | None = None

@@ -1,0 +1,1 @@
+"""Expanded text to plain declaration records. No tree-sitter node leaves this package."""
