@@ -1,11 +1,12 @@
 """What goes into the preprocessor, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol
 
 from bindlens.findings import Location, Origin
+from bindlens.source.scan import in_comment
 from bindlens.source.text import Text
 
 
@@ -19,6 +20,9 @@ class Settings:
     search_includers: bool = False  # look beside every file on the include stack, as MSVC does
     expand_before_paste: bool = False  # the operands of `##` are expanded first, as fxc does
     integer_bits: int = 64  # of `#if` arithmetic
+    boolean_literals: bool = False  # `#if true` holds, as in C++
+    feature_tests: tuple[str, ...] = ()  # `__has_feature` and the like, that count as defined
+    features: frozenset[str] = frozenset()  # the operands for which those tests hold
 
 
 class Piece(Protocol):
@@ -35,6 +39,9 @@ class Piece(Protocol):
 
     def origin(self, start: int, end: int) -> Origin:
         """Where `text[start:end]` was written. An empty range is a place to insert."""
+
+    def covers(self, written: int) -> bool:
+        """Whether this offset of the file lies in the lines that gave the piece."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,3 +88,11 @@ class Expansion:
     includes: Mapping[str, Location]  # for each included file, the main file's way to it
     # What `Preprocessor.expand(..., macro=NAME)` asked for, expanded at the end of the unit.
     macro: Piece | None = None
+    # Names that a conditional tested and that nothing defines, each with its first test.
+    undefined: Mapping[str, Location] = field(default_factory=dict)
+
+    def is_live(self, path: str, offset: int) -> bool:
+        """Whether this character is compiled: not in a comment, a directive or a skipped branch."""
+        return any(
+            piece.path == path and piece.covers(offset) for piece in self.pieces
+        ) and not in_comment(self.texts[path], offset)

@@ -1,0 +1,131 @@
+"""The record of what reading one file needed and did, from which it can be replayed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bindlens.findings import Location
+from bindlens.source.caches import Assumptions
+from bindlens.source.definitions import Definition
+from bindlens.source.expansion import Directive, Piece, Trouble
+from bindlens.source.files import Files
+from bindlens.source.scan import SourceMap
+from bindlens.source.text import Text
+
+_MAX_TROUBLES = 100  # more tell the user nothing new
+
+
+class Macro(NamedTuple):
+    definition: Definition | None
+    site: SourceMap | None = None  # of `definition.text`; None unless a file holds it
+
+
+UNDEFINED = Macro(None)
+
+
+class MacroTable:
+    """Definitions apart from their sites: far more depends on the one than on the other."""
+
+    def __init__(self, definitions: dict[str, Definition]) -> None:
+        self.definitions = definitions
+        self.sites: dict[str, SourceMap] = {}
+
+    def get(self, name: str) -> Macro:
+        return Macro(self.definitions.get(name), self.sites.get(name))
+
+    def update(self, macros: dict[str, Macro]) -> None:
+        for name, (definition, site) in macros.items():
+            if definition:
+                self.definitions[name] = definition
+            else:
+                self.definitions.pop(name, None)
+            if site:
+                self.sites[name] = site
+            else:
+                self.sites.pop(name, None)
+
+
+@dataclass(slots=True)
+class Output:
+    """What a file gave, with all that it included."""
+
+    items: list[Piece | Directive] = field(default_factory=list)
+    troubles: list[Trouble] = field(default_factory=list)
+    texts: dict[str, Text] = field(default_factory=dict)
+    paths: set[str] = field(default_factory=set)  # also of the files that could not be read
+    undefined: dict[str, Location] = field(default_factory=dict)
+
+    def report(self, trouble: Trouble) -> None:
+        if len(self.troubles) < _MAX_TROUBLES and trouble not in self.troubles:
+            self.troubles.append(trouble)
+
+    def extend(self, other: "Output") -> None:
+        self.items += other.items
+        self.texts |= other.texts
+        self.paths |= other.paths
+        for name, location in other.undefined.items():
+            self.undefined.setdefault(name, location)
+
+
+@dataclass(slots=True)
+class Needs:
+    """The names that reading a file looked up, and what those that it changed were before."""
+
+    names: list[set[str]] = field(default_factory=list)  # united only if they are remembered
+    expanded: set[str] = field(default_factory=set)  # macros whose sites the output holds
+    before: dict[str, Macro] = field(default_factory=dict)
+    repeatable: bool = True  # nothing else mattered: no counter, macro stack or include cycle
+
+    def assumptions(self, table: MacroTable) -> tuple[Assumptions, Assumptions]:
+        """About the definitions and the sites, as they were before the file was read."""
+        definitions = {name: macro.definition for name, macro in self.before.items()}
+        sites = {name: macro.site for name, macro in self.before.items()}
+        return (
+            _assumed(set().union(*self.names), table.definitions, definitions),
+            _assumed(self.expanded, table.sites, sites),
+        )
+
+
+def _assumed(
+    names: set[str], now: Mapping[str, object], before: Mapping[str, object | None]
+) -> Assumptions:
+    earlier = {name: now[name] for name in now.keys() & names}
+    earlier |= {name: before[name] for name in before.keys() & names}
+    return Assumptions.about(names, {name: value for name, value in earlier.items() if value})
+
+
+class Freshness:
+    """Whether some files are still as they were when this was made."""
+
+    def __init__(self, files: Files, paths: set[str]) -> None:
+        self._files = files
+        self._paths = paths
+        self._version = files.version
+        self._search_version = files.search_version
+
+    def holds(self) -> bool:
+        files = self._files
+        if files.version != self._version:
+            changed = files.changed_since(self._version)
+            if files.search_version != self._search_version or not changed.isdisjoint(self._paths):
+                return False
+            self._version = files.version
+        return True
+
+
+class Cost(NamedTuple):
+    characters: int
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Inclusion:
+    output: Output
+    macros: dict[str, Macro]  # that it defined or undefined
+    definitions: Assumptions
+    sites: Assumptions
+    cost: Cost
+    freshness: Freshness
+
+    def fits(self, table: MacroTable) -> bool:
+        return self.definitions.hold(table.definitions) and self.sites.hold(table.sites)

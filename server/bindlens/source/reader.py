@@ -1,0 +1,360 @@
+"""Reading one file from top to bottom: obeying its directives and expanding the lines between."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from bindlens import limits
+from bindlens.findings import Location
+from bindlens.source.blocks import Block, Pragma, expand_block
+from bindlens.source.conditions import evaluate
+from bindlens.source.definitions import parse_definition
+from bindlens.source.expansion import Directive, Settings, Trouble, TroubleKind
+from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Output
+from bindlens.source.macros import Expander, Use
+from bindlens.source.memory import FileMemory
+from bindlens.source.pieces import Part
+from bindlens.source.scan import BRANCHES, MAX_DIRECTIVES, OPENERS, Line, SourceMap
+from bindlens.source.tokens import (
+    TOO_MANY_TOKENS,
+    Malformed,
+    Token,
+    TooLarge,
+    excerpt,
+    quoted,
+)
+
+_DIRECTIVE_COST = 64  # characters charged for a directive, besides its own
+_NAME = re.compile(r"(?!\d)[\w$]+")
+_HEADER = re.compile(r'"([^"]+)"|<([^>]+)>')
+_MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"\s*\)')
+_LINE_NUMBER = re.compile(r'(\d{1,10})\s*("[^"]*")?')
+
+
+class Header(NamedTuple):
+    name: str
+    angled: bool
+
+
+class Include(NamedTuple):
+    header: Header
+    location: Location
+
+
+class Overflow(Exception):
+    """A limit was passed, and the translation unit ends here."""
+
+    def __init__(self, cause: str, location: Location) -> None:
+        self.trouble = Trouble(TroubleKind.TOO_LARGE, location, cause)
+
+
+@dataclass(slots=True)
+class State:
+    """What the files of a translation unit share."""
+
+    settings: Settings
+    table: MacroTable
+    expander: Expander
+    find: Callable[[Header], str | None]
+    characters: int = 0
+    tokens: int = 0
+    counter: int = 0
+    pushed: dict[str, list[Macro]] = field(default_factory=dict)
+
+    def charge(self, characters: int, tokens: int = 0) -> None:
+        self.characters += characters
+        self.tokens += tokens
+        if self.tokens > limits.MACRO_TOKENS:
+            raise TooLarge(TOO_MANY_TOKENS)
+        if self.characters > limits.EXPANDED_CHARACTERS:
+            raise TooLarge(f"more than {limits.EXPANDED_CHARACTERS >> 20} MB of included text")
+
+
+class Reader:
+    def __init__(self, file: FileMemory, state: State) -> None:
+        self.scan = file.scan
+        self.path = file.scan.text.path
+        self.output = Output(texts={self.path: self.scan.text}, paths={self.path})
+        self._tested: set[str] = set()
+        self.needs = Needs([self._tested])
+        self._file = file
+        self._state = state
+        self._slices: list[tuple[int, int]] = []  # of active lines that wait to be expanded
+        self._parts: list[Part] = []  # of the piece in the making
+        self._line_shift = 0  # by `#line`
+        self._file_name = quoted(self.path)
+
+    def read(self) -> Iterator[Include]:
+        """Pauses at each `#include`, for the caller to carry it out. Raises `Overflow`."""
+        self._report_unclosed()
+        lines = self.scan.lines
+        index = position = 0
+        while index < len(lines):
+            if position < lines[index].start:
+                self._slices.append((position, lines[index].start))
+            line = lines[index]
+            try:
+                self._state.charge(len(line.text) + _DIRECTIVE_COST)
+                if line.name in OPENERS or (line.name in BRANCHES and not line.stray):
+                    index = self._branch(index)
+                elif line.name == "include":
+                    self.end_piece()
+                    yield self._include(line)
+                else:
+                    self._obey(line)
+            except Malformed as error:
+                self._report_malformed(line, error)
+            except TooLarge as error:
+                raise Overflow(str(error), self.scan.locate_line(line)) from None
+            position = lines[index].end if index < len(lines) else len(self.scan.code)
+            index += 1
+        if position < len(self.scan.code):
+            self._slices.append((position, len(self.scan.code)))
+        self.end_piece()
+
+    def set_macros(self, macros: dict[str, Macro]) -> None:
+        table, before = self._state.table, self.needs.before
+        for name in macros.keys() - before.keys():
+            before[name] = table.get(name)
+        table.update(macros)
+
+    def is_defined(self, name: str) -> bool:
+        self._tested.add(name)
+        return name in self._state.table.definitions
+
+    # Conditionals
+
+    def _branch(self, index: int) -> int:
+        """The index of the line after which reading goes on."""
+        lines = self.scan.lines
+        line = lines[index]
+        if line.name in BRANCHES:  # the branch before it was taken
+            while lines[index].name != "endif":
+                if (following := lines[index].following) is None:
+                    return len(lines)
+                index = following
+            return index
+        # The last branch of a conditional that has no `#endif` yet is kept, lest all be lost.
+        while line.following is not None and not self._holds(line):
+            index = line.following
+            line = lines[index]
+        return index
+
+    def _holds(self, line: Line) -> bool:
+        if line.name == "else":
+            return True
+        test = _Test(self, line, self._state)
+        try:
+            if line.name.endswith("def"):
+                return test.is_defined(_macro_name(line)) != line.name.endswith("ndef")
+            use = self._expand_directive(line, condition=True)
+            return evaluate(use.tokens, test, self._state.settings.integer_bits)
+        except Malformed as error:
+            self._report_malformed(line, error)
+            return True
+
+    # Other directives
+
+    def _obey(self, line: Line) -> None:
+        match line.name:
+            case _ if line.stray:
+                raise Malformed("belongs to no `#if`")
+            case "define":
+                definition = parse_definition(line.text)
+                site = self.scan.source_map([(line.text_start, line.text_start + len(line.text))])
+                self._expand_slices()
+                self.set_macros({definition.name: Macro(definition, site)})
+            case "undef":
+                self._expand_slices()
+                self.set_macros({_macro_name(line): UNDEFINED})
+            case "pragma":
+                self._expand_slices()
+                self._pragma(line.text, self.scan.locate_line(line))
+            case "version" | "extension" | "language" | "lang":
+                name = "language" if line.name == "lang" else line.name
+                self._expand_slices()
+                self._keep(name, line.text, self.scan.locate_line(line))
+            case "error":
+                cause = f"{excerpt('#error ' + line.text)}, which stops the compiler"
+                self._report(TroubleKind.ERROR_DIRECTIVE, self.scan.locate_line(line), cause)
+            case "line":
+                self._renumber(line)
+            case "endif" | "warning" | "warn" | "ident":
+                pass
+            case _ if not line.name.isdigit() and (line.name or line.text):
+                raise Malformed("is not a directive")
+
+    def _include(self, line: Line) -> Include:
+        if match := _HEADER.match(line.text):
+            location = self.scan.locate(line.text_start, line.text_start + match.end())
+            return Include(_header(line.text), location)
+        location = self.scan.locate(line.text_start, line.text_start + len(line.text))
+        return Include(_header(_as_written(self._expand_directive(line).tokens)), location)
+
+    def _pragma(self, text: str, location: Location) -> None:
+        if text == "once":
+            self.set_macros({self._file.once_name: Macro(parse_definition("once"))})
+        elif match := _MACRO_STACK.match(text):
+            self.needs.repeatable = False
+            action, name = match.groups()
+            pushed = self._state.pushed.setdefault(name, [])
+            if action == "push":
+                pushed.append(self._state.table.get(name))
+            elif pushed:
+                self.set_macros({name: pushed.pop()})
+        else:
+            self._keep("pragma", text, location)
+
+    def _keep(self, name: str, text: str, location: Location) -> None:
+        self.end_piece()
+        self.output.items.append(Directive(name, text, location, before=0))
+
+    def _renumber(self, line: Line) -> None:
+        self._expand_slices()
+        if match := _LINE_NUMBER.match(self._expand_directive(line).text):
+            following = self.scan.text.position(self.scan.locate_line(line).end)[0] + 2
+            self._line_shift = int(match[1]) - following
+            self._file_name = match[2] or self._file_name
+
+    def _expand_directive(self, line: Line, condition: bool = False) -> Use:
+        compute = partial(self._compute, self.scan.locate, line.text_start)
+        use = self._state.expander.expand(line.text, compute, condition)
+        self._tested.update(use.assumptions.present, use.assumptions.absent)
+        self._state.charge(0, use.cost)
+        if use.error:
+            raise use.error.with_traceback(None)
+        return use
+
+    def _compute(self, locate: Callable[[int, int], Location], offset: int, name: str) -> str:
+        if name == "__FILE__":
+            return self._file_name
+        if name == "__LINE__":
+            line, _ = self.scan.text.position(locate(offset, offset).start)
+            return str(line + 1 + self._line_shift)
+        self.needs.repeatable = False
+        self._state.counter += 1
+        return str(self._state.counter - 1)
+
+    # Ordinary lines
+
+    def end_piece(self) -> None:
+        self._expand_slices()
+        if self._parts:
+            self.output.items.append(self._file.piece(self._parts))
+            self._parts = []
+
+    def abandon(self) -> None:
+        """Keep the lines before an overflow, as far as the limits still allow."""
+        with suppress(Overflow):
+            self._expand_slices()
+        self.end_piece()
+
+    def _expand_slices(self) -> None:
+        """Lines are expanded together up to the next change of macros: a call may span an `#if`."""
+        slices, self._slices = self._slices, []
+        text = "".join([self.scan.code[start:end] for start, end in slices])
+        if text and not text.isspace():
+            self.add_text(text, self.scan.source_map(slices))
+
+    def add_text(self, text: str, written: SourceMap) -> None:
+        try:
+            self._state.charge(len(text))
+        except TooLarge as error:
+            raise Overflow(str(error), written.locate(0, 0)) from None
+        block = self._block(text, written)
+        macros, table = block.assumptions.present.keys(), self._state.table
+        self.needs.names.append(block.assumptions.absent)
+        self._tested.update(macros)
+        self.needs.expanded.update(macros)
+        self._state.tokens += block.cost
+        sites = {name: table.sites[name] for name in macros if name in table.sites}
+        for part in block.parts:
+            if isinstance(part, Pragma):
+                self._pragma(part.text.strip(), written.locate(part.start, part.end))
+            elif part.text and (self._parts or not part.text.isspace()):
+                self._parts.append(Part(part, written, sites))
+        for cause, start, end in block.malformed:
+            self._report(TroubleKind.MALFORMED, written.locate(start, end), cause)
+        if block.too_large:
+            cause, start, end = block.too_large
+            raise Overflow(cause, written.locate(start, end))
+
+    def _block(self, text: str, written: SourceMap) -> Block:
+        expander = self._state.expander
+        key = (text, expander.expand_before_paste)
+        budget = limits.MACRO_TOKENS - self._state.tokens
+        for block in self._file.blocks.variants(key):
+            if block.cost <= budget and block.assumptions.hold(expander.definitions):
+                return block
+        block = expand_block(text, expander, partial(self._compute, written.locate), budget)
+        return block if block.computed or block.too_large else self._file.blocks.add(key, block)
+
+    # Troubles
+
+    def _report(self, kind: TroubleKind, location: Location, cause: str) -> None:
+        self.output.report(Trouble(kind, location, cause))
+
+    def _report_malformed(self, line: Line, error: Exception) -> None:
+        cause = f"{excerpt(f'#{line.name} {line.text}')}, which {error}"
+        self._report(TroubleKind.MALFORMED, self.scan.locate_line(line), cause)
+
+    def _report_unclosed(self) -> None:
+        if len(self.scan.lines) > MAX_DIRECTIVES:
+            cause = f"a file with more than {MAX_DIRECTIVES:,} directives"
+            raise Overflow(cause, self.scan.locate_line(self.scan.lines[-1]))
+        for line in self.scan.unclosed:
+            self._report_malformed(line, Malformed("has no `#endif`"))
+        if (start := self.scan.open_comment) is not None:
+            location = self.scan.locate(start, start + 2)
+            self._report(TroubleKind.MALFORMED, location, "a comment that is not closed")
+
+
+class _Test(NamedTuple):
+    """Answers the questions of one conditional."""
+
+    reader: Reader
+    line: Line
+    state: State
+
+    def is_defined(self, name: str) -> bool:
+        defined = self.reader.is_defined(name)
+        if not defined and name not in self.reader.output.undefined:
+            self.reader.output.undefined[name] = self.reader.scan.locate_line(self.line)
+        return defined
+
+    def value_of(self, name: str) -> int:
+        if name in ("true", "false") and self.state.settings.boolean_literals:
+            return int(name == "true")
+        self.is_defined(name)
+        return 0
+
+    def test(self, name: str, operand: Sequence[Token]) -> bool:
+        if name == "__has_include":
+            header = _header(_as_written(operand))
+            return header.name in self.state.settings.builtin_headers or bool(
+                self.state.find(header)
+            )
+        if not name.startswith(("__has_", "__is_")):
+            raise Malformed(f"calls {excerpt(name)}, and there is no such macro")
+        return _as_written(operand) in self.state.settings.features
+
+
+def _as_written(tokens: Sequence[Token]) -> str:
+    return "".join(token.space + token.text for token in tokens).strip()
+
+
+def _header(text: str) -> Header:
+    match = _HEADER.match(text)
+    if not match:
+        raise Malformed("names no file")
+    return Header(match[1] or match[2], angled=match[1] is None)
+
+
+def _macro_name(line: Line) -> str:
+    match = _NAME.match(line.text)
+    if not match:
+        raise Malformed("names no macro")
+    return match[0]

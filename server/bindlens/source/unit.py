@@ -1,0 +1,266 @@
+"""One translation unit: the stack of files being read, and the replay of those read before."""
+
+import os
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from bindlens import limits
+from bindlens.findings import Location
+from bindlens.source.definitions import Definition
+from bindlens.source.expansion import Directive, Expansion, Piece, Settings, Trouble, TroubleKind
+from bindlens.source.files import Files, Unreadable
+from bindlens.source.inclusions import (
+    UNDEFINED,
+    Cost,
+    Freshness,
+    Inclusion,
+    Macro,
+    MacroTable,
+    Output,
+)
+from bindlens.source.macros import Expander
+from bindlens.source.memory import FileMemory, Memory
+from bindlens.source.pieces import UnwrittenPiece
+from bindlens.source.reader import Header, Include, Overflow, Reader, State
+from bindlens.source.scan import SourceMap
+from bindlens.source.text import Text
+from bindlens.source.tokens import TooLarge, excerpt
+
+_INCLUDE_COST = 1024  # characters charged for entering a file, even an empty one
+
+
+class _Frame(NamedTuple):
+    reader: Reader
+    includes: Iterator[Include]
+    entered_by: Include
+    folders: tuple[str, ...]  # where its `#include "..."` looks before the include paths
+    spent_before: Cost
+
+
+class Unit:
+    def __init__(
+        self, files: Files, memory: Memory, settings: Settings, definitions: dict[str, Definition]
+    ) -> None:
+        self._files = files
+        self._memory = memory
+        self._settings = settings
+        self._rules = replace(settings, defines=(), forced_includes=())
+        self._table = MacroTable(definitions)
+        expander = Expander(definitions, memory.uses, settings.expand_before_paste)
+        self._state = State(settings, self._table, expander, self._find)
+        self._stack: list[_Frame] = []
+        self._ways: dict[str, Location] = {}
+
+    def expand(self, path: str, macro: str | None) -> tuple[Expansion, Freshness]:
+        top = Location(path, 0, 0)
+        try:
+            main = Reader(self._memory.file(self._files.read(path)), self._state)
+        except Unreadable as error:
+            main = Reader(FileMemory(Text(path, "")), self._state)
+            main.output.report(_unreadable(error, os.path.basename(path), top))
+        forced = [Include(Header(name, False), top) for name in self._settings.forced_includes]
+        includes = chain(forced, main.read())
+        entry = Include(Header(path, False), top)
+        self._stack.append(_Frame(main, includes, entry, (os.path.dirname(path),), Cost(0, 0)))
+        body = None
+        try:
+            self._read_all()
+            body = self._body_of(macro, main) if macro else None
+        except Overflow as overflow:
+            self._give_up(overflow.trouble)
+        return self._expansion(main, body), Freshness(self._files, main.output.paths)
+
+    def _read_all(self) -> None:
+        while True:
+            include = next(self._stack[-1].includes, None)
+            if include:
+                self._include(include)
+            elif len(self._stack) > 1:
+                self._leave()
+            else:
+                return
+
+    def _find(self, header: Header) -> str | None:
+        name, settings = header.name.replace("\\", "/"), self._settings
+        for virtual, real in settings.include_aliases:
+            prefix = virtual.replace("\\", "/").rstrip("/") + "/"
+            if name.startswith(prefix) and (path := self._files.find(name[len(prefix) :], (real,))):
+                return path
+        near, far = self._stack[-1].folders, settings.include_paths
+        return self._files.find(name, far + near if header.angled else near + far)
+
+    def _include(self, include: Include) -> None:
+        output, name = self._stack[-1].reader.output, include.header.name
+        path = self._find(include.header)
+        if path is None:
+            if name not in self._settings.builtin_headers:
+                cause = f"{excerpt(name)}, which was not found"
+                output.report(Trouble(TroubleKind.MISSING_INCLUDE, include.location, cause))
+            return
+        output.paths.add(path)
+        try:
+            file = self._memory.file(self._files.read(path))
+            if not self._stack[-1].reader.is_defined(file.once_name):
+                self._enter(file, include)
+        except Unreadable as error:
+            output.report(_unreadable(error, name, include.location))
+        except TooLarge as error:
+            raise Overflow(str(error), include.location) from None
+
+    def _enter(self, file: FileMemory, include: Include) -> None:
+        state, path = self._state, file.scan.text.path
+        state.charge(_INCLUDE_COST)
+        folders: tuple[str, ...] = (os.path.dirname(path),)
+        if self._settings.search_includers:
+            folders = tuple(dict.fromkeys(folders + self._stack[-1].folders))
+        if known := self._recall(self._key(path, folders)):
+            state.charge(*known.cost)
+            self._absorb(known, include)
+        elif self._never_ends(path):
+            self._break_cycle()
+        elif len(self._stack) > limits.INCLUDE_DEPTH:
+            raise TooLarge(f"includes nested more than {limits.INCLUDE_DEPTH} deep")
+        else:
+            reader = Reader(file, state)
+            spent = Cost(state.characters, state.tokens)
+            self._stack.append(_Frame(reader, reader.read(), include, folders, spent))
+
+    def _key(self, path: str, folders: tuple[str, ...]) -> Hashable:
+        return path, folders, self._rules
+
+    def _recall(self, key: Hashable) -> Inclusion | None:
+        variants = self._memory.inclusions.variants(key)
+        variants[:] = [known for known in variants if known.freshness.holds()]
+        characters = limits.EXPANDED_CHARACTERS - self._state.characters
+        tokens = limits.MACRO_TOKENS - self._state.tokens
+        for known in variants:
+            affordable = known.cost.characters <= characters and known.cost.tokens <= tokens
+            if affordable and known.fits(self._table):
+                return known
+        return None
+
+    def _leave(self) -> None:
+        frame, state = self._stack.pop(), self._state
+        output, needs = frame.reader.output, frame.reader.needs
+        macros = {name: self._table.get(name) for name in needs.before}
+        spent = frame.spent_before
+        inclusion = Inclusion(
+            output,
+            macros,
+            *needs.assumptions(self._table),
+            Cost(state.characters - spent.characters, state.tokens - spent.tokens),
+            Freshness(self._files, output.paths),
+        )
+        includer = self._stack[-1].reader.needs
+        includer.before = needs.before | includer.before
+        if needs.repeatable:
+            self._memory.inclusions.add(self._key(frame.reader.path, frame.folders), inclusion)
+        else:
+            includer.repeatable = False
+        self._absorb(inclusion, frame.entered_by)
+
+    def _absorb(self, inclusion: Inclusion, include: Include) -> None:
+        reader = self._stack[-1].reader
+        if len(self._stack) == 1:  # the main file is not remembered, so it keeps no accounts
+            self._table.update(inclusion.macros)
+        else:
+            definitions, sites = inclusion.definitions, inclusion.sites
+            reader.set_macros(inclusion.macros)
+            reader.needs.names += definitions.absent, set(definitions.present)
+            reader.needs.expanded.update(sites.absent, sites.present)
+        self._pass_up(inclusion.output, include)
+
+    def _pass_up(self, output: Output, include: Include) -> None:
+        includer, via = self._stack[-1].reader.output, None
+        if len(self._stack) == 1:
+            via = include.location
+            for path in output.texts:
+                self._ways.setdefault(path, via)
+        includer.extend(output)
+        for trouble in output.troubles:
+            includer.report(replace(trouble, via=via) if via else trouble)
+
+    def _never_ends(self, path: str) -> bool:
+        """Whether the file is being read already, and no macro has changed since it was entered."""
+        depths = [depth for depth, frame in enumerate(self._stack) if frame.reader.path == path]
+        if len(depths) < 2:  # once more, so that an include guard can do its work
+            return False
+        before = self._macros_before(depths[-1]).items()
+        too_deep = len(self._stack) > limits.INCLUDE_DEPTH
+        return too_deep or all(self._table.get(name) == macro for name, macro in before)
+
+    def _break_cycle(self) -> None:
+        """Undo all that was done since a file was first entered twice, and report that place."""
+        paths = [frame.reader.path for frame in self._stack]
+        depth = next(depth for depth, path in enumerate(paths) if path in paths[:depth])
+        header, location = self._stack[depth].entered_by
+        self._table.update(self._macros_before(depth))
+        undone = self._stack[depth:]
+        del self._stack[depth:]
+        reader = self._stack[-1].reader
+        reader.needs.repeatable = False
+        reader.output.paths.update(*(frame.reader.output.paths for frame in undone))
+        cause = f"{excerpt(header.name)}, which includes itself without end"
+        reader.output.report(Trouble(TroubleKind.INCLUDE_CYCLE, location, cause))
+
+    def _macros_before(self, depth: int) -> dict[str, Macro]:
+        """What the macros that changed since this frame was entered were then."""
+        before: dict[str, Macro] = {}
+        for frame in reversed(self._stack[depth:]):
+            before |= frame.reader.needs.before
+        return before
+
+    def _give_up(self, trouble: Trouble) -> None:
+        self._stack[-1].reader.output.troubles.insert(0, trouble)
+        while True:
+            self._stack[-1].reader.abandon()
+            if len(self._stack) == 1:
+                return
+            frame = self._stack.pop()
+            self._pass_up(frame.reader.output, frame.entered_by)
+
+    def _body_of(self, name: str, main: Reader) -> Piece | None:
+        """A macro's body, expanded as though it were ordinary text at the end of the unit."""
+        definition, site = self._table.get(name)
+        if definition is None:
+            return None
+        self._table.update({name: UNDEFINED})
+        text = " " * definition.body_start + definition.text[definition.body_start :]
+        home = main.output.texts[site.path] if site else main.scan.text
+        reader = Reader(self._memory.file(home), self._state)
+        reader.add_text(text, site or SourceMap(main.path, (0, len(text)), (0,)))
+        reader.end_piece()
+        self._table.update({name: Macro(definition, site)})
+        pieces = [item for item in reader.output.items if not isinstance(item, Directive)]
+        if site and pieces:
+            return pieces[0]
+        return UnwrittenPiece(main.path, "".join(piece.text for piece in pieces))
+
+    def _expansion(self, main: Reader, body: Piece | None) -> Expansion:
+        output = main.output
+        pieces: list[Piece] = []
+        directives = []
+        for item in output.items:
+            if isinstance(item, Directive):
+                directives.append(Directive(item.name, item.text, item.location, len(pieces)))
+            else:
+                pieces.append(item)
+        self._ways.pop(main.path, None)
+        defined = self._table.definitions
+        return Expansion(
+            main.path,
+            tuple(pieces),
+            tuple(directives),
+            tuple(output.troubles),
+            output.texts,
+            self._ways,
+            body,
+            {name: place for name, place in output.undefined.items() if name not in defined},
+        )
+
+
+def _unreadable(error: Unreadable, name: str, location: Location) -> Trouble:
+    kind = TroubleKind.TOO_LARGE if error.too_large else TroubleKind.UNREADABLE
+    return Trouble(kind, location, f"{excerpt(name)}, which {error.reason}")
