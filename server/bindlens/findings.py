@@ -80,3 +80,4 @@ class Finding:
     related: tuple[Related, ...] = ()
     fixes: tuple[Fix, ...] = ()
     holds_for: tuple[str, ...] = ()  # targets, variants or includers, unless it holds for all
+    declaration: Location | None = None  # the one that it is on; an ignore comment may be there

@@ -1,0 +1,139 @@
+"""Turning half-typed text into statements that parse, with every character in its place.
+
+tree-sitter's own recovery depends on the edits that led to a text. This depends on the text
+alone. What cannot be saved becomes `_;`, which reads as a malformed declaration.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from bindlens.syntax import trees
+from bindlens.syntax.records import Fragment
+
+LOST = "_;"
+_LONGEST = 200_000  # characters of a broken statement that is worth mending
+_DEEPEST = 8
+_LINES_TRIED = 6
+
+_LITERAL = r""""(?:[^"\\\n]|\\.)*+"|'\\?.'"""
+_LITERALS = re.compile(_LITERAL)
+_PUNCTUATION = re.compile(_LITERAL + r"|[{};]")
+_NAMESPACE = re.compile(r"\bnamespace\b[\w\s.:]{0,200}\{")
+_DECLARATOR = re.compile(r"\s*+(?:\w++\s*+(?:\[[^\]\n]*+\]\s*+)*+(?:[;,=]|:(?!:))|[;,])")
+_NEXT_LINE = re.compile(r"\n[ \t]*+(?=[\w\[])")
+_FIRST_INDENT = re.compile(r"\s*\n([ \t]*)|")
+_AFTER_NAME = re.compile(r"(?<!:):(?!:)|=|(?<=\w)\[")
+
+
+def surplus(text: str) -> int:
+    """How many more braces the text opens than closes."""
+    if "{" not in text and "}" not in text:
+        return 0
+    if '"' in text or "'" in text:
+        text = _LITERALS.sub("", text)
+    return text.count("{") - text.count("}")
+
+
+def statements(text: str) -> Iterator[Fragment]:
+    """The top-level statements, each still to be mended."""
+    start = 0
+    for begin, end in _unbalanced_declarations(text):
+        yield from _split(text, start, begin)
+        yield Fragment(text[begin:end].rstrip(), begin)
+        start = end
+    yield from _split(text, start, len(text))
+
+
+def _unbalanced_declarations(text: str) -> list[tuple[int, int]]:
+    """Judged by indentation: the declarations that have a brace too many or too few."""
+    if (total := surplus(text)) == 0:
+        return []
+    indent = (_FIRST_INDENT.match(text) or [""] * 2)[1] or ""
+    lines = re.finditer(rf"^{indent}(?=[A-Za-z_\[])", text, re.MULTILINE)
+    opened: list[tuple[int, int]] = []
+    unopened: list[tuple[int, int]] = []
+    suspects: list[tuple[int, int]] = []
+    for start, end in pairwise([0, *(line.end() for line in lines), len(text)]):
+        net = surplus(text[start:end])
+        if net > 0 and not _NAMESPACE.search(text, start, end):
+            suspects.append((start, end))
+        opened += [(start, end)] * net
+        if -net > len(opened):
+            unopened.append((start, end))
+        del opened[max(len(opened) + min(net, 0), 0) :]
+    if total < 0:
+        return unopened
+    # An unclosed body takes the closing brace of its namespace, which then seems the culprit.
+    return sorted(set(opened).intersection(suspects)) or suspects[-1:]
+
+
+def _split(text: str, start: int, end: int) -> Iterator[Fragment]:
+    depth = 0
+    for mark in _PUNCTUATION.finditer(text, start, end):
+        symbol, stop = mark[0], mark.end()
+        if symbol == "{":
+            opens_namespace = depth == 0 and _NAMESPACE.search(text, start, stop)
+            depth += not opens_namespace
+        elif symbol == "}" and depth == 0:
+            yield from _trimmed(text, start, stop - 1)
+            start = stop - 1
+        elif symbol == "}":
+            depth -= 1
+            if depth == 0 and _DECLARATOR.match(text, stop, end):
+                continue
+        if depth == 0 and len(symbol) == 1:
+            yield from _trimmed(text, start, stop)
+            start = stop
+    yield from _trimmed(text, start, end)
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[Fragment]:
+    if stripped := text[start:end].lstrip():
+        yield Fragment(stripped.rstrip(), end - len(stripped))
+
+
+@lru_cache(maxsize=256)
+def _parses(text: str) -> bool:
+    return not trees.parse(text).root_node.has_error
+
+
+def mend(statement: str, depth: int = 0) -> list[Fragment]:
+    """Pieces that parse, in order. A piece may run over the next by the closers that it lacked."""
+    net = surplus(statement)
+    if len(statement) > _LONGEST or depth > _DEEPEST:
+        return [Fragment(LOST, 0)]
+    if net < 0 and statement != "}":  # the locals after the extra brace are not globals
+        first = next(_split(statement, 0, len(statement)))
+        kept = mend(first.text, depth + 1) if surplus(first.text) == 0 else []
+        return [*kept, Fragment(LOST, len(statement) - 1)]
+    if _NAMESPACE.search(statement) and _parses(statement):
+        return [Fragment(statement, 0)]
+    if _parses(closed := statement + "}" * max(net, 0) + ";"):
+        return [Fragment(closed, 0)]
+    header, brace, _ = statement.partition("{")
+    if brace and _parses(header + "{}") and _parses(whole := _mend_members(statement, depth)):
+        return [Fragment(whole, 0)]
+    for line in list(_NEXT_LINE.finditer(header))[:_LINES_TRIED]:
+        rest = statement[line.end() :]
+        if _parses(header[line.end() :] + ("{}" if brace else ";")):
+            later = [Fragment(text, line.end() + at) for text, at in mend(rest, depth + 1)]
+            return mend(statement[: line.start()].rstrip(), depth + 1) + later
+    if (cut := _AFTER_NAME.search(header)) and _parses(named := statement[: cut.start()] + ";"):
+        return [Fragment(named, 0), Fragment(LOST, min(cut.end(), len(statement) - 1))]
+    return [Fragment(LOST, 0)]
+
+
+def _mend_members(statement: str, depth: int) -> str:
+    start = statement.index("{") + 1
+    balanced = surplus(statement) == 0
+    end = max(statement.rfind("}"), start) if balanced else len(statement)
+    inside, mended = statement[start:end], ""
+    for member in statements(inside):
+        for text, at in mend(member.text, depth + 1):
+            if member.start + at < len(mended):  # no room: the one before ran over
+                at = len(mended) - member.start
+                text = LOST
+            mended = mended.ljust(member.start + at) + text.replace(";;", ";")
+    return statement[:start] + mended.ljust(len(inside)) + (statement[end:] if balanced else "}")

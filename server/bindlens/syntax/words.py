@@ -1,0 +1,148 @@
+"""Sorting the flat run of words that starts a declaration into modifiers, type and name."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from bindlens.syntax.records import Bracketed, Fragment, Head, TypeSyntax
+
+# These never name a type, so one that stands just before the name means that no type is written.
+_RESERVED = """
+    const static uniform extern export inline in out inout public private internal volatile let var
+    func typedef typealias using import __import __include __exported module implementing
+    type_param __generic_value_param associatedtype cbuffer tbuffer buffer invariant precise
+    precision groupshared row_major column_major no_diff __ref __constref each expand syntax
+    attribute_syntax semantic __constraint __associatedfunc __func_extension technique technique10
+    technique11 pass
+"""
+_CONTEXTUAL = """
+    signed unsigned long short unorm snorm constexpr shared globallycoherent reordercoherent
+    nointerpolation noperspective linear sample centroid center point line triangle lineadj
+    triangleadj vertices indices primitives payload pervertex dyn some override require param
+    dynamic_uniform typename friend virtual explicit final __builtin __global __prefix __postfix
+    __extern_cpp __transparent template __generic
+    attribute varying flat smooth patch highp mediump lowp coherent restrict readonly writeonly
+    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent
+    nonprivate nontemporal nonuniformEXT subroutine __explicitInterpAMD pervertexNV pervertexEXT
+    perprimitiveNV perprimitiveEXT perviewNV taskNV taskPayloadSharedEXT tileImageEXT
+    rayPayloadNV rayPayloadEXT rayPayloadInNV rayPayloadInEXT hitAttributeNV hitAttributeEXT
+    callableDataNV callableDataEXT callableDataInNV callableDataInEXT hitObjectAttributeNV
+    hitObjectAttributeEXT spirv_by_reference spirv_literal
+"""
+RESERVED = frozenset(_RESERVED.split())
+MODIFIERS = RESERVED | frozenset(_CONTEXTUAL.split())
+NO_HEAD = Head()
+
+
+class Sort(Enum):
+    NAME = auto()
+    BRACKETS = auto()  # a length or an attribute
+    ATTRIBUTES = auto()
+    LAYOUT = auto()
+    POINTER = auto()
+
+
+class Word(NamedTuple):
+    sort: Sort
+    text: str
+    start: int
+    parts: tuple[Fragment, ...] = ()
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def fragment(self) -> Fragment:
+        return Fragment(self.text, self.start)
+
+
+class Sorted(NamedTuple):
+    head: Head
+    type: TypeSyntax | None
+    name: Fragment
+    suffixes: tuple[Fragment, ...]  # the name's own: `*` before it and lengths after it
+    strays: tuple[Word, ...]  # they stand where modifiers do, and are none
+
+
+def is_modifier(word: Word) -> bool:
+    return word.text.partition("<")[0].rstrip() in MODIFIERS
+
+
+def sort_words(words: Sequence[Word]) -> Sorted:
+    """The last name is declared, the one before it is the type, and the others are modifiers."""
+    names = [at for at, word in enumerate(words) if word.sort is Sort.NAME]
+    if not names:
+        return Sorted(head_of(words)[0], None, Fragment("", words[0].start if words else 0), (), ())
+    name_at = names.pop()
+    while len(names) > 1 and words[names[-1]].text == "const" and not is_modifier(words[names[-2]]):
+        names.pop()  # `float const x`
+    type_at = names[-1] if names and not _is_reserved(words[names[-1]]) else None
+    after = words[name_at + 1 :]
+    between = words[type_at + 1 : name_at] if type_at is not None else ()
+    others = [word for word in (*between, *after) if word.sort not in _SUFFIXES]
+    head, strays = head_of([*words[: name_at if type_at is None else type_at], *others])
+    type_ = None
+    if type_at is not None:
+        type_ = TypeSyntax(words[type_at].fragment, suffixes(between))
+    pointers = [word for word in words[:name_at] if word.sort is Sort.POINTER and not type_]
+    return Sorted(head, type_, words[name_at].fragment, suffixes([*pointers, *after]), strays)
+
+
+def _is_reserved(word: Word) -> bool:
+    return word.text.partition("<")[0].rstrip() in RESERVED
+
+
+_SUFFIXES = (Sort.BRACKETS, Sort.POINTER)
+
+
+def suffixes(words: Sequence[Word]) -> tuple[Fragment, ...]:
+    """Innermost first: `T* x[2][3]` is 2 arrays of 3 pointers."""
+    found: list[Fragment] = []
+    run = 0
+    for word in words:
+        if word.sort is Sort.POINTER:
+            found.append(word.fragment)
+            run = len(found)
+        elif word.sort is Sort.BRACKETS:
+            found.insert(run, word.parts[0] if word.parts else Fragment("", word.start))
+    return tuple(found)
+
+
+def head_of(words: Sequence[Word]) -> tuple[Head, tuple[Word, ...]]:
+    """Modifiers and attributes, and the words that are neither."""
+    if not words:
+        return NO_HEAD, ()
+    modifiers, strays, generics = set(), [], None
+    attributes: list[Bracketed] = []
+    qualifiers: list[Bracketed] = []
+    for word in words:
+        if word.sort is not Sort.NAME:
+            group = qualifiers if word.sort is Sort.LAYOUT else attributes
+            group += (Bracketed(part, word.start, word.end) for part in word.parts)
+        elif is_modifier(word):
+            modifier, arguments = split_generics(word.text)
+            modifiers.add(modifier)
+            generics = generics or arguments
+        else:
+            strays.append(word)
+    return Head(frozenset(modifiers), tuple(attributes), tuple(qualifiers), generics), tuple(strays)
+
+
+def split_generics(name: str) -> tuple[str, str | None]:
+    """`Box<T>` as `Box` and `<T>`."""
+    at = name.find("<")
+    return (name, None) if at < 0 else (name[:at].rstrip(), name[at:])
+
+
+def unfinished_lines(words: Sequence[Word], text: str, origin: int) -> Iterator[int]:
+    """Where to cut a run in which a line lacks its semicolon. `text` starts at `origin`."""
+    nouns = [
+        at for at, word in enumerate(words) if word.sort is Sort.NAME and not is_modifier(word)
+    ]
+    for noun, following in pairwise(nouns[:-1]):
+        for at in range(noun + 1, following + 1):
+            if "\n" in text[words[at - 1].end - origin : words[at].start - origin]:
+                yield at
+                break
