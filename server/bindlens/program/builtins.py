@@ -1,0 +1,114 @@
+"""The type names that each language starts with."""
+
+from collections.abc import Mapping
+from functools import cache
+from itertools import product
+from typing import TypeAlias
+
+from bindlens.invocation import Language
+from bindlens.program.resources import (
+    CONSTANT_BUFFER,
+    GLSL_RESOURCES,
+    HLSL_RESOURCES,
+    SLANG_RESOURCES,
+    STORAGE_BLOCK,
+    TEXTURE_BUFFER,
+    Traits,
+)
+from bindlens.program.types import VOID, BlockKind, Intrinsic, Matrix, Scalar, Vector
+
+BOOL, INT, UINT = Scalar("bool", 4), Scalar("int", 4), Scalar("uint", 4)
+FLOAT, DOUBLE = Scalar("float", 4), Scalar("double", 8)
+
+_SCALARS = {
+    **{scalar.name: scalar for scalar in (BOOL, INT, UINT, FLOAT, DOUBLE, Scalar("float16_t", 2))},
+    **{
+        (name := f"{sign}int{bits}_t"): Scalar(name, bits // 8)
+        for sign, bits in product(("", "u"), (8, 16, 64))
+    },
+    "int32_t": INT,
+    "uint32_t": UINT,
+    "float32_t": FLOAT,
+    "float64_t": DOUBLE,
+}
+_HLSL_SCALARS = {
+    **_SCALARS,
+    **{
+        name: Scalar(name, 2)
+        for name in ("half", "min16float", "min10float", "min16int", "min12int", "min16uint")
+    },
+    "dword": UINT,
+    "int8_t4_packed": UINT,
+    "uint8_t4_packed": UINT,
+}
+_SLANG_SCALARS = {
+    "intptr_t": _SCALARS["int64_t"],
+    "uintptr_t": _SCALARS["uint64_t"],
+    "ssize_t": _SCALARS["int64_t"],
+    "size_t": _SCALARS["uint64_t"],
+    "usize_t": _SCALARS["uint64_t"],
+    "BFloat16": Scalar("bfloat16_t", 2),
+    "FloatE4M3": Scalar("floate4m3_t", 1),
+    "FloatE5M2": Scalar("floate5m2_t", 1),
+}
+_GLSL_SCALARS = _SCALARS | {s.name: s for s in _SLANG_SCALARS.values() if "float" in s.name}
+_GLSL_PREFIXES = {
+    **{"": "float", "d": "double", "i": "int", "u": "uint", "b": "bool"},
+    **{"bf16": "bfloat16_t", "fe4m3": "floate4m3_t", "fe5m2": "floate5m2_t"},
+    **{f"f{bits}": f"float{bits}_t" for bits in (16, 32, 64)},
+    **{f"i{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)},
+    **{f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32, 64)},
+}
+
+BLOCKS = {
+    "ConstantBuffer": (BlockKind.CONSTANT, CONSTANT_BUFFER),
+    "TextureBuffer": (BlockKind.TEXTURE, TEXTURE_BUFFER),
+    "ParameterBlock": (BlockKind.PARAMETER, CONSTANT_BUFFER),
+    "GLSLShaderStorageBuffer": (BlockKind.STORAGE, STORAGE_BLOCK),
+}
+# The modifier that makes `name { ... }` a block, and the type that the block is like.
+BLOCK_KEYWORDS = {
+    "cbuffer": "ConstantBuffer",
+    "tbuffer": "TextureBuffer",
+    "buffer": "GLSLShaderStorageBuffer",
+    "uniform": "ConstantBuffer",
+}
+POINTERS = ("Ptr", "ImmutablePtr", "ConstBufferPointer", "LayoutPtr")
+_HLSL_GENERICS = ("vector", "matrix", "ConstantBuffer", "TextureBuffer")
+_SLANG_GENERICS = ("Array", *BLOCKS, *POINTERS)
+
+# A string names a generic that the resolver builds from its arguments.
+Builtin: TypeAlias = Scalar | Vector | Matrix | Intrinsic | Traits | str
+
+
+def _hlsl_numbers() -> dict[str, Builtin]:
+    names: dict[str, Builtin] = dict(_HLSL_SCALARS)
+    for (name, scalar), rows in product(_HLSL_SCALARS.items(), range(1, 5)):
+        names[f"{name}{rows}"] = Vector(scalar, rows)
+        names |= {f"{name}{rows}x{n}": Matrix(scalar, rows, n) for n in range(1, 5)}
+    return names
+
+
+def _glsl_numbers(*, transposed: bool) -> dict[str, Builtin]:
+    """GLSL's `matCxR` has C columns. Slang reads the same name as `floatCxR`, with C rows."""
+    names: dict[str, Builtin] = dict(_GLSL_SCALARS)
+    for (prefix, name), first in product(_GLSL_PREFIXES.items(), range(2, 5)):
+        scalar = _GLSL_SCALARS[name]
+        names[f"{prefix}vec{first}"] = Vector(scalar, first)
+        names[f"{prefix}mat{first}"] = Matrix(scalar, first, first)
+        for second in range(2, 5):
+            shape = (first, second) if transposed else (second, first)
+            names[f"{prefix}mat{first}x{second}"] = Matrix(scalar, *shape)
+    return names
+
+
+@cache
+def builtins(language: Language, glsl_names: bool) -> Mapping[str, Builtin]:
+    if language is Language.GLSL:
+        return {"void": VOID, **_glsl_numbers(transposed=False), **GLSL_RESOURCES}
+    names = {"void": VOID, "unsigned": UINT, **_hlsl_numbers()} | {g: g for g in _HLSL_GENERICS}
+    if language is Language.HLSL:
+        return {**names, **HLSL_RESOURCES}
+    if glsl_names:
+        names = {**_glsl_numbers(transposed=True), **GLSL_RESOURCES, **names}
+    return {**names, **_SLANG_SCALARS, **SLANG_RESOURCES, **{g: g for g in _SLANG_GENERICS}}

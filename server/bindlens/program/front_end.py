@@ -1,0 +1,236 @@
+"""From a request to a program, redoing only what an edit has touched.
+
+Three things are kept from one build to the next. A file's outline stands while its expansion does.
+The resolver stands while every definition does, so typing in a function body or on a global costs
+no type. A module's variables stand while its outlines and the resolver do.
+"""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from bindlens.findings import Location, Origin, Place, Span
+from bindlens.invocation import Language
+from bindlens.program.annotations import Argument
+from bindlens.program.lowering import Lowering, malformed_doubt
+from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
+from bindlens.program.modules import Links, ModuleGraph, Sources
+from bindlens.program.names import ProgramNames
+from bindlens.program.outline import Item, Outline
+from bindlens.program.scopes import PRELUDE, Index, Scope
+from bindlens.program.types import Variable
+from bindlens.source.expansion import Expansion, Piece, Trouble, TroubleKind
+from bindlens.source.files import Files
+from bindlens.source.preprocessor import Preprocessor
+from bindlens.source.text import Text
+from bindlens.syntax.records import Fragment, NamespaceStart
+from bindlens.syntax.sections import Sections
+
+_SESSIONS = 48
+
+
+class FrontEnd:
+    """For one thread at a time."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._preprocessor = Preprocessor(files)
+        self._sections = Sections()
+        self._sessions: OrderedDict[Request, _Session] = OrderedDict()
+
+    def build(self, request: Request) -> Program:
+        session = self._sessions.pop(request, None)
+        session = session or _Session(request, self.files, self._preprocessor, self._sections)
+        program = session.build()  # if this raises, the session is forgotten
+        self._sessions[request] = session
+        if len(self._sessions) > _SESSIONS:
+            self._sessions.popitem(last=False)
+        return program
+
+
+@dataclass(frozen=True, slots=True)
+class _Prelude:
+    text: str
+    path: str = PRELUDE
+
+    def origin(self, start: int, end: int) -> Origin:
+        return Origin(Location(self.path, start, end), editable=False)
+
+    def covers(self, written: int) -> bool:
+        return False
+
+
+class _Session:
+    """What is kept for one request."""
+
+    def __init__(
+        self, request: Request, files: Files, preprocessor: Preprocessor, sections: Sections
+    ) -> None:
+        self._request = request
+        self._files = files
+        self._preprocessor = preprocessor
+        self._sections = sections
+        self._main = next((path for unit in request.units for path in unit), "")
+        prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
+        self._prelude = Outline(prelude, sections, None)
+        self._loaded: dict[str, Links] = {}
+        self._lowering: Lowering | None = None
+        self._definitions: object = None
+        self._modules: dict[tuple[Outline, ...], Module] = {}
+        self._last: tuple[int, Program] | None = None
+
+    def build(self) -> Program:
+        if self._last and self._last[0] == self._files.version:
+            return self._last[1]
+        graph = ModuleGraph(self._request, self._load)
+        if len(self._loaded) > len(graph.outlines):
+            self._loaded = {path: self._loaded[path] for path in graph.outlines}
+        lowering = self._resolver(graph)
+        self._modules = {
+            key: self._modules.get(key) or _module(sources, lowering)
+            for sources in graph.modules
+            for key in [tuple(sources.outlines)]
+        }
+        outlines = list(graph.outlines.values())
+        names = ProgramNames(lowering, outlines)
+        origin = partial(_origin, graph.outlines, self._main)
+        entry_points = tuple(self._entry_points(graph, names))
+        macro = self._macro(graph, lowering)
+
+        found = [
+            (TroubleKind.MALFORMED, doubt.place, doubt.cause)
+            for outline in outlines
+            for item, record in outline.malformed
+            for doubt in [malformed_doubt(record, item)]
+        ]
+        for kind, place, cause in (*found, *lowering.troubles):
+            location = origin(place or Location(self._main, 0, 0)).location
+            graph.troubles.append(
+                Trouble(kind, location, cause, graph.reached_by.get(location.path))
+            )
+        texts: dict[str, Text] = {}
+        for outline in outlines:
+            texts.update(outline.expansion.texts)
+        program = Program(
+            self._request.language,
+            tuple(self._modules.values()),
+            entry_points,
+            tuple(dict.fromkeys(graph.troubles)),
+            texts,
+            names,
+            origin,
+            graph.reached_by,
+            macro,
+        )
+        self._last = self._files.version, program
+        return program
+
+    def _load(self, path: str) -> Links:
+        request, before = self._request, self._loaded.get(path)
+        macro = request.macro if path == self._main else None
+        expansion = self._preprocessor.expand(path, request.settings, macro)
+        if before is None or before.outline.expansion is not expansion:
+            outline = Outline(expansion, self._sections, before.outline if before else None)
+        elif before.search_version == self._files.search_version:
+            return before
+        else:
+            outline = before.outline
+        loaded = self._loaded[path] = Links(outline, self._files, request)
+        return loaded
+
+    def _resolver(self, graph: ModuleGraph) -> Lowering:
+        outlines, language = [*graph.outlines.values(), self._prelude], self._request.language
+        imports = {module.path: module.imports for module in graph.modules}
+        versioned = (d.name == "version" for o in outlines[:1] for d in o.expansion.directives)
+        glsl_names = self._request.glsl_names or graph.imports_glsl or any(versioned)
+        ordered = {
+            path: outline
+            for path, outline in graph.outlines.items()
+            if outline.sets_matrix_order and language is Language.HLSL
+        }
+        definitions = (
+            [o.definitions for o in outlines],
+            graph.module_of,
+            imports,
+            glsl_names,
+            ordered,
+        )
+        # A trouble is noticed once, when its type is first resolved, so it cannot be kept.
+        if self._lowering is None or self._lowering.troubles or definitions != self._definitions:
+            items = (item for outline in outlines for item in outline.definitions)
+            index = Index(items, graph.module_of, imports)
+            self._lowering = Lowering(self._request, index, glsl_names)
+            self._lowering.outlines = ordered
+            self._definitions, self._modules = definitions, {}
+        return self._lowering
+
+    def _entry_points(self, graph: ModuleGraph, names: ProgramNames) -> Iterator[EntryPoint]:
+        own = [o for module in graph.modules if module.via is None for o in module.outlines]
+        if not self._request.entries:
+            yield from names.marked_entry_points(own)
+        for entry in self._request.entries:
+            home = graph.module_of.get(entry.file or "")
+            nearest_first = sorted(graph.outlines, key=lambda path: graph.module_of[path] != home)
+            if found := names.entry_point(entry, [graph.outlines[p] for p in nearest_first]):
+                yield found
+            else:
+                location = Location(entry.file or self._main, 0, 0)
+                cause = f"the entry point `{entry.name}`, which was not found"
+                graph.troubles.append(Trouble(TroubleKind.MISSING_ENTRY, location, cause))
+
+    def _macro(self, graph: ModuleGraph, lowering: Lowering) -> Argument | None:
+        outline = graph.outlines.get(self._main)
+        if outline is None or (piece := outline.expansion.macro) is None:
+            return None
+        written = Fragment(piece.text, 0)
+        argument = lowering.argument(written, Scope(Item((), (), self._main)))
+        return argument._replace(span=Span(_Loose(piece), 0, len(piece.text)))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Loose:
+    """The anchor of text that is in no declaration."""
+
+    piece: Piece
+
+
+def _origin(outlines: Mapping[str, Outline], main: str, place: Place) -> Origin:
+    if isinstance(place, Location):
+        return Origin(place)
+    if isinstance(place.anchor, _Loose):
+        return place.anchor.piece.origin(place.start, place.end)
+    outline = outlines.get(place.anchor.unit) if isinstance(place.anchor, Item) else None
+    return (outline and outline.origin(place)) or Origin(Location(main, 0, 0), editable=False)
+
+
+def _module(sources: Sources, lowering: Lowering) -> Module:
+    variables: list[Variable] = []
+    tree: list[Variable | Nested] = []
+    namespaces: dict[tuple[str, ...], list[Variable | Nested]] = {(): tree}
+    for position, outline in enumerate(sources.outlines):
+        if position >= sources.own:
+            namespaces = {(): []}
+            tree.append(namespaces[()])
+        for run in outline.runs:
+            _collect(run.declaring, lowering, variables, namespaces)
+    directives = tuple(d for outline in sources.outlines for d in outline.expansion.directives)
+    return Module(sources.path, sources.via is not None, variables, tree, directives)
+
+
+def _collect(
+    items: Sequence[Item],
+    lowering: Lowering,
+    variables: list[Variable],
+    namespaces: dict[tuple[str, ...], list[Variable | Nested]],
+) -> None:
+    for item in items:
+        found = item.variables if item.lowered_by is lowering else lowering.globals_of(item)
+        variables += found
+        namespaces[item.namespace] += found
+        if not item.plain and isinstance(record := item.records[-1], NamespaceStart):
+            path = item.namespace
+            for name in record.names:
+                if (*path, name) not in namespaces:  # a namespace that is reopened keeps its place
+                    namespaces[path].append(namespaces.setdefault((*path, name), []))
+                path += (name,)

@@ -1,0 +1,280 @@
+"""Records to variables and struct types, with their annotations evaluated."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from bindlens import limits
+from bindlens.findings import Doubt, Span
+from bindlens.invocation import Language
+from bindlens.program.annotations import (
+    UNANNOTATED,
+    Annotations,
+    Argument,
+    Attribute,
+    Register,
+    Semantic,
+    Word,
+)
+from bindlens.program.arithmetic import Unsigned
+from bindlens.program.builtins import BLOCK_KEYWORDS, BLOCKS, BOOL, FLOAT, INT, UINT
+from bindlens.program.evaluator import Site, modified, quote
+from bindlens.program.model import Signature
+from bindlens.program.outline import Item, Outline, is_reference
+from bindlens.program.resolver import Resolver
+from bindlens.program.scopes import Instance, Scope, Value
+from bindlens.program.types import (
+    VOID,
+    Array,
+    Block,
+    Interface,
+    Intrinsic,
+    Resource,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+)
+from bindlens.source.expansion import TroubleKind
+from bindlens.syntax import expressions
+from bindlens.syntax.records import (
+    Annotation,
+    BlockRecord,
+    Bracketed,
+    Fragment,
+    FunctionRecord,
+    Head,
+    Malformed,
+    Record,
+    StructRecord,
+    VariableRecord,
+)
+
+PRIVATE = frozenset({"static", "groupshared"})
+_ATTRIBUTE = re.compile(r"(?:::)?\s*([\w\s:.]*\w)\s*(?:\((.*)\)|=(.*))?\s*", re.DOTALL)
+_PREFIX = re.compile(r"^(vk|gl)(?:_|\.)")
+_BUILTIN_INTERFACE = re.compile(r"I[A-Z]\w*|__\w+")
+_PAYLOAD_ACCESS = ("read", "write")
+
+
+def attribute_name(text: str) -> str:
+    match = _ATTRIBUTE.match(text)
+    return _PREFIX.sub(r"\1::", "".join(match[1].split()).lower()) if match else ""
+
+
+def malformed_doubt(record: Malformed, item: Item) -> Doubt:
+    cause = "a declaration that cannot be read"
+    if record.word:
+        cause = f"`{quote(record.word)}`, which is not defined"
+    return Doubt(cause, item.span(record.start, record.end))
+
+
+class Lowering(Resolver):
+    outlines: Mapping[str, Outline] = {}  # only those with `#pragma pack_matrix`
+    _indirections = 0  # references followed on the way to the struct being resolved
+
+    def globals_of(self, item: Item) -> tuple[Variable, ...]:
+        if item.lowered_by is not self:
+            item.variables = tuple(self._variables(item.records, self.scope_of(item)))
+            item.lowered, item.lowered_by = None, self
+        return item.variables
+
+    def _variables(self, records: Iterable[Record], scope: Scope) -> Iterator[Variable]:
+        for record in records:
+            variable = record.variable if isinstance(record, BlockRecord) else record
+            if isinstance(variable, VariableRecord):
+                if PRIVATE.isdisjoint(variable.head.modifiers) and not is_reference(variable):
+                    if isinstance(record, BlockRecord):
+                        yield self._block(record, scope)
+                    else:
+                        yield self.variable(variable, scope)
+            elif isinstance(record, Malformed) and scope.instance:
+                yield _stand_in(malformed_doubt(record, scope.item), scope.item)
+
+    def variable(self, record: VariableRecord, scope: Scope, type_: Type | None = None) -> Variable:
+        item, head, initializer = scope.item, record.head, record.initializer
+        span = item.span(record.name.start, record.name.end)
+        type_ = type_ or self._declared_type(record, scope)
+        if item.unit in self.outlines:
+            type_ = modified(type_, frozenset(), self.outlines[item.unit].matrix_order(span))
+        variable = Variable(
+            record.name.text,
+            type_,
+            span,
+            item.span(record.start, record.end),
+            item.span(record.end, record.end),
+            head.modifiers,
+            self.annotations(head, record.annotations, scope),
+            item.namespace,
+            initializer and item.span(initializer.start, initializer.end),
+            shares_declaration=record.shared,
+        )
+        for annotation in record.annotations:
+            if _is_width(annotation):
+                site = Site(annotation.name, scope)
+                variable.bits = self.as_integer(self.value(*site), site)
+        return variable
+
+    def _declared_type(self, record: VariableRecord, scope: Scope) -> Type:
+        site = Site(record.name, scope)
+        if record.type:
+            return self.as_type(self.written_type(record.type, record.head.modifiers, scope), site)
+        if record.initializer is None:
+            return VOID
+        expression = expressions.parse(record.initializer.text)
+        site = Site(record.initializer, scope)
+        if isinstance(expression, expressions.Call):
+            return self.as_type(self.evaluate(expression.callee, site), site)
+        if record.initializer.text in ("true", "false"):
+            return BOOL
+        inferred = {int: INT, Unsigned: UINT, float: FLOAT}.get(type(self.value(*site)))
+        return inferred or Unknown(site.doubt("has a type that bindlens does not infer"))
+
+    def _block(self, record: BlockRecord, scope: Scope) -> Variable:
+        written, site = record.variable, Site(record.struct.name, scope)
+        type_ = self.as_type(self.instance(record.struct, scope, ()), site)
+        for keyword, like in BLOCK_KEYWORDS.items():
+            if keyword in written.head.modifiers:
+                type_ = Block(*BLOCKS[like], type_)
+                break
+        for suffix in written.type.suffixes if written.type else ():
+            length = self.value(suffix, scope) if suffix.text else None
+            type_ = self.array(type_, length, Site(suffix, scope))
+        variable = self.variable(written, scope, type_)
+        variable.transparent = not record.has_instance
+        return variable
+
+    def signature(
+        self, record: FunctionRecord, scope: Scope, specializations: Sequence[str] = ()
+    ) -> Signature:
+        name = record.result.name
+        arguments = [self.value(Fragment(text, name.start), scope) for text in specializations]
+        scope = self.generic_scope(record.generics, arguments, Site(name, scope))
+        result = self.variable(record.result, scope)
+        result.name = "$Result"
+        return Signature(tuple(self.variable(p, scope) for p in record.parameters()), result)
+
+    def instance_type(self, instance: Instance, site: Site, indirect: bool) -> Type:
+        if instance.type is not None:
+            return instance.type
+        record = instance.record
+        assert isinstance(record, StructRecord)  # an enum has its type from the start
+        if instance.resolving is not None:
+            doubt = Doubt(f"`{quote(instance.name)}`, which contains itself", site.span)
+            if not indirect and instance.resolving == self._indirections:
+                self.trouble(TroubleKind.RECURSIVE_TYPE, doubt)
+            return Unknown(doubt)
+        if too_deep := self.deeper(site):
+            return Unknown(too_deep)
+        self._indirections += indirect
+        instance.resolving = self._indirections
+        try:
+            instance.type = self._struct_type(instance, record)
+        finally:
+            self._indirections -= indirect
+            self.depth -= 1
+            instance.resolving = None
+        return instance.type
+
+    def _struct_type(self, instance: Instance, record: StructRecord) -> Type:
+        scope = instance.scope
+        site = Site(record.name, scope)
+        annotations = self.annotations(record.head, (), scope)
+        if record.keyword == "interface":
+            return Interface(instance.name, annotations)
+        bases, fields = [], []
+        for written, value in zip(record.bases, self.bases(instance), strict=False):
+            base = self.as_type(value, Site(written, scope))
+            if isinstance(base, Struct):
+                bases.append(base)
+            elif isinstance(base, Unknown) and self._may_be_struct(written, record):
+                fields.append(_stand_in(base.doubt, scope.item))
+        fields += self._variables(record.members() if record.members else (), scope)
+        parts = [_bulk(type_) for type_ in (*bases, *(field.type for field in fields))]
+        weight = sum(weight + 1 for weight, _ in parts)
+        depth = 1 + max((depth for _, depth in parts), default=0)
+        if weight > limits.FLATTENED_MEMBERS:
+            problem = f"has more than {limits.FLATTENED_MEMBERS:,} members when flattened"
+        elif depth > limits.NESTING:
+            problem = f"nests types more than {limits.NESTING} deep"
+        else:
+            return Struct(
+                instance.name, site.span, tuple(fields), tuple(bases), annotations, weight, depth
+            )
+        return Unknown(self.trouble(TroubleKind.TOO_LARGE, site.doubt(problem)))
+
+    def _may_be_struct(self, base: Fragment, record: StructRecord) -> bool:
+        """In Slang only the first base can be, and the core module declares many interfaces."""
+        if self.request.language is not Language.SLANG:
+            return True
+        return base == record.bases[0] and not _BUILTIN_INTERFACE.match(base.text)
+
+    def annotations(self, head: Head, after: Sequence[Annotation], scope: Scope) -> Annotations:
+        if not (after or head.attributes or head.qualifiers):
+            return UNANNOTATED
+        item, qualifiers = scope.item, list(head.qualifiers)
+        registers, packoffset, semantic = [], None, None
+        for annotation in after:
+            name, arguments, end = annotation
+            span = item.span(name.start, end)
+            if arguments is None:
+                if not _is_width(annotation):
+                    semantic = semantic or Semantic(name.text, span)
+                continue
+            words = tuple(Word.of(a.text, item.span(a.start, a.end)) for a in arguments)
+            if name.text == "register":
+                registers.append(Register(words, span))
+            elif name.text == "packoffset":
+                packoffset = Register(words, span)
+            elif name.text == "layout":
+                qualifiers += (Bracketed(argument, name.start, end) for argument in arguments)
+            elif name.text not in _PAYLOAD_ACCESS:  # a macro that might have given a register
+                self.trouble(TroubleKind.MALFORMED, Site(name, scope).doubt("is not defined"))
+        return Annotations(
+            tuple(self._attribute(written, scope) for written in head.attributes),
+            tuple(self._attribute(written, scope) for written in qualifiers),
+            tuple(registers),
+            packoffset,
+            semantic,
+        )
+
+    def _attribute(self, written: Bracketed, scope: Scope) -> Attribute:
+        (text, start), item = written.content, scope.item
+        arguments: list[Fragment] = []
+        if (match := _ATTRIBUTE.fullmatch(text)) and (group := match.lastindex or 1) > 1:
+            start += match.start(group)
+            parts = expressions.split_arguments(match[group])
+            arguments = [Fragment(part.text, start + part.start) for part in parts]
+        return Attribute(
+            attribute_name(text),
+            tuple(self.argument(argument, scope) for argument in arguments),
+            item.span(written.content.start, written.content.end),
+            item.span(written.start, written.end),
+        )
+
+    def argument(self, written: Fragment, scope: Scope) -> Argument:
+        site = Site(written, scope)
+        value: Value = self.value(written, scope)
+        known = value if isinstance(value, str) else self.as_integer(value, site)
+        return Argument(written.text, site.span, known)
+
+
+def _is_width(annotation: Annotation) -> bool:
+    return annotation.name.text[0] in "0123456789("
+
+
+def _stand_in(doubt: Doubt, item: Item) -> Variable:
+    """For members that cannot be read: those after them have no known place."""
+    span = doubt.place if isinstance(doubt.place, Span) else item.span(0, 0)
+    return Variable("?", Unknown(doubt), span, span, span, frozenset(), UNANNOTATED)
+
+
+def _bulk(type_: Type | int | None) -> tuple[int, int]:
+    """The flattened members and the nesting depth of a type."""
+    if isinstance(type_, Struct):
+        return type_.weight, type_.depth
+    if isinstance(type_, Array | Block | Resource):
+        return _bulk(type_.element)
+    if isinstance(type_, Intrinsic) and type_.arguments:
+        parts = [_bulk(argument) for argument in type_.arguments]
+        return sum(weight + 1 for weight, _ in parts), 1 + max(depth for _, depth in parts)
+    return 0, 0

@@ -1,0 +1,125 @@
+"""Which files make a program: the command line's, and what they import and `__include`."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from bindlens.findings import Location
+from bindlens.program.model import Request
+from bindlens.program.outline import Item, Outline
+from bindlens.source.expansion import Trouble, TroubleKind
+from bindlens.source.files import Files
+from bindlens.syntax.records import ImportRecord
+
+_BUILTIN_MODULES = frozenset({"glsl", "core"})
+
+
+@dataclass(slots=True, eq=False)
+class Sources:
+    """The files of one module."""
+
+    outlines: list[Outline]
+    own: int  # how many of them are not `__include`d
+    via: Location | None  # None on the command line
+    imports: list[tuple[str, bool]] = field(default_factory=list)  # and whether exported
+
+    @property
+    def path(self) -> str:
+        return self.outlines[0].expansion.path
+
+
+Link = tuple[ImportRecord, Location, str | None]  # where it is written, and the file that it names
+
+
+class Links:
+    """What the imports of one outline name, for as long as no search can end differently."""
+
+    def __init__(self, outline: Outline, files: Files, request: Request) -> None:
+        self.outline = outline
+        self.search_version = files.search_version
+        self.links = [self._link(item, record, files, request) for item, record in outline.imports]
+
+    def _link(self, item: Item, record: ImportRecord, files: Files, request: Request) -> Link:
+        origin = self.outline.origin(item.span(record.name.start, record.name.end))
+        location = origin.location if origin else Location(item.unit, 0, 0)
+        folders = (os.path.dirname(location.path), *request.settings.include_paths)
+        paths = (files.find(name, folders) for name in _file_names(record.name.text))
+        return record, location, next(filter(None, paths), None)
+
+
+def _file_names(written: str) -> Iterator[str]:
+    if written.startswith('"'):
+        stem = written.strip('"').removesuffix(".slang")
+    else:
+        stem = "".join(written.split()).replace(".", "/")
+    yield stem + ".slang"
+    if "_" in stem:
+        yield stem.replace("_", "-") + ".slang"
+
+
+class ModuleGraph:
+    def __init__(self, request: Request, load: Callable[[str], Links]) -> None:
+        self._load = load
+        self.modules: list[Sources] = []
+        self.outlines: dict[str, Outline] = {}
+        self.module_of: dict[str, str] = {}
+        self.reached_by: dict[str, Location] = {}
+        self.troubles: list[Trouble] = []
+        self.imports_glsl = False
+        self._links: dict[str, list[Link]] = {}
+        for unit in filter(None, request.units):
+            self._add_module([self._primary(path) for path in unit], None)
+        for module in self.modules:  # it grows as imports are found: breadth first
+            self._follow(module, "import")
+
+    def _primary(self, path: str) -> str:
+        """A file that says `implementing` is laid out as part of its module."""
+        links = self._load(path).links
+        found = (target for record, _, target in links if record.keyword == "implementing")
+        return next(filter(None, found), path)
+
+    def _add_module(self, paths: list[str], via: Location | None) -> None:
+        module = Sources([], 0, via)
+        for path in paths:
+            self._add_file(path, module, via)
+        if module.outlines:
+            module.own = len(module.outlines)
+            self.modules.append(module)
+            self._follow(module, "include")
+
+    def _add_file(self, path: str, module: Sources, via: Location | None) -> None:
+        if path in self.outlines:
+            return
+        loaded = self._load(path)
+        expansion = loaded.outline.expansion
+        module.outlines.append(loaded.outline)
+        self.outlines[path], self._links[path] = loaded.outline, loaded.links
+        self.module_of[path] = module.path
+        if via is None:
+            self.reached_by.update(expansion.includes)
+            self.troubles += expansion.troubles
+        else:
+            for text in expansion.texts:
+                self.reached_by.setdefault(text, via)
+            self.troubles += [replace(trouble, via=via) for trouble in expansion.troubles]
+
+    def _follow(self, module: Sources, keyword: str) -> None:
+        for outline in module.outlines:
+            for record, location, target in self._links[outline.expansion.path]:
+                if record.keyword != keyword:
+                    continue
+                if target is None:
+                    self._missing(record, location)
+                elif keyword == "include":
+                    self._add_file(target, module, self.reached_by.get(location.path, location))
+                else:
+                    if target not in self.outlines:
+                        self._add_module([target], self.reached_by.get(location.path, location))
+                    module.imports.append((self.module_of[target], record.exported))
+
+    def _missing(self, record: ImportRecord, location: Location) -> None:
+        name = record.name.text.strip('"')
+        self.imports_glsl |= name == "glsl"
+        if name not in _BUILTIN_MODULES:
+            cause, via = f"`{name}`, which was not found", self.reached_by.get(location.path)
+            self.troubles.append(Trouble(TroubleKind.MISSING_MODULE, location, cause, via))

@@ -1,0 +1,224 @@
+"""Functions, statics and entry points, lowered only when somebody asks for them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from bindlens.invocation import STAGE_NAMES, Entry, Stage
+from bindlens.program.evaluator import Site
+from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
+from bindlens.program.model import EntryPoint, Function, Signature, Static
+from bindlens.program.outline import Item, Namespace, Outline, Run
+from bindlens.program.scopes import Instance, Scope
+from bindlens.program.types import Struct, Type, Variable
+from bindlens.syntax import expressions
+from bindlens.syntax.records import (
+    BlockRecord,
+    Fragment,
+    FunctionRecord,
+    Record,
+    StructRecord,
+    VariableRecord,
+)
+from bindlens.syntax.words import split_generics
+
+_T = TypeVar("_T")
+_DEEPEST_OWNER = 16
+
+
+class _Found(NamedTuple):
+    item: Item
+    record: FunctionRecord | VariableRecord
+    owners: tuple[StructRecord, ...] = ()
+
+
+class _Directory:
+    """The functions and statics of one run, by name."""
+
+    def __init__(self, run: Run) -> None:
+        self.functions: dict[str, list[_Found]] = defaultdict(list)
+        self.statics: dict[str, list[_Found]] = defaultdict(list)
+        for item in run.items:
+            self._add(item, item.records, ())
+
+    def _add(self, item: Item, records: Iterable[Record], owners: tuple[StructRecord, ...]) -> None:
+        for record in records:
+            if isinstance(record, FunctionRecord):
+                self.functions[record.result.name.text].append(_Found(item, record, owners))
+            elif isinstance(record, VariableRecord):
+                if not PRIVATE.isdisjoint(record.head.modifiers):
+                    self.statics[record.name.text].append(_Found(item, record, owners))
+            elif isinstance(record, StructRecord) and len(owners) < _DEEPEST_OWNER:
+                self._add(item, record.members() if record.members else (), (*owners, record))
+            elif isinstance(record, BlockRecord) and record.declares_names and not owners:
+                members = record.struct.members() if record.struct.members else ()
+                self._add(item, (m for m in members if not isinstance(m, BlockRecord)), owners)
+
+
+_directories: WeakKeyDictionary[Run, _Directory] = WeakKeyDictionary()
+
+
+class ProgramNames:
+    def __init__(self, lowering: Lowering, outlines: Sequence[Outline]) -> None:
+        self._lowering = lowering
+        self._outlines = outlines
+
+    @cached_property
+    def _directories(self) -> list[_Directory]:
+        runs = (run for outline in self._outlines for run in outline.runs)
+        return [_directories.get(r) or _directories.setdefault(r, _Directory(r)) for r in runs]
+
+    def functions(self, name: str) -> list[Function]:
+        groups = (d.functions[name] for d in self._directories if name in d.functions)
+        return [self._function(found) for group in groups for found in group]
+
+    def all_functions(self) -> list[Function]:
+        groups = (group for d in self._directories for group in d.functions.values())
+        return [self._function(found) for group in groups for found in group]
+
+    def statics(self, name: str) -> list[Static]:
+        groups = (d.statics[name] for d in self._directories if name in d.statics)
+        return [self._static(found) for group in groups for found in group]
+
+    def all_statics(self) -> list[Static]:
+        groups = (group for d in self._directories for group in d.statics.values())
+        return [self._static(found) for group in groups for found in group]
+
+    def structs(self, name: str) -> list[Struct]:
+        lowering, found = self._lowering, []
+        for record, item in lowering.index.anywhere(name):
+            if isinstance(record, StructRecord) and record.generics is None:
+                site = Site(record.name, lowering.scope_of(item))
+                found.append(
+                    lowering.as_type(lowering.entity(record, site.scope, None, site), site)
+                )
+        return [type_ for type_ in found if isinstance(type_, Struct)]
+
+    def type(self, text: str, namespace: Namespace = ()) -> Type:
+        return self._lowering.type(Fragment(text, 0), self._loose_scope(namespace))
+
+    def constant(self, text: str, namespace: Namespace = ()) -> int | None:
+        value = self._lowering.value(Fragment(text, 0), self._loose_scope(namespace))
+        return int(value) if isinstance(value, int) else None
+
+    def _loose_scope(self, namespace: Namespace) -> Scope:
+        unit = self._outlines[0].expansion.path if self._outlines else ""
+        return Scope(Item((), namespace, unit))
+
+    def _kept(self, item: Item, key: object, make: Callable[[], _T]) -> _T:
+        self._lowering.globals_of(item)  # which forgets what an earlier resolver kept
+        if item.lowered is None:
+            item.lowered = {}
+        if key not in item.lowered:
+            item.lowered[key] = make()
+        return cast(_T, item.lowered[key])
+
+    def _function(self, found: _Found) -> Function:
+        return self._kept(found.item, found.record, partial(_function, self._lowering, found))
+
+    def _static(self, found: _Found) -> Static:
+        return self._kept(found.item, found.record, partial(_static, self._lowering, found))
+
+    def marked_entry_points(self, outlines: Iterable[Outline]) -> Iterator[EntryPoint]:
+        for item, record in (f for outline in outlines for r in outline.runs for f in r.functions):
+            attributes = record.result.head.attributes
+            if attributes and record.body and "shader" in _attribute_names(record.result):
+                yield self._entry_point(_Found(item, record), Entry(record.result.name.text))
+
+    def entry_point(self, entry: Entry, outlines: Sequence[Outline]) -> EntryPoint | None:
+        """The first of these outlines to define the function has it."""
+        path, generics = split_generics(entry.name)
+        *scopes, name = re.split(r"::|\.", path)
+        candidates = [
+            _Found(item, record)
+            for outline in outlines
+            for run in outline.runs
+            for item, record in run.functions
+            if record.result.name.text == name and record.body and not record.owner
+        ]
+        if scopes and not candidates:
+            candidates = [found for d in self._directories for found in d.functions.get(name, ())]
+        if not candidates:
+            return None
+        best = min(candidates, key=lambda found: found.item.namespace != tuple(scopes))
+        written = expressions.split_arguments(generics[1:-1]) if generics else ()
+        specializations = (*(part.text for part in written), *entry.specializations)
+        return self._entry_point(best, Entry(name, entry.stage, entry.file, specializations))
+
+    def _entry_point(self, found: _Found, entry: Entry) -> EntryPoint:
+        function = self._function(found)
+
+        def make() -> EntryPoint:
+            signature = _signature(self._lowering, found, entry.specializations)
+            result = signature.result
+            stage = entry.stage or _marked_stage(result)
+            return EntryPoint(
+                entry.name, stage, function, result.annotations, signature.parameters, result
+            )
+
+        return self._kept(found.item, (found.record, entry), make)
+
+
+def _marked_stage(result: Variable) -> Stage | None:
+    if (mark := result.annotations.attribute("shader")) and mark.arguments:
+        return STAGE_NAMES.get(str(mark.arguments[0].value).lower())
+    return Stage.COMPUTE if result.annotations.attribute("numthreads") else None
+
+
+def _attribute_names(record: VariableRecord) -> Iterator[str]:
+    return (attribute_name(written.content.text) for written in record.head.attributes)
+
+
+def _scope(lowering: Lowering, found: _Found) -> Scope:
+    scope = lowering.scope_of(found.item)
+    for owner in found.owners:
+        if isinstance(
+            value := lowering.entity(owner, scope, None, Site(owner.name, scope)), Instance
+        ):
+            scope = value.scope
+    return scope
+
+
+def _signature(lowering: Lowering, found: _Found, specializations: Sequence[str]) -> Signature:
+    assert isinstance(found.record, FunctionRecord)
+    return lowering.signature(found.record, _scope(lowering, found), specializations)
+
+
+def _function(lowering: Lowering, found: _Found) -> Function:
+    item, record, owners = found
+    assert isinstance(record, FunctionRecord)
+    name, body, parameters = record.result.name, record.body, record.parameters()
+    namespace, owner = item.namespace, owners[-1].name.text if owners else None
+    if record.owner:
+        is_namespace = namespace + record.owner in lowering.index.namespaces
+        namespace += record.owner if is_namespace else record.owner[:-1]
+        owner = None if is_namespace else record.owner[-1]
+    return Function(
+        name.text,
+        namespace,
+        owner,
+        item.span(name.start, name.end),
+        tuple(parameter.name.text for parameter in parameters),
+        tuple(parameter.initializer.text for parameter in parameters if parameter.initializer),
+        frozenset(name for r in (record.result, *parameters) for name in _attribute_names(r)),
+        record.result.head.modifiers,
+        body and body.text,
+        body and item.span(body.start, body.end),
+        cache(partial(_signature, lowering, found, ())),
+    )
+
+
+def _static(lowering: Lowering, found: _Found) -> Static:
+    item, record, owners = found
+    assert isinstance(record, VariableRecord)
+    return Static(
+        record.name.text,
+        item.namespace,
+        owners[-1].name.text if owners else None,
+        record.head.modifiers,
+        record.initializer and record.initializer.text,
+        cache(lambda: lowering.variable(record, _scope(lowering, found))),
+    )

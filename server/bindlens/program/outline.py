@@ -1,0 +1,217 @@
+"""One translation unit as a list of items, and the way back from an item to what was written."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from bindlens.findings import Origin, Span
+from bindlens.program.types import Order, Variable
+from bindlens.source.expansion import Expansion, Piece
+from bindlens.syntax.records import (
+    BlockRecord,
+    FunctionRecord,
+    ImportRecord,
+    Malformed,
+    NamespaceEnd,
+    NamespaceStart,
+    Record,
+    VariableRecord,
+)
+from bindlens.syntax.sections import Records, Section, Sections
+
+Namespace = tuple[str, ...]
+CONSTANT = frozenset({"const", "constexpr", "let"})
+_PACK_MATRIX = re.compile(r"\s*pack_matrix\s*\(\s*(row_major|column_major)\s*\)")
+
+
+class Item:
+    """A top-level declaration: the anchor of spans. It outlives edits that do not touch it."""
+
+    __slots__ = (
+        "defines",
+        "lowered",
+        "lowered_by",
+        "namespace",
+        "plain",
+        "records",
+        "unit",
+        "variables",
+    )
+
+    def __init__(self, records: Records, namespace: Namespace, unit: str) -> None:
+        self.records = records
+        self.namespace = namespace
+        self.unit = unit
+        # Whether the meaning of other items can depend on this one.
+        self.defines = any(map(defines_name, records))
+        # Whether it holds nothing but variables and definitions.
+        self.plain = not any(isinstance(record, _STRUCTURAL) for record in records)
+        # Kept here, to be dropped with the item: what the resolver `lowered_by` made of it.
+        self.lowered_by: object = None
+        self.variables: tuple[Variable, ...] = ()
+        self.lowered: dict[object, object] | None = None
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self, start, end)
+
+
+_STRUCTURAL = (FunctionRecord, ImportRecord, Malformed, NamespaceStart, NamespaceEnd)
+
+
+def is_reference(record: VariableRecord) -> bool:
+    """Whether a GLSL block declares a pointer type, not a buffer."""
+    return any(q.content.text.lower() == "buffer_reference" for q in record.head.qualifiers)
+
+
+def defines_name(record: Record) -> bool:
+    if isinstance(record, VariableRecord):
+        return not CONSTANT.isdisjoint(record.head.modifiers) or is_reference(record)
+    if isinstance(record, BlockRecord):
+        return record.declares_names or is_reference(record.variable)
+    return not isinstance(record, _STRUCTURAL)
+
+
+class Run:
+    """The items of one section. It outlives edits to other sections."""
+
+    def __init__(
+        self, section: Section, opened: tuple[Namespace, ...], unit: str, spare: dict[int, Item]
+    ) -> None:
+        self.section = section
+        self.opened_before = opened  # the full name of each open namespace
+        self.items: list[Item] = []
+        self.declaring: list[Item] = []  # those that may declare globals, or open or close a scope
+        self.functions: list[tuple[Item, FunctionRecord]] = []
+        self.imports: list[tuple[Item, ImportRecord]] = []
+        self.malformed: list[tuple[Item, Malformed]] = []
+        self.opened_after = opened
+        namespace = opened[-1] if opened else ()
+        for records in section.records:
+            item = spare.pop(id(records), None)
+            if item is None or item.namespace != namespace:
+                item = Item(records, namespace, unit)
+            self.items.append(item)
+            if item.plain:
+                self.declaring.append(item)
+            else:
+                self._sort(item)
+                namespace = self.opened_after[-1] if self.opened_after else ()
+        self.definitions = tuple(item for item in self.items if item.defines)
+
+    def _sort(self, item: Item) -> None:
+        if len(item.records) > 1 or not isinstance(item.records[0], FunctionRecord):
+            self.declaring.append(item)
+        for record in item.records:
+            if isinstance(record, FunctionRecord):
+                self.functions.append((item, record))
+            elif isinstance(record, ImportRecord):
+                self.imports.append((item, record))
+            elif isinstance(record, Malformed):
+                self.malformed.append((item, record))
+            elif isinstance(record, NamespaceStart):
+                self.opened_after += (item.namespace + record.names,)
+            elif isinstance(record, NamespaceEnd):
+                if not self.opened_after:
+                    self.malformed.append((item, Malformed(0, 1)))
+                self.opened_after = self.opened_after[:-1]
+
+    @cached_property
+    def starts(self) -> dict[Item, int]:
+        return dict(zip(self.items, self.section.starts, strict=True))
+
+
+class _Extent(NamedTuple):
+    """The pieces of an expansion that a run covers."""
+
+    run: Run
+    first: int
+    pieces: Sequence[Piece]
+
+
+class Outline:
+    def __init__(self, expansion: Expansion, sections: Sections, before: "Outline | None") -> None:
+        self.expansion = expansion
+        groups = list(_groups(expansion.pieces, sections))
+        found = [
+            sections.read("".join(p.text for p in group), group[0].path) for _, group in groups
+        ]
+        kept: dict[Section, list[Run]] = {section: [] for section in found}
+        spare: dict[int, Item] = {}
+        for run in before.runs if before else ():
+            if run.section in kept:
+                kept[run.section].append(run)
+            else:
+                spare.update(zip(map(id, run.section.records), run.items, strict=True))
+
+        self._extents: list[_Extent] = []
+        opened: tuple[Namespace, ...] = ()
+        for (first, group), section in zip(groups, found, strict=True):
+            reusable = kept[section] and kept[section][0].opened_before == opened
+            run = kept[section].pop(0) if reusable else Run(section, opened, expansion.path, spare)
+            self._extents.append(_Extent(run, first, group))
+            opened = run.opened_after
+        self.runs = [extent.run for extent in self._extents]
+        self.imports = [found for run in self.runs for found in run.imports]
+        self.malformed = [found for run in self.runs for found in run.malformed]
+        self.definitions = tuple(item for run in self.runs for item in run.definitions)
+        self._orders = [
+            (directive.before, Order(match[1]))
+            for directive in expansion.directives
+            if directive.name == "pragma" and (match := _PACK_MATRIX.match(directive.text))
+        ]
+
+    @property
+    def sets_matrix_order(self) -> bool:
+        return bool(self._orders)
+
+    def matrix_order(self, span: Span) -> Order | None:
+        """What `#pragma pack_matrix` says at this place."""
+        if found := self._find(span):
+            piece = found[0]
+            return next((order for at, order in reversed(self._orders) if at <= piece), None)
+        return None
+
+    def origin(self, span: Span) -> Origin | None:
+        if (found := self._find(span)) is None:
+            return None
+        piece, start = self.expansion.pieces[found[0]], min(found[1], len(self._text(found[0])))
+        end = start + span.end - span.start
+        origin = piece.origin(start, min(end, len(piece.text)))
+        return origin if end <= len(piece.text) else origin._replace(editable=False)
+
+    def _text(self, piece: int) -> str:
+        return self.expansion.pieces[piece].text
+
+    def _find(self, span: Span) -> tuple[int, int] | None:
+        """The piece in which a span starts, and the offset there."""
+        for run, first, pieces in self._extents:
+            if isinstance(span.anchor, Item) and span.anchor in run.starts:
+                offset = run.starts[span.anchor] + span.start
+                ends = list(accumulate(len(piece.text) for piece in pieces))
+                search = bisect_right if span.end > span.start else bisect_left
+                at = min(search(ends, offset), len(pieces) - 1)
+                return first + at, offset - (ends[at - 1] if at else 0)
+        return None
+
+
+def _groups(pieces: Sequence[Piece], sections: Sections) -> Iterator[tuple[int, Sequence[Piece]]]:
+    """Pieces that make one section: one that ends within a declaration needs those after it."""
+    shapes = [sections.shape(piece.text) for piece in pieces]
+    first = fruitless = 0
+    while first < len(pieces):
+        last, depth = first, 0
+        if fruitless < _SEARCHES:
+            for last in range(first, len(pieces)):
+                depth += shapes[last].surplus
+                if depth <= 0 and shapes[last].finished:
+                    break
+            if depth > 0:  # a brace is missing: keep the damage to this piece
+                last, fruitless = first, fruitless + 1
+        yield first, pieces[first : last + 1]
+        first = last + 1
+
+
+_SEARCHES = 8
