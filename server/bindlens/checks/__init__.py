@@ -1,37 +1,68 @@
 """Rules read layouts and word what is wrong. Each is one file in `rules/`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
+from bindlens.checks import rules
 from bindlens.checks.device import Device
-from bindlens.findings import Finding
+from bindlens.checks.rule import (
+    ON_ALTERNATIVES,
+    ON_FACT,
+    ON_LAYOUT,
+    ON_STAGES,
+    Detector,
+    Rule,
+    discover,
+    page_url,
+)
+from bindlens.checks.subject import Subject, pipeline_stages
+from bindlens.findings import Finding, Severity
 from bindlens.layout.model import Layout, Pipeline
 
 __all__ = ["RULES", "Device", "Rule", "check", "check_alternatives", "check_pipeline", "page_url"]
 
+RULES: dict[str, Rule] = discover(rules)
 
-@dataclass(frozen=True, slots=True)
-class Rule:
-    name: str
-    summary: str
-    page: str
-
-
-RULES: dict[str, Rule] = {}
+_T = TypeVar("_T")
 _ANY_DEVICE = Device()
+_log = logging.getLogger(__name__)
 
 
 def check(layout: Layout, device: Device = _ANY_DEVICE) -> list[Finding]:
-    return []
+    """All about one compile, and between its entry points if they plainly form one pipeline."""
+    subject = Subject(layout, device)
+    found = _run(ON_LAYOUT, subject, subject)
+    for kind in subject.facts:
+        found += _run(ON_FACT.get(kind, ()), subject, subject)
+    if subject.stages:
+        found += _run(ON_STAGES, subject.stages, subject)
+    return list(dict.fromkeys(found))
 
 
 def check_pipeline(pipeline: Pipeline, device: Device = _ANY_DEVICE) -> list[Finding]:
-    return []
+    """What only shows between the stages. `check` covers each layout."""
+    subjects = [Subject(layout, device, paired=pipeline.guessed) for layout in pipeline.layouts]
+    stages = pipeline_stages(subjects)
+    return list(dict.fromkeys(_run(ON_STAGES, stages, subjects[0]))) if stages else []
 
 
 def check_alternatives(layouts: Sequence[Layout]) -> list[Finding]:
-    return []
+    """What only shows between the targets and variants of one shader."""
+    if len(layouts) < 2:
+        return []
+    subjects: Sequence[Subject] = [Subject(layout, _ANY_DEVICE) for layout in layouts]
+    return list(dict.fromkeys(_run(ON_ALTERNATIVES, subjects, subjects[0])))
 
 
-def page_url(rule: str) -> str:
-    return ""
+def _run(detectors: Iterable[Detector[_T]], argument: _T, subject: Subject) -> list[Finding]:
+    found: list[Finding] = []
+    for rule, detect in detectors:
+        try:
+            found.extend(replace(finding, rule=rule) for finding in detect(argument))
+        except Exception:
+            _log.exception("the rule %s failed on %s", rule, subject.top.path)
+            message = f"the rule `{rule}` failed here, so its findings may be missing; see the log"
+            found.append(Finding("internal-error", Severity.INFO, subject.top, message))
+    return found

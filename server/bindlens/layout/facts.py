@@ -93,6 +93,7 @@ class Ignoring(Enum):
     ON_PLAIN_DATA = auto()
     ON_ENTRY_PARAMETER = auto()
     ON_COMBINED_SAMPLER = auto()
+    ON_PARAMETER_BLOCK = auto()  # a numbered `register`, where only `register(spaceN)` counts
     UNDER_SHIFT = auto()  # a shift flag makes the compiler drop it
     UNDER_FLAG = auto()  # a flag such as -fvk-bind-register replaces it
     SEMANTIC = auto()  # a semantic on a resource: probably a misspelt macro
@@ -199,4 +200,20 @@ class MissingBinding(Fact):
 @dataclass(frozen=True, slots=True)
 class MissingLocation(Fact):
     variable: Variable
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Validated(Fact):
+    """The compiler refuses a shader that breaks its root signature or a limit of the API."""
+
+
+@dataclass(frozen=True, slots=True)
+class SharedSpace(Fact):
+    """A block is put in a space that another parameter names, though no slot is shared."""
+
+    first: Variable
+    block: Variable
+    annotation: Span
+    space: int
     verdict: Verdict

@@ -1,0 +1,1 @@
+"""One rule a file. `bindlens.checks.rule` says how."""

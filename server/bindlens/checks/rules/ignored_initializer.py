@@ -1,0 +1,44 @@
+"""A uniform has a default value, which is dropped.
+
+A global without `static` is a uniform even if it is `const`, and so is every member of a `cbuffer`.
+The shader reads what the host put in the buffer, usually zero, and never the value in the source.
+
+```hlsl
+// dxc -T ps_6_0 gamma.hlsl
+const float kGamma = 2.2;
+float4 main(float4 color : COLOR) : SV_Target { return pow(abs(color), kGamma); }
+```
+
+Write `static const` for a constant. For a value that the host sets, remove the default.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Fix, Severity
+from bindlens.layout.facts import IgnoredInitializer
+
+
+@on_fact(IgnoredInitializer)
+def _initializer(subject: Subject, fact: IgnoredInitializer) -> Iterator[Finding]:
+    variable, editor = fact.variable, subject.editor
+    advice, fixes = "remove it and set the value in the host", []
+    if not fact.in_buffer and "uniform" not in variable.modifiers:
+        advice = "add `static` to keep it"
+        if not variable.shares_declaration and not variable.annotations.attributes:
+            fixes.append(
+                Fix("Add `static`", editor.insert_before(variable.declaration, "static "), False)
+            )
+    elif variable.initializer:
+        fixes.append(
+            Fix("Remove the default value", editor.remove(variable.initializer, "="), True)
+        )
+    yield subject.report(
+        variable.span,
+        Severity.WARNING if subject.names(variable) else Severity.HINT,
+        f"`{variable.name}` is a uniform, so it holds what the host uploads and its default value "
+        f"is dropped; {advice}",
+        on=variable,
+        fixes=fixes,
+    )

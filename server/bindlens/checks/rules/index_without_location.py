@@ -1,0 +1,31 @@
+"""An output has a blend index but no location.
+
+The index picks one of the two sources of dual-source blending at a location, so it needs one.
+
+```slang
+// slangc -target spirv glass.slang
+struct Output { [[vk::index(1)]] float4 filter : SV_Target1; };
+[shader("fragment")] Output main() { return { float4(1) }; }
+```
+
+Add `[[vk::location(0)]]`, or `location = 0` in GLSL.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Fix
+from bindlens.layout.facts import IndexWithoutLocation
+
+
+@on_fact(IndexWithoutLocation)
+def _index(subject: Subject, fact: IndexWithoutLocation) -> Iterator[Finding]:
+    yield subject.report(
+        fact.annotation,
+        subject.severity(fact.verdict),
+        f"`{fact.variable.name}` has a blend index, which means nothing without a location; "
+        "give it the location that it blends at",
+        on=fact.variable,
+        fixes=[Fix("Add location 0", subject.editor.write_location(fact.variable, 0), safe=False)],
+    )

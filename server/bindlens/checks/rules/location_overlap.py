@@ -1,0 +1,41 @@
+"""Two inputs, or two outputs, share a location.
+
+One overwrites the other. Matrices, arrays and structs take several locations, which is the usual
+cause. slangc does not check, and glslang checks neither vertex inputs nor what
+`--auto-map-locations` chooses.
+
+```glsl
+// glslang -V frame.vert
+#version 450
+layout(location = 2) out mat3 frame;
+layout(location = 3) out vec2 uv;
+void main() { frame = mat3(1); uv = vec2(0); }
+```
+
+Move the second past the end of the first, and the next stage's input with it.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding
+from bindlens.layout import describe
+from bindlens.layout.facts import LocationOverlap
+
+
+@on_fact(LocationOverlap)
+def _overlap(subject: Subject, fact: LocationOverlap) -> Iterator[Finding]:
+    first, second = fact.first, fact.second
+    if first.doubt or second.doubt or first.index is None or second.index is None:
+        return
+    holds = f"`{first.name}` holds {describe.location(first)}"
+    yield subject.report(
+        second.reason.annotation or second.variable.span,
+        subject.severity(fact.verdict),
+        f"`{second.name}` shares {second.direction} location {max(first.index, second.index)} with "
+        f"`{first.name}`, and a location carries one value; move one of them",
+        on=second.variable,
+        related=[subject.note(first.reason.annotation or first.variable.span, holds)],
+        fixes=subject.editor.relocate(second.variable),
+    )

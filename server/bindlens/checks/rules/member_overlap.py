@@ -1,0 +1,40 @@
+"""Two members of a buffer share bytes.
+
+A `packoffset`, `register(cN)`, `vk::offset` or `layout(offset)` puts one inside another, so both
+read the same data. dxc refuses most such buffers; glslang accepts them for Vulkan.
+
+```hlsl
+// dxc -T ps_6_0 water.hlsl
+cbuffer Water { float4 foam : packoffset(c0); float flow : packoffset(c0.z); };
+float4 main() : SV_Target { return foam * flow; }
+```
+
+Move the second member past the end of the first, or remove the offsets.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Span
+from bindlens.layout.facts import MemberOverlap
+from bindlens.program.types import Variable
+
+
+@on_fact(MemberOverlap)
+def _overlap(subject: Subject, fact: MemberOverlap) -> Iterator[Finding]:
+    first, second = fact.first, fact.second
+    yield subject.report(
+        _offset(second),
+        subject.severity(fact.verdict),
+        f"`{second.name}`, at byte {fact.offset}, overlaps `{first.name}`, so both read the same "
+        "bytes; move one of them",
+        on=second,
+        related=[subject.note(_offset(first), f"`{first.name}` is placed here")],
+    )
+
+
+def _offset(variable: Variable) -> Span:
+    written = variable.annotations
+    chosen = written.attribute("vk::offset") or written.qualifier("offset") or written.packoffset
+    return (chosen or next(iter(written.registers), variable)).span

@@ -1,0 +1,44 @@
+"""A GLSL resource has no `binding`.
+
+For Vulkan, glslang refuses a block, sampler, texture or image without one.
+
+```glsl
+// glslang -V paint.frag
+#version 450
+uniform sampler2D paint;
+layout(location = 0) out vec4 color;
+void main() { color = texture(paint, vec2(0)); }
+```
+
+Add `layout(binding = N)`, or compile with `--auto-map-bindings`.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.edits import Slot
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Fix, Severity
+from bindlens.layout.facts import MissingBinding
+from bindlens.layout.model import Kind
+
+
+@on_fact(MissingBinding)
+def _missing(subject: Subject, fact: MissingBinding) -> Iterator[Finding]:
+    variable = fact.variable
+    yield subject.report(
+        variable.span,
+        subject.severity(fact.verdict, if_guessed=Severity.INFO),
+        f"`{variable.name}` has no binding, which the compiler refuses; add one, or compile with "
+        "`--auto-map-bindings`",
+        on=variable,
+        fixes=_add_binding(subject, fact),
+    )
+
+
+def _add_binding(subject: Subject, fact: MissingBinding) -> Iterator[Fix]:
+    written = fact.variable.annotations.qualifier("set")
+    if isinstance(space := written.number() if written else 0, int):
+        index = next(subject.editor.free_slots(Kind.BINDING, space), 0)
+        edits = subject.editor.write(fact.variable, [Slot(Kind.BINDING, space, index)])
+        yield Fix(f"Add `binding = {index}`", edits, safe=False)

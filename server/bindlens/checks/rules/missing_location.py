@@ -1,0 +1,35 @@
+"""A GLSL input or output has no `location`.
+
+SPIR-V links stages by location and not by name, so glslang refuses it.
+
+```glsl
+// glslang -V tint.frag
+#version 450
+in vec4 tint;
+layout(location = 0) out vec4 color;
+void main() { color = tint; }
+```
+
+Add `layout(location = N)` here and in the neighbouring stage, or compile with
+`--auto-map-locations`.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Severity
+from bindlens.layout.facts import MissingLocation
+
+
+@on_fact(MissingLocation)
+def _missing(subject: Subject, fact: MissingLocation) -> Iterator[Finding]:
+    variable = fact.variable
+    yield subject.report(
+        variable.span,
+        subject.severity(fact.verdict, if_guessed=Severity.INFO),
+        f"`{variable.name}` has no location, which the compiler refuses; add one, or compile with "
+        "`--auto-map-locations`",
+        on=variable,
+        fixes=subject.editor.relocate(variable),
+    )

@@ -1,0 +1,41 @@
+"""A resource is given a register of another class.
+
+Constant buffers take `b`, read-only resources `t`, writable ones `u` and samplers `s`. The compiler
+refuses a wrong letter, for Vulkan too, or ignores the register and places the resource itself.
+
+```hlsl
+// dxc -T cs_6_0 occlusion.hlsl
+RWTexture2D<float> occlusion : register(t3);
+[numthreads(8, 8, 1)] void main(uint2 at : SV_DispatchThreadID) { occlusion[at] = 1; }
+```
+
+Correct the letter, or the type if that is what is wrong.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks import registers
+from bindlens.checks.rule import on_fact
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding
+from bindlens.layout.facts import WrongClass
+
+_CLASSES = {
+    "b": "a constant buffer",
+    "t": "read-only",
+    "u": "writable",
+    "s": "a sampler",
+    "c": "plain data",
+}
+
+
+@on_fact(WrongClass)
+def _mismatch(subject: Subject, fact: WrongClass) -> Iterator[Finding]:
+    yield subject.report(
+        fact.word.span,
+        registers.severity(subject, fact.verdict, fact.word),
+        f"`{fact.variable.name}` is {_CLASSES.get(fact.expected, 'of another class')} and cannot "
+        f"have `{fact.word.text}`; use a `{fact.expected}` register",
+        on=fact.variable,
+        fixes=registers.right_class(subject, fact.word, fact.expected),
+    )

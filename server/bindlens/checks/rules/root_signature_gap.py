@@ -1,0 +1,70 @@
+"""The root signature does not supply a resource that the shader uses.
+
+No range holds all of its registers, the range is not visible to this stage, or it is a root
+descriptor where a table is needed. dxc refuses the shader but names only the first gap, without a
+line. slangc does not check, and the pipeline fails to be created.
+
+```hlsl
+// dxc -T ps_6_0 layers.hlsl
+Texture2D layers[4] : register(t0);
+[RootSignature("DescriptorTable(SRV(t0, numDescriptors = 2))")]
+float4 main(int3 at : AT) : SV_Target { return layers[3].Load(at); }
+```
+
+Add or widen a range. An array must lie within one range. Plain globals need one too, for the
+`$Globals` buffer.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_layout
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Related, Severity
+from bindlens.layout.root_signature import Coverage, Gap, Lack
+
+_MESSAGES = {
+    Lack.ABSENT: "is not in the root signature; add `{clause}`",
+    Lack.PARTIAL: "runs past the end of its range in the root signature; raise `numDescriptors`",
+    Lack.INVISIBLE: "is not visible to the {stage} stage in the root signature; widen `visibility`",
+    Lack.DENIED: "is denied to the {stage} stage by the root signature; remove that flag",
+    Lack.NEEDS_TABLE: "cannot be a root descriptor, being a texture, a typed buffer or a buffer "
+    "with a counter; put it in a `DescriptorTable`",
+}
+_CLAUSES = {"b": "CBV", "t": "SRV", "u": "UAV", "s": "Sampler"}
+
+
+@on_layout
+def _gaps(subject: Subject) -> Iterator[Finding]:
+    for coverage in subject.coverages:
+        if coverage.signature.fault is None:
+            yield from (
+                _gap(subject, coverage, gap) for gap in coverage.gaps if not gap.binding.doubt
+            )
+
+
+def _gap(subject: Subject, coverage: Coverage, gap: Gap) -> Finding:
+    binding = gap.binding
+    stage = coverage.entry and coverage.entry.stage
+    problem = _MESSAGES[gap.lack].format(clause=_clause(gap), stage=stage or "shader's")
+    if gap.nearest:
+        related = Related(subject.written(gap.nearest.range.span), "the nearest range")
+    else:
+        related = subject.note(coverage.signature.span, "the root signature")
+    return subject.report(
+        subject.place(binding),
+        subject.severity(subject.validation) if gap.certain else Severity.HINT,
+        f"`{binding.name}` ({subject.slot(binding)}) {problem}",
+        on=subject.declarer(binding),
+        related=[related],
+    )
+
+
+def _clause(gap: Gap) -> str:
+    binding = gap.binding
+    words = [f"{binding.kind}{binding.index}"]
+    if binding.space:
+        words.append(f"space = {binding.space}")
+    if binding.count != 1:
+        words.append(f"numDescriptors = {binding.count or 'unbounded'}")
+    clause = f"{_CLAUSES[binding.kind]}({', '.join(words)})"
+    return clause if binding.kind == "b" and binding.count == 1 else f"DescriptorTable({clause})"

@@ -1,0 +1,50 @@
+"""A slot or an offset cannot be known.
+
+bindlens gives the compiler's answer or says that it has none. The message names the cause, such as
+an undefined macro that sizes an array, an unresolved type, an `#error`, or a resource that only the
+optimiser can tell is unused. Only the numbers that the cause could move are marked as unsure.
+
+```slang
+// slangc -target hlsl -profile sm_6_5 grids.slang
+Texture3D grids[GRID_COUNT];
+Texture2D sky;
+```
+
+Give bindlens the command line that your build uses, with its `-D` and `-I` flags.
+"""
+
+from collections.abc import Iterator
+
+from bindlens.checks.rule import on_layout
+from bindlens.checks.subject import Subject
+from bindlens.findings import Finding, Severity
+from bindlens.source.expansion import TroubleKind
+
+_WITHOUT_A_RULE = (TroubleKind.ERROR_DIRECTIVE, TroubleKind.MALFORMED)
+_HIDE_DECLARATIONS = (
+    TroubleKind.MISSING_INCLUDE,
+    TroubleKind.MISSING_MODULE,
+    TroubleKind.UNREADABLE,
+    TroubleKind.TOO_LARGE,
+)
+
+
+@on_layout
+def _doubts(subject: Subject) -> Iterator[Finding]:
+    troubles = subject.program.troubles
+    if any(trouble.kind in _HIDE_DECLARATIONS for trouble in troubles):
+        return  # its own rule says so, and the names that are unknown probably follow from it
+    said = {trouble.cause for trouble in troubles if trouble.kind not in _WITHOUT_A_RULE}
+    for doubt in subject.layout.doubts:
+        if doubt.cause not in said:
+            said.add(doubt.cause)
+            message = f"the layout is unsure: it depends on {doubt.cause}"
+            yield subject.report(doubt.place or subject.top, Severity.INFO, message)
+
+
+@on_layout
+def _unreadable_root_signature(subject: Subject) -> Iterator[Finding]:
+    for coverage in subject.coverages:
+        if fault := coverage.signature.fault:
+            message = f"the root signature is not checked: {fault.message}"
+            yield subject.report(subject.written(fault.span), Severity.INFO, message)

@@ -1,0 +1,152 @@
+"""An automatic slot is not the same everywhere that the host expects it to be.
+
+dxc drops unused resources before it hands out Direct3D registers, and every compiler counts only
+the declarations that a variant keeps. So a resource without a written slot can differ between the
+stages of a pipeline or between variants, and can take the register that an unused resource names:
+
+```hlsl
+// dxc -T ps_6_0 scene.hlsl
+Texture2D overlay : register(t0);
+Texture2D scene;
+float4 main(int3 at : AT) : SV_Target { return scene.Load(at); }
+```
+
+Write the slot down. A host that reads each compiled shader's reflection is not affected, and can
+turn this rule off.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from bindlens.checks.rule import on_alternatives, on_fact, on_stages
+from bindlens.checks.subject import Shader, Subject, is_placed, title
+from bindlens.findings import Finding, Fix, Severity
+from bindlens.layout.describe import UNNUMBERED
+from bindlens.layout.facts import Reused
+from bindlens.layout.model import Binding, Kind, Role, Use
+
+
+@on_fact(Reused)
+def _reused(subject: Subject, fact: Reused) -> Iterator[Finding]:
+    binding, dropped = fact.binding, fact.dropped
+    if not is_placed(binding):
+        return
+    # Where the unused one is another shader's, from a shared header, the host does not bind it.
+    paths = {subject.program.locate(subject.name_place(b)).path for b in (binding, dropped)}
+    yield subject.report(
+        subject.name_place(binding),
+        Severity.INFO if subject.guessed and len(paths) > 1 else Severity.WARNING,
+        f"{title(binding)} takes {subject.slot(binding)}, which the unused `{dropped.name}` names, "
+        "and will move once that is used; give it a register of its own",
+        on=subject.declarer(binding),
+        related=[subject.note(subject.place(dropped), f"`{dropped.name}` names the register here")],
+        fixes=subject.editor.move(binding),
+    )
+
+
+@on_stages
+def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    for earlier, later in combinations(shaders, 2):
+        if earlier.subject is later.subject:
+            continue
+        pairs = [
+            (before, after)
+            for before, after in _moved(earlier.subject, later.subject)
+            if earlier.uses(before) and later.uses(after)
+        ]
+        if pairs:
+            yield _report(earlier.subject, later.subject, pairs, f"in {earlier}", f"in {later}")
+        else:
+            yield from _shared(earlier, later)
+
+
+@on_alternatives
+def _between_variants(subjects: Sequence[Subject]) -> Iterator[Finding]:
+    firsts: dict[object, Subject] = {}
+    reported: set[str] = set()
+    for subject in subjects:
+        invocation = subject.layout.invocation
+        first = firsts.setdefault(
+            (invocation.compiler, invocation.target, invocation.options), subject
+        )
+        if first is subject:
+            continue
+        pairs = [
+            (before, after)
+            for before, after in _moved(first, subject)
+            if after.name not in reported and Use.NO not in (first.use(before), subject.use(after))
+        ]
+        if pairs:
+            reported.update(after.name for _, after in pairs)
+            yield _report(first, subject, pairs, _variant(first, subject), _variant(subject, first))
+
+
+def _resources(subject: Subject) -> dict[tuple[str, Kind, Role], Binding]:
+    """`$Globals` and `$Params` are left out: those of two shaders are unrelated."""
+    return {
+        (binding.name, binding.kind, binding.role): binding
+        for binding in subject.layout.bindings
+        if binding.role is not Role.GLOBALS and not binding.entry and binding.kind not in UNNUMBERED
+    }
+
+
+def _moved(first: Subject, second: Subject) -> Iterator[tuple[Binding, Binding]]:
+    earlier = _resources(first)
+    for key, after in _resources(second).items():
+        before = earlier.get(key)
+        if before is None or (before.space, before.index) == (after.space, after.index):
+            continue
+        automatic = before.reason.automatic or after.reason.automatic
+        if automatic and is_placed(before) and is_placed(after):
+            yield before, after
+
+
+def _shared(earlier: Shader, later: Shader) -> Iterator[Finding]:
+    """Two resources that both stages declare, and that each stage's compile put in one slot."""
+    theirs, ours = _resources(earlier.subject), _resources(later.subject)
+    both = [(theirs[key], ours[key]) for key in ours if key in theirs]
+    holders = {(b.kind, b.space, b.index): b for b, own in both if own.dropped and is_placed(b)}
+    for other, binding in both:
+        holder = holders.get((binding.kind, binding.space, binding.index))
+        if holder and other.dropped and binding.reason.automatic and is_placed(binding):
+            subject = later.subject
+            yield subject.report(
+                subject.name_place(binding),
+                Severity.INFO if subject.paired else Severity.WARNING,
+                f"{subject.slot(binding)} is {title(binding)} in {later} but {title(holder)} in "
+                f"{earlier}, since each drops what it does not use; write their slots down",
+                on=subject.declarer(binding),
+                related=[earlier.subject.note(earlier.subject.name_place(holder), f"in {earlier}")],
+            )
+            return
+
+
+def _report(
+    first: Subject, second: Subject, pairs: Sequence[tuple[Binding, Binding]], there: str, here: str
+) -> Finding:
+    """Only the first that moves: the others usually follow from it."""
+    before, after = pairs[0]
+    more = f", and {len(pairs) - 1} more move with it" if len(pairs) > 1 else ""
+    fixes = []
+    if before.root and before.reason.automatic:
+        pin = f"Pin `{before.root.name}` at {first.slot(before)}"
+        fixes.append(Fix(pin, first.editor.pin(before.root), safe=False))
+    return second.report(
+        second.name_place(after),
+        Severity.INFO if second.paired else Severity.WARNING,
+        f"{title(after)} is at {first.slot(before)} {there} but at {second.slot(after)} {here}"
+        f"{more}; write its slot down",
+        on=second.declarer(after),
+        related=[first.note(first.name_place(before), f"at {first.slot(before)} {there}")],
+        fixes=fixes,
+    )
+
+
+def _variant(subject: Subject, other: Subject) -> str:
+    own, others = (dict(s.layout.invocation.defines) for s in (subject, other))
+    if differing := [
+        f"`{name}={value}`" for name, value in own.items() if others.get(name) != value
+    ]:
+        return f"with {', '.join(differing)}"
+    missing = [f"`{name}`" for name in others if name not in own]
+    return f"without {', '.join(missing)}" if missing else "in one build"

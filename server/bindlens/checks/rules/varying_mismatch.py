@@ -1,0 +1,135 @@
+"""A stage reads a location that the stage before does not write, or fills with something else.
+
+Vulkan and WebGPU link stages by location and never by semantic or name. Automatic locations follow
+the order of declaration, so leaving out or reordering one input shifts the rest.
+
+```slang
+// slangc -target spirv glow.slang
+struct Sent { float4 clip : SV_Position; float3 facing : NORMAL; float3 glow : COLOR; };
+[shader("vertex")] Sent emit(float3 at : POSITION) { return { float4(at, 1), at, at }; }
+[shader("fragment")] float4 receive(float3 glow : COLOR) : SV_Target { return float4(glow, 1); }
+```
+
+Share one struct between the stages, or write the locations on both sides. An input may be a shorter
+vector than its output on Vulkan, and semantics may differ where both locations are written.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from bindlens.checks.rule import on_stages
+from bindlens.checks.subject import Shader
+from bindlens.findings import Finding, Severity
+from bindlens.invocation import Language, Stage, Target
+from bindlens.layout import describe
+from bindlens.layout.model import Direction, Varying, Why
+from bindlens.program.types import Scalar, Type, Vector, innermost, spell
+
+_FEEDS = {
+    Stage.MESH: {Stage.FRAGMENT},
+    Stage.VERTEX: {Stage.HULL, Stage.GEOMETRY, Stage.FRAGMENT},
+    Stage.HULL: {Stage.DOMAIN},
+    Stage.DOMAIN: {Stage.GEOMETRY, Stage.FRAGMENT},
+    Stage.GEOMETRY: {Stage.FRAGMENT},
+}
+# Their width depends on compiler flags, and a narrow one is often only a precision hint.
+_WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uint": "uint"}
+
+
+@on_stages
+def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    if shaders[0].subject.target not in (Target.VULKAN, Target.WEBGPU):
+        return
+    for writer, reader in pairwise(shaders):
+        outputs, inputs = _varyings(writer, Direction.OUTPUT), _varyings(reader, Direction.INPUT)
+        unsure = writer.subject.program.troubles or reader.subject.program.troubles
+        if reader.stage not in _FEEDS.get(writer.stage, ()) or unsure:
+            continue
+        if not any(output.doubt for output in outputs):
+            for read in inputs:
+                if read.index is not None and not read.doubt:
+                    yield from _link(writer, outputs, reader, read)
+
+
+def _varyings(shader: Shader, direction: Direction) -> list[Varying]:
+    return [
+        varying
+        for varying in shader.subject.layout.varyings
+        if varying.direction is direction
+        and (varying.entry, varying.stage or shader.stage) == (shader.entry.name, shader.stage)
+    ]
+
+
+def _link(
+    writer: Shader, outputs: Sequence[Varying], reader: Shader, read: Varying
+) -> Iterator[Finding]:
+    covering = [output for output in outputs if _covers(output, read)]
+    written = max(covering, key=lambda output: output.component, default=None)
+    meant = next((o for o in outputs if o.index is not None and _same_meaning(o, read)), None)
+    if written is None:
+        problem = f"which {writer} does not write"
+    elif not _fits(written, read, reader.subject.target):
+        problem = f"as `{_spell(reader, read)}`, but {writer} writes `{_spell(writer, written)}`"
+    elif _other_meaning(written, read, meant):
+        problem = f"as {read.semantic}, but {writer} writes {written.semantic} there"
+    else:
+        return
+    advice = "make the two stages declare the same"
+    if meant and meant.index != read.index:
+        advice = f"`{meant.name}` is at {describe.location(meant)}"
+    subject, source = reader.subject, written or meant
+    comma = "," * (written is None)
+    yield subject.report(
+        read.variable.span,
+        Severity.WARNING if subject.names(read.variable) else Severity.HINT,
+        f"`{read.name}` reads {describe.location(read)}{comma} {problem}; {advice}",
+        on=read.variable,
+        related=[writer.subject.note(source.variable.span, f"written by {writer}")]
+        if source
+        else (),
+    )
+
+
+def _spell(shader: Shader, varying: Varying) -> str:
+    return spell(
+        varying.type, "glsl" if shader.subject.program.language is Language.GLSL else "hlsl"
+    )
+
+
+def _covers(output: Varying, read: Varying) -> bool:
+    if output.index is None or read.index is None:
+        return False
+    within = output.index <= read.index < output.index + output.count
+    return within and output.component <= read.component
+
+
+def _fits(written: Varying, read: Varying, target: Target) -> bool:
+    source, wanted = _components(written.type), _components(read.type)
+    if source is None or wanted is None:
+        return True
+    spare = written.component + source[1] - read.component - wanted[1]
+    return source[0] == wanted[0] and (spare == 0 or (spare > 0 and target is Target.VULKAN))
+
+
+def _components(type_: Type) -> tuple[str, int] | None:
+    """What one location holds. None for a matrix, whose answer depends on its order."""
+    match innermost(type_):
+        case Scalar(name):
+            return _WIDENED.get(name, name), 1
+        case Vector(Scalar(name), length):
+            return _WIDENED.get(name, name), length
+    return None
+
+
+def _same_meaning(output: Varying, read: Varying) -> bool:
+    if output.semantic and read.semantic:
+        return output.semantic.upper() == read.semantic.upper()
+    return output.variable.name == read.variable.name
+
+
+def _other_meaning(written: Varying, read: Varying, meant: Varying | None) -> bool:
+    if not (written.semantic and read.semantic) or _same_meaning(written, read):
+        return False
+    if written.reason.why is read.reason.why is Why.EXPLICIT:
+        return False
+    return meant is not None or written.variable.name != read.variable.name
