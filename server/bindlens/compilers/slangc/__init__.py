@@ -1,0 +1,10 @@
+"""slangc, on Direct3D 11 and 12, Vulkan, Metal and WebGPU.
+
+`footprints` says what a type consumes, `explicit` reads what is written on a parameter, and
+`allocator` places the rest. All that differs between targets is in `platforms`.
+"""
+
+from bindlens.compilers.slangc.allocator import allocate
+from bindlens.compilers.slangc.options import parse, request
+
+__all__ = ["allocate", "parse", "request"]

@@ -1,0 +1,262 @@
+"""Placing parameters: written bindings, then `$Globals`, then the rest by first fit."""
+
+from collections.abc import Iterable, Iterator
+
+from bindlens.compilers.slangc import clashes, varyings
+from bindlens.compilers.slangc.board import Board
+from bindlens.compilers.slangc.entry_points import RAY_STAGES, Scope, directions, scope_of
+from bindlens.compilers.slangc.explicit import Explicit
+from bindlens.compilers.slangc.footprint import Counted, Footprint, Other
+from bindlens.compilers.slangc.footprints import footprints_for
+from bindlens.compilers.slangc.heaps import heap_bindings
+from bindlens.compilers.slangc.options import options_of
+from bindlens.compilers.slangc.parameters import Globals, Parameter, Place
+from bindlens.compilers.slangc.recorder import Recorder
+from bindlens.compilers.slangc.rules import rules_for
+from bindlens.compilers.slangc.warnings import Warnings
+from bindlens.findings import Doubt
+from bindlens.invocation import Invocation, Stage
+from bindlens.layout.facts import UnderRenderTarget
+from bindlens.layout.model import Direction, Kind, Layout, Reason, Role, Why
+from bindlens.layout.usage import ProgramUsage
+from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.model import Program
+from bindlens.program.types import Variable
+
+# What a parameter may consume without taking space 0 from the blocks.
+_SPACELESS = {Other.SPACES, Kind.PUSH_CONSTANT}
+_SPACELESS_IN_GLOBAL = frozenset({*_SPACELESS, Other.DATA, Kind.CONSTANT_ID})
+_SPACELESS_IN_ENTRY = frozenset({*_SPACELESS, Other.DATA, Other.EXISTENTIAL, Kind.INPUT_ATTACHMENT})
+
+
+def allocate(invocation: Invocation, program: Program) -> Layout:
+    return _Allocator(invocation, program).run()
+
+
+class _Allocator:
+    def __init__(self, invocation: Invocation, program: Program) -> None:
+        self._rules = rules = rules_for(invocation)
+        self._layout = Layout(invocation, program, ProgramUsage(program), rules.pack)
+        self._facts = facts = self._layout.facts
+        self._board = Board()
+        self._warnings = Warnings(rules.options, program)
+        self._explicit = Explicit(rules, self._board, facts)
+        self._recorder = Recorder(self._layout, rules)
+        footprints = footprints_for(rules)
+        self._globals = Globals(program, options_of(invocation), footprints, facts)
+        self._scopes = [
+            scope_of(e, footprints, self._warnings, facts) for e in program.entry_points
+        ]
+
+    def run(self) -> Layout:
+        parameters = self._globals.parameters
+        self._lay_out_varyings()
+        render_targets = self._reserve_render_targets()
+        for parameter in parameters:
+            if parameter.variable.annotations is not UNANNOTATED:
+                self._explicit.read_global(parameter)
+        for scope in self._scopes:
+            self._read_entry(scope)
+        footprints = {parameter.footprint: None for parameter in parameters}
+        self._open_default_space(footprints)
+        self._place_loose_globals(footprints)
+        for parameter in parameters:
+            self._complete(parameter.variable.name, parameter.footprint, parameter.places)
+            self._recorder.add(parameter)
+        for scope in self._scopes:
+            self._place_entry(scope)
+        self._add_heaps(footprints)
+        self._notice(render_targets)
+        return self._recorder.finish()
+
+    def _lay_out_varyings(self) -> None:
+        layout, entries = self._layout, self._layout.program.entry_points
+        for entry in entries or (None,):
+            layout.varyings += varyings.of_globals(
+                self._globals.varyings, entry, self._rules, self._facts
+            )
+        for scope in self._scopes:
+            layout.varyings += varyings.of_entry(scope, self._rules, self._facts)
+
+    def _reserve_render_targets(self) -> dict[int, Variable]:
+        """On Direct3D 11, `SV_TargetN` keeps automatic resources off `uN`."""
+        targets: dict[int, Variable] = {}
+        for varying in self._layout.varyings if self._rules.platform.render_targets_take_u else ():
+            name, _, index = (varying.semantic or "").partition("SV_TARGET")
+            is_output = varying.direction is Direction.OUTPUT and varying.stage is Stage.FRAGMENT
+            if is_output and not name and index.isdigit():
+                for slot in range(int(index), int(index) + min(varying.count, _RENDER_TARGETS)):
+                    self._board.reserve(Kind.U, 0, slot, varying.name)
+                    targets[slot] = varying.variable
+        return targets
+
+    def _read_entry(self, scope: Scope) -> None:
+        if self._rules.platform.descriptor_sets:
+            for parameter in scope.uniforms:
+                self._explicit.read_attachment(parameter)
+                scope.is_bound_by_hand |= self._explicit.read_binding(parameter)
+
+    def _open_default_space(self, footprints: Iterable[Footprint]) -> None:
+        """Space 0 is left to the blocks unless something automatic needs a slot in it."""
+        board, pinned = self._board, self._rules.options.globals_at
+        if pinned:
+            board.take_space(pinned.space)
+        if any(self._uses_of_default_space(footprints)):
+            board.take_space(0)
+        elif not board.holds(Other.SPACES, 0, 0):
+            for footprint in (*footprints, *(scope.total for scope in self._scopes)):
+                if doubt := footprint.doubts.get(Other.DATA):
+                    board.doubt(Other.SPACES, doubt)
+
+    def _uses_of_default_space(self, footprints: Iterable[Footprint]) -> Iterator[bool]:
+        yield bool(self._globals.varyings)
+        for parameter in self._globals.parameters:
+            yield bool(
+                parameter.footprint.counts.keys() - _SPACELESS_IN_GLOBAL - parameter.places.keys()
+            )
+        if not self._rules.options.globals_at:
+            yield any(Other.DATA in footprint.counts for footprint in footprints)
+        for scope in self._scopes:
+            for parameter in scope.uniforms:
+                yield bool(
+                    parameter.footprint.counts.keys()
+                    - _SPACELESS_IN_ENTRY
+                    - parameter.places.keys()
+                )
+            if Other.DATA in scope.total.counts and not self._rules.platform.pushes_entry_data:
+                yield not any(Kind.BINDING in parameter.places for parameter in scope.uniforms)
+            if scope.entry.stage is Stage.CALLABLE:  # its payload counts, unlike any other
+                yield any(Direction.OUTPUT in directions(variable) for variable in scope.varyings)
+
+    def _place_loose_globals(self, footprints: Iterable[Footprint]) -> None:
+        kind, pinned = self._rules.buffer_kind, self._rules.options.globals_at
+        if pinned:
+            self._board.reserve(kind, pinned.space, pinned.binding, "$Globals")
+        with_data = {f for f in footprints if Other.DATA in f.counts or Other.DATA in f.doubts}
+        if not with_data:
+            return
+        doubt = _doubt_of_data(with_data)
+        if pinned:
+            place = Place(pinned.space, pinned.binding, Reason(Why.FLAG, flag=pinned.flag), doubt)
+        elif doubt:
+            # Perhaps there is no such buffer, and no lower bound counts on it.
+            self._board.doubt(kind, doubt)
+            return
+        else:
+            place = self._board.first_fit(kind, 1, "$Globals")
+        variables = [p.variable for p in self._globals.parameters if p.footprint in with_data]
+        self._recorder.add_loose(Role.GLOBALS, kind, place, variables)
+
+    def _complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
+        """Give a place to each count that has none. An unbounded one gets a space."""
+        board = self._board
+        unbounded: list[Counted] = []
+        for counted, count in footprint.counts.items():
+            if counted in places or counted in _PLACELESS:
+                continue
+            if count is None:
+                unbounded.append(counted)
+            else:
+                places[counted] = board.first_fit(counted, count, owner)
+        if unbounded:
+            _, first, reason, doubt = board.first_fit(Other.SPACES, len(unbounded), owner)
+            for space, counted in enumerate(unbounded, first or 0):
+                places[counted] = Place(space, 0, reason, doubt)
+        for counted, doubt in footprint.doubts.items():
+            place = places.get(counted)
+            if place is None or place.reason.automatic:
+                board.doubt(counted, doubt, place.first or 0 if place else 0)
+
+    def _place_entry(self, scope: Scope) -> None:
+        """Uniforms are placed like one struct, unless a `vk::binding` on any takes it apart."""
+        kind = self._rules.buffer_kind
+        if self._rules.platform.pushes_entry_data:
+            kind = Kind.SHADER_RECORD if scope.entry.stage in RAY_STAGES else Kind.PUSH_CONSTANT
+        has_data = Other.DATA in scope.total.counts
+        if doubt := _doubt_of_data([scope.total]):
+            scope.total.doubts.setdefault(kind, doubt)
+        whole = Footprint({kind: 1} if has_data else {}, doubts=scope.total.doubts)
+        for counted, count in scope.total.counts.items():
+            whole.add(counted, count)
+        starts: dict[Counted, Place] = {}
+        if scope.is_bound_by_hand:  # slangc then forgets to place the buffer
+            starts = dict.fromkeys(whole.counts, Place(0, 0, Reason(Why.FIRST_FREE)))
+        else:
+            self._complete(scope.entry.name, whole, starts)
+        if has_data:
+            variables = [p.variable for p in scope.uniforms if _has_data(p.footprint)]
+            self._recorder.add_loose(Role.PARAMS, kind, starts[kind], variables, scope.entry.name)
+            starts[kind] = _after(starts[kind], 1, "$Params")
+        for parameter in scope.uniforms:
+            self._place_uniform(parameter, starts, by_hand=scope.is_bound_by_hand)
+            self._recorder.add(parameter)
+
+    def _place_uniform(
+        self, parameter: Parameter, starts: dict[Counted, Place], *, by_hand: bool
+    ) -> None:
+        footprint, places, name = parameter.footprint, parameter.places, parameter.variable.name
+        for counted, count in footprint.counts.items():
+            if counted in _PLACELESS or (by_hand and counted in (Kind.BINDING, Other.SPACES)):
+                continue
+            start = starts[counted]
+            if written := places.get(counted):  # even a written index counts from the start
+                places[counted] = written._replace(first=_sum(written.first, start.first))
+            else:
+                places[counted] = start if count is not None else start._replace(first=0)
+            starts[counted] = _after(start, count or 0, name)
+        for counted, doubt in footprint.doubts.items():
+            if counted in starts:
+                starts[counted] = starts[counted]._replace(doubt=starts[counted].doubt or doubt)
+        if by_hand:
+            self._complete(name, footprint, places)
+
+    def _add_heaps(self, footprints: Iterable[Footprint]) -> None:
+        uniforms = (parameter.footprint for scope in self._scopes for parameter in scope.uniforms)
+        handles = {traits for footprint in (*footprints, *uniforms) for traits in footprint.handles}
+        layout = self._layout
+        layout.bindings += heap_bindings(layout.program, handles, self._rules, self._board)
+
+    def _notice(self, render_targets: dict[int, Variable]) -> None:
+        bindings, recorder = self._layout.bindings, self._recorder
+        if self._board.claims or self._rules.shifted or recorder.has_unbounded:
+            refused = recorder.shifted_onto(self._board)
+            self._facts += clashes.clashes(bindings, self._board, self._warnings, refused)
+        if recorder.homeless:
+            self._facts += clashes.no_room(bindings, recorder.homeless)
+        self._facts += clashes.repeats(recorder.unnumbered)
+        self._facts += recorder.unshifted(self._explicit.unshifted)
+        for binding in bindings if render_targets else ():
+            if binding.kind is Kind.U and binding.space == 0 and binding.index is not None:
+                end = binding.index + (binding.count or _RENDER_TARGETS)
+                under = (v for slot, v in render_targets.items() if binding.index <= slot < end)
+                if target := next(under, None):
+                    self._facts.append(UnderRenderTarget(binding, target))
+
+
+def _has_data(footprint: Footprint) -> bool:
+    return Other.DATA in footprint.counts or Other.DATA in footprint.doubts
+
+
+def _doubt_of_data(footprints: Iterable[Footprint]) -> Doubt | None:
+    """Why it is not known whether these hold any plain data."""
+    doubts = []
+    for footprint in footprints:
+        if Other.DATA in footprint.counts:
+            return None
+        doubts.append(footprint.doubts.get(Other.DATA))
+    return next(filter(None, doubts), None)
+
+
+def _after(place: Place, count: int, owner: str) -> Place:
+    reason = (
+        place.reason._replace(after=owner) if place.reason.why is Why.FIRST_FREE else place.reason
+    )
+    return place._replace(first=_sum(place.first, count), reason=reason)
+
+
+def _sum(first: int | None, second: int | None) -> int | None:
+    return None if first is None or second is None else first + second
+
+
+_PLACELESS = frozenset({Other.DATA, Other.EXISTENTIAL, Other.UNPLACED})
+_RENDER_TARGETS = 8

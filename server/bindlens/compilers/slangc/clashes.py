@@ -1,0 +1,104 @@
+"""Who shares a slot, and what slangc says about it: it compares only what annotations reserve."""
+
+from collections.abc import Iterator, Sequence
+
+from bindlens.compilers.slangc.board import Board, Claim
+from bindlens.compilers.slangc.footprint import Other
+from bindlens.compilers.slangc.warnings import OVERLAP, Warnings, allows
+from bindlens.layout.facts import NoRoom, Overlap, Repeated, SharedSpace, Verdict
+from bindlens.layout.model import Binding, Fact, Kind
+from bindlens.layout.ranges import overlaps
+from bindlens.program.resources import Special
+from bindlens.program.types import Resource, Variable
+
+_Pair = frozenset[Variable | None]
+UNNUMBERED = (Kind.PUSH_CONSTANT, Kind.SHADER_RECORD)
+
+
+def clashes(
+    bindings: Sequence[Binding], board: Board, warnings: Warnings, refused: set[Binding]
+) -> Iterator[Fact]:
+    """`refused` holds the bindings that a shift has put on an ordinary one."""
+    noticed = {_pair(*claims): claims for claims in _noticed(board)}
+    reported: set[_Pair] = set()
+    comparable = (b for b in bindings if b.kind not in UNNUMBERED and not b.doubt)
+    for first, second in overlaps(comparable):
+        pair = frozenset((first.root, second.root))
+        reported.add(pair)
+        if first in refused or second in refused:
+            yield Overlap(first, second, Verdict.REFUSES)
+        elif pair in noticed:
+            yield Overlap(first, second, _verdict(*noticed[pair], warnings))
+        elif not _are_apart(first, second):
+            yield Overlap(first, second, Verdict.SILENT)
+    for pair, (earlier, later) in noticed.items():
+        space, index, reason, _ = later.place
+        if pair not in reported and reason.annotation:
+            variables = earlier.parameter.variable, later.parameter.variable
+            space = index or 0 if later.counted is Other.SPACES else space
+            yield SharedSpace(
+                *variables, reason.annotation, space, _verdict(earlier, later, warnings)
+            )
+
+
+def no_room(bindings: Sequence[Binding], homeless: Sequence[Binding]) -> Iterator[Fact]:
+    unbounded = {
+        b.kind: b for b in bindings if b.count is None and b.space == 0 and b.index is not None
+    }
+    for binding in homeless:
+        if holder := unbounded.get(binding.kind):
+            yield NoRoom(binding, holder, Verdict.SILENT)
+
+
+def repeats(buffers: Sequence[Binding]) -> Iterator[Fact]:
+    """Second push-constant blocks and shader records. Each entry point may have its own."""
+    firsts: dict[Kind, Binding] = {}
+    for binding in buffers:
+        if first := firsts.get(binding.kind):
+            refused = binding.kind is Kind.SHADER_RECORD and binding.entry is None
+            yield Repeated(first, binding, Verdict.REFUSES if refused else Verdict.SILENT)
+        elif binding.entry is None:
+            firsts[binding.kind] = binding
+
+
+def _noticed(board: Board) -> Iterator[tuple[Claim, Claim]]:
+    """Claims that share a slot, and blocks put in a space that an earlier claim names."""
+    owners: dict[int, Claim] = {}
+    runs: dict[Binding, Claim] = {}
+    for claim in board.claims:
+        parameter, counted, (space, index, reason, _), count = claim
+        if index is None:
+            continue
+        if counted is Other.SPACES:
+            if (owner := owners.setdefault(index, claim)).parameter is not parameter:
+                yield owner, claim
+        elif isinstance(counted, Kind):
+            if counted is not Kind.INPUT_ATTACHMENT:
+                owners.setdefault(space, claim)
+            if board.collided:
+                runs[Binding("", counted, space, index, count, None, None, None, reason)] = claim
+    yield from ((runs[first], runs[second]) for first, second in overlaps(runs))
+
+
+def _pair(first: Claim, second: Claim) -> _Pair:
+    return frozenset((first.parameter.variable, second.parameter.variable))
+
+
+def _verdict(first: Claim, second: Claim, warnings: Warnings) -> Verdict:
+    variables = first.parameter.variable, second.parameter.variable
+    if all(allows(v, OVERLAP) for v in variables) or all(map(_is_atomic_counter, variables)):
+        return Verdict.SUPPRESSED
+    return warnings.verdict(OVERLAP, variables[1].span)
+
+
+def _is_atomic_counter(variable: Variable) -> bool:
+    type_ = variable.type
+    return isinstance(type_, Resource) and type_.traits.special is Special.ATOMIC_COUNTER
+
+
+def _are_apart(first: Binding, second: Binding) -> bool:
+    """Metal gives an unbounded array no index, though reflection says 0."""
+    return first.kind in _METAL_KINDS and None in (first.count, second.count)
+
+
+_METAL_KINDS = (Kind.BUFFER, Kind.TEXTURE, Kind.SAMPLER)

@@ -1,0 +1,108 @@
+"""Which of an entry point's parameters the host supplies, and which vary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bindlens.compilers.slangc import annotations, core_module
+from bindlens.compilers.slangc.footprint import Footprint
+from bindlens.compilers.slangc.footprints import Footprints
+from bindlens.compilers.slangc.parameters import Parameter, is_always_uniform
+from bindlens.compilers.slangc.warnings import TREATED_AS_UNIFORM, Warnings
+from bindlens.invocation import Stage
+from bindlens.layout.facts import Ignored, Ignoring, Verdict, WrongDirection
+from bindlens.layout.model import Direction, Fact
+from bindlens.program.model import EntryPoint
+from bindlens.program.types import VOID, Intrinsic, Struct, Type, Unknown, Variable, innermost
+
+# What each ray-tracing stage may declare: `in` is hit attributes, `out` is the payload.
+RAY_STAGES: dict[Stage | None, tuple[Direction, ...]] = {
+    Stage.RAY_GENERATION: (),
+    Stage.INTERSECTION: (),
+    Stage.ANY_HIT: (Direction.INPUT, Direction.OUTPUT),
+    Stage.CLOSEST_HIT: (Direction.INPUT, Direction.OUTPUT),
+    Stage.MISS: (Direction.OUTPUT,),
+    Stage.CALLABLE: (Direction.OUTPUT,),
+}
+# In these, a parameter without a semantic can only come from the host.
+_WITHOUT_INPUTS = {
+    Stage.COMPUTE,
+    Stage.AMPLIFICATION,
+    Stage.RAY_GENERATION,
+    Stage.INTERSECTION,
+    None,
+}
+_KEYWORDS = {Direction.INPUT: "in", Direction.OUTPUT: "out"}
+
+
+@dataclass(slots=True)
+class Scope:
+    """One entry point's parameters."""
+
+    entry: EntryPoint
+    uniforms: list[Parameter] = field(default_factory=list)
+    varyings: list[Variable] = field(default_factory=list)
+    total: Footprint = field(default_factory=Footprint)  # only counts and doubts
+    is_bound_by_hand: bool = False  # a `vk::binding` places one of the uniforms
+
+
+def scope_of(
+    entry: EntryPoint, footprints: Footprints, warnings: Warnings, facts: list[Fact]
+) -> Scope:
+    scope = Scope(entry)
+    platform = footprints.rules.platform
+    for variable in entry.parameters:
+        if not _is_uniform(variable, entry.stage):
+            scope.varyings.append(variable)
+            facts += _wrong_direction(variable, entry.stage)
+            continue
+        declared = "uniform" in variable.modifiers or is_always_uniform(variable.type)
+        if entry.stage and entry.stage in RAY_STAGES and not declared:
+            verdict = warnings.verdict(TREATED_AS_UNIFORM, variable.span)
+            keyword = _KEYWORDS[directions(variable)[-1]]
+            facts.append(WrongDirection(variable, entry.stage, keyword, True, verdict))
+        written = variable.annotations
+        if written.registers and not (platform.descriptor_sets and annotations.binding(written)):
+            facts.append(Ignored(variable, written.registers[0].span, Ignoring.ON_ENTRY_PARAMETER))
+        footprint = footprints.of(variable.type)
+        scope.uniforms.append(Parameter(variable, footprint, {}, entry.name))
+        for counted, count in footprint.counts.items():
+            scope.total.add(counted, count)
+        scope.total.doubts = footprint.doubts | scope.total.doubts
+    if entry.result.type != VOID:
+        facts += _wrong_direction(entry.result, entry.stage)
+    return scope
+
+
+def directions(variable: Variable) -> tuple[Direction, ...]:
+    modifiers, type_ = variable.modifiers, variable.type
+    if variable.name == "$Result" or (isinstance(type_, Intrinsic) and type_.name in _OUTPUTS):
+        return (Direction.OUTPUT,)
+    if "inout" in modifiers or {"in", "out"} <= modifiers:
+        return Direction.INPUT, Direction.OUTPUT
+    return (Direction.OUTPUT,) if "out" in modifiers else (Direction.INPUT,)
+
+
+def _is_uniform(variable: Variable, stage: Stage | None) -> bool:
+    if "uniform" in variable.modifiers or is_always_uniform(variable.type):
+        return True
+    if stage not in _WITHOUT_INPUTS or variable.annotations.registers:
+        return False
+    return not (variable.annotations.semantic or _all_fields_have_semantics(variable.type))
+
+
+def _all_fields_have_semantics(type_: Type) -> bool:
+    return (
+        isinstance(type_, Struct)
+        and bool(type_.fields)
+        and all(f.annotations.semantic or _all_fields_have_semantics(f.type) for f in type_.fields)
+    )
+
+
+def _wrong_direction(variable: Variable, stage: Stage | None) -> Iterator[Fact]:
+    direction = directions(variable)[-1]
+    may_be_resource = isinstance(innermost(variable.type), Unknown)
+    if stage and direction not in RAY_STAGES.get(stage, Direction) and not may_be_resource:
+        yield WrongDirection(variable, stage, _KEYWORDS[direction], False, Verdict.REFUSES)
+
+
+_OUTPUTS = core_module.STREAMS | core_module.MESH_OUTPUTS.keys()

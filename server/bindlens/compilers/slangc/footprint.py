@@ -1,0 +1,131 @@
+"""What a type consumes, and how the consumption of parts adds up to that of a whole."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple, TypeAlias
+
+from bindlens.findings import Doubt
+from bindlens.layout.model import Buffer, Fact, Kind, Role
+from bindlens.program.resources import Traits
+from bindlens.program.types import Length, Type, Variable
+
+
+class Other(StrEnum):
+    """What is counted besides slots. Of all but spaces, only the presence matters."""
+
+    SPACES = "spaces"
+    DATA = "data"
+    EXISTENTIAL = "existential"  # an interface, even in a structured buffer
+    UNPLACED = "unplaced"  # takes no slot, yet makes slangc open a space for it
+
+
+Counted: TypeAlias = Kind | Other
+CLASSES = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
+
+
+class Leaf(NamedTuple):
+    """One resource's run of slots, relative to the type that holds it."""
+
+    kind: Kind
+    slots: int | None = 1
+    offset: int | None = 0  # None if it has no slot
+    space: int | None = None  # which of the type's own spaces; None for the run of its kind
+    path: str = ""
+    variable: Variable | None = None  # None for whichever variable has the type
+    type: Type | None = None  # None for that variable's
+    descriptors: Length = 1
+    role: Role = Role.DECLARED
+    doubt: Doubt | None = None
+    in_block: bool = False  # `space` is a parameter block's
+
+
+@dataclass(slots=True, eq=False)
+class Footprint:
+    """Footprints are cached and shared, so only the function that makes one may change it."""
+
+    counts: dict[Counted, int | None] = field(default_factory=dict)  # None is unbounded
+    leaves: list[Leaf] = field(default_factory=list)
+    doubts: dict[Counted, Doubt] = field(default_factory=dict)  # of counts, absent ones too
+    buffers: list[Buffer] = field(default_factory=list)  # named by their paths
+    handles: frozenset[Traits] = frozenset()  # what its descriptor handles refer to
+    facts: tuple[Fact, ...] = ()
+
+    @property
+    def spaces(self) -> int:
+        return self.counts.get(Other.SPACES) or 0
+
+    def add(self, counted: Counted, count: int | None) -> None:
+        if count != 0:
+            before = self.counts.get(counted, 0)
+            self.counts[counted] = None if before is None or count is None else before + count
+
+    def append(self, inner: "Footprint", variable: Variable | None, type_: Type) -> None:
+        """Put a field, or without `variable` a nameless part, after what is here already."""
+        prefix = f".{variable.name}" if variable else ""
+        spilled: dict[Kind, int] = {}
+        for kind, count in inner.counts.items():
+            if count is None and isinstance(kind, Kind):
+                spilled[kind] = self.spaces + inner.spaces + len(spilled)
+        for leaf in inner.leaves:
+            if leaf.variable is None:
+                leaf = leaf._replace(
+                    variable=variable, type=leaf.type or (None if variable else type_)
+                )
+            self.leaves.append(self._moved(leaf, spilled)._replace(path=prefix + leaf.path))
+        for buffer in inner.buffers:
+            owner = buffer.variable or variable
+            self.buffers.append(replace(buffer, name=prefix + buffer.name, variable=owner))
+        for counted, count in inner.counts.items():
+            if counted not in spilled:
+                self.add(counted, count)
+        self.add(Other.SPACES, len(spilled))
+        self.doubts = inner.doubts | self.doubts
+        self.handles |= inner.handles
+        self.facts += tuple(fact for fact in inner.facts if fact not in self.facts)
+
+    def _moved(self, leaf: Leaf, spilled: dict[Kind, int]) -> Leaf:
+        """An unbounded field would leave no room for the next, so it spills into its own space."""
+        if leaf.offset is None:
+            return leaf
+        if leaf.space is None and leaf.kind not in spilled:
+            offset = leaf.offset + (self.counts.get(leaf.kind) or 0)
+            return leaf._replace(offset=offset, doubt=leaf.doubt or self.doubts.get(leaf.kind))
+        space = spilled[leaf.kind] if leaf.space is None else leaf.space + self.spaces
+        return leaf._replace(space=space, doubt=leaf.doubt or self.doubts.get(Other.SPACES))
+
+    def repeated(self, length: Length, descriptor_kinds: frozenset[Kind]) -> "Footprint":
+        """An array of this. Structs go field by field. An unknown length counts as 1."""
+        times = 1 if isinstance(length, Doubt) else length
+        array = replace(self, counts={}, leaves=[], doubts=dict(self.doubts))
+        # In an unbounded array of structs, each field's registers get a space to themselves.
+        spaces: dict[str, int] = {}
+        for leaf in self.leaves:
+            scales = leaf.kind not in descriptor_kinds and leaf.offset is not None
+            leaf = leaf._replace(descriptors=_product(leaf.descriptors, length))
+            if times is None and leaf.path and leaf.kind in CLASSES and leaf.space is None:
+                leaf = leaf._replace(offset=0, space=spaces.setdefault(leaf.path, len(spaces)))
+            elif leaf.offset and leaf.kind in CLASSES and (scales or leaf.path):
+                leaf = leaf._replace(offset=leaf.offset * (times or 0))
+            if scales:
+                count = None if times is None or leaf.slots is None else leaf.slots * times
+                leaf = leaf._replace(slots=count)
+                if isinstance(length, Doubt):
+                    leaf = leaf._replace(doubt=leaf.doubt or length)
+            if leaf.slots != 0:
+                array.leaves.append(leaf)
+        for counted, count in self.counts.items():
+            if counted in descriptor_kinds or isinstance(counted, Other):
+                array.add(counted, 0 if times == 0 and isinstance(counted, Other) else count)
+            elif not (spaces and counted in CLASSES):
+                array.add(counted, None if times is None or count is None else count * times)
+                if isinstance(length, Doubt):
+                    array.doubts.setdefault(counted, length)
+        array.add(Other.SPACES, len(spaces))
+        return array
+
+
+def _product(inner: Length, outer: Length) -> Length:
+    for length in (inner, outer):
+        if isinstance(length, Doubt):
+            return length
+    return inner * outer if isinstance(inner, int) and isinstance(outer, int) else None

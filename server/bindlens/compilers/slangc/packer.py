@@ -1,0 +1,153 @@
+"""Bytes as slangc packs them: its base classes, bit-fields, written offsets and built-in types."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from bindlens.compilers.slangc import core_module
+from bindlens.compilers.slangc.platforms import Offsets, Platform
+from bindlens.findings import Doubt
+from bindlens.layout.model import Member
+from bindlens.layout.packing import NOTHING, ROW, Extent, Packer, Packing, round_up
+from bindlens.program.types import (
+    VOID,
+    Interface,
+    Intrinsic,
+    Order,
+    Pointer,
+    Scalar,
+    Struct,
+    Type,
+    Variable,
+)
+
+_INTERFACE_HEADER = 16
+_INTERFACE_VALUE = 16  # without `[anyValueSize]`
+
+
+class SlangPacker(Packer):
+    def __init__(
+        self, packing: Packing, platform: Platform, handle: Type | None, *, msvc_bit_fields: bool
+    ) -> None:
+        super().__init__(packing)
+        self._offsets = platform.offsets
+        self._pointers = platform.pointers_in_constants or packing is platform.packings.storage
+        self._handle = handle
+        self._msvc_bit_fields = msvc_bit_fields
+
+    def measure(self, type_: Type, order: Order) -> Extent:
+        if isinstance(type_, Pointer) and not self._pointers:
+            return NOTHING
+        return super().measure(type_, order)
+
+    def opaque(self, type_: Type, order: Order) -> Extent:
+        if isinstance(type_, Interface):
+            # This is the size in reflection. Emitted code holds only what the linked types need.
+            attribute = type_.annotations.attribute("anyvaluesize")
+            value = attribute.number() if attribute else None
+            size = _INTERFACE_HEADER + (value if isinstance(value, int) else _INTERFACE_VALUE)
+            return Extent(size, 4, doubt=core_module.unknown_size(type_), loose=True)
+        if isinstance(type_, Intrinsic) and type_ != VOID:
+            if lowered := core_module.lower(type_, self._handle):
+                return self.measure(lowered, order)
+            return Extent(0, doubt=core_module.unknown_size(type_), loose=True)
+        return NOTHING
+
+    def struct(self, type_: Struct, order: Order) -> Extent:
+        """A base class is packed like a first field."""
+        units: dict[Variable, list[Variable]] = {}
+        fields = [*map(core_module.part, type_.bases), *self._fold_bit_fields(type_.fields, units)]
+        written = {field: at for field in fields if (at := _packoffset(field)) is not None}
+        body = self._packed(fields, written, order) if written else self.members(fields, order)
+        return self.close(body._replace(members=tuple(_unfold(body.members, units))))
+
+    def written_offset(self, variable: Variable) -> int | Doubt | None:
+        annotations = variable.annotations
+        attribute = annotations.attribute("vk::offset") or annotations.qualifier("offset")
+        return attribute.number() if attribute and self._offsets is Offsets.BOTH else None
+
+    def offset(self, end: int, variable: Variable, extent: Extent) -> int:
+        offset = round_up(end, extent.alignment)
+        if self.packing.relaxed_vectors and offset % ROW + extent.size > ROW:
+            return round_up(offset, ROW)
+        return offset
+
+    def _packed(self, fields: list[Variable], written: dict[Variable, int], order: Order) -> Extent:
+        """Members of which some have a `packoffset`."""
+        body = self.members(fields, order)
+        if self._offsets is Offsets.NONE:
+            return _disputed(body, written)
+        members = [
+            replace(member, offset=written[member.variable], explicit=True)
+            if member.variable in written
+            else member
+            for member in body.members
+        ]
+        if self._offsets is Offsets.PACKOFFSET:
+            top = max((m.offset + m.size for m in members if m.explicit), default=0)
+            rest = self.members((field for field in fields if field not in written), order, top)
+            moved = {member.variable: member for member in rest.members}
+            members = [moved.get(member.variable, member) for member in members]
+        size = max((member.offset + member.size for member in members), default=0)
+        return body._replace(size=size, members=tuple(members))
+
+    def _fold_bit_fields(
+        self, fields: Iterable[Variable], units: dict[Variable, list[Variable]]
+    ) -> Iterator[Variable]:
+        """Replace each run of bit-fields by an integer as wide as its widest, noted in `units`."""
+        for run, size in self._bit_field_runs(fields):
+            if size:
+                unit = core_module.part(Scalar(f"uint{8 * size}_t", size))
+                units[unit] = run
+                yield unit
+            else:
+                yield from run
+
+    def _bit_field_runs(self, fields: Iterable[Variable]) -> list[tuple[list[Variable], int]]:
+        """Fields that share an integer, with its size; any other field alone, with 0."""
+        runs: list[tuple[list[Variable], int]] = []
+        used = 0
+        for field in fields:
+            if not (isinstance(field.bits, int) and isinstance(field.type, Scalar)):
+                runs.append(([field], 0))
+                continue
+            run, size = runs[-1] if runs else ([], 0)
+            widest = max(size, field.type.size)
+            fits = size and field.bits and used + field.bits <= 8 * widest
+            if fits and not (self._msvc_bit_fields and size != field.type.size):
+                runs[-1], used = ([*run, field], widest), used + field.bits
+            else:
+                runs.append(([field], field.type.size))
+                used = field.bits
+        return runs
+
+
+def _unfold(members: Iterable[Member], units: dict[Variable, list[Variable]]) -> Iterator[Member]:
+    """Replace nameless parts by the members that they hold."""
+    for member in members:
+        if member.variable.name:
+            yield member
+        for field in units.get(member.variable, ()):
+            yield replace(member, variable=field)
+        if not member.variable.name:
+            for inner in member.members:
+                offset, doubt = member.offset + inner.offset, inner.doubt or member.doubt
+                yield replace(inner, offset=offset, doubt=doubt)
+
+
+def _disputed(body: Extent, written: dict[Variable, int]) -> Extent:
+    """The emitted code ignores `packoffset` here, but a host that reflects will believe it."""
+    if all(written.get(member.variable) == member.offset for member in body.members):
+        return body
+    cause = "`packoffset`, which slangc's reflection obeys on this target and its code does not"
+    doubt = Doubt(cause, next(iter(written)).span)
+    members = tuple(replace(member, doubt=doubt) for member in body.members)
+    return body._replace(members=members, doubt=doubt)
+
+
+def _packoffset(variable: Variable) -> int | None:
+    packoffset = variable.annotations.packoffset
+    if packoffset is None or not packoffset.words:
+        return None
+    word = packoffset.words[0]
+    component = word.rest.lstrip(". ")[:1]
+    return ROW * (word.number or 0) + 4 * max("xyzw".find(component), 0)

@@ -1,0 +1,167 @@
+"""Shader parameters: which declarations they are, in what order, and what each consumes."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from bindlens.compilers.slangc import annotations
+from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf
+from bindlens.compilers.slangc.footprints import Footprints
+from bindlens.compilers.slangc.options import Options
+from bindlens.findings import Doubt
+from bindlens.invocation import Language
+from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring
+from bindlens.layout.model import Fact, Kind, Reason
+from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.model import Module, Nested, Program
+from bindlens.program.resources import CONSTANT_BUFFER, Special
+from bindlens.program.types import (
+    Block,
+    BlockKind,
+    Matrix,
+    Pointer,
+    Resource,
+    Struct,
+    Type,
+    Variable,
+    Vector,
+    innermost,
+)
+
+
+class Place(NamedTuple):
+    """Where a parameter's run of one kind starts. For spaces, `first` is a space."""
+
+    space: int
+    first: int | None
+    reason: Reason
+    doubt: Doubt | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Parameter:
+    variable: Variable
+    footprint: Footprint
+    places: dict[Counted, Place]
+    entry: str | None = None
+
+
+class Globals:
+    """The global parameters in slangc's order, apart from GLSL's `in` and `out` variables."""
+
+    def __init__(
+        self, program: Program, options: Options, footprints: Footprints, facts: list[Fact]
+    ) -> None:
+        self.parameters: list[Parameter] = []
+        self.varyings: list[Variable] = []
+        self._footprints = footprints
+        self._facts = facts
+        glsl_files = {files[0] for language, files in options.units if language is Language.GLSL}
+        for module in program.modules:
+            is_glsl = options.allow_glsl or module.path in glsl_files or _has_version(module)
+            self._collect(module, is_glsl)
+
+    def _collect(self, module: Module, is_glsl: bool) -> None:
+        add, footprint_of = self.parameters.append, self._footprints.of
+        for variable in _level_by_level(module.tree):
+            if type(variable.type) is Resource and not variable.annotations.attributes:
+                add(Parameter(variable, footprint_of(variable.type), {}))
+            elif not variable.name or variable.name.startswith("gl_"):
+                continue
+            elif variable.modifiers & _VARYING:
+                self.varyings.append(variable)
+            elif not is_glsl or _is_glsl_parameter(variable):
+                add(Parameter(variable, self._footprint(variable, is_glsl), {}))
+
+    def _footprint(self, variable: Variable, is_glsl: bool) -> Footprint:
+        footprints, written = self._footprints, variable.annotations
+        platform = footprints.rules.platform
+        if written is not UNANNOTATED and annotations.is_specialization_constant(written):
+            if not platform.constant_ids:
+                return footprints.of(variable.type)
+            count = variable.type.length if isinstance(variable.type, Vector) else 1
+            return Footprint({Kind.CONSTANT_ID: count}, [Leaf(Kind.CONSTANT_ID, count)])
+        if variable.initializer:
+            self._facts.append(IgnoredInitializer(variable, in_buffer=False))
+        type_ = _with_glsl_packing(variable) if is_glsl else variable.type
+        footprint = self._special_buffer(variable, type_) or footprints.of(type_)
+        return _as_buffer_members(footprint, type_) if variable.transparent else footprint
+
+    def _special_buffer(self, variable: Variable, type_: Type) -> Footprint | None:
+        """Push constants and shader records. Elsewhere than Vulkan they are constant buffers."""
+        written, rules = variable.annotations, self._footprints.rules
+        if written is UNANNOTATED:
+            return None
+        block = type_ if isinstance(type_, Block) and type_.kind is BlockKind.CONSTANT else None
+        if annotations.is_push_constant(written) and not isinstance(type_, Matrix | Resource):
+            block = block or Block(BlockKind.CONSTANT, CONSTANT_BUFFER, type_)
+            kind, packing = Kind.PUSH_CONSTANT, rules.packings.push
+        elif block and annotations.is_shader_record(written):
+            kind, packing = Kind.SHADER_RECORD, rules.packings.constant
+        else:
+            return None
+        return self._footprints.block(
+            block, kind if rules.platform.descriptor_sets else None, packing
+        )
+
+
+def is_always_uniform(type_: Type) -> bool:
+    """Whether a variable of this type is the host's to supply even without `uniform`."""
+    type_ = innermost(type_)
+    if isinstance(type_, Resource):
+        return type_.traits.special not in (Special.DYNAMIC, Special.ATOMIC_COUNTER)
+    return isinstance(type_, Block | Pointer)
+
+
+def _level_by_level(tree: Nested) -> Iterator[Variable]:
+    waiting = deque([tree])
+    while waiting:
+        for item in waiting.popleft():
+            if isinstance(item, Variable):
+                yield item
+            else:
+                waiting.append(item)
+
+
+def _has_version(module: Module) -> bool:
+    return any(directive.name == "version" for directive in module.directives)
+
+
+def _is_glsl_parameter(variable: Variable) -> bool:
+    """In GLSL a plain global is the shader's own."""
+    return (
+        "uniform" in variable.modifiers
+        or is_always_uniform(variable.type)
+        or annotations.is_specialization_constant(variable.annotations)
+    )
+
+
+def _with_glsl_packing(variable: Variable) -> Type:
+    """`layout(std430)` and its like. Without one, a uniform block is std140 whatever the flags."""
+    block = variable.type
+    if not isinstance(block, Block) or block.packing or not _is_declared_in(block, variable):
+        return block
+    qualifier = variable.annotations.qualifier("std140", "std430", "scalar")
+    name = qualifier.name if qualifier else "std140" if block.kind is BlockKind.CONSTANT else None
+    return replace(block, packing=f"{name.capitalize()}DataLayout") if name else block
+
+
+def _is_declared_in(block: Block, variable: Variable) -> bool:
+    return isinstance(block.element, Struct) and block.element.span.anchor is variable.span.anchor
+
+
+def _as_buffer_members(footprint: Footprint, block: Type) -> Footprint:
+    """The fields of a `cbuffer` look like globals, so their ignored parts are worded apart."""
+    if not (isinstance(block, Block) and isinstance(block.element, Struct)):
+        return footprint
+    members = block.element.fields
+    facts: list[Fact] = [IgnoredInitializer(m, in_buffer=True) for m in members if m.initializer]
+    for fact in footprint.facts:
+        if isinstance(fact, Ignored) and fact.variable.span.anchor is block.element.span.anchor:
+            fact = replace(fact, how=Ignoring.ON_BUFFER_MEMBER)
+        facts.append(fact)
+    return replace(footprint, facts=tuple(facts)) if facts else footprint
+
+
+_VARYING = frozenset({"in", "out"})

@@ -1,0 +1,83 @@
+"""A platform as one command line tunes it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from bindlens.compilers.slangc import core_module
+from bindlens.compilers.slangc.options import Options, options_of
+from bindlens.compilers.slangc.packer import SlangPacker
+from bindlens.compilers.slangc.platforms import PLATFORMS, Heaps, Platform
+from bindlens.invocation import Invocation
+from bindlens.layout.model import Buffer, Kind
+from bindlens.layout.packing import Extent, Packing, round_up
+from bindlens.program.resources import ResourceClass
+from bindlens.program.types import Struct, Type, Variable
+
+
+class Rules:
+    """Invocations that differ only in their files share one, and with it the cached structs."""
+
+    def __init__(self, platform: Platform, options: Options) -> None:
+        self.platform = platform
+        self.options = options
+        self.shifted = frozenset(shift.kind for shift in options.shifts)
+        # A shifted class is counted on its own, as on Direct3D.
+        own = {ResourceClass(kind.value): kind for kind in self.shifted if platform.descriptor_sets}
+        self.counted = {**platform.counted, **own}
+        self.buffer_kind = self.counted[ResourceClass.CBV]
+        # An array of these takes no more slots than one element.
+        self.descriptor_kinds = self.shifted | {Kind.BINDING}
+        flagged = (p for flag, p in platform.flag_packings.items() if flag in options.packings)
+        self.packings = next(flagged, platform.packings)
+        self.handle: Type | None = core_module.HANDLE_BITS
+        if "spvBindlessTextureNV" in options.capabilities:
+            self.handle = core_module.WIDE_HANDLE_BITS
+        elif platform.heaps is Heaps.INLINE:
+            self.handle = None
+        self._packers: dict[Packing, SlangPacker] = {}
+
+    def packing(self, name: str | None, default: Packing) -> Packing:
+        """What a layout argument such as `ScalarDataLayout` selects."""
+        return self.platform.named_packings.get(name or "", default)
+
+    def measure(self, type_: Type, packing: Packing) -> Extent:
+        return self._packer(packing).measure(type_, self.options.order)
+
+    def buffer(self, element: Type, packing: Packing, *, strided: bool = False) -> Buffer:
+        """The bytes of a buffer that is yet to be named."""
+        extent = self.measure(element, packing)
+        stride = round_up(extent.size, extent.alignment) if strided else None
+        size = _end(extent) if isinstance(element, Struct) and extent.members else extent.size
+        return Buffer("", None, element, packing.name, size, extent.members, stride, extent.doubt)
+
+    def loose_buffer(
+        self, name: str, variables: Iterable[Variable], packing: Packing, entry: str | None = None
+    ) -> Buffer:
+        """`$Globals` or `$Params`."""
+        body = self._packer(packing).members(variables, self.options.order)
+        return Buffer(
+            name, None, None, packing.name, body.size, body.members, None, body.doubt, entry
+        )
+
+    def pack(self, type_: Type) -> list[Buffer]:
+        constant = self.buffer(type_, self.packings.constant)
+        return [constant, self.buffer(type_, self.packings.storage, strided=True)]
+
+    def _packer(self, packing: Packing) -> SlangPacker:
+        if packing not in self._packers:
+            msvc = self.options.msvc_bit_fields
+            packer = SlangPacker(packing, self.platform, self.handle, msvc_bit_fields=msvc)
+            self._packers[packing] = packer
+        return self._packers[packing]
+
+
+def rules_for(invocation: Invocation) -> Rules:
+    return _shared(PLATFORMS[invocation.target], replace(options_of(invocation), units=()))
+
+
+_shared = lru_cache(maxsize=16)(Rules)
+
+
+def _end(extent: Extent) -> int:
+    return max(member.offset + member.size for member in extent.members)
