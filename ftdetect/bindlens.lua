@@ -1,0 +1,3 @@
+vim.filetype.add({
+  extension = { hlsl = "hlsl", hlsli = "hlsl", fxh = "hlsl", slangh = "shaderslang" },
+})

@@ -1,0 +1,1 @@
+"""What an editor shows, as plain data. Nothing here knows LSP; places are paths and offsets."""

@@ -1,0 +1,265 @@
+"""The binding map: each target's slots as rows, and each buffer's bytes. See docs/protocol.md."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from bindlens import checks
+from bindlens.findings import Location, Severity
+from bindlens.ide import wording
+from bindlens.ide.builds import Build, build
+from bindlens.ide.byte_map import Bytes, bytes_of
+from bindlens.invocation import Target
+from bindlens.layout import describe
+from bindlens.layout.model import Binding, Kind, Layout, Role, Varying
+from bindlens.layout.ranges import END
+from bindlens.program.resources import ResourceClass
+from bindlens.program.types import Variable
+from bindlens.workspace import Report, View
+
+_CATEGORIES = {
+    ResourceClass.CBV: "constant",
+    ResourceClass.SRV: "read",
+    ResourceClass.UAV: "write",
+    ResourceClass.SAMPLER: "sampler",
+}
+_SERIOUS = (Severity.ERROR, Severity.WARNING)
+_OVERLAP_RULES = ("binding-overlap", "location-overlap", "multiple-push-constants")
+
+
+@dataclass(frozen=True, slots=True)
+class Occupant:
+    name: str
+    type: str
+    category: str
+    slot: str
+    reason: str
+    automatic: bool
+    hidden: bool
+    unused: bool
+    unsure: bool
+    location: Location | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """Slots that are free, that one resource holds, or that several share."""
+
+    label: str
+    index: int | None
+    count: int | None
+    clash: bool = False
+    occupants: tuple[Occupant, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    space: str
+    kind: str
+    cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TargetMap:
+    build: Build
+    doubts: tuple[str, ...]
+    rows: tuple[Row, ...]
+    buffers: tuple[Bytes, ...]
+
+
+class _Claim(NamedTuple):
+    start: int
+    end: int
+    occupant: Occupant
+    declarers: tuple[Variable | None, ...]
+
+
+_Blame = Callable[[_Claim], bool]
+
+
+def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
+    """In the order of the targets, so that choosing one does not shuffle the map."""
+    targets = list(Target)
+    ordered = sorted(views, key=lambda v: (targets.index(v.layout.invocation.target), v.label))
+    return [
+        TargetMap(
+            build(view.command, view.label, active=view is views[0]),
+            tuple(dict.fromkeys(doubt.cause for doubt in view.layout.doubts)),
+            _rows(view, report),
+            tuple(
+                bytes_of(buffer, view.layout) for buffer in view.layout.buffers if buffer.members
+            ),
+        )
+        for view in ordered
+    ]
+
+
+def _rows(view: View, report: Report) -> tuple[Row, ...]:
+    layout = view.layout
+
+    @cache
+    def faults() -> list[Location]:
+        """Sharing is a clash only where this view has a warning that the user also sees."""
+        shown = {
+            finding.location
+            for findings in report.findings.values()
+            for finding in findings
+            if finding.rule in _OVERLAP_RULES and finding.severity in _SERIOUS
+        }
+        own = checks.check(layout) if shown and view.command.checked else []
+        return [f.location for f in own if f.location in shown and f.severity in _SERIOUS]
+
+    def is_blamed(claim: _Claim) -> bool:
+        extents = [layout.program.locate(v.declaration) for v in claim.declarers if v]
+        return any(
+            at.path == path and start <= at.start <= end
+            for path, start, end in extents
+            for at in faults()
+        )
+
+    return (*_slot_rows(layout, is_blamed), *_location_rows(layout, is_blamed))
+
+
+def _slot_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
+    groups: dict[tuple[Kind, int], list[Binding]] = defaultdict(list)
+    for binding in layout.bindings:
+        if binding.index is not None or binding.kind in describe.UNNUMBERED:
+            groups[binding.kind, binding.space].append(binding)
+    kinds = list(Kind)
+    for kind, space in sorted(
+        groups, key=lambda g: (not _has_spaces(g[0]), g[1], kinds.index(g[0]))
+    ):
+        claims = [_slot_claim(binding, layout) for binding in groups[kind, space]]
+        letter = kind if kind in describe.REGISTERS else ""
+        yield Row(
+            _title(kind, space, layout.invocation.target), kind, _cells(claims, letter, is_blamed)
+        )
+    nowhere = [b for b in layout.bindings if b.index is None and b.kind not in describe.UNNUMBERED]
+    if nowhere:
+        occupants = (_slot_claim(binding, layout).occupant for binding in nowhere)
+        yield Row(
+            "no slot", "none", tuple(Cell(one.slot, None, 1, False, (one,)) for one in occupants)
+        )
+
+
+def _has_spaces(kind: Kind) -> bool:
+    return kind in describe.REGISTERS or kind is Kind.BINDING
+
+
+def _title(kind: Kind, space: int, target: Target) -> str:
+    if not _has_spaces(kind):
+        return kind.replace("_", " ") + "s"
+    return (
+        "registers" if target is Target.D3D11 and not space else describe.space_name(space, target)
+    )
+
+
+def _slot_claim(binding: Binding, layout: Layout) -> _Claim:
+    start = binding.index or 0
+    end = END if binding.count is None else start + max(binding.count, 1)
+    if binding.kind in describe.UNNUMBERED:
+        slot = binding.kind.split("_")[0]
+    elif binding.index is None:
+        slot = "?" if binding.doubt else "none"
+    else:
+        letter = binding.kind if binding.kind in describe.REGISTERS else ""
+        slot = _label(letter, start, end) + "?" * bool(binding.doubt)
+    variable = binding.variable
+    type_ = (
+        wording.declared_type(variable, layout)
+        if variable
+        else wording.HIDDEN_SLOTS.get(binding.role, "")
+    )
+    said = [wording.reason(binding, layout), *wording.caveats(binding, layout)]
+    occupant = Occupant(
+        wording.binding_name(binding),
+        type_,
+        _category(binding),
+        slot,
+        " · ".join([describe.slot(binding, layout.invocation.target), *said]),
+        automatic=binding.reason.automatic,
+        hidden=binding.role is not Role.DECLARED,
+        unused=binding.dropped,
+        unsure=binding.doubt is not None,
+        location=_location(binding, layout),
+    )
+    return _Claim(start, end, occupant, (binding.root, variable))
+
+
+def _category(binding: Binding) -> str:
+    if binding.role in (Role.GLOBALS, Role.PARAMS) or binding.kind is Kind.PUSH_CONSTANT:
+        return "constant"
+    if binding.kind in (Kind.S, Kind.SAMPLER):
+        return "sampler"
+    traits = describe.traits_of(binding)
+    return _CATEGORIES[traits.resource_class] if traits else "other"
+
+
+def _location(binding: Binding, layout: Layout) -> Location | None:
+    """A buffer that the compiler made up leads to its first member."""
+    variable = binding.variable
+    if variable is None:
+        own = (
+            b.members for b in layout.buffers if (b.name, b.entry) == (binding.name, binding.entry)
+        )
+        variable = next((members[0].variable for members in own if members), None)
+    return layout.program.locate(variable.span) if variable else None
+
+
+def _location_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
+    groups: dict[tuple[str, str], list[_Claim]] = defaultdict(list)
+    for varying in layout.varyings:
+        if varying.index is not None:
+            groups[varying.entry, varying.direction].append(_location_claim(varying, layout))
+    for (entry, direction), claims in groups.items():
+        yield Row(
+            f"{entry} {direction.removesuffix('put')}", direction, _cells(claims, "", is_blamed)
+        )
+
+
+def _location_claim(varying: Varying, layout: Layout) -> _Claim:
+    start = varying.index or 0
+    end = start + max(varying.count, 1)
+    occupant = Occupant(
+        varying.name,
+        wording.type_name(varying.type, layout),
+        "varying",
+        _label("", start, end) + "?" * bool(varying.doubt),
+        " · ".join(filter(None, (describe.location(varying), varying.semantic))),
+        automatic=varying.reason.automatic,
+        hidden=False,
+        unused=False,
+        unsure=varying.doubt is not None,
+        location=layout.program.locate(varying.variable.span),
+    )
+    return _Claim(start, end, occupant, (varying.variable,))
+
+
+def _cells(claims: list[_Claim], letter: str, is_blamed: _Blame) -> tuple[Cell, ...]:
+    """Claims that overlap share a cell, and the slots between cells are cells too."""
+    clusters: list[list[_Claim]] = []
+    ends = [0]
+    for claim in sorted(claims, key=lambda claim: claim.start):
+        if clusters and claim.start < ends[-1]:
+            clusters[-1].append(claim)
+            ends[-1] = max(ends[-1], claim.end)
+        else:
+            clusters.append([claim])
+            ends.append(claim.end)
+    cells = []
+    for cluster, free, end in zip(clusters, ends, ends[1:], strict=False):
+        start, occupants = cluster[0].start, tuple(claim.occupant for claim in cluster)
+        if free < start:
+            cells.append(Cell(_label(letter, free, start), free, start - free))
+        clash = len(cluster) > 1 and any(map(is_blamed, cluster))
+        count = None if end == END else end - start
+        cells.append(Cell(_label(letter, start, end), start, count, clash, occupants))
+    return tuple(cells)
+
+
+def _label(letter: str, start: int, end: int) -> str:
+    if end == END:
+        return f"{letter}{start}…"
+    return f"{letter}{start}" + (f"-{letter}{end - 1}" if end - start > 1 else "")

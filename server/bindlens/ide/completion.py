@@ -1,0 +1,165 @@
+"""Completion inside `register(`, `vk::binding(` and `layout(binding =`: the next free slots."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from bindlens.checks.edits import BindingEditor, is_parameter_block
+from bindlens.findings import Edit, Location
+from bindlens.ide.cursor import Cursor
+from bindlens.ide.lookup import global_variables
+from bindlens.invocation import Target
+from bindlens.layout import describe
+from bindlens.layout.model import Binding, Kind, Layout, Role
+from bindlens.program.types import Variable
+from bindlens.workspace import View, Workspace
+
+_OFFERS = 3
+# Each matches a line up to the word being typed; `done` is the arguments before that word.
+_REGISTER = re.compile(r":\s*register\s*\((?P<done>\s*\w+\s*,)?\s*$")
+_VK_BINDING = re.compile(r"\[\[?\s*vk(?:::|_)binding\s*\((?P<done>\s*\w+\s*,)?\s*$")
+_QUALIFIER = re.compile(r"(?<=[(,])\s*binding\s*=\s*$")
+_REST_OF_CALL = re.compile(r"(?:[\w \t,]*\))?[ \t]*\]{0,2}")
+_GOES_ON = re.compile(r"\s*[;{:,=]")
+_SPACE = re.compile(r"[ \t]*,[ \t]*(?:space)?([0-9]{1,9})\b")
+
+
+class Completion(NamedTuple):
+    text: str
+    detail: str
+    replaces: Location
+
+
+def completions(workspace: Workspace, cursor: Cursor) -> list[Completion]:
+    """The half-typed annotation is taken out, and the declaration laid out without it."""
+    text, word = cursor.text, cursor.word
+    line_start = text.offset(text.position(word.start)[0], 0)
+    start = max(line_start, word.start - 200)
+    for pattern, offer in (
+        (_REGISTER, _registers),
+        (_VK_BINDING, _bindings),
+        (_QUALIFIER, _bindings),
+    ):
+        if (opening := pattern.search(text.content, start, word.start)) and cursor.in_code:
+            views = workspace.try_edits(text.path, [_without(opening, cursor)])
+            space = _SPACE.match(text.content, word.end)
+            slot = _Wanted(
+                Location(text.path, opening.start(), opening.start()),
+                space=int(space[1]) if space else None,
+                is_space=bool(opening.groupdict().get("done")),
+            )
+            return [Completion(*item, word) for item in offer(views, slot)]
+    return []
+
+
+class _Wanted(NamedTuple):
+    at: Location  # where the annotation began
+    space: int | None  # already written after the cursor
+    is_space: bool  # the second argument is being typed
+
+
+_Offers = Iterator[tuple[str, str]]
+
+
+def _without(opening: re.Match[str], cursor: Cursor) -> Edit:
+    content, word = cursor.text.content, cursor.word
+    if opening.re is _QUALIFIER:
+        return Edit(word, "65000")  # GLSL needs one, so it gets one that is out of the way
+    rest = _REST_OF_CALL.match(content, word.end)
+    end = rest.end() if rest else word.end
+    closing = ";" if opening.re is _REGISTER and not _GOES_ON.match(content, end) else ""
+    return Edit(Location(word.path, opening.start(), end), closing)
+
+
+def _registers(views: Sequence[View], wanted: _Wanted) -> _Offers:
+    direct3d = [v for v in views if v.layout.invocation.target in (Target.D3D11, Target.D3D12)]
+    for view in (direct3d or views)[:1]:
+        layout = view.layout
+        variable = _declaration(layout, wanted.at, before=True)
+        held = _held(layout, variable)
+        if variable and (wanted.is_space or is_parameter_block(variable)):
+            yield from ((f"space{n}", detail) for n, detail in _spaces(layout, variable))
+            return
+        classes = {
+            traits.resource_class: b for b in reversed(held) if (traits := describe.traits_of(b))
+        }
+        for letter, first in reversed(classes.items()):
+            kinds = [b.kind for b in held if b.name == first.name]
+            kind = Kind(letter) if Kind(letter) in kinds else first.kind
+            shift = _shift(layout, letter, wanted.space or 0)
+            for index, detail in _free(layout, held, kind, wanted.space or 0, shift):
+                yield f"{letter}{index - shift}", detail
+
+
+def _bindings(views: Sequence[View], wanted: _Wanted) -> _Offers:
+    numbered = (Target.VULKAN, Target.WEBGPU)
+    for view in [view for view in views if view.layout.invocation.target in numbered][:1]:
+        layout = view.layout
+        variable = _declaration(layout, wanted.at, before=False)
+        held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
+        if wanted.is_space:
+            yield from ((str(number), detail) for number, detail in _spaces(layout, variable))
+            return
+        qualified = variable and variable.annotations.qualifier("binding") and held
+        space = held[0].space if qualified else wanted.space or 0
+        yield from ((str(n), detail) for n, detail in _free(layout, held, Kind.BINDING, space, 0))
+
+
+def _declaration(layout: Layout, at: Location, *, before: bool) -> Variable | None:
+    """The global whose name is nearest on that side, with no other statement between."""
+    program = layout.program
+    text = program.texts.get(at.path)
+    located = [(program.locate(v.span), v) for v in global_variables(program)]
+    sides = [
+        (min(name.start, at.start), max(name.start, at.start), variable)
+        for name, variable in located
+        if name.path == at.path and (name.start < at.start) == before
+    ]
+    if not sides or not text:
+        return None
+    start, end, variable = min(sides, key=lambda side: side[1] - side[0])
+    ends = re.sub(r"\{[^{}]*\}", "", text.content[start:end]).count(";")
+    return None if ends else variable
+
+
+def _held(layout: Layout, variable: Variable | None) -> list[Binding]:
+    return [binding for binding in layout.bindings if variable and binding.root is variable]
+
+
+def _shift(layout: Layout, letter: str, space: int) -> int:
+    """What a flag adds to registers of this class, as its other resources show."""
+    for binding in layout.bindings:
+        traits = describe.traits_of(binding)
+        if (
+            binding.reason.shift
+            and binding.space == space
+            and traits
+            and traits.resource_class == letter
+        ):
+            return binding.reason.shift
+    return 0
+
+
+def _free(
+    layout: Layout, held: Sequence[Binding], kind: Kind, space: int, lowest: int
+) -> Iterator[tuple[int, str]]:
+    counts = [binding.count for binding in held if binding.kind is kind]
+    count = None if None in counts else sum(filter(None, counts)) or 1
+    without = held[0].root if held else None
+    free = BindingEditor(layout).free_slots(kind, space, count, without)
+    for index in islice((index for index in free if index >= lowest), _OFFERS):
+        yield (
+            index,
+            f"free: {describe.slot_at(kind, space, index, count, layout.invocation.target)}",
+        )
+
+
+def _spaces(layout: Layout, variable: Variable | None) -> Iterator[tuple[int, str]]:
+    """Those in use, unless it needs one to itself; then the first that is free."""
+    used = {
+        b.space for b in layout.bindings if b.root is not variable or b.role is not Role.DECLARED
+    }
+    if not (variable and is_parameter_block(variable)):
+        yield from ((space, "in use") for space in sorted(used)[:8])
+    yield next(space for space in range(len(used) + 1) if space not in used), "free"

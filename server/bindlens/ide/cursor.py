@@ -1,0 +1,113 @@
+"""What the text around the cursor says. Function bodies are never parsed, so this reads words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from bindlens.findings import Location
+from bindlens.source.text import Text
+
+_NEAR = 2000  # characters; no name, chain of members or declaration is longer
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_WORD_END = re.compile(r"\w*")
+_NOT_CODE = r'//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?'
+_SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
+_STRUCT = re.compile(r"\b(?:struct|class)\s+(?:\[[^\n{};]*\]\s*)?(\w+)")
+# These are matched against reversed text, to read leftwards from a name.
+_OWNERS = re.compile(r"(?:\s*\.\s*\w*)*")
+_QUALIFIER = re.compile(r"\s*(?:\.|::)")
+_TYPE = re.compile(r"\s+(\w+)|\s*>(?=\S)[\w\s,<>:.]*<\w")
+_NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "class"})
+_DECLARATOR_END = re.compile(r"\s*[=;,:)\[]")
+
+
+@dataclass(frozen=True)
+class Cursor:
+    text: Text
+    offset: int
+
+    @cached_property
+    def word(self) -> Location:
+        """Empty if the cursor touches no word."""
+        content, offset = self.text.content, self.offset
+        start = offset - _run(_WORD_END, self._leftwards(offset))
+        return Location(
+            self.text.path, start, offset + _run(_WORD_END, content[offset : offset + _NEAR])
+        )
+
+    @property
+    def name(self) -> str:
+        return self.text.content[self.word.start : self.word.end]
+
+    def touches(self, location: Location) -> bool:
+        return location.path == self.text.path and location.start <= self.offset <= location.end
+
+    @cached_property
+    def chain(self) -> tuple[str, ...]:
+        """The names of `lights[i].color`, as far as the cursor. The first is "" after a call."""
+        before, count = self._leftwards(self.word.start)[::-1], 1
+        while count:
+            before, count = _SUBSCRIPT.subn("", before)
+        before = before[::-1]
+        owners = before[: _run(_OWNERS, before)][::-1]
+        return tuple(part.strip() for part in (owners + self.name).split("."))
+
+    @property
+    def statement(self) -> frozenset[str]:
+        """The names in the declaration or statement around the cursor."""
+        left = re.split(r"[;{}]", self._leftwards(self.offset), maxsplit=1)[0][::-1]
+        right = re.split(r";", self.text.content[self.offset : self.offset + _NEAR], maxsplit=1)[0]
+        return frozenset(_NAME.findall(left + right))
+
+    @cached_property
+    def last_struct(self) -> str | None:
+        """The name of the struct that was begun most recently."""
+        names = _STRUCT.findall(self.text.content, 0, self.offset)
+        return names[-1] if names else None
+
+    @cached_property
+    def in_code(self) -> bool:
+        """Not in a comment or a string."""
+        for match in re.finditer(_NOT_CODE, self.text.content):
+            if match.end() > self.offset:
+                return match.start() > self.offset
+        return True
+
+    @cached_property
+    def shadow(self) -> int | None:
+        """Where the braces or parameters around the cursor declare the chain's first name."""
+        name = self.chain[0]
+        tokens = re.compile(rf"{_NOT_CODE}|[{{}}();]|\b{re.escape(name)}\b")
+        scopes: list[int | None] = [None]
+        parameter, brackets = None, 0
+        for token in tokens.finditer(self.text.content, 0, self.word.end):
+            if token[0] == "{":
+                scopes.append(scopes[-1] if parameter is None else parameter)
+                parameter, brackets = None, 0
+            elif token[0] == "}" and len(scopes) > 1:
+                scopes.pop()
+            elif token[0] in ("(", ")"):
+                brackets = max(0, brackets + (1 if token[0] == "(" else -1))
+            elif token[0] == ";" and not brackets:
+                parameter = None
+            elif token[0] == name and self._declares(*token.span()):
+                if brackets:
+                    parameter = token.start()
+                elif len(scopes) > 1:
+                    scopes[-1] = token.start()
+        return scopes[-1] if parameter is None else parameter
+
+    def _declares(self, start: int, end: int) -> bool:
+        before = self._leftwards(start)
+        if _QUALIFIER.match(before) or not _DECLARATOR_END.match(self.text.content, end):
+            return False
+        type_ = _TYPE.match(before)
+        return type_ is not None and (type_[1] or "")[::-1] not in _NOT_TYPES
+
+    def _leftwards(self, offset: int) -> str:
+        return self.text.content[max(0, offset - _NEAR) : offset][::-1]
+
+
+def _run(pattern: re.Pattern[str], text: str) -> int:
+    match = pattern.match(text)
+    return match.end() if match else 0

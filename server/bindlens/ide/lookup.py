@@ -1,0 +1,146 @@
+"""From the cursor to what it names in one layout. Only declarations of that name are located."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bindlens.findings import Span
+from bindlens.ide.cursor import Cursor
+from bindlens.layout.model import Binding, Layout, Varying
+from bindlens.program.model import EntryPoint, Program
+from bindlens.program.types import Block, Resource, Struct, Type, Variable, all_fields, innermost
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A variable, as the cursor reaches it."""
+
+    variable: Variable
+    chain: tuple[str, ...] = ()  # the names of a use, as in `material.albedo`
+    annotation: Span | None = None  # if the cursor is on a `register(...)` or the like
+
+    def is_on(self, path: str) -> bool:
+        """Whether the path of a binding, member or varying leads through it."""
+        wanted = ".".join(self.chain or (self.variable.name,))
+        return f".{wanted}." in f".{_SEPARATOR.sub('.', path)}."
+
+    def bindings(self, layout: Layout) -> list[Binding]:
+        """Its own, and those of all that it holds."""
+        variable = self.variable
+        if held := [binding for binding in layout.bindings if binding.root is variable]:
+            return held
+        inside = {variable, *fields_within([variable])}
+        return [b for b in layout.bindings if b.variable in inside and self.is_on(b.name)]
+
+    def varyings(self, layout: Layout) -> list[Varying]:
+        inside = {self.variable, *fields_within([self.variable])}
+        # A parameter's name is only unique within its entry point.
+        entries = [e.name for e in layout.program.entry_points if self.variable in e.parameters]
+        return [
+            varying
+            for varying in layout.varyings
+            if varying.variable in inside
+            and self.is_on(varying.name)
+            and (not entries or varying.entry in entries)
+        ]
+
+
+Subject = Reference | Struct | EntryPoint
+_SEPARATOR = re.compile(r"(?:\[\d*\])*\.|::")
+_T = TypeVar("_T")
+
+
+def subject_at(layout: Layout, cursor: Cursor) -> Subject | None:
+    program = layout.program
+    for variable in _named(program, cursor, {cursor.name}):
+        if cursor.touches(program.locate(variable.span)):
+            return Reference(variable)
+    if not cursor.in_code:
+        return None
+    return _annotated(program, cursor) or (_used(program, cursor) if cursor.name else None)
+
+
+def struct_of(type_: Type | None) -> Struct | None:
+    """The struct that a type is, or holds as an array, block or structured buffer."""
+    while isinstance(type_ := type_ and innermost(type_), Block | Resource):
+        type_ = type_.element
+    return type_ if isinstance(type_, Struct) else None
+
+
+def fields_within(variables: Iterable[Variable]) -> Iterator[Variable]:
+    """The fields of every struct that these hold at any depth, once each."""
+    waiting, seen = list(variables), set()
+    while waiting:
+        struct = struct_of(waiting.pop().type)
+        if struct and struct not in seen:
+            seen.add(struct)
+            fields = all_fields(struct)
+            waiting += fields
+            yield from fields
+
+
+def global_variables(program: Program) -> list[Variable]:
+    return [variable for module in program.modules for variable in module.variables]
+
+
+def _parameters(program: Program) -> list[Variable]:
+    return [parameter for entry in program.entry_points for parameter in entry.parameters]
+
+
+def _named(program: Program, cursor: Cursor, names: Collection[str]) -> Iterator[Variable]:
+    """Variables of these names, the cheapest to find first."""
+    tops = global_variables(program) + _parameters(program)
+    yield from [variable for variable in tops if variable.name in names]
+    tops += [entry.result for entry in program.entry_points]
+    yield from (field for field in fields_within(tops) if field.name in names)
+    for struct in program.names.structs(cursor.last_struct or ""):
+        yield from (field for field in struct.fields if field.name in names)
+
+
+def _annotated(program: Program, cursor: Cursor) -> Reference | None:
+    for variable in _named(program, cursor, cursor.statement):
+        written = variable.annotations
+        spans = [register.span for register in written.registers]
+        for span in spans + [one.span for one in written.attributes + written.qualifiers]:
+            if cursor.touches(program.locate(span)):
+                return Reference(variable, annotation=span)
+    return None
+
+
+def _used(program: Program, cursor: Cursor) -> Subject | None:
+    first, *rest = chain = cursor.chain
+    if not first:
+        return None
+    if cursor.shadow is not None:
+        declaration = Cursor(cursor.text, cursor.shadow)
+        candidates = _named(program, declaration, {first})
+        starts = [v for v in candidates if declaration.touches(program.locate(v.span))][:1]
+    elif not (starts := [v for v in _in_global_scope(program) if v.name == first]) and not rest:
+        entries = [entry for entry in program.entry_points if entry.name == first]
+        return (
+            _only(entries) or _only(program.names.structs(first)) or _block_struct(program, first)
+        )
+    variable = _only(starts)
+    for name in rest:
+        struct = variable and struct_of(variable.type)
+        variable = _only([f for f in all_fields(struct) if f.name == name]) if struct else None
+    return Reference(variable, chain) if variable else None
+
+
+def _in_global_scope(program: Program) -> Iterator[Variable]:
+    for variable in global_variables(program):
+        yield variable
+        if variable.transparent and (struct := struct_of(variable.type)):
+            yield from struct.fields
+
+
+def _block_struct(program: Program, name: str) -> Struct | None:
+    """The type name of a GLSL block is not a struct that a program can look up."""
+    structs = (struct_of(variable.type) for variable in global_variables(program))
+    return next((struct for struct in structs if struct and struct.name == name), None)
+
+
+def _only(candidates: Sequence[_T]) -> _T | None:
+    """Between namespaces or overloads, say nothing rather than guess."""
+    return candidates[0] if len(candidates) == 1 else None

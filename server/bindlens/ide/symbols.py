@@ -1,0 +1,76 @@
+"""A file's outline: its resources, buffers and entry points, each with its slots."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bindlens.findings import Location
+from bindlens.ide import members, wording
+from bindlens.ide.lookup import global_variables, struct_of
+from bindlens.layout import describe
+from bindlens.layout.model import Binding, Layout
+from bindlens.program.types import Variable
+
+
+class SymbolKind(Enum):
+    VARIABLE = auto()
+    BUFFER = auto()
+    MEMBER = auto()
+    ENTRY_POINT = auto()
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: SymbolKind
+    detail: str
+    location: Location  # of the name
+    extent: Location  # holds the name, and every child
+    children: tuple["Symbol", ...] = ()
+
+
+def symbols(layout: Layout, path: str) -> list[Symbol]:
+    program, details = layout.program, _details(layout)
+
+    def symbol(
+        name: str, kind: SymbolKind, detail: str, at: Location, inner: Iterable[Variable]
+    ) -> Symbol:
+        children = tuple(of_variables(inner, SymbolKind.MEMBER))
+        start = min([at.start, *(child.extent.start for child in children)])
+        end = max([at.end, *(child.extent.end for child in children)])
+        return Symbol(name, kind, detail, at, Location(path, start, end), children)
+
+    def of_variables(variables: Iterable[Variable], kind: SymbolKind) -> Iterator[Symbol]:
+        for variable in variables:
+            if variable in details and (at := program.locate(variable.span)).path == path:
+                struct = struct_of(variable.type) if variable.transparent else None
+                own_kind = SymbolKind.BUFFER if struct else kind
+                yield symbol(
+                    variable.name, own_kind, details[variable], at, struct.fields if struct else ()
+                )
+
+    found = list(of_variables(global_variables(program), SymbolKind.VARIABLE))
+    for entry in program.entry_points:
+        if (at := program.locate(entry.function.span)).path == path:
+            found.append(
+                symbol(entry.name, SymbolKind.ENTRY_POINT, entry.stage or "", at, entry.parameters)
+            )
+    return sorted(found, key=lambda one: one.location)
+
+
+def _details(layout: Layout) -> dict[Variable, str]:
+    details = {
+        member.variable: f"offset {member.offset}{'?' * bool(member.doubt)}"
+        for buffer in members.distinct_buffers(layout)
+        for member in buffer.members
+    }
+    details |= {varying.variable: describe.location(varying) for varying in layout.varyings}
+    held: dict[Variable, list[Binding]] = defaultdict(list)
+    for binding in layout.bindings:
+        for variable in {binding.root, binding.variable}:
+            if variable:
+                held[variable].append(binding)
+    for variable, bindings in held.items():
+        unused = " (unused)" * all(binding.dropped for binding in bindings)
+        details[variable] = wording.summary(bindings, layout.invocation.target) + unused
+    return details

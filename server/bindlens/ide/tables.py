@@ -1,0 +1,136 @@
+"""The tables of a hover. Each takes what every view has of one thing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from bindlens.ide import members, wording
+from bindlens.ide.page import MAX_ROWS, Page
+from bindlens.layout import describe
+from bindlens.layout.model import Binding, Buffer, Role, Varying
+from bindlens.workspace import View
+
+Rows = list[list[str]]
+
+
+def slots(held: Sequence[tuple[View, Sequence[Binding]]]) -> Rows:
+    """For one resource, a row for each target. For several, a column for each."""
+    names = dict.fromkeys(binding.name for _, bindings in held for binding in bindings)
+    if len(names) == 1:
+        return [row for view, bindings in held for row in _slot_rows(view, bindings)]
+    cells: dict[str, list[list[Binding]]] = {name: [[] for _ in held] for name in names}
+    for column, (_, bindings) in enumerate(held):
+        for binding in bindings:
+            cells[binding.name][column].append(binding)
+    rows = [["", *(view.label for view, _ in held)]]
+    for name, columns in cells.items():
+        rows.append([name, *(_cell(view, c) for (view, _), c in zip(held, columns, strict=True))])
+    return rows
+
+
+def _slot_rows(view: View, bindings: Sequence[Binding]) -> Iterator[list[str]]:
+    if not bindings:
+        yield [view.label, "no slot of its own"]
+    for at, binding in enumerate(bindings):
+        note = "counter" if binding.role is Role.COUNTER else describe.descriptor(binding)
+        slot = describe.slot(binding, view.layout.invocation.target)
+        yield ["" if at else view.label, slot, note or "", "unused" * binding.dropped]
+
+
+def _cell(view: View, bindings: Sequence[Binding]) -> str:
+    if not bindings:
+        return "-"
+    unused = " (unused)" * all(binding.dropped for binding in bindings)
+    return wording.summary(bindings, view.layout.invocation.target) + unused
+
+
+def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
+    """With a column for each target that numbers them."""
+    numbered = [(view, own) for view, own in found if any(v.index is not None for v in own)]
+    rows: dict[tuple[str, ...], list[str]] = {}
+    for view, own in found:
+        for one in own:
+            declaration = f"{wording.type_name(one.type, view.layout)} {one.name}"
+            start = [one.direction.removesuffix("put"), declaration, one.semantic or ""]
+            rows.setdefault(_key(one), start + ["-"] * len(numbered))
+    for column, (_, own) in enumerate(numbered, 3):
+        for one in own:
+            if one.index is not None or one.doubt:
+                rows[_key(one)][column] = describe.location(one)
+    header = [["", "", "", *(view.label for view, _ in numbered)]] if numbered else []
+    return header + list(rows.values())
+
+
+def _key(varying: Varying) -> tuple[str, ...]:
+    return varying.entry, varying.direction, varying.name
+
+
+def offsets(view: View, places: Sequence[tuple[Buffer, members.Placed]]) -> Iterator[list[str]]:
+    """Where one member is, in each buffer that holds it."""
+    for at, (buffer, placed) in enumerate(places):
+        member = placed.member
+        size = f"{member.size}{'?' * placed.unsure} bytes"
+        size += f", stride {member.stride}" if member.stride else ""
+        size += f", then {placed.padding} of padding" if placed.padding else ""
+        holder = next((b for b in view.layout.bindings if b.name == buffer.name), None)
+        slot = f" ({describe.slot(holder, view.layout.invocation.target)})" if holder else ""
+        offset = f"offset {placed.offset}{'?' * placed.unsure}"
+        yield ["" if at else view.label, offset, size, f"in {buffer.name}{slot}"]
+
+
+@dataclass(slots=True)
+class _Way:
+    """One packing of a buffer, and who uses it."""
+
+    buffer: Buffer
+    cells: dict[tuple[str, ...], str]  # by the member's path
+    labels: dict[str, None] = field(default_factory=dict)
+    packings: dict[str, None] = field(default_factory=dict)
+
+
+def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bool:
+    """The members, with a column for each way in which they are packed. False if there are none."""
+    ways: dict[object, _Way] = {}
+    names: dict[tuple[str, ...], str] = {}
+    for view, buffers in packed:
+        for buffer in buffers:
+            cells = {}
+            for placed in islice(members.walk(buffer), 50 * MAX_ROWS):
+                type_ = wording.type_name(placed.member.variable.type, view.layout)
+                names.setdefault(
+                    placed.path, f"{'  ' * (len(placed.path) - 1)}{type_} {placed.path[-1]}"
+                )
+                cells[placed.path] = _byte_cell(placed)
+            if cells or buffer.stride:
+                way = ways.setdefault((_total(buffer), *cells.items()), _Way(buffer, cells))
+                way.labels[view.label] = way.packings[buffer.packing] = None
+    columns = list(ways.values())
+    if columns:
+        page.table(_byte_rows(columns, names))
+    for cause in dict.fromkeys(way.buffer.doubt.cause for way in columns if way.buffer.doubt):
+        page.prose(f"the bytes depend on {cause}")
+    return bool(columns)
+
+
+def _byte_rows(ways: Sequence[_Way], names: dict[tuple[str, ...], str]) -> Rows:
+    # The totals lead, so that they survive when a long table is cut short.
+    rows = [["", *(", ".join(way.labels) for way in ways)]] if len(ways) > 1 else []
+    rows.append(["packing", *(", ".join(way.packings) for way in ways)])
+    rows.append(["size", *(_total(way.buffer) for way in ways)])
+    if names:
+        rows.append(["", *("offset  size  padding" for _ in ways)])
+    return rows + [
+        [name, *(way.cells.get(path, "") for way in ways)] for path, name in names.items()
+    ]
+
+
+def _byte_cell(placed: members.Placed) -> str:
+    mark, member = "?" * placed.unsure, placed.member
+    cell = f"{f'{placed.offset}{mark}':>6}{f'{member.size}{mark}':>6}{placed.padding or '':>9}"
+    return f"{cell}  stride {member.stride}" if member.stride else cell
+
+
+def _total(buffer: Buffer) -> str:
+    mark = "?" * bool(buffer.doubt)
+    stride = "" if buffer.stride is None else f", stride {buffer.stride}{mark}"
+    return f"{buffer.size}{mark} bytes{stride}"

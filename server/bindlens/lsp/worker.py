@@ -1,0 +1,79 @@
+"""The one thread that analyses. It takes messages in order, and does chores between them."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from pygls.exceptions import JsonRpcException
+
+_AFTER_FAULT = 1.0  # seconds, so that a chore that keeps failing does not spin
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    """Stands in for the thread pool of pygls.
+
+    Edits are only noted when their turn comes, and analysed as a chore or when a request needs
+    them. So after a burst of edits, only the last version is analysed.
+    """
+
+    def __init__(self, on_fault: Callable[[Exception], None]) -> None:
+        self._on_fault = on_fault
+        self._jobs: SimpleQueue[tuple[Callable[[], object], Future[Any]]] = SimpleQueue()
+        self._current: Future[Any] | None = None
+
+    def start(self, chore: Callable[[], float]) -> None:
+        """`chore` does one piece of work, and gives the seconds until it has the next."""
+        threading.Thread(target=self._work, args=(chore,), name="analysis", daemon=True).start()
+
+    def submit(self, job: Callable[..., object], /, *arguments: object) -> Future[Any]:
+        # It is never marked as running, so that a request can be cancelled at any time.
+        future: Future[Any] = Future()
+        self._jobs.put((partial(job, *arguments), future))
+        return future
+
+    @property
+    def awaited(self) -> bool:
+        """Whether a message is waiting for its turn."""
+        return not self._jobs.empty()
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the client has withdrawn the request in hand."""
+        return self._current is not None and self._current.cancelled()
+
+    def _work(self, chore: Callable[[], float]) -> None:
+        pause = 0.0
+        while True:
+            try:
+                job, future = self._jobs.get(timeout=pause)
+            except Empty:
+                rest = self._guarded(chore)
+                pause = _AFTER_FAULT if rest is None else rest
+            else:
+                self._current, pause = future, 0.0
+                self._answer(job, future)
+                self._current = None
+
+    def _answer(self, job: Callable[[], object], future: Future[Any]) -> None:
+        with suppress(InvalidStateError):  # cancelled meanwhile
+            try:
+                if not future.cancelled():
+                    future.set_result(self._guarded(job))
+            except JsonRpcException as refusal:
+                future.set_exception(refusal)
+
+    def _guarded(self, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except JsonRpcException:
+            raise
+        except Exception as fault:
+            _log.exception("Internal error")
+            self._on_fault(fault)
+            return None

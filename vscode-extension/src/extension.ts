@@ -1,0 +1,28 @@
+import * as vscode from "vscode";
+import { activeShader } from "./follower";
+import { showMap } from "./panel";
+import { Server } from "./server";
+import { chooseBuild, chooseIncluder, showStatus } from "./status";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const forShader = (choose: typeof chooseBuild) => () => {
+    const uri = activeShader();
+    return uri ? choose(server, uri) : vscode.window.showInformationMessage("Put the cursor in a shader first.");
+  };
+  context.subscriptions.push(
+    server,
+    showStatus(server),
+    vscode.commands.registerCommand("bindlens.showMap", () => showMap(server, context.extensionUri)),
+    vscode.commands.registerCommand("bindlens.chooseBuild", forShader(chooseBuild)),
+    vscode.commands.registerCommand("bindlens.chooseIncluder", forShader(chooseIncluder)),
+    vscode.commands.registerCommand("bindlens.restart", () => server.restart()),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,91 @@
+/** What bindlens adds to LSP. docs/protocol.md describes each field. */
+
+export interface Location {
+  uri: string;
+  range: Record<"start" | "end", { line: number; character: number }>;
+}
+
+export interface Build {
+  compiler: string;
+  target: string;
+  variant: string;
+  entry: string;
+  label: string;
+  command: string;
+  guessed: boolean;
+  active: boolean;
+}
+
+export interface Builds {
+  builds: Build[];
+  includer: string | null;
+  includers: string[];
+}
+
+export type Choice = Partial<Record<"compiler" | "target" | "variant" | "entry" | "includer", string>>;
+
+export interface Occupant {
+  name: string;
+  type: string;
+  category: "constant" | "read" | "write" | "sampler" | "varying" | "other";
+  slot: string;
+  reason: string;
+  automatic: boolean;
+  hidden: boolean;
+  unused: boolean;
+  unsure: boolean;
+  location: Location | null;
+}
+
+export interface Cell {
+  label: string;
+  count: number | null;
+  clash: boolean;
+  occupants: Occupant[];
+}
+
+export interface Row {
+  space: string;
+  kind: string;
+  cells: Cell[];
+}
+
+export interface Run {
+  name: string | null;
+  type: string;
+  offset: number;
+  size: number;
+  unsure: boolean;
+  location: Location | null;
+}
+
+export interface Bytes {
+  name: string;
+  packing: string;
+  size: number;
+  stride: number | null;
+  runs: Run[];
+  location: Location | null;
+}
+
+export interface TargetMap {
+  build: Build;
+  doubts: string[];
+  rows: Row[];
+  buffers: Bytes[];
+}
+
+export interface BindingMap {
+  includer: string | null;
+  targets: TargetMap[];
+}
+
+/** From the extension to the map's page. */
+export interface Shown {
+  file: string;
+  includer: string | null;
+  targets: TargetMap[];
+}
+
+/** From the map's page to the extension. */
+export type Wish = { kind: "ready" } | { kind: "reveal"; location: Location } | { kind: "choose"; build: Build };
