@@ -5,10 +5,10 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 import pytest
-from fixture import Fixture, findings
 
 from bindlens.checks import RULES, page_url
 from bindlens.checks.rule import PAGES
+from fixture import Fixture, findings
 
 NOT_ABOUT_SHADERS = {"internal-error", "invalid-configuration"}
 

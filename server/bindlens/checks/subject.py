@@ -1,6 +1,5 @@
 """A layout as rules see it: with the look-ups that they share, each made when first needed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,6 +15,7 @@ from bindlens.layout.model import Binding, Buffer, Fact, Layout, Role, Use
 from bindlens.layout.root_signature import Coverage, root_signatures
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Block, Struct, Variable
+from bindlens.program.usage.sketch import words
 
 _F = TypeVar("_F", bound=Fact)
 _GRAPHICS = list(Stage)[: list(Stage).index(Stage.FRAGMENT) + 1]
@@ -124,7 +124,11 @@ class Subject:
 
     def names(self, variable: Variable) -> bool:
         """Whether any function, called or not, spells its name, or that of a nameless member."""
-        return not self._identifiers.isdisjoint(_spellings(variable))
+        spellings = set(_spellings(variable))
+        bodies = (entry.function.body or "" for entry in self.program.entry_points)
+        if any(not spellings.isdisjoint(words(body)) for body in bodies):
+            return True
+        return not spellings.isdisjoint(self._identifiers)
 
     @cached_property
     def editor(self) -> BindingEditor:
@@ -156,8 +160,8 @@ class Subject:
 
     @cached_property
     def _identifiers(self) -> frozenset[str]:
-        bodies = (function.body or "" for function in self.program.names.all_functions())
-        return frozenset(re.findall(r"\w+", " ".join(bodies)))
+        functions = self.program.names.all_functions()
+        return frozenset().union(*(words(function.body or "") for function in functions))
 
 
 class Shader(NamedTuple):

@@ -28,7 +28,7 @@ from bindlens.findings import Finding, Severity
 from bindlens.invocation import Stage, Target
 from bindlens.layout import describe
 from bindlens.layout.describe import Descriptor
-from bindlens.layout.facts import NoRoom, Overlap, UnderRenderTarget, Verdict
+from bindlens.layout.facts import NoRoom, Overlap, SharedSpace, UnderRenderTarget, Verdict
 from bindlens.layout.model import Binding, Kind, Role, Use, Why
 
 _COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
@@ -77,14 +77,16 @@ def _judge(
         return harmless, "Vulkan allows this alias, and both read one descriptor"
     if _meet(subject, first, second):
         return Severity.WARNING, _CLASH
-    unused = [binding for binding in (second, first) if _is_never_named(subject, binding)]
-    if not unused:
-        return harmless, "this works while no entry point uses both"
-    outcome = f"they will clash once {title(unused[0])} is used, so move one of them"
+    # A header declares resources for other shaders too; a shader declares them to use them.
     files = subject.layout.invocation.files
     if all(subject.program.locate(subject.name_place(b)).path in files for b in (first, second)):
-        return Severity.WARNING, outcome
-    return harmless, outcome
+        for binding in (second, first):
+            if binding.root and not subject.names(binding.root):
+                return (
+                    Severity.WARNING,
+                    f"they will clash once {title(binding)} is used, so move one",
+                )
+    return harmless, "this works while no entry point uses both"
 
 
 def _is_alias(first: Binding, second: Binding) -> bool:
@@ -127,10 +129,6 @@ def _meet(subject: Subject, first: Binding, second: Binding) -> bool:
     )
 
 
-def _is_never_named(subject: Subject, binding: Binding) -> bool:
-    return binding.root is not None and not subject.names(binding.root)
-
-
 def _rank(severity: Severity) -> int:
     return list(Severity).index(severity)
 
@@ -152,6 +150,19 @@ def _no_room(subject: Subject, fact: NoRoom) -> Iterator[Finding]:
         related=[subject.note(subject.place(unbounded), _bound_here(subject, unbounded))],
         fixes=subject.editor.move(unbounded),
     )
+
+
+@on_fact(SharedSpace)
+def _shared_space(subject: Subject, fact: SharedSpace) -> Iterator[Finding]:
+    if fact.verdict is not Verdict.SUPPRESSED:
+        yield subject.report(
+            fact.annotation,
+            subject.severity(fact.verdict),
+            f"`{fact.block.name}` takes all of {describe.space_name(fact.space, subject.target)}, "
+            f"which `{fact.first.name}` is also put in; move one of them",
+            on=fact.block,
+            related=[subject.note(fact.first.span, f"`{fact.first.name}` is declared here")],
+        )
 
 
 @on_fact(UnderRenderTarget)

@@ -6,13 +6,13 @@ parameters. The host usually means one resource, fills it once, and one stage re
 ```hlsl
 // slangc -target hlsl -profile sm_6_5 vertex.hlsl pixel.hlsl
 struct Frame { float4x4 clipFromWorld; float time; };
-ConstantBuffer<Frame> frame : register(b0);
+ConstantBuffer<Frame> frame;
 ```
 
 ```hlsl
 // pixel.hlsl
 struct Frame { float time; float4x4 clipFromWorld; };
-ConstantBuffer<Frame> frame : register(b0);
+ConstantBuffer<Frame> frame;
 ```
 
 Declare it once, in a module that both import, or rename one if they are unrelated.

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from bindlens.checks.edits import is_parameter_block
 from bindlens.checks.rule import on_layout
 from bindlens.checks.subject import Subject, is_placed
-from bindlens.findings import Finding, Severity
+from bindlens.findings import Finding, Place, Severity
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Kind, Role, Use, Why
 
@@ -42,7 +42,7 @@ def _hidden(subject: Subject) -> Iterator[Finding]:
         if binding.name in reported:
             continue
         reported.add(binding.name)
-        place, variable = subject.name_place(binding), subject.declarer(binding)
+        place, variable = _place(subject, binding), subject.declarer(binding)
         yield subject.report(
             place,
             Severity.INFO,
@@ -50,6 +50,15 @@ def _hidden(subject: Subject) -> Iterator[Finding]:
             on=variable,
             related=[subject.note(place, f"on {subject.target.label}: {subject.slot(binding)}")],
         )
+
+
+def _place(subject: Subject, binding: Binding) -> Place:
+    """A heap has no declaration, so its first use stands for it."""
+    if binding.role is Role.HEAP:
+        for function in subject.program.names.all_functions():
+            if function.body_span and (start := (function.body or "").find(binding.name)) >= 0:
+                return function.body_span.part(start, start + len(binding.name))
+    return subject.name_place(binding)
 
 
 @on_layout

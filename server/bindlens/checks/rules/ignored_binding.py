@@ -2,8 +2,8 @@
 
 The shader compiles, and the resource is not where the source says. This happens to a binding on a
 struct field, on plain data, on a `cbuffer` member, on an entry-point parameter or on a combined
-sampler; to one that a flag overrides; to a location that the compiler counts differently; and to a
-misspelt slot macro, which reads as a semantic:
+sampler; to a numbered `register` on a parameter block; to one that a flag overrides; to a location
+that the compiler counts differently; and to a misspelt slot macro, which reads as a semantic:
 
 ```hlsl
 // dxc -T ps_6_0 noise.hlsl
@@ -39,6 +39,8 @@ _MESSAGES = {
     "placed automatically; make it a global",
     Ignoring.ON_COMBINED_SAMPLER: "`register` on a combined sampler is ignored outside Direct3D, "
     "so `{}` is placed automatically; add `[[vk::binding]]`",
+    Ignoring.ON_PARAMETER_BLOCK: "this does not place a parameter block, so `{}` takes the first "
+    "free space; use `register(spaceN)` for Direct3D and `[[vk::binding(0, N)]]` for Vulkan",
     Ignoring.UNDER_SHIFT: "the `-fvk-*-shift` flags make the compiler ignore this binding of `{}`; "
     "use a `register` whose class and space have a shift",
     Ignoring.UNDER_FLAG: "a command-line flag overrides this binding of `{}`; remove one of them",

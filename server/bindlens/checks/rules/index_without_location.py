@@ -4,7 +4,7 @@ The index picks one of the two sources of dual-source blending at a location, so
 
 ```slang
 // slangc -target spirv glass.slang
-struct Output { [[vk::index(1)]] float4 filter : SV_Target1; };
+struct Output { [[vk::index(1)]] float4 tint : SV_Target0; };
 [shader("fragment")] Output main() { return { float4(1) }; }
 ```
 

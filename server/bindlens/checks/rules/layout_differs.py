@@ -29,8 +29,9 @@ from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.types import Scalar, Struct, Type, Variable, Vector, innermost, spell
 
 _FLOAT = Scalar("float", 4)
-# Never an array, whose own packing would differ.
-_PADDINGS: list[list[Type]] = [[_FLOAT], [_FLOAT] * 2, [_FLOAT] * 3, [Vector(_FLOAT, 4)]]
+# Never an array, whose own packing would differ. The longest that fits leaves no gap, so a host
+# struct with the same members matches too.
+_PADDINGS: list[list[Type]] = [[_FLOAT] * 3, [_FLOAT] * 2, [_FLOAT], [Vector(_FLOAT, 4)]]
 
 
 class _Side(NamedTuple):
@@ -134,13 +135,14 @@ def _report(sides: tuple[_Side, _Side], difference: _Difference) -> Finding:
 
 
 def _pad(sides: tuple[_Side, _Side], difference: _Difference) -> Iterator[Fix]:
-    """The least padding with which the compilers' own packing agrees."""
+    """Padding with which the compilers' own packing agrees, at the lowest offset."""
     struct, index = difference.struct, difference.index
     if not isinstance(struct, Struct) or struct.bases or not 0 < index <= len(struct.fields):
         return
     taken = {field.name for field in struct.fields}
     previous, subject = struct.fields[index - 1], sides[0].subject
     names = [name for n in range(len(taken) + 3) if (name := f"{struct.name}_pad{n}") not in taken]
+    agreed: dict[int, list[Variable]] = {}
     for types in _PADDINGS:
         pads = [
             replace(previous, name=name, type=type_, annotations=UNANNOTATED, bits=None)
@@ -149,11 +151,13 @@ def _pad(sides: tuple[_Side, _Side], difference: _Difference) -> Iterator[Fix]:
         padded = replace(struct, fields=(*struct.fields[:index], *pads, *struct.fields[index:]))
         one, other = (_position(side, padded, index + len(pads)) for side in sides)
         if one is not None and one == other:
-            text = f"{spell(types[0])} {', '.join(pad.name for pad in pads)};"
-            size = 4 * len(pads) if types[0] is _FLOAT else 16
-            edits = subject.editor.declare_after(previous, text)
-            yield Fix(f"Add {size} bytes of padding after `{previous.name}`", edits, safe=False)
-            return
+            agreed.setdefault(one, pads)
+    if agreed:
+        pads = agreed[min(agreed)]
+        text = f"{spell(pads[0].type)} {', '.join(pad.name for pad in pads)};"
+        size = 4 * len(pads) if pads[0].type is _FLOAT else 16
+        edits = subject.editor.declare_after(previous, text)
+        yield Fix(f"Add {size} bytes of padding after `{previous.name}`", edits, safe=False)
 
 
 def _position(side: _Side, struct: Struct, index: int) -> int | None:

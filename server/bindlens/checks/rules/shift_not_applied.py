@@ -33,7 +33,7 @@ def _unshifted(subject: Subject, fact: Unshifted) -> Iterator[Finding]:
         cause = f"{flag} is not given for space {fact.space}"
         advice = "give it for that space, or for `all`"
     yield subject.report(
-        subject.place(binding),
+        subject.name_place(binding),
         Severity.HINT if subject.use(binding) is Use.NO else Severity.WARNING,
         f"{cause}, so `{binding.name}` is at {subject.slot(binding)}; {advice}",
         on=subject.declarer(binding),

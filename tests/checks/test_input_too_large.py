@@ -1,0 +1,7 @@
+from fixture import findings, layouts
+
+
+def test_structs_that_double_forty_times():
+    structs = "".join(f"struct S{n + 1} {{ S{n} a, b; }};\n" for n in range(40))
+    shader = f"//- a.slang: slangc -target spirv\nstruct S0 {{ Texture2D t; }};\n{structs}S40 all;"
+    assert {finding.rule for finding in findings(layouts(shader))} == {"input-too-large"}

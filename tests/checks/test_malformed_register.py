@@ -1,0 +1,52 @@
+from fixture import check, fixed
+
+
+def test_misspelt_space_under_dxc():
+    shader = """
+        //- a.hlsl: dxc -T ps_6_0
+        Texture2D decal : register(t0, spce1);
+        //                             ^^^^^ error malformed-register: is not a space
+        float4 main(int3 p : P) : SV_Target { return decal.Load(p); }
+    """
+    check(shader)
+    repaired = fixed(shader, "Change", safe=False)
+    assert "register(t0, space1)" in repaired
+    check(repaired)
+
+
+def test_misspelt_space_under_slangc():
+    shader = """
+        //- a.slang: slangc -target hlsl -profile sm_6_5
+        Texture2D decal : register(t0, spce1);
+        //                             ^^^^^ error malformed-register
+    """
+    check(shader)
+    repaired = fixed(shader, "Change", safe=False)
+    assert "register(t0, space1)" in repaired
+    check(repaired)
+
+
+def test_a_macro_that_was_pasted_before_it_expanded():
+    check(
+        """
+        //- a.hlsl: dxc -T ps_6_0
+        #define MAP 11
+        #define SLOT(n) register(t##n)
+        Texture2D decal : SLOT(MAP);
+        //                ^^^^^^^^^ error malformed-register: if `MAP` is a macro
+        float4 main(int3 p : P) : SV_Target { return decal.Load(p); }
+    """,
+        ignore=["unknown-layout"],
+    )
+
+
+def test_too_large():
+    check(
+        """
+        //- a.hlsl: dxc -T ps_6_0
+        Texture2D decal : register(t99999999999999999999);
+        //                         ^^^^^^^^^^^^^^^^^^^^^ error malformed-register: too large
+        float4 main(int3 p : P) : SV_Target { return decal.Load(p); }
+    """,
+        ignore=["unknown-layout"],
+    )
