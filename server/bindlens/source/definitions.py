@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from bindlens.source.expansion import Defines
 from bindlens.source.tokens import Malformed, Token, is_name, tokenize
 
 _HEAD = re.compile(r"([\w$]+)(?:\(([^)]*+)(\)?))?")
@@ -94,6 +96,19 @@ def parse_definition(text: str) -> Definition:
     if not head[3] or not all(map(is_name, names)):
         raise Malformed("has a list of parameters that cannot be read")
     return Definition(head[1], text, head.end(), tuple(names), variadic)
+
+
+def parse_defines(defines: Defines) -> dict[str, Definition | None]:
+    """What a command line leaves of each macro that it names."""
+    definitions: dict[str, Definition | None] = {}
+    for name, value in defines:
+        if value is None:
+            definitions[name] = None
+            continue
+        with suppress(Malformed):  # no source text could name it
+            definition = parse_definition(f"{name} {value}")
+            definitions[definition.name] = definition
+    return definitions
 
 
 def _closing(texts: Sequence[str], opening: int) -> int:

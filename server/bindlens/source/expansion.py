@@ -1,6 +1,6 @@
 """What goes into the preprocessor, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol
@@ -9,10 +9,12 @@ from bindlens.findings import Location, Origin
 from bindlens.source.scan import in_comment
 from bindlens.source.text import Text
 
+Defines = tuple[tuple[str, str | None], ...]  # in order; None undefines
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    defines: tuple[tuple[str, str | None], ...] = ()  # in order; None undefines
+    defines: Defines = ()
     include_paths: tuple[str, ...] = ()
     include_aliases: tuple[tuple[str, str], ...] = ()
     forced_includes: tuple[str, ...] = ()
@@ -23,6 +25,7 @@ class Settings:
     boolean_literals: bool = False  # `#if true` holds, as in C++
     feature_tests: tuple[str, ...] = ()  # `__has_feature` and the like, that count as defined
     features: frozenset[str] = frozenset()  # the operands for which those tests hold
+    version_defines: Callable[[str], Defines] | None = None  # what a `#version` line changes
 
 
 class Piece(Protocol):

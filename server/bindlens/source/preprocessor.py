@@ -5,16 +5,14 @@ remembered at four sizes: a macro use, a block of lines, an included file and a 
 Each records what it assumed about macros, also that a word was not one, and holds while that does.
 """
 
-from contextlib import suppress
 from functools import lru_cache
 
 from bindlens.source.caches import Recent
-from bindlens.source.definitions import BUILT_IN, Definition, parse_definition, test_named
-from bindlens.source.expansion import Expansion, Settings
+from bindlens.source.definitions import BUILT_IN, Definition, parse_defines, test_named
+from bindlens.source.expansion import Defines, Expansion, Settings
 from bindlens.source.files import Files
 from bindlens.source.inclusions import Freshness
 from bindlens.source.memory import Memory
-from bindlens.source.tokens import Malformed
 from bindlens.source.unit import Unit
 
 
@@ -35,16 +33,8 @@ class Preprocessor:
 
 
 @lru_cache(maxsize=64)
-def _predefined(
-    defines: tuple[tuple[str, str | None], ...], feature_tests: tuple[str, ...]
-) -> dict[str, Definition]:
+def _predefined(defines: Defines, feature_tests: tuple[str, ...]) -> dict[str, Definition]:
     tests = map(test_named, ("__has_include", *feature_tests))
-    definitions = {definition.name: definition for definition in (*BUILT_IN, *tests)}
-    for name, value in defines:
-        if value is None:
-            definitions.pop(name, None)
-            continue
-        with suppress(Malformed):  # no source text could name it
-            definition = parse_definition(f"{name} {value}")
-            definitions[definition.name] = definition
-    return definitions
+    built_in = {definition.name: definition for definition in (*BUILT_IN, *tests)}
+    definitions = built_in | parse_defines(defines)
+    return {name: definition for name, definition in definitions.items() if definition}

@@ -11,7 +11,7 @@ from bindlens import limits
 from bindlens.findings import Location
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
-from bindlens.source.definitions import parse_definition
+from bindlens.source.definitions import parse_defines, parse_definition
 from bindlens.source.expansion import Directive, Settings, Trouble, TroubleKind
 from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Output
 from bindlens.source.macros import Expander, Use
@@ -175,8 +175,10 @@ class Reader:
                 self._pragma(line.text, self.scan.locate_line(line))
             case "version" | "extension" | "language" | "lang":
                 name = "language" if line.name == "lang" else line.name
-                self._expand_slices()
                 self._keep(name, line.text, self.scan.locate_line(line))
+                if name == "version" and (defines := self._state.settings.version_defines):
+                    changes = parse_defines(defines(line.text))
+                    self.set_macros({macro: Macro(value) for macro, value in changes.items()})
             case "error":
                 cause = f"{excerpt('#error ' + line.text)}, which stops the compiler"
                 self._report(TroubleKind.ERROR_DIRECTIVE, self.scan.locate_line(line), cause)

@@ -1,0 +1,254 @@
+"""glslang's layout. Each stage on the command line is laid out by itself."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from bindlens.compilers.glslang import blocks
+from bindlens.compilers.glslang.bindings import Binder, Request, new_binding
+from bindlens.compilers.glslang.declarations import Category, Declaration, holds, number, read
+from bindlens.compilers.glslang.locations import Locator
+from bindlens.compilers.glslang.macros import STAGE_MACROS
+from bindlens.compilers.glslang.options import (
+    STAGE_EXTENSIONS,
+    Client,
+    DefaultBlock,
+    Options,
+    Sort,
+    options_of,
+)
+from bindlens.findings import Doubt
+from bindlens.invocation import STAGE_NAMES, Invocation, Stage
+from bindlens.layout.facts import IgnoredInitializer, Overlap, Repeated, Verdict
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Use, Why
+from bindlens.layout.ranges import overlaps
+from bindlens.layout.usage import ProgramUsage
+from bindlens.program.model import Module, Program
+from bindlens.program.types import BlockKind, Struct, Unknown, Variable, innermost
+
+_PUSHED = blocks.Style("std430", stated=True)
+_SINGLETONS = {
+    Category.PUSH_CONSTANT: (Kind.PUSH_CONSTANT, ("push_constant",)),
+    Category.SHADER_RECORD: (Kind.SHADER_RECORD, ("shaderrecordext", "shaderrecordnv")),
+}
+_WORK_GROUP_IDS = tuple(f"local_size_{axis}_id" for axis in "xyz")
+
+
+def allocate(invocation: Invocation, program: Program) -> Layout:
+    options = options_of(invocation)
+    usage = ProgramUsage(program)
+    layout = Layout(invocation, program, usage, blocks.pack_type)
+    for stage, modules in _shaders(invocation, program):
+        _Shader(layout, usage, options, stage).lay_out(modules)
+    _doubt_what_is_not_modelled(layout, options)
+    doubts = [
+        *layout.doubts,
+        *(binding.doubt for binding in layout.bindings if binding.doubt),
+        *(buffer.doubt for buffer in layout.buffers if buffer.doubt),
+        *(varying.doubt for varying in layout.varyings if varying.doubt),
+    ]
+    layout.doubts = list(dict.fromkeys(doubts))
+    return layout
+
+
+def _shaders(invocation: Invocation, program: Program) -> list[tuple[Stage | None, list[Module]]]:
+    """glslang links the files of one stage into one shader. glslc links nothing."""
+    options = options_of(invocation)
+    stages = dict(zip(invocation.files, options.stages, strict=False))
+    if options.glslc:
+        return [(_declared_stage(m) or stages.get(m.path), [m]) for m in program.modules]
+    linked: dict[Stage | None, list[Module]] = {}
+    for module in program.modules:
+        linked.setdefault(stages.get(module.path), []).append(module)
+    return list(linked.items())
+
+
+def _declared_stage(module: Module) -> Stage | None:
+    for directive in module.directives:
+        keyword, _, name = "".join(directive.text.split()).removesuffix(")").partition("(")
+        if (directive.name, keyword) == ("pragma", "shader_stage"):
+            return STAGE_NAMES.get(name) or STAGE_EXTENSIONS.get(name)
+    return None
+
+
+class _Shader:
+    def __init__(
+        self, layout: Layout, usage: ProgramUsage, options: Options, stage: Stage | None
+    ) -> None:
+        self._layout = layout
+        self._usage = usage
+        self._options = options
+        self._stage = stage
+        self._locator = Locator(options, stage)
+        self._requests: list[Request] = []
+        self._constants: list[Binding] = []
+        self._singletons: dict[Kind, Binding] = {}
+        self._loose: list[Variable] = []
+        self._hidden: Doubt | None = None  # a declaration that may take a binding
+        self._styles: dict[BlockKind, blocks.Style] = {}
+
+    def lay_out(self, modules: Sequence[Module]) -> None:
+        layout, options = self._layout, self._options
+        for declaration in self._declarations(modules):
+            self._declare(declaration)
+        if self._loose and options.default_block:
+            self._pack_default_block(options.default_block)
+        if len(modules) > 1 and (options.map_bindings or options.map_locations):
+            self._doubt(Doubt("the order in which glslang links several files of one stage"))
+        heaps = any("GL_EXT_descriptor_heap" in d.text for m in modules for d in m.directives)
+        binder = Binder(options, self._stage, partial(self._is_live, modules), heaps=heaps)
+        binder.doubt = self._hidden
+        binder.bind(self._requests)
+        layout.varyings += self._locator.varyings
+        layout.facts += (*binder.facts, *self._locator.facts, *self._locator.overlaps())
+        layout.facts += (Overlap(*pair, Verdict.REFUSES) for pair in overlaps(self._constants))
+
+    def _declarations(self, modules: Sequence[Module]) -> Iterator[Declaration]:
+        """Files of one stage declare what they share each for themselves."""
+        spirv = self._options.client is not Client.NONE
+        known: set[str] = set()
+        for module in modules:
+            self._styles = {
+                BlockKind.CONSTANT: blocks.Style("std140" if spirv else "shared"),
+                BlockKind.STORAGE: blocks.Style("std430" if spirv else "shared"),
+            }
+            yield from (read(v) for v in module.variables if v.name not in known)
+            if module is not modules[-1]:
+                known.update(variable.name for variable in module.variables if variable.name)
+
+    def _declare(self, declaration: Declaration) -> None:
+        variable = declaration.variable
+        match declaration.category:
+            case Category.DESCRIPTOR:
+                self._declare_descriptor(declaration)
+            case Category.VARYING:
+                self._locator.add(variable)
+            case Category.RAY_DATA:
+                self._locator.add_ray_data(variable)
+            case Category.PUSH_CONSTANT | Category.SHADER_RECORD:
+                self._declare_singleton(declaration)
+            case Category.CONSTANT:
+                self._constants.append(self._number(variable, "constant_id", Kind.CONSTANT_ID))
+            case Category.DEFAULTS:
+                self._set_defaults(variable)
+            case Category.LOOSE_UNIFORM if self._options.default_block:
+                self._declare_loose(variable, self._options.default_block)
+            case Category.UNKNOWN if isinstance(inner := innermost(variable.type), Unknown):
+                self._doubt(inner.doubt)
+        if declaration.block:
+            self._pack(declaration)
+
+    def _doubt(self, doubt: Doubt) -> None:
+        self._layout.doubts.append(doubt)
+        self._hidden = self._hidden or doubt
+
+    def _declare_descriptor(self, declaration: Declaration) -> None:
+        variable = declaration.variable
+        if self._options.default_block and (
+            declaration.sort is Sort.ATOMIC_COUNTER or isinstance(innermost(variable.type), Struct)
+        ):
+            self._doubt(Doubt(f"how `-R` rewrites `{variable.name}`", variable.span))
+            return
+        binding = new_binding(declaration)
+        self._layout.bindings.append(binding)
+        self._requests.append(Request(binding, declaration))
+        if declaration.attachment:
+            self._number(variable, "input_attachment_index", Kind.INPUT_ATTACHMENT)
+
+    def _number(self, variable: Variable, qualifier: str, kind: Kind) -> Binding:
+        """Add the slot that one qualifier names."""
+        written, value = variable.annotations.qualifier(qualifier), number(variable, qualifier)
+        index, doubt = (None, value) if isinstance(value, Doubt) else (value, None)
+        reason = Reason(Why.EXPLICIT, written.span if written else None)
+        name = variable.name or qualifier.removesuffix("_id")
+        binding = Binding(name, kind, 0, index, 1, variable.type, variable, variable, reason, doubt)
+        self._layout.bindings.append(binding)
+        return binding
+
+    def _declare_singleton(self, declaration: Declaration) -> None:
+        kind, qualifiers = _SINGLETONS[declaration.category]
+        variable = declaration.variable
+        written = variable.annotations.qualifier(*qualifiers)
+        reason = Reason(Why.EXPLICIT, written.span if written else None)
+        binding = Binding(variable.name, kind, 0, 0, 1, variable.type, variable, variable, reason)
+        self._layout.bindings.append(binding)
+        if variable.annotations.qualifier("bank"):  # GL_NV_push_constant_bank allows several
+            return
+        if (first := self._singletons.setdefault(kind, binding)) is not binding:
+            self._layout.facts.append(Repeated(first, binding, Verdict.REFUSES))
+
+    def _set_defaults(self, statement: Variable) -> None:
+        for storage, kind in (("uniform", BlockKind.CONSTANT), ("buffer", BlockKind.STORAGE)):
+            if storage in statement.modifiers:
+                self._styles[kind] = self._styles[kind].as_default(statement)
+        for qualifier in filter(statement.annotations.qualifier, _WORK_GROUP_IDS):
+            self._number(statement, qualifier, Kind.CONSTANT_ID)  # may share an id on purpose
+
+    def _pack(self, declaration: Declaration) -> None:
+        block = declaration.block
+        if block is None or not isinstance(block.element, Struct) or block.kind not in self._styles:
+            return
+        style = self._styles[block.kind]
+        if declaration.category in _SINGLETONS:
+            style = _PUSHED._replace(order=style.order)
+        self._add_buffer(blocks.pack_block(declaration.variable, block.element, style))
+
+    def _add_buffer(self, buffer: Buffer) -> None:
+        verdict = Verdict.REFUSES if self._options.client is Client.NONE else Verdict.SILENT
+        self._layout.buffers.append(buffer)
+        self._layout.facts += blocks.member_overlaps(buffer, verdict)
+
+    def _declare_loose(self, variable: Variable, block: DefaultBlock) -> None:
+        """The default block stands where its first member does."""
+        if holds(variable.type, resources=True):
+            self._doubt(Doubt(f"how `-R` rewrites `{variable.name}`", variable.span))
+        if variable.initializer:
+            self._layout.facts.append(IgnoredInitializer(variable, in_buffer=False))
+        if not self._loose:
+            reason = Reason(Why.UNBOUND if block.flag is None else Why.FLAG, flag=block.flag)
+            binding = Binding(
+                block.name, Kind.BINDING, 0, None, 1, None, None, None, reason, role=Role.GLOBALS
+            )
+            declaration = Declaration(
+                variable, Category.DESCRIPTOR, None, Sort.UNIFORM_BLOCK, block.set, block.binding
+            )
+            self._layout.bindings.append(binding)
+            self._requests.append(Request(binding, declaration))
+        self._loose.append(variable)
+
+    def _pack_default_block(self, block: DefaultBlock) -> None:
+        style = blocks.Style("std140")
+        self._add_buffer(blocks.pack_members(block.name, None, None, self._loose, style))
+
+    def _is_live(self, modules: Sequence[Module], binding: Binding) -> Use:
+        program, entry = self._layout.program, None
+        if len(program.entry_points) > 1:
+            own = self._layout.invocation.entries
+            paths = {module.path for module in modules}
+            pairs = zip(own, program.entry_points, strict=False)
+            entry = next((found for asked, found in pairs if asked.file in paths), None)
+        if binding.role is not Role.GLOBALS:
+            return self._usage.mentions(binding, entry)
+        members = (new_binding(read(variable)) for variable in self._loose)
+        return max((self._usage.mentions(m, entry) for m in members), key=lambda use: use.value)
+
+
+def _doubt_what_is_not_modelled(layout: Layout, options: Options) -> None:
+    if cause := _unknown_to_slots(layout, options):
+        doubt = Doubt(cause)
+        layout.doubts.append(doubt)
+        for binding in layout.bindings:
+            binding.doubt = binding.doubt or doubt
+    if options.unknown_to_offsets:
+        doubt = Doubt(f"`{options.unknown_to_offsets}`, which is not modelled")
+        layout.buffers = [blocks.doubted(buffer, doubt) for buffer in layout.buffers]
+
+
+def _unknown_to_slots(layout: Layout, options: Options) -> str | None:
+    if options.unknown_to_slots:
+        return f"`{options.unknown_to_slots}`, which is not modelled"
+    if len(set(options.stages)) > 1 or None in options.stages:
+        for text in layout.program.texts.values():
+            for macro in STAGE_MACROS.values():
+                if macro in text.content:
+                    return f"`{macro}`, since the command line gives no single stage"
+    return None

@@ -1,0 +1,190 @@
+"""Descriptor bindings: as written, shifted, or chosen by `--auto-map-bindings`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from bindlens.compilers.glslang.declarations import Declaration
+from bindlens.compilers.glslang.options import Client, Options, Shift, Sort
+from bindlens.findings import Doubt
+from bindlens.invocation import Stage
+from bindlens.layout.facts import MissingBinding, Overlap, Verdict
+from bindlens.layout.model import Binding, Fact, Kind, Use, Why
+from bindlens.layout.ranges import Ranges, overlaps
+from bindlens.program.types import Struct, innermost
+
+_IMAGES = (Sort.SAMPLER, Sort.TEXTURE, Sort.COMBINED, Sort.IMAGE)
+# Without a binding, these are refused. The other sorts quietly get binding 0.
+_MUST_BE_BOUND = {
+    Client.VULKAN: {Sort.UNIFORM_BLOCK, Sort.STORAGE_BLOCK, Sort.ATOMIC_COUNTER, *_IMAGES},
+    Client.OPENGL: {Sort.UNIFORM_BLOCK, Sort.STORAGE_BLOCK, Sort.ATOMIC_COUNTER},
+    Client.NONE: {Sort.ATOMIC_COUNTER},
+}
+
+
+class Request(NamedTuple):
+    """A binding to fill in, with what was written for it."""
+
+    binding: Binding
+    declaration: Declaration
+
+
+def new_binding(declaration: Declaration) -> Binding:
+    variable = declaration.variable
+    return Binding(
+        variable.name,
+        Kind.BINDING,
+        0,
+        None,
+        1,
+        variable.type,
+        variable,
+        variable,
+        declaration.reason,
+        descriptors=declaration.descriptors,
+    )
+
+
+class Binder:
+    """Binds the resources of one stage."""
+
+    def __init__(
+        self,
+        options: Options,
+        stage: Stage | None,
+        is_live: Callable[[Binding], Use],
+        *,
+        heaps: bool,
+    ) -> None:
+        """With `heaps`, the shader has asked for `GL_EXT_descriptor_heap`."""
+        self.facts: list[Fact] = []
+        self.doubt: Doubt | None = None  # something that may take a binding in any set
+        self._options = options
+        self._is_live = is_live
+        self._must_be_bound = set() if heaps else _MUST_BE_BOUND[options.client]
+        self._shifts = _shifts_of(options.shifts, stage)
+        defaults = [default for default in options.default_sets if default.stage in (None, stage)]
+        self._default_set = defaults[0] if len(defaults) == 1 else None
+        self._taken: dict[tuple[Sort | None, int], Ranges] = defaultdict(Ranges)
+
+    def bind(self, requests: Sequence[Request]) -> None:
+        implicit = []
+        for request in requests:
+            self._choose_set_and_count(*request)
+            if request.declaration.binding is None:
+                implicit.append(request)
+            else:
+                self._bind_written(*request)
+        # Those that name their set go first.
+        for request in sorted(implicit, key=lambda request: request.declaration.set is None):
+            self._bind_implicit(*request)
+        self.facts += self._overlaps(requests)
+
+    def _choose_set_and_count(self, binding: Binding, declaration: Declaration) -> None:
+        written = declaration.set
+        if isinstance(written, int):
+            binding.space = written
+        elif written:
+            binding.doubt = self.doubt = written
+        elif self._default_set:
+            binding.space = self._default_set.number
+            binding.reason = binding.reason._replace(flag=self._default_set.flag)
+        if (
+            self._options.client is not Client.VULKAN
+            and declaration.sort is not Sort.ATOMIC_COUNTER
+        ):
+            count = declaration.descriptors  # in OpenGL each element has a binding of its own
+            if isinstance(count, Doubt):
+                binding.doubt = count
+            else:
+                binding.count = count or 1
+
+    def _ranges(self, declaration: Declaration) -> Ranges:
+        """Slots are counted in the set that was written, even if a flag then moves them."""
+        sort = declaration.sort if self._options.number_sorts_apart else None
+        return self._taken[sort, _written_set(declaration)]
+
+    def _shift(self, binding: Binding, declaration: Declaration) -> int:
+        if not self._shifts:
+            return 0
+        sort = declaration.sort
+        if sort is None:
+            cause = f"the type of `{binding.name}`, which decides its shift"
+            binding.doubt = binding.doubt or Doubt(cause, declaration.variable.span)
+            return 0
+        shift = self._shifts.get((sort, _written_set(declaration))) or self._shifts.get(
+            (sort, None)
+        )
+        if shift is None or not shift.amount:
+            return 0
+        binding.reason = binding.reason._replace(flag=shift.flag, shift=shift.amount)
+        return shift.amount
+
+    def _bind_written(self, binding: Binding, declaration: Declaration) -> None:
+        if isinstance(declaration.binding, int):
+            binding.index = declaration.binding + self._shift(binding, declaration)
+        else:
+            binding.doubt = declaration.binding
+        if self._options.map_bindings and declaration.sort is not Sort.ATOMIC_COUNTER:
+            ranges = self._ranges(declaration)
+            ranges.doubt = ranges.doubt or binding.doubt
+            if binding.index is not None:
+                ranges.claim(binding.index, binding.count, binding.name)
+
+    def _bind_implicit(self, binding: Binding, declaration: Declaration) -> None:
+        variable, sort = declaration.variable, declaration.sort
+        plain_struct = isinstance(innermost(variable.type), Struct) and binding.root is not None
+        if self._options.map_bindings and sort is not Sort.ATOMIC_COUNTER:
+            use = self._is_live(binding)
+            if use is not Use.NO:
+                self._map(binding, declaration, use)
+                return
+            binding.dropped = True
+        elif not self._options.map_bindings and sort in self._must_be_bound and not plain_struct:
+            self.facts.append(MissingBinding(variable, Verdict.REFUSES))
+            return
+        if self._options.client is not Client.NONE and not plain_struct:
+            binding.index = 0
+
+    def _map(self, binding: Binding, declaration: Declaration, use: Use) -> None:
+        ranges = self._ranges(declaration)
+        index = ranges.first_fit(binding.count, self._shift(binding, declaration))
+        assert index is not None  # no run is unbounded
+        binding.index = index
+        binding.reason = binding.reason._replace(
+            why=Why.FIRST_FREE, after=ranges.owner_below(index)
+        )
+        ranges.claim(index, binding.count, binding.name)
+        if use is Use.MAYBE and not binding.doubt:
+            cause = f"whether glslang counts `{binding.name}` as used"
+            binding.doubt = ranges.doubt or Doubt(cause, declaration.variable.span)
+        ranges.doubt = binding.doubt = binding.doubt or ranges.doubt or self.doubt
+
+    def _overlaps(self, requests: Sequence[Request]) -> Iterator[Overlap]:
+        groups: dict[Sort | None, list[Binding]] = defaultdict(list)
+        # OpenGL has a table of bindings for each sort. Atomic counters share theirs by design.
+        apart = self._options.client is not Client.VULKAN or self._options.number_sorts_apart
+        for binding, declaration in requests:
+            if not binding.dropped and declaration.sort is not Sort.ATOMIC_COUNTER:
+                groups[declaration.sort if apart else None].append(binding)
+        for group in groups.values():
+            for first, second in overlaps(group):
+                if Why.UNBOUND not in (first.reason.why, second.reason.why) or (
+                    self._must_be_bound and not apart
+                ):
+                    yield Overlap(first, second, Verdict.SILENT)
+
+
+def _written_set(declaration: Declaration) -> int:
+    return declaration.set if isinstance(declaration.set, int) else 0
+
+
+def _shifts_of(
+    shifts: Sequence[Shift], stage: Stage | None
+) -> dict[tuple[Sort, int | None], Shift]:
+    """For every set the last flag wins. For one set the first does, and 0 means none."""
+    own = [shift for shift in shifts if shift.stage in (None, stage)]
+    by_set = {(shift.sort, shift.set): shift for shift in reversed(own) if shift.set is not None}
+    table: dict[tuple[Sort, int | None], Shift]
+    table = {(shift.sort, None): shift for shift in own if shift.set is None}
+    return table | {key: shift for key, shift in by_set.items() if shift.amount}

@@ -1,0 +1,163 @@
+"""What a global is to glslang, read from its qualifiers. Cached for as long as it is unedited."""
+
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from bindlens.compilers.glslang.options import Sort
+from bindlens.findings import Doubt
+from bindlens.layout.model import Reason, Why
+from bindlens.program.resources import ResourceClass, Special, Traits
+from bindlens.program.types import (
+    Block,
+    BlockKind,
+    Length,
+    Resource,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+    element_count,
+    innermost,
+)
+
+
+class Category(Enum):
+    DESCRIPTOR = auto()
+    PUSH_CONSTANT = auto()
+    SHADER_RECORD = auto()
+    UNBOUND_BLOCK = auto()  # reached through an address or a descriptor heap
+    LOOSE_UNIFORM = auto()
+    CONSTANT = auto()
+    DEFAULTS = auto()  # `layout(std430) buffer;`
+    VARYING = auto()
+    RAY_DATA = auto()
+    UNKNOWN = auto()  # a uniform whose type could not be read
+    OTHER = auto()
+
+
+class Declaration(NamedTuple):
+    variable: Variable
+    category: Category
+    block: Block | None = None
+    sort: Sort | None = None
+    set: int | Doubt | None = None
+    binding: int | Doubt | None = None
+    reason: Reason = Reason(Why.UNBOUND)
+    descriptors: Length = 1
+    attachment: bool = False  # it has an `input_attachment_index`
+
+
+# Each group of storage qualifiers has locations of its own.
+RAY_DATA = {
+    stem + vendor: group
+    for group, stems in enumerate(
+        (
+            ("rayPayload", "rayPayloadIn"),
+            ("callableData", "callableDataIn"),
+            ("hitObjectAttribute",),
+        )
+    )
+    for stem in stems
+    for vendor in ("EXT", "NV")
+}
+_VARYING = frozenset({"in", "out", "attribute", "varying"})
+_SPECIAL_SORTS = {
+    Special.ACCELERATION_STRUCTURE: Sort.ACCELERATION_STRUCTURE,
+    Special.ATOMIC_COUNTER: Sort.ATOMIC_COUNTER,
+    Special.TENSOR: Sort.TENSOR,
+}
+_CLASS_SORTS = {
+    ResourceClass.SAMPLER: Sort.SAMPLER,
+    ResourceClass.SRV: Sort.TEXTURE,
+    ResourceClass.UAV: Sort.IMAGE,
+}
+_BLOCK_CATEGORIES = {
+    "push_constant": Category.PUSH_CONSTANT,
+    "shaderrecordext": Category.SHADER_RECORD,
+    "shaderrecordnv": Category.SHADER_RECORD,
+    "buffer_reference": Category.UNBOUND_BLOCK,
+    "descriptor_heap": Category.UNBOUND_BLOCK,
+}
+
+
+def number(variable: Variable, name: str) -> int | Doubt | None:
+    """The value of one of its `layout(...)` qualifiers."""
+    qualifier = variable.annotations.qualifier(name)
+    if qualifier is None:
+        return None
+    value = qualifier.number()
+    if isinstance(value, int) and not 0 <= value < 2**32:
+        return Doubt(f"`{name} = {value}`, which is out of range", qualifier.span)
+    return value
+
+
+@lru_cache(maxsize=16384)
+def read(variable: Variable) -> Declaration:
+    category = _category(variable)
+    inner = innermost(variable.type)
+    block = inner if isinstance(inner, Block) else None
+    if category is not Category.DESCRIPTOR:
+        return Declaration(variable, category, block)
+    written = variable.annotations.qualifier("binding")
+    return Declaration(
+        variable,
+        category,
+        block,
+        _sort(inner),
+        number(variable, "set"),
+        number(variable, "binding"),
+        Reason(Why.EXPLICIT, written.span) if written else Reason(Why.UNBOUND),
+        element_count(variable.type),
+        variable.annotations.qualifier("input_attachment_index") is not None,
+    )
+
+
+def holds(type_: Type, *, resources: bool) -> bool:
+    """Whether a type has a resource in it, or else whether it has plain data."""
+    inner = innermost(type_)
+    if isinstance(inner, Struct):
+        return any(holds(field.type, resources=resources) for field in inner.fields)
+    return isinstance(inner, Resource) == resources
+
+
+def _category(variable: Variable) -> Category:
+    modifiers, inner = variable.modifiers, innermost(variable.type)
+    if not variable.name:
+        return Category.DEFAULTS
+    if variable.name.startswith("gl_") or getattr(inner, "name", "").startswith("gl_"):
+        return Category.OTHER  # a built-in, declared again
+    if not modifiers.isdisjoint(_VARYING):
+        return Category.VARYING
+    if not modifiers.isdisjoint(RAY_DATA):
+        return Category.RAY_DATA
+    if variable.annotations.qualifier("constant_id"):
+        return Category.CONSTANT
+    if "uniform" not in modifiers and "buffer" not in modifiers:
+        return Category.OTHER
+    if special := variable.annotations.qualifier(*_BLOCK_CATEGORIES):
+        return _BLOCK_CATEGORIES[special.name] if isinstance(inner, Block) else Category.OTHER
+    if isinstance(inner, Unknown):
+        return (
+            Category.DESCRIPTOR if variable.annotations.qualifier("binding") else Category.UNKNOWN
+        )
+    if isinstance(inner, Block) or not holds(inner, resources=False):
+        return Category.DESCRIPTOR
+    return Category.LOOSE_UNIFORM
+
+
+def _sort(inner: Type) -> Sort | None:
+    match inner:
+        case Block(BlockKind.STORAGE):
+            return Sort.STORAGE_BLOCK
+        case Block() | Struct():
+            return Sort.UNIFORM_BLOCK
+        case Resource(_, traits):
+            return _resource_sort(traits)
+    return None
+
+
+def _resource_sort(traits: Traits) -> Sort:
+    if traits.special in _SPECIAL_SORTS:
+        return _SPECIAL_SORTS[traits.special]
+    return Sort.COMBINED if traits.combined else _CLASS_SORTS[traits.resource_class]

@@ -1,0 +1,254 @@
+"""The locations of inputs and outputs: as written, or counted by `--auto-map-locations`."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bindlens.compilers.glslang.declarations import RAY_DATA, number
+from bindlens.compilers.glslang.options import Client, Options
+from bindlens.findings import Doubt
+from bindlens.invocation import Stage
+from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
+from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.program.types import (
+    Array,
+    Matrix,
+    Scalar,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+    Vector,
+    innermost,
+)
+
+_IN, _OUT = Direction.INPUT, Direction.OUTPUT
+# These have an element for each vertex, which takes no further locations.
+_ARRAYED = {
+    (Stage.HULL, _IN),
+    (Stage.HULL, _OUT),
+    (Stage.DOMAIN, _IN),
+    (Stage.GEOMETRY, _IN),
+    (Stage.MESH, _OUT),
+}
+_PER_VERTEX = frozenset({"pervertexEXT", "pervertexNV"})
+_NOT_PER_VERTEX = frozenset({"patch", "taskNV"})
+_UNBOUND = Reason(Why.UNBOUND)
+_PARTNERS = 16  # that one varying is compared with, to keep the work linear
+
+
+class _Size(NamedTuple):
+    locations: int
+    doubt: Doubt | None = None
+
+
+class _Place(NamedTuple):
+    location: int | None
+    reason: Reason
+    doubt: Doubt | None = None
+
+    def after(self, size: _Size) -> "_Place":
+        location = None if self.location is None else self.location + size.locations
+        return _Place(location, self.reason, self.doubt or size.doubt)
+
+    def inherited(self) -> "_Place":
+        if self.reason.why is not Why.EXPLICIT:
+            return self
+        return self._replace(reason=self.reason._replace(why=Why.INHERITED))
+
+
+class Locator:
+    """Places the varyings of one stage."""
+
+    def __init__(self, options: Options, stage: Stage | None) -> None:
+        self.varyings: list[Varying] = []
+        self.facts: list[Fact] = []
+        self._options = options
+        self._stage = stage
+        self._next = dict.fromkeys(Direction, _Place(0, Reason(Why.FIRST_FREE)))
+        # What may not share a location: by direction and blend index, or by group of ray data.
+        self._rivals: dict[object, list[Varying]] = {}
+
+    def add(self, variable: Variable) -> None:
+        direction = self._direction(variable)
+        type_ = self._one_vertex(variable, direction)
+        body = innermost(type_)
+        fields = body.fields if isinstance(body, Struct) else ()
+        if fields and fields[0].name.startswith("gl_"):
+            return
+        by_member = any(field.annotations.qualifier("location") for field in fields)
+        place = _written(variable)
+        if self._options.map_locations and (by_member or place is None) and _is_ordinary(variable):
+            mapped = self._map(variable, type_, direction)
+            if by_member:  # glslang numbers such a block as well, though its members prevail
+                self.varyings.append(
+                    self._varying(variable.name, variable, type_, direction, mapped)
+                )
+            else:
+                place = mapped
+        elif place is None and not by_member and self._needs_location(variable):
+            self.facts.append(MissingLocation(variable, Verdict.REFUSES))
+        place = place or _Place(None, _UNBOUND)
+        leaves = list(self._leaves(variable.name, variable, type_, direction, place))
+        self.varyings += leaves
+        self._rivals.setdefault((direction, number(variable, "index") or 0), []).extend(leaves)
+
+    def add_ray_data(self, variable: Variable) -> None:
+        """Its location is a name for `traceRayEXT` and the like, and links no stages."""
+        if place := _written(variable):
+            storage = next(name for name in variable.modifiers if name in RAY_DATA)
+            direction = _IN if "In" in storage else _OUT
+            varying = self._varying(variable.name, variable, variable.type, direction, place)
+            varying.count = 1
+            self._rivals.setdefault(RAY_DATA[storage], []).append(varying)
+
+    def overlaps(self) -> Iterator[LocationOverlap]:
+        for rivals in self._rivals.values():
+            for first, second in _sharing(rivals):
+                if not _fit_together(first, second) and (verdict := self._verdict(first, second)):
+                    yield LocationOverlap(first, second, verdict)
+
+    def _verdict(self, first: Varying, second: Varying) -> Verdict | None:
+        if first.reason.automatic or second.reason.automatic:
+            return Verdict.SILENT
+        attribute = (self._stage, second.direction) == (Stage.VERTEX, _IN)
+        if attribute and self._options.client is not Client.VULKAN:
+            return None  # OpenGL lets vertex attributes alias
+        return Verdict.REFUSES
+
+    def _direction(self, variable: Variable) -> Direction:
+        if "varying" in variable.modifiers:
+            return _IN if self._stage is Stage.FRAGMENT else _OUT
+        return _OUT if "out" in variable.modifiers else _IN
+
+    def _one_vertex(self, variable: Variable, direction: Direction) -> Type:
+        type_, modifiers = variable.type, variable.modifiers
+        if not isinstance(type_, Array) or modifiers & _NOT_PER_VERTEX:
+            return type_
+        arrayed = (self._stage, direction) in _ARRAYED or bool(modifiers & _PER_VERTEX)
+        return type_.element if arrayed or (self._stage, type_.length) == (None, None) else type_
+
+    def _needs_location(self, variable: Variable) -> bool:
+        spirv = self._options.client is not Client.NONE
+        return spirv and _is_ordinary(variable) and "taskNV" not in variable.modifiers
+
+    def _map(self, variable: Variable, type_: Type, direction: Direction) -> _Place:
+        """The count starts at 0, and does not step around written locations."""
+        place = self._next[direction]
+        following = place.after(self._size(variable, type_, direction))
+        self._next[direction] = following._replace(
+            reason=Reason(Why.FIRST_FREE, after=variable.name)
+        )
+        return place
+
+    def _leaves(
+        self, name: str, variable: Variable, type_: Type, direction: Direction, place: _Place
+    ) -> Iterator[Varying]:
+        if not isinstance(type_, Struct):
+            yield self._varying(name, variable, type_, direction, place)
+            return
+        place = place.inherited()
+        for field in type_.fields:
+            own = _written(field) or place
+            yield from self._leaves(f"{name}.{field.name}", field, field.type, direction, own)
+            place = own.inherited().after(self._size(field, field.type, direction))
+
+    def _varying(
+        self, name: str, variable: Variable, type_: Type, direction: Direction, place: _Place
+    ) -> Varying:
+        size = self._size(variable, type_, direction)
+        component = number(variable, "component") or 0
+        doubt = place.doubt or size.doubt or (component if isinstance(component, Doubt) else None)
+        return Varying(
+            name,
+            None,
+            direction,
+            place.location,
+            size.locations,
+            type_,
+            variable,
+            "main",
+            self._stage,
+            place.reason,
+            component if isinstance(component, int) else 0,
+            doubt,
+        )
+
+    def _size(self, variable: Variable, type_: Type, direction: Direction) -> _Size:
+        # glslang gives a vertex attribute's vector one location, however wide it is.
+        wide = (self._stage, direction) != (Stage.VERTEX, _IN)
+        return _size(variable, _one_view(variable, type_), wide=wide)
+
+
+def _size(variable: Variable, type_: Type, *, wide: bool) -> _Size:
+    match type_:
+        case Array(element, length):
+            one = _size(variable, element, wide=wide)
+            if isinstance(length, int):
+                return _Size(one.locations * length, one.doubt)
+            cause = f"the length of `{variable.name}`, which glslang takes from its uses"
+            return _Size(one.locations, length or Doubt(cause, variable.span))
+        case Struct():
+            sizes = [
+                _size(field, _one_view(field, field.type), wide=wide) for field in type_.fields
+            ]
+            doubt = next((size.doubt for size in sizes if size.doubt), None)
+            return _Size(sum(size.locations for size in sizes), doubt)
+        case Matrix(element, rows, columns):
+            return _Size(columns * _size(variable, Vector(element, rows), wide=wide).locations)
+        case Vector(element, length) if wide and element.name == "double" and length > 2:
+            return _Size(2)
+        case Unknown(doubt):
+            return _Size(1, doubt)
+    return _Size(1)
+
+
+def _one_view(variable: Variable, type_: Type) -> Type:
+    return (
+        type_.element if isinstance(type_, Array) and "perviewNV" in variable.modifiers else type_
+    )
+
+
+def _written(variable: Variable) -> _Place | None:
+    qualifier, location = variable.annotations.qualifier("location"), number(variable, "location")
+    if qualifier is None:
+        return None
+    reason = Reason(Why.EXPLICIT, qualifier.span)
+    return (
+        _Place(None, reason, location) if isinstance(location, Doubt) else _Place(location, reason)
+    )
+
+
+def _is_ordinary(variable: Variable) -> bool:
+    """Not a built-in that `GL_EXT_spirv_intrinsics` declares."""
+    return not any(modifier.startswith("spirv_decorate") for modifier in variable.modifiers)
+
+
+def _sharing(varyings: Sequence[Varying]) -> Iterator[tuple[Varying, Varying]]:
+    """Pairs with a location in common, the earlier declaration first."""
+    placed = [(v.index, order, v) for order, v in enumerate(varyings) if v.index is not None]
+    running: list[tuple[int, int, Varying]] = []
+    for start, order, varying in sorted(placed):
+        running = [run for run in running if run[0] > start][:_PARTNERS]
+        for _, other_order, other in running:
+            yield (other, varying) if other_order < order else (varying, other)
+        running.append((start + varying.count, order, varying))
+
+
+def _fit_together(first: Varying, second: Varying) -> bool:
+    """Whether they take different components of the locations that they share."""
+    one, other = _components(first), _components(second)
+    return one.stop <= other.start or other.stop <= one.start
+
+
+def _components(varying: Varying) -> range:
+    match innermost(varying.type):
+        case Scalar() as element:
+            length = 1
+        case Vector(element, length):
+            pass
+        case _:
+            return range(4)
+    if not RAY_DATA.keys().isdisjoint(varying.variable.modifiers):
+        return range(4)
+    width = length * (2 if element.name == "double" else 1)
+    return range(varying.component, varying.component + width)
