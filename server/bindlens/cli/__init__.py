@@ -1,57 +1,32 @@
-"""The `bindlens` command."""
+"""The `bindlens` command. Each subcommand imports only what it needs, to start quickly."""
 
-import argparse
-import json
-import logging
+import io
 import os
 import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bindlens.cli.arguments import parse
+from bindlens.cli.terminal import Failure, complain
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="bindlens")
-    commands = parser.add_subparsers(dest="command", required=True)
-    layout = commands.add_parser("layout")
-    layout.add_argument("--compile-commands", required=True)
-    layout.add_argument("--format", choices=["json"])
-    commands.add_parser("serve").add_argument("--stdio", action="store_true")
-    options = parser.parse_args()
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     if options.command == "serve":
         from bindlens.lsp import serve
 
-        return serve() or 0
-    return _layout(options.compile_commands)
-
-
-def _layout(database: str) -> int:
-    from bindlens import compilers
-    from bindlens.cli.layout_json import layout_record
-    from bindlens.program.front_end import FrontEnd
-    from bindlens.source.files import Files
-
+        return serve()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a path's letters
     try:
-        from bindlens.checks import check
-    except ImportError:
-        logging.exception("no checks")
-        check = lambda layout: []
-    front_end = FrontEnd(Files())
-    programs = []
-    with open(database, encoding="utf-8-sig") as file:
-        entries = json.load(file)
-    for entry in entries:
-        program = {"certain": False, "bindings": [], "offsets": [], "locations": []}
-        program["diagnostics"] = []
-        try:
-            directory = os.path.abspath(entry["directory"])
-            invocation = compilers.parse_command(entry["arguments"], directory)
-            layout = compilers.lay_out(invocation, front_end)
-            program |= layout_record(layout)
-            program["diagnostics"] = [
-                {"rule": f.rule, "severity": f.severity, "message": f.message}
-                for f in check(layout)
-            ]
-        except Exception:
-            program["certain"] = False
-            logging.exception("%s", " ".join(entry["arguments"]))
-        programs.append(program)
-    sys.stdout.write(json.dumps({"version": 1, "programs": programs}))
-    return 0
+        status: int = import_module(f"{__name__}.commands.{options.command}").run(options)
+        sys.stdout.flush()
+        return status
+    except Failure as failure:
+        complain(str(failure))
+        return 2
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except KeyboardInterrupt:
+        return 130

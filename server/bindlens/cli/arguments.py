@@ -1,0 +1,139 @@
+"""The command line's grammar and help."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+
+from bindlens import __version__
+
+_DESCRIPTION = """\
+Shows where slangc, dxc and glslang will bind each shader resource, and finds
+binding mistakes. It needs no set-up, and never runs a compiler."""
+_EXAMPLES = """\
+examples:
+  bindlens layout lit.hlsl        the slots and byte offsets of one shader
+  bindlens check .                the mistakes in every shader below this folder
+  bindlens diff main              what has moved since a git revision
+  bindlens check -- dxc -T ps_6_6 -E main -spirv lit.hlsl
+                                  exactly as this command line would compile it
+
+`bindlens COMMAND --help` says more."""
+_SOURCES = """\
+A shader is compiled as bindlens.toml or compile_commands.json says, or else as
+its code suggests. Instead of paths, a compiler's command line may follow `--`."""
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """What follows `--` is `command_line`."""
+    at = arguments.index("--") if "--" in arguments else len(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments[:at])
+    if options.command is None:
+        parser.print_help()
+        parser.exit(2)
+    options.command_line = list(arguments[at + 1 :]) if at < len(arguments) else None
+    if options.command_line is not None and options.command not in ("layout", "check"):
+        parser.error("only `layout` and `check` take a command line after `--`")
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "bindlens",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"bindlens {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, (summary, epilog, fill) in _COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        fill(command)
+    return parser
+
+
+def _layout(parser: argparse.ArgumentParser) -> None:
+    _shaders(parser)
+    _format(parser, "text", "json")
+    add = parser.add_argument
+    add("--all", action="store_true", help="also the headers' offsets and unused resources")
+    add("--variant", metavar="NAME", help='only this variant, as in "SHADOWS=1"')
+    add("--includer", metavar="FILE", help="the shader through which to see a header")
+
+
+def _check(parser: argparse.ArgumentParser) -> None:
+    _shaders(parser)
+    _format(parser, "text", "concise", "json", "sarif", "github")
+    parser.add_argument("--all", action="store_true", help="show infos and hints too")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--fix", action="store_true", help="apply the fixes that move no binding")
+    add("--diff", action="store_true", help="print those fixes as a patch, and change nothing")
+
+
+def _diff(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("revision", nargs="?", default="HEAD", metavar="REV", help="default: HEAD")
+    _format(parser, "text", "json", "markdown")
+    _guesses(parser)
+
+
+def _explain(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="without it, list the rules")
+
+
+def _init(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="default: .")
+
+
+def _serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
+
+
+def _shaders(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="shaders, headers or folders (default: .)")
+    add("--compile-commands", metavar="FILE", help="take every command line in this database")
+    _guesses(parser)
+
+
+def _guesses(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for shaders that have no configured command line")
+    add = partial(group.add_argument, action="append", default=[])
+    add("-D", dest="defines", metavar="NAME[=VALUE]", help="define a macro")
+    add("-I", dest="include_paths", metavar="FOLDER", help="look here for includes and imports")
+    add(
+        "--target",
+        dest="targets",
+        choices=("d3d11", "d3d12", "vulkan", "metal", "webgpu"),
+        metavar="API",
+        help="d3d11, d3d12, vulkan, metal or webgpu; may be repeated",
+    )
+
+
+def _format(parser: argparse.ArgumentParser, *formats: str) -> None:
+    parser.add_argument("--format", choices=formats, default="text", help="default: text")
+
+
+_COMMANDS = {
+    "layout": ("show each resource's slot and each member's offset", _SOURCES, _layout),
+    "check": (
+        "report binding mistakes",
+        f"{_SOURCES}\n\nexit status: 0 clean, 1 errors or warnings, 2 could not run",
+        _check,
+    ),
+    "diff": (
+        "list the slots and offsets that differ from a git revision",
+        "It covers the shaders below the current folder, and leaves the checkout alone.\n\n"
+        "exit status: 0 nothing that existed has moved, 1 something has, 2 could not run",
+        _diff,
+    ),
+    "explain": ("say what a rule finds, and what to do about it", None, _explain),
+    "init": ("write a first bindlens.toml from the shaders in a folder", None, _init),
+    "serve": ("run the language server on standard input and output", None, _serve),
+}

@@ -1,0 +1,111 @@
+"""`bindlens layout`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+
+from bindlens.cli import layout_json, layout_text, selection
+from bindlens.cli.checker import findings_of
+from bindlens.cli.findings_data import Record
+from bindlens.cli.findings_text import excerpts
+from bindlens.cli.places import Places
+from bindlens.cli.terminal import Failure, complain, relative, show, some
+from bindlens.findings import Severity
+from bindlens.invocation import Invocation, Target
+from bindlens.workspace import Choice, Report, View, Workspace
+from bindlens.workspace.configuration.compile_commands import Row
+
+
+def run(options: Namespace) -> int:
+    workspace = selection.setup(options).workspace()
+    places, rows = Places(workspace.files), selection.runs(options)
+    if options.format == "json" and rows is None:
+        _print_json(_programs_of_files(options, workspace, places))
+    elif options.format == "json" and rows is not None:
+        _print_json(_programs_of_runs(rows, options, workspace, places))
+    elif rows is None:
+        for report in _reports(options, workspace):
+            views = _wanted(workspace.views(report.path), options) if report.views else ()
+            _print_text(report, views, options, places)
+    else:
+        for row in rows:
+            if isinstance(row.result, Invocation):
+                report = workspace.report_on(row.result)
+                _print_text(report, report.views, options, places)
+            _tell_mistake(row, options)
+    mistakes = findings_of(workspace.configuration_report())
+    for mistake in mistakes:
+        complain(f"{places.region(mistake.location)}: {mistake.message}")
+    return 2 if any(mistake.severity is Severity.ERROR for mistake in mistakes) else 0
+
+
+def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
+    """Of each file that was named, and of each shader, but not header, in a folder that was."""
+    includer = options.includer and os.path.abspath(options.includer)
+    target = Target(options.targets[0]) if options.targets else None
+    named = set(map(os.path.abspath, options.paths))
+    for path in selection.files(options, workspace):
+        if path not in named and workspace.looks_included(path):
+            continue
+        workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
+        report = workspace.report(path, complete=options.format == "json")
+        variants = list(dict.fromkeys(command.variant for command in report.commands))
+        if path in named and not report.views and not report.findings:
+            raise Failure(f"`{relative(path)}` is not a shader, and no shader includes it")
+        if includer not in (None, path, report.includer):
+            raise Failure(f"`{options.includer}` does not include `{relative(path)}`")
+        if options.variant is None or options.variant in variants:
+            yield report
+        elif path in named:
+            known = some([f'"{variant}"' for variant in variants if variant]) or "none"
+            raise Failure(f"`{relative(path)}` has no such variant; it has {known}")
+
+
+def _wanted(views: Sequence[View], options: Namespace) -> list[View]:
+    return [
+        view
+        for view in views
+        if not options.targets or view.command.invocation.target in options.targets
+        if options.variant is None or view.command.variant in ("", options.variant)
+    ]
+
+
+def _print_text(report: Report, views: Sequence[View], options: Namespace, places: Places) -> None:
+    show(layout_text.describe(report, views, places, everything=options.all))
+    # The table has already said what is in doubt.
+    findings = [one for one in findings_of(report) if one.rule != "unknown-layout" or options.all]
+    loud = [one for one in findings if one.severity is not Severity.HINT or options.all]
+    show(excerpts(loud, places))
+
+
+def _programs_of_files(
+    options: Namespace, workspace: Workspace, places: Places
+) -> Iterator[Record]:
+    for report in _reports(options, workspace):
+        for view in _wanted(report.views, options):
+            alone = workspace.report_on(view.command.invocation)
+            yield layout_json.program(alone, places) | {"variant": view.command.variant}
+
+
+def _programs_of_runs(
+    rows: Iterable[Row], options: Namespace, workspace: Workspace, places: Places
+) -> Iterator[Record]:
+    for row in rows:
+        _tell_mistake(row, options)
+        if isinstance(row.result, Invocation):
+            yield layout_json.program(workspace.report_on(row.result), places)
+        else:
+            yield layout_json.unread(str(row.result))
+
+
+def _tell_mistake(row: Row, options: Namespace) -> None:
+    if row.for_shader and not isinstance(row.result, Invocation):
+        complain(f"{options.compile_commands}:{row.result.line + 1}: {row.result}")
+
+
+def _print_json(programs: Iterable[Record]) -> None:
+    """One program to a line, and nothing at all if a failure ends them."""
+    lines = ",\n".join(map(json.dumps, programs))
+    sys.stdout.write(f'{{"version": 1, "programs": [\n{lines}\n]}}\n')

@@ -1,0 +1,149 @@
+"""The changes of many shaders, once for each declaration: as text, Markdown and JSON."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bindlens.cli.findings_data import Record
+from bindlens.cli.terminal import Cell, Line, Styled, code, counted, relative, some, table
+from bindlens.workspace.changes import Cause, Change, Kind, Site, Sort
+
+_STYLES = {Kind.MOVED: "red", Kind.ADDED: "green", Kind.REMOVED: "yellow"}
+
+
+class _Step(NamedTuple):
+    target: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(slots=True)
+class Entry:
+    """What happened to one declaration."""
+
+    kind: Kind
+    sort: Sort
+    name: str
+    site: Site
+    shaders: dict[_Step, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+    causes: dict[Cause, None] = field(default_factory=dict)
+
+
+def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
+    entries: dict[tuple[int, Site, Sort, str], Entry] = {}
+    for shader, changes in found.items():
+        for change in changes:
+            # A struct's member is one declaration, in however many buffers; a resource is not.
+            name = change.name if change.sort is Sort.SLOT else ""
+            key = list(Kind).index(change.kind), change.site, change.sort, name
+            if key not in entries:
+                entries[key] = Entry(change.kind, change.sort, change.name, change.site)
+            entries[key].shaders[_Step(change.target, change.before, change.after)][shader] = None
+            entries[key].causes |= dict.fromkeys(change.causes)
+    return [entries[key] for key in sorted(entries)]
+
+
+def text(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
+    for (kind, causes), group in _sections(entries).items():
+        title: list[Cell] = [Styled(kind.capitalize(), f"bold {_STYLES[kind]}")]
+        for at, (message, site) in enumerate(causes):
+            title += " and " if at else " because ", *code(message)
+            title.append(Styled(f" ({_place(site)})" if site else "", "dim"))
+        yield title
+        yield from table([row for entry in group for row in _text_rows(entry)])
+        yield []
+    yield [_summary(entries, revision)]
+
+
+def markdown(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
+    yield [f"**{_summary(entries, _literal(revision))}**"]
+    for (kind, causes), group in _sections(entries).items():
+        reasons = " and ".join(
+            _prose(message) + (f" ({_literal(_place(site))})" if site else "")
+            for message, site in causes
+        )
+        yield from ([], [f"#### {kind.capitalize()}{' because ' * bool(causes)}{reasons}"], [])
+        yield ["| Name | Target | Before | After | Declared at | Shaders |"]
+        yield ["|---|---|---|---|---|---|"]
+        for entry in group:
+            for step, shaders in entry.shaders.items():
+                names = some([_literal(os.path.basename(shader)) for shader in shaders])
+                cells = (_literal(entry.name), *(word or "" for word in step))
+                row = (*cells, _literal(_place(entry.site)), names)
+                yield ["| ", " | ".join(cell.replace("|", "\\|") for cell in row), " |"]
+
+
+def record(entries: Sequence[Entry], revision: str) -> Record:
+    return {"version": 1, "revision": revision, "changes": list(map(_entry_record, entries))}
+
+
+def _sections(entries: Iterable[Entry]) -> dict[tuple[Kind, tuple[Cause, ...]], list[Entry]]:
+    sections = defaultdict(list)
+    for entry in entries:
+        sections[entry.kind, tuple(entry.causes)[:3]].append(entry)
+    return sections
+
+
+def _text_rows(entry: Entry) -> Iterator[Line]:
+    for at, ((target, before, after), shaders) in enumerate(entry.shaders.items()):
+        names = [os.path.basename(shader) for shader in shaders]
+        yield [
+            "" if at else entry.name,
+            Styled(target, "dim"),
+            Styled(" -> ".join(filter(None, (before, after))), _STYLES[entry.kind]),
+            Styled("" if at else _place(entry.site), "dim"),
+            Styled(f"in {names[0] if len(names) == 1 else counted(len(names), 'shader')}", "dim"),
+        ]
+
+
+def _summary(entries: Sequence[Entry], revision: str) -> str:
+    counts = Counter(entry.kind for entry in entries)
+    told = [f"{counts[kind]} {kind}" for kind in Kind if counts[kind]]
+    if not counts[Kind.MOVED]:
+        told.insert(0, "nothing moved")
+    return f"Since {revision}: {', '.join(told)}."
+
+
+def _entry_record(entry: Entry) -> Record:
+    return {
+        "change": entry.kind,
+        "what": entry.sort,
+        "name": entry.name,
+        **_site_record(entry.site),
+        "values": [
+            {**step._asdict(), "shaders": list(map(_file, shaders))}
+            for step, shaders in entry.shaders.items()
+        ],
+        "causes": [
+            {"message": message, **(_site_record(site) if site else {})}
+            for message, site in entry.causes
+        ],
+    }
+
+
+def _site_record(site: Site) -> Record:
+    return {"file": _file(site.path), "line": site.line, "column": site.column}
+
+
+def _place(site: Site) -> str:
+    return f"{relative(site.path)}:{site.line}"
+
+
+def _file(path: str) -> str:
+    return relative(path).replace(os.sep, "/")
+
+
+def _literal(text: str) -> str:
+    """As a code span, in which Markdown reads nothing."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def _prose(message: str) -> str:
+    """Quoted names stay code spans, and the rest stays text."""
+    parts = re.split(r"(`[\w$.:\[\]]+`)", message)
+    parts[::2] = (re.sub(r"[\\`*_\[\]<>&~@#!]", r"\\\g<0>", part) for part in parts[::2])
+    return "".join(parts)

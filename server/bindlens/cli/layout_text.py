@@ -1,0 +1,217 @@
+"""Layouts for people: tables with a column for each target."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from bindlens.cli.places import Places
+from bindlens.cli.terminal import (
+    Cell,
+    Line,
+    Styled,
+    code,
+    column_widths,
+    counted,
+    relative,
+    some,
+    table,
+)
+from bindlens.invocation import Language
+from bindlens.layout import describe as words
+from bindlens.layout.model import Binding, Layout, Member, Role
+from bindlens.program.types import Type, Variable, spell
+from bindlens.workspace import Report, View
+
+_TYPE_WIDTH = 32
+_PIPE_WIDTH = 120
+_DOUBTS = 8
+_DOUBTFUL = "yellow"
+
+
+class _Row(NamedTuple):
+    key: Hashable  # the same for every target
+    name: str
+    type: str
+    value: Styled
+    is_aside: bool = False  # shown only on request
+
+
+_Rows = Callable[[Layout, str], Iterator[_Row]]
+
+
+def describe(
+    report: Report, views: Sequence[View], places: Places, *, everything: bool
+) -> Iterator[Line]:
+    by_entry = defaultdict(list)
+    for view in views:
+        by_entry[view.command.entry].append(view)
+    for group in by_entry.values():
+        tables = [_table(title, rows, group, report.path, everything) for title, rows in _SECTIONS]
+        shown = _fitting(group, tables[0][0])
+        yield from _heading(report, group, shown)
+        for rows, note in tables:
+            if len(rows) > 1:
+                yield from table([row[: 2 + shown] for row in rows])
+            if note:
+                yield ["  ", Styled(note, "dim")]
+            if len(rows) > 1 or note:
+                yield []
+        if not any(len(rows) > 1 or note for rows, note in tables):
+            yield from (["  It binds nothing."], [])
+        yield from _doubts(group[:shown], places)
+
+
+def _heading(report: Report, views: Sequence[View], shown: int) -> Iterator[Line]:
+    command = views[0].command
+    entries = [
+        f"{entry.name} ({entry.stage})" if entry.stage else entry.name
+        for entry in views[0].layout.program.entry_points
+    ]
+    through = f" through {relative(report.includer)}" if report.includer else ""
+    yield [Styled(relative(report.path), "bold"), through, f": {some(entries)}" if entries else ""]
+    source = f"as {relative(command.source)} says" if command.source else "with guessed flags"
+    notes = [f"{command.invocation.compiler}, {source}"]
+    if len(variants := {one.variant for one in report.commands} - {""}) > 1:
+        notes.append(f'variant "{command.variant}", one of {len(variants)} (--variant)')
+    if left_out := [view.command.invocation.target.value for view in views[shown:]]:
+        notes.append(f"no room for --target {' or '.join(left_out)}")
+    yield [Styled("; ".join(notes), "dim")]
+    yield []
+
+
+def _table(
+    title: str, rows_of: _Rows, views: Sequence[View], path: str, everything: bool
+) -> tuple[list[list[Cell]], str]:
+    """Its rows, the header first, and a note on those left out."""
+    found: dict[Hashable, list[list[_Row]]] = defaultdict(lambda: [[] for _ in views])
+    for column, view in enumerate(views):
+        for row in rows_of(view.layout, path):
+            found[row.key][column].append(row)
+    rows: list[list[Cell]] = [[Styled(text, "bold") for text in (title, "Type", *_titles(views))]]
+    for columns in found.values():
+        first = next(row for column in columns for row in column)
+        checked = [c for c, view in zip(columns, views, strict=True) if view.command.checked]
+        deciding = [row for column in checked for row in column] or [first]
+        if everything or not all(row.is_aside for row in deciding):
+            rows.append([first.name, Styled(first.type, "dim"), *map(_cell, columns)])
+    left_out = len(found) + 1 - len(rows)
+    noun = "unused resource" if rows_of is _resources else "further row"
+    return rows, f"--all shows {counted(left_out, noun)} from other files" if left_out else ""
+
+
+def _titles(views: Sequence[View]) -> list[str]:
+    titles = [view.command.invocation.target.label for view in views]
+    return titles if len(set(titles)) == len(titles) else [view.label for view in views]
+
+
+def _cell(rows: Sequence[_Row]) -> Styled:
+    if not rows:
+        return Styled("-", "dim")
+    return Styled(" + ".join(row.value.text for row in rows), rows[0].value.style)
+
+
+def _fitting(views: Sequence[View], rows: Sequence[Line]) -> int:
+    """How many targets to show: those that are built, and as many others as there is room for."""
+    room = shutil.get_terminal_size((_PIPE_WIDTH, 0)).columns
+    widths = column_widths(rows)
+    shown = len(views)
+    while shown > 1 and not views[shown - 1].command.checked:
+        if sum(widths[: 2 + shown]) + 2 * (2 + shown) <= room:
+            break
+        shown -= 1
+    return shown
+
+
+def _resources(layout: Layout, path: str) -> Iterator[_Row]:
+    for binding in layout.bindings:
+        slot = words.slot(binding, layout.invocation.target)
+        style = _DOUBTFUL if binding.doubt else "green"
+        yield _Row(
+            (binding.name, binding.role, binding.entry),
+            _name(binding, layout),
+            _type(binding.type, layout) if binding.role is Role.DECLARED else binding.role.value,
+            Styled(f"unused ({slot})", "dim") if binding.dropped else Styled(slot, style),
+            is_aside=binding.dropped and not _is_in(path, binding.root, layout),
+        )
+
+
+def _name(binding: Binding, layout: Layout) -> str:
+    several = len(layout.program.entry_points) > 1
+    return f"{binding.entry}: {binding.name}" if binding.entry and several else binding.name
+
+
+def _offsets(layout: Layout, path: str) -> Iterator[_Row]:
+    for buffer in layout.buffers:
+        variables = [buffer.variable, *(member.variable for member in buffer.members)]
+        is_aside = not any(_is_in(path, variable, layout) for variable in variables)
+        size = f"{buffer.size} bytes" if buffer.stride is None else f"stride {buffer.stride}"
+        value = Styled(f"{size}?", _DOUBTFUL) if buffer.doubt else Styled(size, "dim")
+        key = buffer.name, buffer.entry
+        if buffer.members:
+            yield _Row(key, buffer.name, _type(buffer.type, layout), value, is_aside)
+            for row in _members(key, buffer.members, 0, 1, layout):
+                yield row._replace(is_aside=is_aside)
+
+
+def _members(
+    key: Hashable, members: Sequence[Member], base: int, depth: int, layout: Layout
+) -> Iterator[_Row]:
+    for member in members:
+        variable, offset = member.variable, base + member.offset
+        text = f"{offset}{'?' * bool(member.doubt)}"
+        text += f", stride {member.stride}" if member.stride else ""
+        value = Styled(text, _DOUBTFUL if member.doubt else "green")
+        own = key, variable.name
+        yield _Row(own, "  " * depth + variable.name, _type(variable.type, layout), value)
+        yield from _members(own, member.members, offset, depth + 1, layout)
+
+
+def _varyings(layout: Layout, path: str) -> Iterator[_Row]:
+    several = len(layout.program.entry_points) > 1
+    for varying in layout.varyings:
+        if varying.index is not None or varying.doubt:
+            direction = varying.direction.removesuffix("put")
+            yield _Row(
+                (varying.entry, varying.direction, varying.name),
+                f"{varying.entry}: " * several + f"{direction} {varying.name}",
+                _type(varying.type, layout)
+                + (f" : {varying.semantic}" if varying.semantic else ""),
+                Styled(words.location(varying), _DOUBTFUL if varying.doubt else "green"),
+            )
+
+
+def _doubts(views: Sequence[View], places: Places) -> Iterator[Line]:
+    causes = {
+        doubt.cause: doubt.place and view.layout.program.locate(doubt.place)
+        for view in views
+        for doubt in view.layout.doubts
+    }
+    if causes:
+        yield ["  ", Styled("Not certain.", f"bold {_DOUBTFUL}"), " The layout depends on"]
+        for cause, location in list(causes.items())[:_DOUBTS]:
+            where = location and places.region(location)
+            at = f"  {os.path.basename(where.file)}:{where.line}" if where else ""
+            yield ["    ", *code(cause), Styled(at, "dim")]
+        if len(causes) > _DOUBTS:
+            yield [f"    and {len(causes) - _DOUBTS} more"]
+        yield []
+
+
+def _is_in(path: str, variable: Variable | None, layout: Layout) -> bool:
+    return variable is not None and layout.program.locate(variable.span).path == path
+
+
+def _type(type_: Type | None, layout: Layout) -> str:
+    if type_ is None:
+        return ""
+    text = spell(type_, "glsl" if layout.program.language is Language.GLSL else "hlsl")
+    return text if len(text) <= _TYPE_WIDTH else f"{text[: _TYPE_WIDTH - 3]}..."
+
+
+_SECTIONS: tuple[tuple[str, _Rows], ...] = (
+    ("Resource", _resources),
+    ("Byte offset", _offsets),
+    ("Varying", _varyings),
+)

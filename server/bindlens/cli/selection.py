@@ -1,0 +1,86 @@
+"""What the command line asks about: paths, one compiler run, or a database of them."""
+
+import os
+from argparse import Namespace
+from dataclasses import dataclass
+
+from bindlens import compilers
+from bindlens.cli.terminal import Failure, relative
+from bindlens.invocation import CommandError, Invocation, Target
+from bindlens.source.store import Store
+from bindlens.source.text import Text
+from bindlens.workspace import Settings, Workspace
+from bindlens.workspace.configuration import compile_commands
+from bindlens.workspace.configuration.recipes import Mistake
+from bindlens.workspace.tree import project_root
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """What a workspace is made from, in any process."""
+
+    roots: tuple[str, ...]
+    settings: Settings
+
+    def workspace(self, store: Store | None = None) -> Workspace:
+        workspace = Workspace(self.roots, store=store)
+        workspace.set_settings(self.settings)
+        return workspace
+
+
+def setup(options: Namespace) -> Setup:
+    named = [path for path in getattr(options, "paths", ()) if os.path.isdir(path)]
+    folders = [os.path.abspath(folder) for folder in (os.curdir, *named)]
+    settings = Settings(
+        defines=tuple(options.defines),
+        include_paths=tuple(map(os.path.abspath, options.include_paths)),
+        targets=tuple(map(Target, options.targets)),
+    )
+    return Setup(tuple(dict.fromkeys(map(project_root, folders))), settings)
+
+
+def runs(options: Namespace) -> list[compile_commands.Row] | None:
+    """The compiler runs that were asked for; None if paths were."""
+    sources = (options.paths, options.compile_commands, options.command_line is not None)
+    if sum(map(bool, sources)) > 1:
+        raise Failure("give paths, --compile-commands or a command line after `--`, not several")
+    if options.command_line is None and not options.compile_commands:
+        return None
+    if options.defines or options.include_paths or options.targets:
+        raise Failure("-D, -I and --target do not change a command line; put them in it")
+    if options.command_line is not None:
+        return [compile_commands.Row(_invocation(options.command_line), for_shader=True)]
+    return _database(os.path.abspath(options.compile_commands))
+
+
+def files(options: Namespace, workspace: Workspace) -> list[str]:
+    """The files that were named, and the shaders in the folders that were."""
+    found: list[str] = []
+    for written in options.paths or [os.curdir]:
+        path = os.path.abspath(written)
+        if not os.path.exists(path):
+            raise Failure(f"`{written}` was not found")
+        found += sorted(workspace.shaders_in(path)) if os.path.isdir(path) else [path]
+    return list(dict.fromkeys(found))
+
+
+def _invocation(arguments: list[str]) -> Invocation:
+    try:
+        invocation = compilers.parse_command(arguments, os.getcwd())
+    except CommandError as error:
+        raise Failure(str(error)) from None
+    for path in invocation.files:
+        if not os.path.exists(path):
+            raise Failure(f"`{relative(path)}` was not found")
+    return invocation
+
+
+def _database(path: str) -> list[compile_commands.Row]:
+    """Read here, since it may be a pipe, or larger than any shader may be."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return list(compile_commands.rows(Text(path, file.read())))
+    except OSError as error:
+        raise Failure(f"`{relative(path)}` cannot be read: {error.strerror}") from None
+    except Mistake as mistake:
+        raise Failure(f"{relative(path)}:{mistake.line + 1}: {mistake}") from None

@@ -1,0 +1,169 @@
+"""Finds the configuration files that apply to a shader, and says what they say of it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from bindlens.findings import Finding, Severity
+from bindlens.invocation import Invocation
+from bindlens.source.files import Files, Unreadable
+from bindlens.source.text import Text
+from bindlens.workspace.configuration import compile_commands, other_tools, project, shadermake
+from bindlens.workspace.configuration.patterns import Patterns
+from bindlens.workspace.configuration.project import Project
+from bindlens.workspace.configuration.recipes import Mistake, Sketch
+from bindlens.workspace.model import Report, Settings
+from bindlens.workspace.tree import Tree, ancestors
+
+PROJECT_FILE = "bindlens.toml"
+_DATABASES = ("compile_commands.json", os.path.join("build", "compile_commands.json"))
+_NO_PROJECT = Project()
+
+_T = TypeVar("_T")
+_Reader = Callable[[Text, list[Mistake]], _T]
+
+
+@dataclass(frozen=True, slots=True)
+class _Read(Generic[_T]):
+    reader: _Reader[_T]
+    value: _T | None  # the last good one
+    text: Text | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+class Configuration:
+    def __init__(self, files: Files, tree: Tree) -> None:
+        self._files = files
+        self._tree = tree
+        self._read: dict[str, _Read[Any]] = {}
+        self._outdated: set[str] = set()
+
+    def outdate(self, changed: Iterable[str]) -> bool:
+        """Take note of changed paths. Whether any of them could be configuration."""
+        ours = {path for path in changed if path in self._read or path.endswith(".cfg")}
+        self._outdated |= ours
+        return bool(ours)
+
+    def report(self) -> Report:
+        """The mistakes in the files read so far."""
+        for path in list(self._outdated & self._read.keys()):
+            self._load(path, self._read[path].reader)
+        faulty = {path: read for path, read in self._read.items() if read.findings}
+        return Report(
+            PROJECT_FILE,
+            findings={path: read.findings for path, read in faulty.items()},
+            texts={path: read.text for path, read in faulty.items() if read.text},
+        )
+
+    def project(self, path: str) -> Project:
+        """From the nearest `bindlens.toml`."""
+        return next(self._above(path, PROJECT_FILE, project.read), _NO_PROJECT)
+
+    def database_entries(self, path: str) -> tuple[str, list[Invocation]]:
+        """The nearest `compile_commands.json` that lists a file, and what it lists."""
+        for folder in self._folders(path):
+            for name in _DATABASES:
+                database = os.path.join(folder, name)
+                listed = self._load(database, compile_commands.read) or {}
+                if invocations := listed.get(os.path.normcase(path)):
+                    return database, invocations
+        return "", []
+
+    def listed_files(self, near: str) -> list[str]:
+        """The files of every `compile_commands.json` that applies to this one."""
+        databases = (os.path.join(f, name) for f in self._folders(near) for name in _DATABASES)
+        return [
+            file
+            for database in databases
+            for invocations in (self._load(database, compile_commands.read) or {}).values()
+            for file in invocations[0].files
+        ]
+
+    def sketches(self, path: str, settings: Settings) -> list[Sketch]:
+        """What is known of a file that has no command line, on top of the editor's settings."""
+        settings |= next(
+            self._above(path, "slangdconfig.json", other_tools.read_slangd), Settings()
+        )
+        sketch = Sketch(settings)
+        for nearer in reversed(list(self._shader_tools(path))):
+            sketch = _overridden(sketch, nearer)
+        sketch = replace(sketch, settings=sketch.settings | self.project(path).settings)
+        return [_overridden(sketch, line) for line in self._shadermake(path)] or [sketch]
+
+    def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
+        """Whether a search for shaders passes over it."""
+        if self.project(path).exclude.verdict(path, is_folder=is_folder):
+            return True
+        for folder in self._tree.folders_above(path):
+            if ".gitignore" in self._tree.listing(folder):
+                patterns = self._load(os.path.join(folder, ".gitignore"), _read_gitignore)
+                verdict = patterns.verdict(path, is_folder=is_folder) if patterns else None
+                if verdict is not None:
+                    return verdict
+        return False
+
+    def _shader_tools(self, path: str) -> Iterator[Sketch]:
+        for found in self._above(path, "shadertoolsconfig.json", other_tools.read_shader_tools):
+            yield found.sketch
+            if found.is_root:
+                return
+
+    def _shadermake(self, path: str) -> Iterator[Sketch]:
+        for folder in self._tree.folders_above(path):
+            for name in sorted(n for n in self._tree.listing(folder) if n.endswith(".cfg")):
+                listed = self._load(os.path.join(folder, name), shadermake.read) or {}
+                yield from listed.get(os.path.normcase(path), ())
+
+    def _folders(self, path: str) -> Iterable[str]:
+        return dict.fromkeys((*ancestors(path), *self._tree.roots))
+
+    def _above(self, path: str, name: str, reader: _Reader[_T]) -> Iterator[_T]:
+        """Nearest first. A document that is no file counts as one in each root."""
+        for folder in ancestors(path) if os.path.isabs(path) else self._tree.roots:
+            if (value := self._load(os.path.join(folder, name), reader)) is not None:
+                yield value
+
+    def _load(self, path: str, reader: _Reader[_T]) -> _T | None:
+        read: _Read[_T] | None = self._read.get(path)
+        if read is None or path in self._outdated:
+            self._outdated.discard(path)
+            read = self._read[path] = self._read_anew(path, reader, read.value if read else None)
+        return read.value
+
+    def _read_anew(self, path: str, reader: _Reader[_T], last_good: _T | None) -> _Read[_T]:
+        # Other tools' files are theirs to refuse.
+        severity = Severity.ERROR if path.endswith(PROJECT_FILE) else Severity.WARNING
+        try:
+            text = self._files.read(path)
+        except Unreadable as error:
+            if error.reason == "was not found" or not path.endswith((".toml", ".json")):
+                return _Read(reader, None)
+            text, mistake = Text(path, ""), Mistake(f"this file {error.reason}, so it is not used")
+            severity = Severity.INFO if error.too_large else severity
+            return _Read(reader, last_good, text, (mistake.finding(text, severity),))
+        minor: list[Mistake] = []
+        try:
+            value = reader(text, minor)
+        except Mistake as mistake:
+            return _Read(reader, last_good, text, (mistake.finding(text, severity),))
+        findings = tuple(mistake.finding(text, Severity.WARNING) for mistake in minor)
+        return _Read(reader, value, text, findings)
+
+
+def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:
+    folder = os.path.dirname(text.path)
+    try:
+        return Patterns(text.content.splitlines(), folder)
+    except ValueError:
+        return Patterns((), folder)
+
+
+def _overridden(sketch: Sketch, nearer: Sketch) -> Sketch:
+    return Sketch(
+        sketch.settings | nearer.settings,
+        nearer.entry or sketch.entry,
+        nearer.model or sketch.model,
+        sketch.dxc_arguments + nearer.dxc_arguments,
+        nearer.variant,
+    )

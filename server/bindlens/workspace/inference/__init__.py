@@ -1,0 +1,1 @@
+"""Works out what no configuration says: compiler, targets, entry points, roots and includers."""

@@ -1,0 +1,103 @@
+"""Finds a shader's entry points and their stages, from attributes, semantics and names."""
+
+from collections.abc import Iterable, Iterator
+
+from bindlens.invocation import STAGE_NAMES, Entry, Stage
+from bindlens.program.model import Function, Program
+from bindlens.program.types import Struct, Variable, all_fields, innermost
+from bindlens.workspace.inference import names
+from bindlens.workspace.inference.clues import clues
+
+# The first that a function has decides.
+_ATTRIBUTE_STAGES = {
+    "nodelaunch": Stage.NODE,
+    "patchconstantfunc": Stage.HULL,
+    "domain": Stage.DOMAIN,
+    "outputtopology": Stage.MESH,
+    "numthreads": Stage.COMPUTE,
+    "maxvertexcount": Stage.GEOMETRY,
+    "earlydepthstencil": Stage.FRAGMENT,
+}
+_MARKS = frozenset({"shader", *_ATTRIBUTE_STAGES})
+_FRAGMENT_OUTPUTS = ("SV_TARGET", "SV_DEPTH", "SV_COVERAGE", "SV_STENCILREF")
+
+
+def find_entries(program: Program, path: str) -> tuple[Entry, ...]:
+    """Those written in the file, in order; and `main`, which may come from a header."""
+    if path not in program.texts:
+        return ()
+    calls = clues(program.texts[path]).calls
+    found = {}
+    for name in {"main", *calls}:
+        for function in program.names.functions(name):
+            if not _could_be_entry(function, is_called=calls[name] > 1):
+                continue
+            where = program.locate(function.span)
+            if name == "main" or where.path == path:
+                stage = _stage(function, path)
+                if stage or name == "main":
+                    found[name] = (where.start, name), Entry(name, stage)
+    return tuple(entry for _, entry in sorted(found.values()))
+
+
+def is_marked(program: Program, entry: Entry) -> bool:
+    """Whether slangc finds it without being told."""
+    return any("shader" in f.attribute_names for f in program.names.functions(entry.name))
+
+
+def _could_be_entry(function: Function, *, is_called: bool) -> bool:
+    if function.owner or function.namespace or function.body is None:
+        return False
+    return not is_called or bool(function.attribute_names & _MARKS) or _is_main(function.name)
+
+
+def _is_main(name: str) -> bool:
+    """As in `main`, `VSMain` and `main_ps`."""
+    return name.lower().startswith("main") or name.lower().endswith("main")
+
+
+def _stage(function: Function, path: str) -> Stage | None:
+    stage = _stage_by_attributes(function) or _stage_by_outputs(function)
+    if stage or not _is_main(function.name):
+        return stage
+    signature = function.signature()
+    if named := names.stage_of(function.name):
+        return named
+    if function.name != "main" and not any(_semantics((*signature.parameters, signature.result))):
+        return None
+    reads_position = "SV_POSITION" in _semantics(signature.parameters)
+    return names.stage_of_file(path) or (Stage.FRAGMENT if reads_position else None)
+
+
+def _stage_by_attributes(function: Function) -> Stage | None:
+    if "shader" in function.attribute_names:
+        attribute = function.signature().result.annotations.attribute("shader")
+        if attribute and attribute.arguments:
+            return STAGE_NAMES.get(str(attribute.arguments[0].value).lower())
+    for name, stage in _ATTRIBUTE_STAGES.items():
+        if name in function.attribute_names:
+            launches_meshes = stage is Stage.COMPUTE and "DispatchMesh" in (function.body or "")
+            return Stage.AMPLIFICATION if launches_meshes else stage
+    return None
+
+
+def _stage_by_outputs(function: Function) -> Stage | None:
+    signature = function.signature()
+    outputs = [one for one in signature.parameters if one.modifiers & {"out", "inout"}]
+    written = list(_semantics((signature.result, *outputs)))
+    # A helper may return the same struct, but an entry point's inputs all come from somewhere.
+    if not all(
+        any(_semantics([one])) or "uniform" in one.modifiers for one in signature.parameters
+    ):
+        written = written if _is_main(function.name) else []
+    if any(semantic.startswith(_FRAGMENT_OUTPUTS) for semantic in written):
+        return Stage.FRAGMENT
+    return Stage.VERTEX if "SV_POSITION" in written else None
+
+
+def _semantics(variables: Iterable[Variable]) -> Iterator[str]:
+    for variable in variables:
+        if semantic := variable.annotations.semantic:
+            yield semantic.name
+        elif isinstance(type_ := innermost(variable.type), Struct):
+            yield from _semantics(all_fields(type_))

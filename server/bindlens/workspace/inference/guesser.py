@@ -1,0 +1,203 @@
+"""Makes up command lines. A guess is laid out, and then corrected by what its program shows."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from bindlens import compilers
+from bindlens.invocation import Compiler, Entry, Invocation, Language, Target
+from bindlens.program.model import Program
+from bindlens.source.files import Files, Unreadable
+from bindlens.source.text import Text
+from bindlens.workspace.configuration.recipes import Recipe, Sketch
+from bindlens.workspace.inference import names
+from bindlens.workspace.inference.clues import Clues, clues
+from bindlens.workspace.inference.entries import find_entries, is_marked
+from bindlens.workspace.inference.roots import missing_roots
+from bindlens.workspace.inference.spelling import COMPILERS, DIALECTS
+from bindlens.workspace.model import Choice, Command
+from bindlens.workspace.tree import Tree
+
+_ROUNDS = 8  # each root that is found may reveal the need for another
+
+
+@dataclass(frozen=True, slots=True)
+class _Guess:
+    entries: tuple[Entry, ...] = ()  # to be named on the command line
+    targets: tuple[Target, ...] = ()  # that the code is written for
+    roots: tuple[str, ...] = ()
+
+
+class Guesser:
+    """Starts from its last guess at a file, so that a keystroke builds no more than it shows."""
+
+    def __init__(self, files: Files, tree: Tree, build: Callable[[Invocation], Program]) -> None:
+        self._files = files
+        self._tree = tree
+        self._build = build
+        # With each guess, what it would be wrong to carry it across a change of.
+        self._guesses: dict[tuple[str, Compiler], tuple[object, _Guess]] = {}
+
+    def forget(self) -> None:
+        self._guesses.clear()
+
+    def clues(self, path: str) -> Clues:
+        try:
+            return clues(self._files.read(path))
+        except Unreadable:
+            return clues(Text(path, ""))
+
+    def from_recipes(self, path: str, recipes: Sequence[Recipe]) -> list[Command]:
+        """A command line that names no entry point gets those that its compiler must be told."""
+        commands, guesses = [], {}
+        for recipe in recipes:
+            compiler = _open_compiler(recipe)
+            if compiler and compiler not in guesses:
+                guesses[compiler] = self._guess_entries(path, recipe, compiler)
+            commands += _finish(recipe, compiler, guesses[compiler] if compiler else _Guess())
+        return commands
+
+    def from_sketches(self, path: str, sketches: Sequence[Sketch], choice: Choice) -> list[Command]:
+        """A command for each sketch, entry point and target. None if the file is no shader."""
+        language = self.clues(path).language
+        if language is None and choice.compiler is None:
+            return []
+        speller = _Speller(path, language or Language.HLSL, choice)
+        guess = self._settle(
+            path,
+            speller.compiler,
+            lambda guess: next(speller.commands(sketches[0], guess)).invocation,
+            lambda guess, program: self._correct(guess, program, speller),
+        )
+        return [command for sketch in sketches for command in speller.commands(sketch, guess)]
+
+    def _guess_entries(self, path: str, recipe: Recipe, compiler: Compiler) -> _Guess:
+        return self._settle(
+            path,
+            compiler,
+            lambda guess: _finish(recipe, compiler, guess)[0].invocation,
+            lambda guess, program: _Guess(_entries_to_name(program, path, compiler)),
+        )
+
+    def _settle(
+        self,
+        path: str,
+        compiler: Compiler,
+        spell: Callable[[_Guess], Invocation],
+        correct: Callable[[_Guess, Program], _Guess],
+    ) -> _Guess:
+        found = self.clues(path)
+        premise, guess = self._guesses.get((path, compiler), (None, _Guess()))
+        if premise != (found.language, found.references):
+            guess = _first_guess(path, found)
+        for _ in range(_ROUNDS):
+            before, guess = guess, correct(guess, self._build(spell(guess)))
+            if guess == before:
+                break
+        self._guesses[path, compiler] = (found.language, found.references), guess
+        return guess
+
+    def _correct(self, guess: _Guess, program: Program, speller: "_Speller") -> _Guess:
+        roots = {*guess.roots, *missing_roots(program, self._files, self._tree)}
+        return _Guess(
+            _entries_to_name(program, speller.path, speller.compiler),
+            _targets(speller.path, map(clues, program.texts.values()), speller.language),
+            # In one order, so that shaders with the same roots share their parsed headers.
+            tuple(sorted(roots, key=lambda root: (-len(root), root))),
+        )
+
+
+class _Speller:
+    def __init__(self, path: str, language: Language, choice: Choice) -> None:
+        self.path = path
+        self.language = language
+        self.compiler = choice.compiler or COMPILERS[language]
+        self._chosen = choice.target
+
+    def commands(self, sketch: Sketch, guess: _Guess) -> Iterator[Command]:
+        """The checked targets first."""
+        own = DIALECTS[self.compiler].targets
+        written_for = [target for target in guess.targets if target in own]
+        checked = [target for target in sketch.settings.targets if target in own] or written_for
+        if "-spirv" in sketch.dxc_arguments and self.compiler is Compiler.DXC:
+            checked = [Target.VULKAN]
+        shown = [target for target in own if target is not Target.D3D11]
+        for target in dict.fromkeys(filter(None, (*checked, *shown, self._chosen))):
+            compiler = self.compiler if target in own else Compiler.SLANGC
+            for arguments in self._command_lines(compiler, target, sketch, guess):
+                directory = os.path.dirname(self.path) if os.path.isabs(self.path) else os.getcwd()
+                invocation = _guessed(arguments, directory, sketch.settings.include_aliases)
+                if invocation.target is target:
+                    yield Command(invocation, variant=sketch.variant, checked=target in checked)
+
+    def _command_lines(
+        self, compiler: Compiler, target: Target, sketch: Sketch, guess: _Guess
+    ) -> Iterator[tuple[str, ...]]:
+        dialect, settings = DIALECTS[compiler], sketch.settings
+        entries = [sketch.entry] if sketch.entry else guess.entries
+        for entry in dict.fromkeys(dialect.entry(one, sketch.model) for one in entries) or [()]:
+            yield (
+                compiler.value,
+                *dialect.file(self.path, self.language),
+                *entry,
+                *dialect.targets[target].split(),
+                *(f"-D{define}" for define in settings.defines if define),
+                *(f"-I{folder}" for folder in (*settings.include_paths, *guess.roots)),
+                *(sketch.dxc_arguments if compiler is Compiler.DXC else ()),
+            )
+
+
+def _first_guess(path: str, found: Clues) -> _Guess:
+    """Right for most files, which saves building them twice."""
+    stage = names.stage_of_file(path)
+    entries = (Entry("main", stage),) if stage else ()
+    return _Guess(entries, _targets(path, [found], found.language))
+
+
+def _entries_to_name(program: Program, path: str, compiler: Compiler) -> tuple[Entry, ...]:
+    entries = find_entries(program, path)
+    if compiler is Compiler.SLANGC and all(is_marked(program, one) for one in entries):
+        return ()
+    return entries
+
+
+def _targets(path: str, read: Iterable[Clues], language: Language | None) -> tuple[Target, ...]:
+    found = list(read)
+    if language is Language.GLSL:
+        return () if any(one.is_for_opengl for one in found) else (Target.VULKAN,)
+    if names.extension(path) in names.STAGE_EXTENSIONS:
+        return (Target.VULKAN,)
+    if any(one.names_vulkan for one in found) and not any(one.switches_on_vulkan for one in found):
+        both = any(one.binds_for_both for one in found)
+        return (Target.D3D12, Target.VULKAN) if both else (Target.VULKAN,)
+    return (Target.D3D12,)
+
+
+def _open_compiler(recipe: Recipe) -> Compiler | None:
+    """Its compiler, if the command line leaves the entry points open."""
+    compiler = compilers.compiler_named(recipe.arguments[0])
+    if compiler is None or any(map(DIALECTS[compiler].names_entry.match, recipe.arguments)):
+        return None
+    return compiler
+
+
+def _finish(recipe: Recipe, compiler: Compiler | None, guess: _Guess) -> list[Command]:
+    arguments, directory = recipe.arguments, recipe.directory
+    if compiler is None or (compiler is Compiler.SLANGC and not guess.entries):
+        invocations = [_parsed(arguments, directory)]
+    else:
+        entries = dict.fromkeys(DIALECTS[compiler].entry(one, None) for one in guess.entries)
+        invocations = [_guessed((*arguments, *entry), directory, ()) for entry in entries or [()]]
+    return [Command(invocation, recipe.source, recipe.variant) for invocation in invocations]
+
+
+_parsed = lru_cache(maxsize=2048)(compilers.parse_command)
+
+
+@lru_cache(maxsize=2048)
+def _guessed(
+    arguments: tuple[str, ...], directory: str, aliases: tuple[tuple[str, str], ...]
+) -> Invocation:
+    invocation = compilers.parse_command(arguments, directory)
+    return replace(invocation, include_aliases=aliases, guessed=True)

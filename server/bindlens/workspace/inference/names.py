@@ -1,0 +1,103 @@
+"""What the names of files and functions suggest."""
+
+import os
+import re
+from enum import Enum, auto
+
+from bindlens.invocation import Language, Stage
+from bindlens.workspace.configuration.recipes import PROFILE_STAGES
+
+
+class Sort(Enum):
+    """What a file is, by its extension."""
+
+    SHADER = auto()
+    HEADER = auto()
+    SHARED = auto()  # C or C++, which is a shader's header only if a shader includes it
+    AMBIGUOUS = auto()  # often a shader, but also a model, or F#
+    OTHER = auto()
+
+
+# glslang's convention, which projects for Vulkan keep for HLSL too.
+STAGE_EXTENSIONS = {
+    "task": Stage.AMPLIFICATION,
+    "mesh": Stage.MESH,
+    "vert": Stage.VERTEX,
+    "tesc": Stage.HULL,
+    "tese": Stage.DOMAIN,
+    "geom": Stage.GEOMETRY,
+    "frag": Stage.FRAGMENT,
+    "comp": Stage.COMPUTE,
+    "rgen": Stage.RAY_GENERATION,
+    "rint": Stage.INTERSECTION,
+    "rahit": Stage.ANY_HIT,
+    "rchit": Stage.CLOSEST_HIT,
+    "rmiss": Stage.MISS,
+    "rcall": Stage.CALLABLE,
+}
+_SORTS = {
+    **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), Sort.SHADER),
+    **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), Sort.HEADER),
+    **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), Sort.SHARED),
+    **dict.fromkeys(("mesh", "task", "vs", "fs", "ps", "gs", "vsh", "fsh", "psh"), Sort.AMBIGUOUS),
+}
+_LANGUAGES = {
+    **dict.fromkeys(("slang", "slangh"), Language.SLANG),
+    **dict.fromkeys(("hlsl", "hlsli", "fx", "fxh", "usf", "ush"), Language.HLSL),
+    **dict.fromkeys(("glsl", "glsli", "glslh", *STAGE_EXTENSIONS), Language.GLSL),
+}
+_STAGE_WORDS = {
+    **PROFILE_STAGES,
+    **STAGE_EXTENSIONS,
+    **{stage.value: stage for stage in Stage},
+    **dict.fromkeys(("fs", "fsh", "psh", "pixel"), Stage.FRAGMENT),
+    "vsh": Stage.VERTEX,
+}
+# In a name, these are as often about the subject as about the stage.
+_WEAK_WORDS = {"mesh", "task", "node", "miss", "as", "domain", "hull", "geometry", "comp"}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PAIRS = (("vert", "frag"), ("vs", "ps"), ("vs", "fs"), ("VS", "PS"), ("vsh", "fsh"))
+
+
+def extension(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def sort_of(path: str) -> Sort:
+    return _SORTS.get(extension(path), Sort.OTHER)
+
+
+def usual_language(path: str) -> Language | None:
+    return None if sort_of(path) is Sort.AMBIGUOUS else _LANGUAGES.get(extension(path))
+
+
+def stage_of_file(path: str) -> Stage | None:
+    """As in `blur.comp`, `blur.cs.slang`, `blurCS_wide.hlsl` and `blur_compute.hlsl`."""
+    name = os.path.basename(path)
+    suffixes = name.lower().split(".")[:0:-1]
+    return next((_STAGE_WORDS[s] for s in suffixes if s in _STAGE_WORDS), None) or stage_of(name)
+
+
+def stage_of(name: str) -> Stage | None:
+    """As in `VSMain`, `main_ps` and `vertexMain`. The last word that names a stage decides."""
+    words = (word.lower() for word in reversed(_WORD.findall(name)))
+    return next(
+        (_STAGE_WORDS[w] for w in words if w in _STAGE_WORDS and w not in _WEAK_WORDS), None
+    )
+
+
+def partners(path: str) -> list[str]:
+    """Where a vertex shader's fragment shader would be, or the reverse."""
+    folder, name = os.path.split(path)
+    return [
+        os.path.join(folder, other)
+        for pair in _PAIRS
+        for mine, theirs in (pair, pair[::-1])
+        if mine in name
+        if (other := _word_pattern(mine).sub(theirs, name, count=1)) != name
+    ]
+
+
+def _word_pattern(word: str) -> re.Pattern[str]:
+    before = "[A-Z]" if word.isupper() else "[A-Za-z]"
+    return re.compile(rf"(?<!{before}){word}(?=[._])")

@@ -1,0 +1,72 @@
+"""How each compiler's command line says what was inferred."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from bindlens.invocation import Compiler, Entry, Language, Stage, Target
+from bindlens.workspace.configuration.recipes import PROFILE_STAGES
+from bindlens.workspace.inference.names import STAGE_EXTENSIONS, usual_language
+
+COMPILERS = {
+    Language.HLSL: Compiler.DXC,
+    Language.SLANG: Compiler.SLANGC,
+    Language.GLSL: Compiler.GLSLANG,
+}
+_MODEL = "6_6"  # the first with descriptor heaps, which engines test for
+_PROFILES = {stage: prefix for prefix, stage in PROFILE_STAGES.items()}
+_GLSLANG_STAGES = {stage: name for name, stage in STAGE_EXTENSIONS.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    targets: Mapping[Target, str]  # the flags of each, the default first
+    entry: Callable[[Entry, str | None], tuple[str, ...]]  # given the shader model, if known
+    names_entry: re.Pattern[str]  # matches an argument that settles the entry point or stage
+    file: Callable[[str, Language], tuple[str, ...]] = lambda path, language: (path,)
+
+
+def _dxc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
+    if entry.stage is None:
+        return ("-E", entry.name)
+    if entry.stage in _PROFILES:
+        return ("-T", f"{_PROFILES[entry.stage]}_{model or _MODEL}", "-E", entry.name)
+    return ("-T", f"lib_{model or ('6_8' if entry.stage is Stage.NODE else _MODEL)}")
+
+
+def _slangc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
+    return ("-entry", entry.name, *(("-stage", entry.stage.value) if entry.stage else ()))
+
+
+def _slangc_file(path: str, language: Language) -> tuple[str, ...]:
+    return (path,) if usual_language(path) is language else ("-lang", language.value, path)
+
+
+def _glslang_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
+    return ("-S", _GLSLANG_STAGES[entry.stage]) if entry.stage in _GLSLANG_STAGES else ()
+
+
+DIALECTS = {
+    Compiler.DXC: Dialect(
+        {Target.D3D12: "", Target.VULKAN: "-spirv"},
+        _dxc_entry,
+        re.compile(r"(?:--?|/)T(?:$|=?[a-z]+_)"),
+    ),
+    Compiler.GLSLANG: Dialect(
+        {Target.VULKAN: "-V --target-env vulkan1.2"},
+        _glslang_entry,
+        re.compile(rf"-S$|-fshader-stage|.*\.(?:{'|'.join(STAGE_EXTENSIONS)})(?:\.glsl)?$"),
+    ),
+    Compiler.SLANGC: Dialect(
+        {
+            Target.D3D12: f"-target hlsl -profile sm_{_MODEL}",
+            Target.VULKAN: "-target spirv",
+            Target.METAL: "-target metal",
+            Target.WEBGPU: "-target wgsl",
+            Target.D3D11: "-target hlsl -profile sm_5_0",
+        },
+        _slangc_entry,
+        re.compile("-entry$|-stage$"),
+        _slangc_file,
+    ),
+}

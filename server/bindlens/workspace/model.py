@@ -1,0 +1,94 @@
+"""What a workspace is told, and what it answers. Everything here is immutable."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bindlens.findings import Finding
+from bindlens.invocation import Compiler, Invocation, Target
+from bindlens.layout.model import Layout
+from bindlens.source.text import Text
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What is known about files that no command line describes. Paths are absolute."""
+
+    defines: tuple[str, ...] = ()  # `NAME` or `NAME=VALUE`
+    include_paths: tuple[str, ...] = ()
+    include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
+    targets: tuple[Target, ...] = ()  # that the project is built for; inferred if empty
+
+    def __or__(self, other: "Settings") -> "Settings":
+        """Both; where they disagree, `other` has its way."""
+        return Settings(
+            self.defines + other.defines,
+            tuple(dict.fromkeys(other.include_paths + self.include_paths)),
+            other.include_aliases + self.include_aliases,
+            other.targets or self.targets,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """How the user wants to see one file. None leaves it to bindlens."""
+
+    compiler: Compiler | None = None
+    target: Target | None = None
+    variant: str | None = None  # a `Command.variant`
+    entry: str | None = None  # a `Command.entry`
+    includer: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """One way to compile a shader."""
+
+    invocation: Invocation
+    source: str | None = None  # the file that gives its flags; None if bindlens made them up
+    variant: str = ""  # as in "SHADOWS=1 FOG=0"
+    checked: bool = True  # False: only shown, since nothing says that this target is built
+
+    @property
+    def entry(self) -> str:
+        """The entry points that the command line names; "" if it names none."""
+        return ", ".join(entry.name for entry in self.invocation.entries)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A command and its layout."""
+
+    command: Command
+    layout: Layout
+    label: str  # the target, and whatever else tells it from the file's other commands
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """All that is known about one file, as it was when the report was made."""
+
+    path: str
+    # The checked commands, laid out. The active one is first, and is here even if it is only
+    # shown. Empty for a file that is no shader.
+    views: tuple[View, ...] = ()
+    commands: tuple[Command, ...] = ()  # also those only shown, or left for a complete report
+    includer: str | None = None  # the shader through which a header is seen
+    # By the file that they are in, in order. Merged over `views`, with the configured severities
+    # and without those that a comment silences.
+    findings: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
+    texts: Mapping[str, Text] = field(default_factory=dict)  # that any location refers to
+    complete: bool = True  # False if some variants were left out to answer sooner
+
+
+class Cancelled(Exception):
+    """Raised by a `Monitor` to abandon the work in hand. The workspace stays usable."""
+
+
+class Monitor:
+    """Hears of long work. This one ignores it."""
+
+    def step(self, task: str, done: int, total: int) -> None:
+        """Called before each step of a task, and with `done == total` after the last.
+
+        It may raise `Cancelled`, and then no more is heard of that task.
+        """

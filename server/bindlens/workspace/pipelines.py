@@ -1,0 +1,100 @@
+"""The stages that a shader runs with: those that the project declares, or that it seems to."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bindlens.invocation import Entry, Invocation, Stage
+from bindlens.layout.model import Layout, Pipeline
+from bindlens.source.files import Files
+from bindlens.workspace.analyser import Analyser
+from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineStage, Project
+from bindlens.workspace.inference.names import partners
+from bindlens.workspace.model import Command, View
+from bindlens.workspace.planner import Planner
+
+# With tessellation or geometry between them, a vertex and a fragment shader are not neighbours.
+_BETWEEN = ("tesc", "tese", "geom")
+
+
+class Pipelines:
+    def __init__(self, files: Files, planner: Planner, analyser: Analyser) -> None:
+        self._files = files
+        self._planner = planner
+        self._analyser = analyser
+
+    def of(
+        self, shader: str, view: View, views: Sequence[View], project: Project
+    ) -> Iterator[Pipeline]:
+        """The pipelines of which `view`, one of the shader's `views`, is a stage."""
+        declared = [
+            pipeline
+            for pipeline in project.pipelines
+            if any(stage.path == shader for stage in pipeline.stages)
+        ]
+        for pipeline in declared:
+            if layouts := self._declared(pipeline, shader, view.command):
+                yield Pipeline(pipeline.name, layouts)
+        if not declared and _stage(view.layout) in (Stage.VERTEX, Stage.FRAGMENT):
+            layouts = self._guessed(shader, view, views)
+            stages = [_stage(layout) for layout in layouts]
+            if len(set(stages)) == len(stages) and {Stage.VERTEX, Stage.FRAGMENT} <= {*stages}:
+                yield Pipeline(_name(layouts), layouts, guessed=True)
+
+    def _declared(
+        self, pipeline: DeclaredPipeline, shader: str, like: Command
+    ) -> tuple[Layout, ...]:
+        entries = {stage.entry for stage in pipeline.stages if stage.path == shader}
+        if like.entry and None not in entries and not entries & _entry_names(like):
+            return ()
+        invocations = (one for stage in pipeline.stages for one in self._matching(stage, like))
+        return tuple(map(self._analyser.layout, dict.fromkeys(invocations)))
+
+    def _guessed(self, shader: str, view: View, views: Sequence[View]) -> tuple[Layout, ...]:
+        """The entry points of one file, or of files that differ only in the stage's name."""
+        own = [other.layout for other in views if _fits(other.command, view.command)]
+        if len(own) > 1:
+            return tuple(layout for layout in own if _stage(layout) is not Stage.COMPUTE)
+        stem = os.path.splitext(shader)[0]
+        for path in (*partners(shader), *(f"{stem}.{extension}" for extension in _BETWEEN)):
+            if self._files.find(path, ()) == path:
+                invocations = self._matching(PipelineStage(path, None), view.command)
+                own += map(self._analyser.layout, invocations)
+        return tuple(own)
+
+    def _matching(self, stage: PipelineStage, like: Command) -> list[Invocation]:
+        """For each entry point of a stage, its first command that goes with `like`."""
+        by_entry: dict[str, Invocation] = {}
+        for command in self._planner.commands(stage.path):
+            if not command.checked or not _fits(command, like):
+                continue
+            if stage.entry is None or stage.entry in _entry_names(command):
+                by_entry.setdefault(command.entry, command.invocation)
+            elif not command.entry:
+                by_entry.setdefault("", replace(command.invocation, entries=(Entry(stage.entry),)))
+        return list(by_entry.values())
+
+
+def _fits(command: Command, like: Command) -> bool:
+    """One target and compiler, and no define that the two variants set differently."""
+    one, other = command.invocation, like.invocation
+    if (one.compiler, one.target) != (other.compiler, other.target):
+        return False
+    if one.files == other.files:
+        return command.variant == like.variant
+    theirs = dict(word.partition("=")[::2] for word in like.variant.split())
+    mine = (word.partition("=")[::2] for word in command.variant.split())
+    return all(theirs.get(name, value) == value for name, value in mine)
+
+
+def _entry_names(command: Command) -> set[str]:
+    return {entry.name for entry in command.invocation.entries}
+
+
+def _stage(layout: Layout) -> Stage | None:
+    entry_points = layout.program.entry_points
+    return entry_points[0].stage if len(entry_points) == 1 else None
+
+
+def _name(layouts: Sequence[Layout]) -> str:
+    return " + ".join(sorted({os.path.basename(layout.invocation.files[0]) for layout in layouts}))

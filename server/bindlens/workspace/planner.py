@@ -1,0 +1,196 @@
+"""Decides how a file is compiled: by which commands, and for a header, through which shader."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from bindlens.invocation import Language
+from bindlens.source.files import Files
+from bindlens.workspace.analyser import Analyser
+from bindlens.workspace.configuration import Configuration
+from bindlens.workspace.configuration.recipes import Sketch
+from bindlens.workspace.inference.guesser import Guesser
+from bindlens.workspace.inference.includers import Includers, by_likeness
+from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.labels import named_variants
+from bindlens.workspace.model import Choice, Command, Monitor, Settings
+from bindlens.workspace.tree import Tree
+
+_TRIES = 12  # of shaders whose text mentions a header, until one really includes it
+_NO_CHOICE = Choice()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    shader: str  # the file itself, or its includer
+    commands: tuple[Command, ...]
+    alone: bool = False  # not to be checked against other stages
+
+
+class Planner:
+    def __init__(
+        self,
+        files: Files,
+        tree: Tree,
+        configuration: Configuration,
+        analyser: Analyser,
+        monitor: Monitor,
+    ) -> None:
+        self.settings = Settings()
+        self._configuration = configuration
+        self._analyser = analyser
+        self._guesser = Guesser(files, tree, lambda one: analyser.layout(one).program)
+        self._includers = Includers(files, tree, configuration, monitor)
+        self._found_includers: dict[str, str | None] = {}
+
+    def forget(self) -> None:
+        """Drop what was inferred, since the files or settings behind it have changed."""
+        self._guesser.forget()
+        self._found_includers.clear()
+
+    def orphans_named_in(self, path: str) -> list[str]:
+        """The headers that had no includer, and that this file may now include."""
+        orphans = [header for header, shader in self._found_includers.items() if shader is None]
+        if not orphans:
+            return []
+        names = {_name(reference) for reference in self._guesser.clues(path).references}
+        adopted = [header for header in orphans if _name(header) in names]
+        for header in adopted:
+            del self._found_includers[header]
+        return adopted
+
+    def plan(self, path: str, choice: Choice) -> Plan:
+        if choice.includer and (plan := self._through(choice.includer, path, choice)):
+            return plan
+        if choice.includer != path and self._is_included(path):
+            if path not in self._found_includers or not self._is_still_includer(path, choice):
+                self._found_includers[path] = self._find_includer(path)
+            includer = self._found_includers[path]
+            if includer and (plan := self._through(includer, path, choice)):
+                return plan
+        return Plan(path, self.commands(path, choice))
+
+    def commands(self, path: str, choice: Choice = _NO_CHOICE) -> tuple[Command, ...]:
+        """Of the file on its own."""
+        commands = self._configured(path)
+        if not commands:
+            sketches = self._configuration.sketches(path, self.settings)
+            return tuple(self._guesser.from_sketches(path, sketches, choice))
+        if not any(matches_backend(command, choice) for command in commands):
+            commands += self._borrowed(path, commands[0], choice)
+        return tuple(commands)
+
+    def includers(self, path: str) -> Iterator[str]:
+        """Shaders with a command line first, since theirs is the true answer."""
+        listed = self._listed_near(path)
+        yield from self._includers.among(listed, path)
+        known = set(listed)
+        others = (shader for shader in self._includers.nearby_shaders(path) if shader not in known)
+        yield from self._includers.among(others, path)
+
+    def is_configured(self, path: str) -> bool:
+        configuration = self._configuration
+        return self.has_recipes(path) or bool(configuration.database_entries(path)[1])
+
+    def reads_as_shader(self, path: str) -> bool:
+        return self._guesser.clues(path).language is not None
+
+    def looks_included(self, path: str) -> bool:
+        """Whether it is probably a header or a module, judged without building it."""
+        if self.is_configured(path):
+            return False
+        found = self._guesser.clues(path)
+        is_module = found.language is Language.SLANG and not found.may_have_entry
+        return sort_of(path) in (Sort.HEADER, Sort.SHARED) or found.is_part or is_module
+
+    def has_recipes(self, path: str) -> bool:
+        """A pattern such as `shaders/` is not meant to make shaders of the headers there."""
+        is_unit = sort_of(path) not in (Sort.HEADER, Sort.SHARED)
+        described = is_unit and self._configuration.project(path).describes(path)
+        return described and not self._guesser.clues(path).is_part
+
+    def _configured(self, path: str) -> list[Command]:
+        if self.has_recipes(path):
+            recipes = list(self._configuration.project(path).recipes(path))
+            commands = self._guesser.from_recipes(path, recipes)
+        else:
+            database, invocations = self._configuration.database_entries(path)
+            commands = [Command(invocation, database) for invocation in invocations]
+        return named_variants(commands) if len(commands) > 1 else commands
+
+    def _borrowed(self, path: str, like: Command, choice: Choice) -> list[Command]:
+        """For a target or compiler that the build does not use, with the build's defines."""
+        invocation = like.invocation
+        defines = tuple(
+            f"{name}={value}" for name, value in invocation.defines if value is not None
+        )
+        sketch = Sketch(
+            Settings(defines, invocation.include_paths),
+            entry=invocation.entries[0] if invocation.entries else None,
+        )
+        choice = replace(choice, compiler=choice.compiler or invocation.compiler)
+        wanted = replace(choice, compiler=None, target=choice.target or invocation.target)
+        guessed = self._guesser.from_sketches(path, [sketch], replace(choice, target=wanted.target))
+        return [replace(one, checked=False) for one in guessed if matches_backend(one, wanted)]
+
+    def _is_included(self, path: str) -> bool:
+        if not os.path.isabs(path) or self._configuration.database_entries(path)[1]:
+            return False
+        if self.looks_included(path):
+            return True
+        commands = self.commands(path)
+        return bool(commands) and commands[0].invocation.guessed and not self._has_entry(path)
+
+    def _has_entry(self, path: str) -> bool:
+        commands = self.commands(path)
+        return bool(commands and self._analyser.layout(commands[0].invocation).program.entry_points)
+
+    def _is_still_includer(self, header: str, choice: Choice) -> bool:
+        includer = self._found_includers[header]
+        return includer is None or self._through(includer, header, choice) is not None
+
+    def _find_includer(self, header: str) -> str | None:
+        """The first that has an entry point, else the first of all."""
+        candidates = self.includers(header)
+        if self._is_whole_module(header):
+            # A guessed importer knows no more than the module does, and would move its slots.
+            described = self._configuration.project(header).groups
+            nearby = self._includers.nearby_shaders(header) if described else ()
+            shaders = [*self._listed_near(header), *filter(self.has_recipes, nearby)]
+            candidates = self._includers.among(shaders, header)
+        fallback = None
+        for shader in islice(candidates, _TRIES):
+            if self._through(shader, header, _NO_CHOICE):
+                if self._has_entry(shader):
+                    return shader
+                fallback = fallback or shader
+        return fallback
+
+    def _is_whole_module(self, path: str) -> bool:
+        found = self._guesser.clues(path)
+        return (
+            sort_of(path) is Sort.SHADER and found.language is Language.SLANG and not found.is_part
+        )
+
+    def _listed_near(self, header: str) -> list[str]:
+        return by_likeness(set(self._configuration.listed_files(header)), header)
+
+    def _through(self, includer: str, header: str, choice: Choice) -> Plan | None:
+        """None if no command of the includer reads the header."""
+        commands = self.commands(includer, choice)
+        tried = [command for command in commands if command.checked] or commands[:1]
+        for command in tried[:_TRIES]:
+            if header in self._analyser.layout(command.invocation).program.texts:
+                return Plan(includer, tuple(dict.fromkeys((command, *commands))))
+        return None
+
+
+def matches_backend(command: Command, choice: Choice) -> bool:
+    invocation = command.invocation
+    right_compiler = choice.compiler in (None, invocation.compiler)
+    return right_compiler and choice.target in (None, invocation.target)
+
+
+def _name(path: str) -> str:
+    return os.path.basename(path.replace("\\", "/")).casefold()

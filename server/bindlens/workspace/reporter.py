@@ -1,0 +1,117 @@
+"""Carries out a plan: lays out its commands, runs the checks, and merges what they find."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from bindlens import checks
+from bindlens.findings import Finding
+from bindlens.source.text import Text
+from bindlens.workspace import labels, policy
+from bindlens.workspace.analyser import Analyser
+from bindlens.workspace.configuration.project import Project
+from bindlens.workspace.merging import Outcome, merge
+from bindlens.workspace.model import Choice, Command, Monitor, Report, View
+from bindlens.workspace.pipelines import Pipelines
+from bindlens.workspace.planner import Plan
+
+_AT_ONCE = 8  # commands that are laid out for every keystroke
+
+
+class Reporter:
+    def __init__(self, analyser: Analyser, pipelines: Pipelines, monitor: Monitor) -> None:
+        self._analyser = analyser
+        self._pipelines = pipelines
+        self._monitor = monitor
+
+    def report(
+        self, path: str, plan: Plan, choice: Choice, project: Project, *, complete: bool
+    ) -> Report:
+        commands = sorted(plan.commands, key=lambda command: _distance(command, choice))
+        facets = dict(zip(commands, labels.facets(commands), strict=True))
+        due = [command for at, command in enumerate(commands) if command.checked or at == 0]
+        now = due
+        if len(due) > _AT_ONCE and not complete:
+            now = [command for command in due if command.variant == due[0].variant][:_AT_ONCE]
+        views, found = [], {}
+        for command in self._watched(now, f"Checking {os.path.basename(plan.shader)}"):
+            views.append(self.view(command, facets[command]))
+            if command.checked:
+                found[command] = [*self._analyser.findings(command.invocation, project.device)]
+        texts = self._check_together(plan, views, found, project)
+        outcomes = [
+            Outcome(facets[view.command], found[view.command], view.layout.program.texts)
+            for view in views
+            if view.command.checked
+        ]
+        outcomes.append(Outcome((), _between_alternatives(views), ()))
+        findings = policy.wanted(merge(outcomes), project.severities, texts)
+        return Report(
+            path,
+            tuple(views),
+            tuple(commands),
+            includer=None if plan.shader == path else plan.shader,
+            findings=by_file(findings),
+            texts=texts,
+            complete=len(now) == len(due),
+        )
+
+    def view(self, command: Command, facets: labels.Facets) -> View:
+        return View(command, self._analyser.layout(command.invocation), labels.label(facets))
+
+    def _watched(self, commands: Sequence[Command], task: str) -> Iterator[Command]:
+        for done, command in enumerate(commands):
+            self._monitor.step(task, done, len(commands))
+            yield command
+        self._monitor.step(task, len(commands), len(commands))
+
+    def _check_together(
+        self, plan: Plan, views: list[View], found: dict[Command, list[Finding]], project: Project
+    ) -> dict[str, Text]:
+        """Add the findings of each view's pipelines. Gives every text that was read."""
+        texts: dict[str, Text] = {}
+        by_variant = defaultdict(list)
+        for view in views:
+            texts |= view.layout.program.texts
+            if view.command.checked and not plan.alone:
+                by_variant[view.command.variant].append(view)
+        for checked in by_variant.values():
+            for view in checked:
+                for pipeline in self._pipelines.of(plan.shader, view, checked, project):
+                    found[view.command] += checks.check_pipeline(pipeline, project.device)
+                    for layout in pipeline.layouts:
+                        texts |= layout.program.texts
+        return texts
+
+
+def by_file(findings: Iterable[Finding]) -> dict[str, tuple[Finding, ...]]:
+    """`findings` are in order."""
+    groups = groupby(findings, key=lambda finding: finding.location.path)
+    return {path: tuple(group) for path, group in groups}
+
+
+def _distance(command: Command, choice: Choice) -> tuple[bool, ...]:
+    """Sorts the commands that the user chose first."""
+    invocation = command.invocation
+    return (
+        choice.target not in (None, invocation.target),
+        choice.compiler not in (None, invocation.compiler),
+        choice.variant not in (None, command.variant),
+        choice.entry not in (None, command.entry),
+    )
+
+
+def _between_alternatives(views: Sequence[View]) -> list[Finding]:
+    """Targets are compared only if their flags are known: one flag can make them agree."""
+    groups = defaultdict(list)
+    for view in views:
+        command = view.command
+        if command.checked:
+            groups[command.entry, command.source or command.invocation.target].append(view.layout)
+    return [
+        finding
+        for layouts in groups.values()
+        if len(layouts) > 1
+        for finding in checks.check_alternatives(layouts)
+    ]

@@ -1,0 +1,109 @@
+"""The folders of a workspace. Each is listed when it is first needed, and once."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping
+
+from bindlens.source.store import Store
+from bindlens.workspace.model import Monitor
+
+_ROOT_MARKS = (".git", ".hg", ".p4config", "bindlens.toml", "CMakePresets.json")
+_LISTING = "Listing files"
+
+
+class Tree:
+    def __init__(self, store: Store, monitor: Monitor) -> None:
+        self.roots: tuple[str, ...] = ()
+        self._store = store
+        self._monitor = monitor
+        self._listings: dict[str, tuple[Hashable, Mapping[str, bool]]] = {}
+        self._indexes: dict[str, dict[str, list[str]]] = {}
+
+    def root_of(self, path: str) -> str:
+        """The outermost root that holds a file, else its project's folder, else its own."""
+        folder = os.path.dirname(path)
+        holders = [root for root in self.roots if is_within(folder, root)]
+        return min(holders, key=len) if holders else project_root(folder)
+
+    def folders_above(self, path: str) -> list[str]:
+        """From a file's folder up to its root."""
+        root = self.root_of(path)
+        return [folder for folder in ancestors(path) if is_within(folder, root)]
+
+    def listing(self, folder: str) -> Mapping[str, bool]:
+        """The names in a folder, and whether each is a folder."""
+        if folder not in self._listings:
+            self._listings[folder] = self._store.stamp(folder), self._store.entries(folder) or {}
+        return self._listings[folder][1]
+
+    def walk(self, top: str, enter: Callable[[str], bool] = bool) -> Iterator[str]:
+        """The files below a folder, shallowest first, outside hidden folders."""
+        pending, done = deque([top]), 0
+        walked = [os.path.realpath(top)]
+        while pending:
+            self._monitor.step(_LISTING, done, done + len(pending))
+            folder, done = pending.popleft(), done + 1
+            prefix = os.path.join(folder, "")
+            for name, is_folder in sorted(self.listing(folder).items()):
+                path = prefix + name
+                if not is_folder:
+                    yield path
+                elif not _is_hidden(name) and enter(path) and _leads_somewhere_new(path, walked):
+                    pending.append(path)
+        self._monitor.step(_LISTING, done, done)
+
+    def ending_with(self, name: str, root: str) -> list[str]:
+        """The files below `root` whose paths end with this relative path, in any letter case."""
+        if root not in self._indexes:
+            index = defaultdict(list)
+            for path in self.walk(root):
+                index[path.rpartition(os.sep)[2].casefold()].append(path)
+            self._indexes[root] = index
+        ending = os.sep + os.path.normpath(name.replace("\\", "/")).casefold()
+        namesakes = self._indexes[root].get(os.path.basename(ending), ())
+        return [path for path in namesakes if path.casefold().endswith(ending)]
+
+    def refresh(self) -> set[str]:
+        """The paths that came or went in the folders listed so far."""
+        changed: set[str] = set()
+        for folder, (stamp, before) in list(self._listings.items()):
+            if self._store.stamp(folder) != stamp:
+                del self._listings[folder]
+                names = before.keys() ^ self.listing(folder).keys()
+                changed |= {os.path.join(folder, name) for name in names if not _is_hidden(name)}
+        if changed:
+            self._indexes.clear()
+        return changed
+
+
+def project_root(folder: str) -> str:
+    """The nearest folder at or above this one that starts a project, else this one."""
+    for above in (folder, *ancestors(folder)):
+        if any(os.path.lexists(os.path.join(above, mark)) for mark in _ROOT_MARKS):
+            return above
+    return folder
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """Nearest first. A document that is no file has none."""
+    while os.path.isabs(path) and (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
+
+
+def _leads_somewhere_new(folder: str, walked: list[str]) -> bool:
+    """False for a link into, or to a folder above, what is walked anyway. That ends loops."""
+    if not os.path.islink(folder):
+        return True
+    real = os.path.realpath(folder)
+    if any(is_within(real, other) or is_within(other, real) for other in walked):
+        return False
+    walked.append(real)
+    return True

@@ -1,0 +1,236 @@
+"""The one object that the editor features and the command line talk to."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from bindlens.findings import Edit, Finding, Location, Severity
+from bindlens.invocation import CommandError, Invocation
+from bindlens.source.files import Files
+from bindlens.source.store import Disk, Store
+from bindlens.source.text import Text
+from bindlens.workspace import labels
+from bindlens.workspace.analyser import Analyser, internal_error, rests_on
+from bindlens.workspace.configuration import PROJECT_FILE, Configuration
+from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
+from bindlens.workspace.pipelines import Pipelines
+from bindlens.workspace.planner import Plan, Planner
+from bindlens.workspace.reporter import Reporter
+from bindlens.workspace.tree import Tree
+
+
+class _Remembered(NamedTuple):
+    report: Report
+    is_fresh: bool
+
+
+class Workspace:
+    """Files and configuration in, reports out. For one thread at a time.
+
+    Paths are absolute and normalised; a document that is no file has its URI as its path.
+    """
+
+    def __init__(
+        self, roots: Sequence[str] = (), monitor: Monitor | None = None, store: Store | None = None
+    ) -> None:
+        """`store` stands in for the disk."""
+        store, monitor = store or Disk(), monitor or Monitor()
+        self.files = Files(store)
+        self._tree = Tree(store, monitor)
+        self._tree.roots = tuple(roots)
+        self._configuration = Configuration(self.files, self._tree)
+        analyser = Analyser(self.files)
+        self._planner = Planner(self.files, self._tree, self._configuration, analyser, monitor)
+        self._reporter = Reporter(analyser, Pipelines(self.files, self._planner, analyser), monitor)
+        self._open: dict[str, str] = {}  # the unsaved text of each open file
+        self._reports: dict[str, _Remembered] = {}  # of open files
+        self._choices: dict[str, Choice] = {}
+
+    def set_roots(self, roots: Sequence[str]) -> None:
+        """The folders to search for includes and includers. Every report becomes stale."""
+        self._tree.roots = tuple(roots)
+        self._start_over()
+
+    def set_settings(self, settings: Settings) -> None:
+        """The editor's settings. Every report becomes stale."""
+        self._planner.settings = settings
+        self._start_over()
+
+    def choose(self, path: str, choice: Choice) -> None:
+        """Any target or compiler may be chosen, also one that is not among the commands."""
+        self._choices[path] = choice
+        self._outdate([path])
+
+    def choice(self, path: str) -> Choice:
+        return self._choices.get(path) or Choice()
+
+    def overlay(self, path: str, content: str | None) -> list[str]:
+        """Open or edit a file, or with None close it. Gives the open files that this affects."""
+        version, search_version = self.files.version, self.files.search_version
+        self.files.overlay(path, content)
+        if content is None:
+            self._open.pop(path, None)
+            self._reports.pop(path, None)
+        else:
+            self._open[path] = content
+        changed = self.files.changed_since(version)
+        if self._configuration.outdate(changed) or search_version != self.files.search_version:
+            affected = self._start_over()
+        else:
+            affected = self._outdate(
+                [*self._readers(changed), *self._planner.orphans_named_in(path)]
+            )
+        return [other for other in dict.fromkeys((path, *affected)) if other in self._open]
+
+    def poll(self) -> list[str]:
+        """Look for changes on disk. Gives the open files that they may affect."""
+        version = self.files.version
+        changed, came_or_went = self.files.refresh(), self._tree.refresh()
+        reconfigured = self._configuration.outdate(changed | came_or_went)
+        if reconfigured or version != self.files.version or came_or_went - self._open.keys():
+            return self._start_over()
+        return []
+
+    def report(self, path: str, *, complete: bool = False) -> Report:
+        """Raises only `Cancelled`. Of many variants, only the active one unless `complete`."""
+        known = self._reports.get(path)
+        if known and known.is_fresh and (known.report.complete or not complete):
+            return known.report
+        report = self._report(path, self.choice(path), complete=complete)
+        if path in self._open:
+            self._reports[path] = _Remembered(report, is_fresh=True)
+        return report
+
+    def report_on(self, invocation: Invocation) -> Report:
+        """Of exactly this run of a compiler. It has no view if bindlens failed."""
+        path = invocation.files[0] if invocation.files else invocation.directory
+        plan = Plan(path, (Command(invocation, source="the command line"),), alone=True)
+        return self._report(path, Choice(), complete=True, plan=plan)
+
+    def own_report(self, path: str) -> Report:
+        """The complete report of a file on its own, even if it is a header."""
+        return self._report(path, replace(self.choice(path), includer=path), complete=True)
+
+    def views(self, path: str) -> tuple[View, ...]:
+        """The active variant for every target and entry point, also those only shown."""
+        report = self.report(path)
+        if not report.views:
+            return ()
+        known = {view.command: view for view in report.views}
+        views = []
+        for command, facets in zip(report.commands, labels.facets(report.commands), strict=True):
+            if command.variant in ("", report.views[0].command.variant):
+                try:
+                    views.append(known.get(command) or self._reporter.view(command, facets))
+                except Exception as error:
+                    internal_error(path, error)
+        return tuple(views)
+
+    def includers(self, path: str) -> list[str]:
+        """The shaders whose text includes or imports a file, best first. Scans the workspace."""
+        return list(self._planner.includers(path))
+
+    def shaders_in(self, folder: str) -> list[str]:
+        """Below a folder, without those that `exclude` or a `.gitignore` names."""
+        is_excluded = self._configuration.is_excluded
+        listed = set(self._configuration.listed_files(os.path.join(folder, "*")))
+        return [
+            path
+            for path in self._tree.walk(
+                folder, lambda below: not is_excluded(below, is_folder=True)
+            )
+            if (path in listed or self._may_be_shader(path)) and not is_excluded(path)
+        ]
+
+    def looks_included(self, path: str) -> bool:
+        """Whether a file is probably a header or a module. Builds nothing."""
+        return self._planner.looks_included(path)
+
+    def configuration_report(self) -> Report:
+        """The mistakes in the configuration files that have been read, or are open."""
+        for path in self._open:
+            if os.path.basename(path) == PROJECT_FILE:
+                self._configuration.project(path)
+        return self._configuration.report()
+
+    def try_edits(self, path: str, edits: Iterable[Edit]) -> tuple[View, ...]:
+        """`views` as they would be after the edits. Nothing is kept."""
+        with self.trial(edits):
+            return self.views(path)
+
+    @contextmanager
+    def trial(self, edits: Iterable[Edit]) -> Iterator[None]:
+        """Within it, the files are as the edits would leave them."""
+        contents = edited(edits, self.files)
+        reports, self._reports = self._reports, {}
+        try:
+            for path, content in contents.items():
+                self.files.overlay(path, content)
+            yield
+        finally:
+            for path in contents:
+                self.files.overlay(path, self._open.get(path))
+            self._reports = reports
+
+    def _report(
+        self, path: str, choice: Choice, *, complete: bool, plan: Plan | None = None
+    ) -> Report:
+        try:
+            plan = plan or self._planner.plan(path, choice)
+            project = self._configuration.project(path)
+            return self._reporter.report(path, plan, choice, project, complete=complete)
+        except Cancelled:
+            raise
+        except CommandError as error:
+            message = f"the command line for this file cannot be read: {error}"
+            finding = Finding(
+                "invalid-configuration", Severity.ERROR, Location(path, 0, 0), message
+            )
+        except Exception as error:
+            finding = internal_error(path, error)
+        text = Text(path, self._open.get(path, ""))
+        return Report(path, findings={path: (finding,)}, texts={path: text})
+
+    def _may_be_shader(self, path: str) -> bool:
+        sort = sort_of(path)
+        if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_recipes(path)):
+            return self._planner.reads_as_shader(path)
+        return sort in (Sort.SHADER, Sort.HEADER)
+
+    def _readers(self, changed: set[str]) -> list[str]:
+        return [
+            path
+            for path, (report, _) in self._reports.items()
+            if path in changed
+            or any(other in report.texts for other in changed)
+            or any(rests_on(view.layout, changed) for view in report.views)
+        ]
+
+    def _outdate(self, paths: list[str]) -> list[str]:
+        for path in paths:
+            if path in self._reports:
+                self._reports[path] = self._reports[path]._replace(is_fresh=False)
+        return paths
+
+    def _start_over(self) -> list[str]:
+        self._planner.forget()
+        return self._outdate(list(self._open))
+
+
+def edited(edits: Iterable[Edit], files: Files) -> dict[str, str]:
+    """The content of each file that these edits, which do not overlap, touch."""
+    by_path = defaultdict(list)
+    for edit in edits:
+        by_path[edit.location.path].append(edit)
+    contents = {}
+    for path, own in by_path.items():
+        content, pieces, at = files.read(path).content, list[str](), 0
+        for (_, start, end), text in sorted(own, key=lambda edit: edit.location):
+            pieces += content[at:start], text
+            at = end
+        contents[path] = "".join((*pieces, content[at:]))
+    return contents
