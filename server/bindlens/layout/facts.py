@@ -217,3 +217,13 @@ class SharedSpace(Fact):
     annotation: Span
     space: int
     verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class SupposedOverlap(Fact):
+    """The compiler reports an overlap of numbers that this target does not use."""
+
+    first: Variable
+    second: Variable
+    annotation: Span  # the second's
+    verdict: Verdict

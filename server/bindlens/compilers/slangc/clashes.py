@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bindlens.compilers.slangc.board import Board, Claim
 from bindlens.compilers.slangc.footprint import Other
 from bindlens.compilers.slangc.warnings import OVERLAP, Warnings, allows
-from bindlens.layout.facts import NoRoom, Overlap, Repeated, SharedSpace, Verdict
+from bindlens.layout.facts import NoRoom, Overlap, Repeated, SharedSpace, SupposedOverlap, Verdict
 from bindlens.layout.model import Binding, Fact, Kind
 from bindlens.layout.ranges import overlaps
 from bindlens.program.resources import Special
@@ -31,14 +31,18 @@ def clashes(
             yield Overlap(first, second, _verdict(*noticed[pair], warnings))
         elif not _are_apart(first, second):
             yield Overlap(first, second, Verdict.SILENT)
-    for pair, (earlier, later) in noticed.items():
-        space, index, reason, _ = later.place
-        if pair not in reported and reason.annotation:
-            variables = earlier.parameter.variable, later.parameter.variable
-            space = index or 0 if later.counted is Other.SPACES else space
-            yield SharedSpace(
-                *variables, reason.annotation, space, _verdict(earlier, later, warnings)
-            )
+    for pair, claims in noticed.items():
+        if pair not in reported:
+            yield from _without_shared_slot(*claims, _verdict(*claims, warnings))
+
+
+def _without_shared_slot(earlier: Claim, later: Claim, verdict: Verdict) -> Iterator[Fact]:
+    first, second = earlier.parameter.variable, later.parameter.variable
+    if annotation := later.place.reason.annotation:
+        if later.counted is Other.SPACES:
+            yield SharedSpace(first, second, annotation, later.place.first or 0, verdict)
+        else:
+            yield SupposedOverlap(first, second, annotation, verdict)
 
 
 def no_room(bindings: Sequence[Binding], homeless: Sequence[Binding]) -> Iterator[Fact]:

@@ -12,7 +12,6 @@ from bindlens.program.types import (
     Unknown,
     Variable,
     Vector,
-    spell,
 )
 
 HANDLE = "DescriptorHandle"
@@ -33,19 +32,14 @@ _OPAQUE = """
     GroupNodeInputRecords RWGroupNodeInputRecords EmptyNodeInput NodeOutput NodeOutputArray
     EmptyNodeOutput EmptyNodeOutputArray
 """
-_WRAPPERS = "Optional Conditional Tuple Atomic DifferentialPair ConstBufferPointer"
+_WRAPPERS = "Optional Conditional Tuple Atomic DifferentialPair"
 INTRINSICS = frozenset(
     {HANDLE, *PATCHES, *STREAMS, *MESH_OUTPUTS, *_OPAQUE.split(), *_WRAPPERS.split()}
 )
 
 _ALIASES = {
-    "uint8_t": "FloatE4M3 FloatE5M2",
-    "uint16_t": "BFloat16",
-    "uint": """UINT WaveMask RAY_FLAG COMMITTED_STATUS CANDIDATE_TYPE RAYQUERY_FLAG uint8_t4_packed
-        int8_t4_packed""",
+    "uint": "UINT WaveMask RAY_FLAG COMMITTED_STATUS CANDIDATE_TYPE RAYQUERY_FLAG",
     "int": "MemoryOrder MemoryScope DescriptorKind CoopVecMatrixLayout CoopVecComponentType",
-    "uint64_t": "size_t usize_t",
-    "int64_t": "ssize_t",
 }
 _INTERFACES = """
     IDefaultInitializable IComparable IRangedValue IArithmetic ILogical IInteger IFloat
@@ -55,6 +49,7 @@ PRELUDE = "\n".join(
     [
         "struct RayDesc { float3 Origin; float TMin; float3 Direction; float TMax; };",
         "struct BuiltInTriangleIntersectionAttributes { float2 barycentrics; };",
+        "namespace vk { struct BufferPointer<T, let Alignment : int = 0> { T* _ptr; }; }",
         "enum __DynamicResourceKind { General, Sampler };",
         *(f"interface {name} {{}}" for name in _INTERFACES.split()),
         *(f"typedef {old} {new};" for old, names in _ALIASES.items() for new in names.split()),
@@ -62,7 +57,8 @@ PRELUDE = "\n".join(
 )
 
 _BOOL = Scalar("bool", 4)
-HANDLE_BITS = Vector(Scalar("uint", 4), 2)
+_UINT = Scalar("uint", 4)
+HANDLE_BITS = Vector(_UINT, 2)
 WIDE_HANDLE_BITS = Scalar("uint64_t", 8)
 _NOWHERE = Span(None, 0, 0)
 
@@ -96,9 +92,12 @@ def lower(type_: Intrinsic, handle: Type | None = HANDLE_BITS) -> Type | None:
             return unknown
         case "Conditional" | "Atomic", (value, *_) if not isinstance(value, int):
             return value
-        case "ConstBufferPointer", (target, *_):
-            return Pointer(spell(target))
     return None
+
+
+def existential(value_size: int) -> Struct:
+    """An interface as emitted code holds it: two identifiers, then room for any value."""
+    return _tuple(HANDLE_BITS, HANDLE_BITS, _tuple(*[_UINT] * -(-value_size // 4)))
 
 
 def unknown_size(type_: Intrinsic | Interface) -> Doubt:

@@ -85,9 +85,10 @@ def directions(variable: Variable) -> tuple[Direction, ...]:
 def _is_uniform(variable: Variable, stage: Stage | None) -> bool:
     if "uniform" in variable.modifiers or is_always_uniform(variable.type):
         return True
-    if stage not in _WITHOUT_INPUTS or variable.annotations.registers:
+    written = variable.annotations
+    if stage not in _WITHOUT_INPUTS or written.semantic or written.registers or written.packoffset:
         return False
-    return not (variable.annotations.semantic or _all_fields_have_semantics(variable.type))
+    return not _all_fields_have_semantics(variable.type)
 
 
 def _all_fields_have_semantics(type_: Type) -> bool:

@@ -9,7 +9,15 @@ from bindlens.compilers.slangc.footprint import CLASSES, Counted, Leaf, Other
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt, Span
-from bindlens.layout.facts import Conflict, Ignored, Ignoring, Verdict, WholeSpace
+from bindlens.layout.facts import (
+    Conflict,
+    Ignored,
+    Ignoring,
+    Malformation,
+    Malformed,
+    Verdict,
+    WholeSpace,
+)
 from bindlens.layout.model import Fact, Kind, Reason, Why
 from bindlens.program.annotations import Register
 from bindlens.program.types import Block, BlockKind, Resource, Struct, innermost
@@ -31,13 +39,7 @@ class Explicit:
         if written.attributes or written.qualifiers:
             obeyed = self._numbers(parameter) | self.read_binding(parameter)
         for position, register in enumerate(written.registers):
-            is_read = not self._platform.descriptor_sets or not (obeyed or position)
-            if mistake := annotations.mistake(variable, register, is_read=is_read):
-                self._facts.append(mistake)
-            elif is_read and self._platform.descriptor_sets:
-                self._translated(parameter, register)
-            elif is_read:
-                self._native(parameter, register)
+            self._register(parameter, register, is_fallback=not (obeyed or position))
         if written.semantic and parameter.footprint.leaves and not parameter.places:
             self._ignore(parameter, written.semantic.span, Ignoring.SEMANTIC)
 
@@ -79,11 +81,24 @@ class Explicit:
             return True
         return False
 
-    def _native(self, parameter: Parameter, register: Register) -> None:
-        """A `register` on Direct3D or Metal. Even one that places nothing takes its space."""
+    def _register(self, parameter: Parameter, register: Register, *, is_fallback: bool) -> None:
+        """Only the first is translated, and only if nothing else has bound the parameter."""
+        is_native = not self._platform.descriptor_sets
+        is_read = is_native or is_fallback
+        if mistake := annotations.mistake(parameter.variable, register, is_read=is_read):
+            self._facts.append(mistake)
+            if not isinstance(mistake, Malformed) or mistake.how is Malformation.UNSUPPORTED:
+                return
         if (slot := annotations.register_slot(register)) is None:
             return
         counted, written = slot
+        if is_native:
+            self._native(parameter, counted, written)
+        if is_fallback and self._platform.translates_registers and isinstance(counted, Kind):
+            self._translated(parameter, counted, written)
+
+    def _native(self, parameter: Parameter, counted: Counted, written: Written) -> None:
+        """On Direct3D or Metal. Even a `register` that places nothing takes its space."""
         counts = parameter.footprint.counts
         if self._platform.raw_buffers and counted in (Kind.T, Kind.U) and counted not in counts:
             counted = self._platform.raw_buffers
@@ -91,44 +106,45 @@ class Explicit:
         if counted in counts or parameter.footprint.doubts:
             return
         if _is_parameter_block(parameter) and Other.SPACES in counts:
-            self._ignore(parameter, register.span, Ignoring.ON_PARAMETER_BLOCK)
-        elif counts.keys() == {Other.DATA}:
-            self._ignore(parameter, register.span, Ignoring.ON_PLAIN_DATA)
-
-    def _translated(self, parameter: Parameter, register: Register) -> None:
-        """A `register` on Vulkan or WebGPU: a binding, or under shifts a slot of its class."""
-        slot = annotations.register_slot(register)
-        if slot is None or not isinstance(slot[0], Kind):
-            return
-        (kind, written), variable = slot, parameter.variable
-        assert isinstance(kind, Kind) and isinstance(written.space, int)
-        if isinstance(variable.type, Resource) and variable.type.traits.combined:
-            self._ignore(parameter, register.span, Ignoring.ON_COMBINED_SAMPLER)
-        elif annotations.binding(variable.annotations) and not _is_unbound_buffer(parameter):
-            self._claim(parameter, kind, written, why=Why.TRANSLATED)
-        elif not self._rules.shifted:
-            self._one_binding(parameter, written)
-        elif self._rules.options.shift(kind, written.space) or _is_unbound_buffer(parameter):
-            self._claim(parameter, kind, written, why=Why.TRANSLATED)
-        elif kind in self._rules.shifted:
-            self.unshifted[parameter] = kind, written.space
-        else:
-            self._ignore(parameter, register.span, Ignoring.UNDER_SHIFT)
-
-    def _one_binding(self, parameter: Parameter, written: Written) -> None:
-        """Whatever the letter and the type, exactly one binding is reserved."""
-        footprint = parameter.footprint
-        self._claim(parameter, Kind.BINDING, written, 1, Why.TRANSLATED)
-        if _is_parameter_block(parameter):
             self._ignore(parameter, written.span, Ignoring.ON_PARAMETER_BLOCK)
+        elif counts.keys() == {Other.DATA}:
+            self._ignore(parameter, written.span, Ignoring.ON_PLAIN_DATA)
+
+    def _translated(self, parameter: Parameter, kind: Kind, written: Written) -> None:
+        """Without shifts a `register` is one binding; with them, a slot of its class."""
+        variable, rules = parameter.variable, self._rules
+        space = written.space if isinstance(written.space, int) else 0
+        matters = self._platform.descriptor_sets
+        # slangc falls back on a binding where it would warn of a missing `vk::binding`.
+        is_unbound = _is_unbound_buffer(parameter)
+        is_bound = annotations.binding(variable.annotations) is not None
+        if isinstance(variable.type, Resource) and variable.type.traits.combined:
+            if matters:
+                self._ignore(parameter, written.span, Ignoring.ON_COMBINED_SAMPLER)
+        elif not rules.shifted and (is_unbound or not is_bound):
+            self._claim(parameter, Kind.BINDING, written, 1, Why.TRANSLATED)
+            if matters:
+                self._note_idle_binding(parameter, written.span)
+        elif is_bound or is_unbound or rules.options.shift(kind, space):
+            self._claim(parameter, kind, written, why=Why.TRANSLATED)
+            if kind not in parameter.footprint.counts:
+                _add_phantom(parameter, Leaf(kind, slots=0))
+        elif matters and kind in rules.shifted:
+            self.unshifted[parameter] = kind, space
+        elif matters:
+            self._ignore(parameter, written.span, Ignoring.UNDER_SHIFT)
+
+    def _note_idle_binding(self, parameter: Parameter, register: Span) -> None:
+        """A `register` reserves its binding even if nothing of the parameter goes there."""
+        footprint = parameter.footprint
+        if _is_parameter_block(parameter):
+            self._ignore(parameter, register, Ignoring.ON_PARAMETER_BLOCK)
             cause = "a `register` on a block, which slangc's reflection and code disagree on"
-            doubt = Doubt(cause, written.span)
-            leaves = [leaf._replace(doubt=doubt) for leaf in footprint.leaves]
+            leaves = [leaf._replace(doubt=Doubt(cause, register)) for leaf in footprint.leaves]
             parameter.footprint = replace(footprint, leaves=leaves)
         elif footprint.counts.keys() == {Other.DATA}:
-            self._ignore(parameter, written.span, Ignoring.ON_PLAIN_DATA)
-            if not isinstance(innermost(parameter.variable.type), Struct):  # reflection lists it
-                parameter.footprint = replace(footprint, leaves=[Leaf(Kind.BINDING)])
+            self._ignore(parameter, register, Ignoring.ON_PLAIN_DATA)
+            _add_phantom(parameter, Leaf(Kind.BINDING))
 
     def _claim(
         self,
@@ -156,6 +172,14 @@ class Explicit:
 
     def _ignore(self, parameter: Parameter, annotation: Span, how: Ignoring) -> None:
         self._facts.append(Ignored(parameter.variable, annotation, how))
+
+
+def _add_phantom(parameter: Parameter, leaf: Leaf) -> None:
+    """Reflection lists a slot that the code never uses, unless the type has parts."""
+    footprint = parameter.footprint
+    if not isinstance(innermost(parameter.variable.type), Struct | Block):
+        parameter.places.setdefault(leaf.kind, Place(0, 0, Reason(Why.UNBOUND)))
+        parameter.footprint = replace(footprint, leaves=[*footprint.leaves, leaf])
 
 
 def _is_parameter_block(parameter: Parameter) -> bool:

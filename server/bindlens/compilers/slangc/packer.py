@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from bindlens import limits
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.platforms import Offsets, Platform
 from bindlens.findings import Doubt
@@ -41,11 +42,7 @@ class SlangPacker(Packer):
 
     def opaque(self, type_: Type, order: Order) -> Extent:
         if isinstance(type_, Interface):
-            # This is the size in reflection. Emitted code holds only what the linked types need.
-            attribute = type_.annotations.attribute("anyvaluesize")
-            value = attribute.number() if attribute else None
-            size = _INTERFACE_HEADER + (value if isinstance(value, int) else _INTERFACE_VALUE)
-            return Extent(size, 4, doubt=core_module.unknown_size(type_), loose=True)
+            return self._interface(type_, order)
         if isinstance(type_, Intrinsic) and type_ != VOID:
             if lowered := core_module.lower(type_, self._handle):
                 return self.measure(lowered, order)
@@ -70,6 +67,17 @@ class SlangPacker(Packer):
         if self.packing.relaxed_vectors and offset % ROW + extent.size > ROW:
             return round_up(offset, ROW)
         return offset
+
+    def _interface(self, type_: Interface, order: Order) -> Extent:
+        """The size in reflection. Emitted code keeps to it only with `[anyValueSize]`, if then."""
+        attribute = type_.annotations.attribute("anyvaluesize")
+        value = attribute.number() if attribute else None
+        size = _INTERFACE_HEADER + (value if isinstance(value, int) else _INTERFACE_VALUE)
+        if isinstance(value, int) and value <= limits.FLATTENED_MEMBERS:
+            emitted = self.measure(core_module.existential(value), order)
+            if emitted.size == size:
+                return emitted
+        return Extent(size, 4, doubt=core_module.unknown_size(type_), loose=True)
 
     def _packed(self, fields: list[Variable], written: dict[Variable, int], order: Order) -> Extent:
         """Members of which some have a `packoffset`."""

@@ -67,11 +67,13 @@ class Globals:
         for variable in _level_by_level(module.tree):
             if type(variable.type) is Resource and not variable.annotations.attributes:
                 add(Parameter(variable, footprint_of(variable.type), {}))
-            elif not variable.name or variable.name.startswith("gl_"):
+            elif not variable.name or _is_built_in_block(variable):
                 continue
             elif variable.modifiers & _VARYING:
                 self.varyings.append(variable)
-            elif not is_glsl or _is_glsl_parameter(variable):
+            elif "__global" not in variable.modifiers and (
+                not is_glsl or _is_glsl_parameter(variable)
+            ):
                 add(Parameter(variable, self._footprint(variable, is_glsl), {}))
 
     def _footprint(self, variable: Variable, is_glsl: bool) -> Footprint:
@@ -122,6 +124,12 @@ def _level_by_level(tree: Nested) -> Iterator[Variable]:
                 yield item
             else:
                 waiting.append(item)
+
+
+def _is_built_in_block(variable: Variable) -> bool:
+    """GLSL may declare `gl_PerVertex` again."""
+    type_ = innermost(variable.type)
+    return isinstance(type_, Struct) and type_.name.startswith("gl_")
 
 
 def _has_version(module: Module) -> bool:

@@ -63,6 +63,7 @@ class Platform:
     heaps: Heaps
     # Whether `vk::binding`, push constants and shader records exist. If not, `register` is native.
     descriptor_sets: bool = False
+    translates_registers: bool = True  # into bindings; on Metal as well, where none is used
     spaces: bool = True
     constant_ids: bool = True
     raw_buffers: Kind | None = None  # if they do not count with their class
@@ -100,6 +101,7 @@ _D3D12 = Platform(
     offsets=Offsets.PACKOFFSET,
     locations=Locations.NONE,
     heaps=Heaps.BUILT_IN,
+    translates_registers=False,
     constant_ids=False,
     pointers_in_constants=False,
 )

@@ -96,7 +96,7 @@ class Recorder:
         if binding.index is None:
             if needs_slot and not binding.doubt:
                 self.homeless.append(binding)
-        elif kind in self._rules.shifted:
+        elif kind in self._rules.shifted and binding.count != 0:
             self._shift(binding, kind, shifts)
         elif kind in UNNUMBERED:
             binding.index = 0
