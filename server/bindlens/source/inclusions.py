@@ -50,14 +50,15 @@ class Output:
     """What a file gave, with all that it included."""
 
     items: list[Piece | Directive] = field(default_factory=list)
-    troubles: list[Trouble] = field(default_factory=list)
+    troubles: dict[tuple[Location, str], Trouble] = field(default_factory=dict)
     texts: dict[str, Text] = field(default_factory=dict)
     paths: set[str] = field(default_factory=set)  # also of the files that could not be read
     undefined: dict[str, Location] = field(default_factory=dict)
 
     def report(self, trouble: Trouble) -> None:
-        if len(self.troubles) < _MAX_TROUBLES and trouble not in self.troubles:
-            self.troubles.append(trouble)
+        """A trouble that is reached by two ways is reported once."""
+        if len(self.troubles) < _MAX_TROUBLES:
+            self.troubles.setdefault((trouble.location, trouble.cause), trouble)
 
     def extend(self, other: "Output") -> None:
         self.items += other.items

@@ -236,6 +236,7 @@ class Reader:
         if name == "__LINE__":
             line, _ = self.scan.text.position(locate(offset, offset).start)
             return str(line + 1 + self._line_shift)
+        self._expand_slices()  # the lines above a directive count first
         self.needs.repeatable = False
         self._state.counter += 1
         return str(self._state.counter - 1)

@@ -179,7 +179,7 @@ class Unit:
             for path in output.texts:
                 self._ways.setdefault(path, via)
         includer.extend(output)
-        for trouble in output.troubles:
+        for trouble in output.troubles.values():
             includer.report(replace(trouble, via=via) if via else trouble)
 
     def _never_ends(self, path: str) -> bool:
@@ -213,7 +213,7 @@ class Unit:
         return before
 
     def _give_up(self, trouble: Trouble) -> None:
-        self._stack[-1].reader.output.troubles.insert(0, trouble)
+        self._stack[-1].reader.output.report(trouble)
         while True:
             self._stack[-1].reader.abandon()
             if len(self._stack) == 1:
@@ -253,7 +253,7 @@ class Unit:
             main.path,
             tuple(pieces),
             tuple(directives),
-            tuple(output.troubles),
+            tuple(output.troubles.values()),
             output.texts,
             self._ways,
             body,

@@ -1,5 +1,6 @@
 """glslang's layout. Each stage on the command line is laid out by itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -16,7 +17,7 @@ from bindlens.compilers.glslang.options import (
     Sort,
     options_of,
 )
-from bindlens.findings import Doubt
+from bindlens.findings import Doubt, Span
 from bindlens.invocation import STAGE_NAMES, Invocation, Stage
 from bindlens.layout.facts import IgnoredInitializer, Overlap, Repeated, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Use, Why
@@ -90,6 +91,8 @@ class _Shader:
         layout, options = self._layout, self._options
         for declaration in self._declarations(modules):
             self._declare(declaration)
+        if self._stage is Stage.FRAGMENT:
+            self._add_frag_color()
         if self._loose and options.default_block:
             self._pack_default_block(options.default_block)
         if len(modules) > 1 and (options.map_bindings or options.map_locations):
@@ -190,7 +193,26 @@ class _Shader:
         style = self._styles[block.kind]
         if declaration.category in _SINGLETONS:
             style = _PUSHED._replace(order=style.order)
-        self._add_buffer(blocks.pack_block(declaration.variable, block.element, style))
+        buffer = blocks.pack_block(declaration.variable, block.element, style)
+        if buffer.doubt:
+            names = [re.escape(f.name) for f in block.element.fields[:-1] if blocks.is_unsized(f)]
+            if names and not self._search_code(rf"\b(?:{'|'.join(names)})\s*\["):
+                style = style._replace(unsubscripted=True)
+                buffer = blocks.pack_block(declaration.variable, block.element, style)
+        self._add_buffer(buffer)
+
+    def _search_code(self, pattern: str) -> Span | None:
+        """The first match in any function. This reads them all, so it is for rare cases."""
+        for function in self._layout.program.names.all_functions():
+            if function.body_span and (match := re.search(pattern, function.body or "")):
+                return function.body_span.part(*match.span())
+        return None
+
+    def _add_frag_color(self) -> None:
+        texts = self._layout.program.texts.values()
+        possible = any("gl_FragColor" in text.content for text in texts)
+        if possible and (span := self._search_code(r"\bgl_FragColor\b")):
+            self._locator.add_frag_color(span)
 
     def _add_buffer(self, buffer: Buffer) -> None:
         verdict = Verdict.REFUSES if self._options.client is Client.NONE else Verdict.SILENT

@@ -134,13 +134,14 @@ class Binder:
     def _bind_implicit(self, binding: Binding, declaration: Declaration) -> None:
         variable, sort = declaration.variable, declaration.sort
         plain_struct = isinstance(innermost(variable.type), Struct) and binding.root is not None
+        excused = plain_struct or variable.annotations.qualifier("buffer_reference")
         if self._options.map_bindings and sort is not Sort.ATOMIC_COUNTER:
             use = self._is_live(binding)
             if use is not Use.NO:
                 self._map(binding, declaration, use)
                 return
             binding.dropped = True
-        elif not self._options.map_bindings and sort in self._must_be_bound and not plain_struct:
+        elif not self._options.map_bindings and sort in self._must_be_bound and not excused:
             self.facts.append(MissingBinding(variable, Verdict.REFUSES))
             return
         if self._options.client is not Client.NONE and not plain_struct:

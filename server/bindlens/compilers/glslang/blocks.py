@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import number
+from bindlens.compilers.glslang.declarations import implicit_length, number
 from bindlens.findings import Doubt
 from bindlens.layout import packing
 from bindlens.layout.facts import MemberOverlap, Verdict
@@ -29,6 +29,8 @@ class Style(NamedTuple):
     align: int | Doubt | None = None
     # glslang heeds `align` only if the block itself names its packing, or is a push constant.
     stated: bool = False
+    # An unsized member that is not the last is as long as its subscripts need: 1, if it has none.
+    unsubscripted: bool = False
 
     def with_qualifiers(self, variable: Variable) -> "Style":
         named = variable.annotations.qualifier(*_PACKERS, *_DRIVER_PACKINGS)
@@ -37,6 +39,7 @@ class Style(NamedTuple):
             _order(variable, self.order),
             number(variable, "align"),
             self.stated or named is not None,
+            self.unsubscripted,
         )
 
     def as_default(self, statement: Variable) -> "Style":
@@ -55,10 +58,9 @@ class _BlockPacker(Packer):
 
     def member(self, variable: Variable, order: Order) -> Extent:
         extent = self._plain.measure(variable.type, _order(variable, order))
-        unsized = isinstance(variable.type, Array) and variable.type.length is None
-        if unsized and variable is not self._last:
-            cause = f"the length of `{variable.name}`, which glslang takes from its uses"
-            extent = extent._replace(doubt=Doubt(cause, variable.span))
+        if is_unsized(variable) and variable is not self._last:
+            doubt = None if self._style.unsubscripted else implicit_length(variable)
+            extent = extent._replace(size=extent.stride or 0, doubt=extent.doubt or doubt)
         align = (number(variable, "align") or self._style.align) if self._style.stated else None
         if isinstance(align, Doubt):
             return extent._replace(doubt=align, loose=True)
@@ -69,6 +71,10 @@ class _BlockPacker(Packer):
         if not isinstance(offset, int):
             return offset
         return round_up(offset, self.member(variable, self._style.order).alignment)
+
+
+def is_unsized(variable: Variable) -> bool:
+    return isinstance(variable.type, Array) and variable.type.length is None
 
 
 def pack_members(

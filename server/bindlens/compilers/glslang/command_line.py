@@ -266,4 +266,5 @@ def _entries(stages: dict[str, Stage | None], *, linked: bool) -> tuple[Entry, .
     """`-e` only renames the entry point: in GLSL it is always `main`, once for each stage."""
     shared = linked and len(set(stages.values())) == 1 and len(stages) > 1
     entries = (Entry("main", stage, None if shared else path) for path, stage in stages.items())
-    return tuple(dict.fromkeys(entries))
+    # glslang needs a stage, so a file without one is a header. glslc may find it in a pragma.
+    return tuple(dict.fromkeys(entry for entry in entries if entry.stage or not linked))

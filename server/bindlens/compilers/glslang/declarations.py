@@ -76,7 +76,6 @@ _BLOCK_CATEGORIES = {
     "push_constant": Category.PUSH_CONSTANT,
     "shaderrecordext": Category.SHADER_RECORD,
     "shaderrecordnv": Category.SHADER_RECORD,
-    "buffer_reference": Category.UNBOUND_BLOCK,
     "descriptor_heap": Category.UNBOUND_BLOCK,
 }
 
@@ -90,6 +89,12 @@ def number(variable: Variable, name: str) -> int | Doubt | None:
     if isinstance(value, int) and not 0 <= value < 2**32:
         return Doubt(f"`{name} = {value}`, which is out of range", qualifier.span)
     return value
+
+
+def implicit_length(variable: Variable) -> Doubt:
+    return Doubt(
+        f"the length of `{variable.name}`, which glslang takes from its uses", variable.span
+    )
 
 
 @lru_cache(maxsize=16384)
@@ -137,6 +142,8 @@ def _category(variable: Variable) -> Category:
         return Category.OTHER
     if special := variable.annotations.qualifier(*_BLOCK_CATEGORIES):
         return _BLOCK_CATEGORIES[special.name] if isinstance(inner, Block) else Category.OTHER
+    if variable.transparent and variable.annotations.qualifier("buffer_reference"):
+        return Category.UNBOUND_BLOCK
     if isinstance(inner, Unknown):
         return (
             Category.DESCRIPTOR if variable.annotations.qualifier("binding") else Category.UNKNOWN

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import RAY_DATA, number
+from bindlens.compilers.glslang.declarations import RAY_DATA, implicit_length, number
 from bindlens.compilers.glslang.options import Client, Options
-from bindlens.findings import Doubt
+from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
 from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.builtins import FLOAT
 from bindlens.program.types import (
     Array,
     Matrix,
@@ -33,6 +35,7 @@ _ARRAYED = {
 _PER_VERTEX = frozenset({"pervertexEXT", "pervertexNV"})
 _NOT_PER_VERTEX = frozenset({"patch", "taskNV"})
 _UNBOUND = Reason(Why.UNBOUND)
+_VEC4 = Vector(FLOAT, 4)
 _PARTNERS = 16  # that one varying is compared with, to keep the work linear
 
 
@@ -91,6 +94,12 @@ class Locator:
         leaves = list(self._leaves(variable.name, variable, type_, direction, place))
         self.varyings += leaves
         self._rivals.setdefault((direction, number(variable, "index") or 0), []).extend(leaves)
+
+    def add_frag_color(self, span: Span) -> None:
+        """`gl_FragColor` is the one built-in that SPIR-V gives a location."""
+        variable = Variable("gl_FragColor", _VEC4, span, span, span, frozenset(), UNANNOTATED)
+        place = _Place(0, Reason(Why.TRANSLATED))
+        self.varyings.append(self._varying(variable.name, variable, _VEC4, _OUT, place))
 
     def add_ray_data(self, variable: Variable) -> None:
         """Its location is a name for `traceRayEXT` and the like, and links no stages."""
@@ -185,8 +194,7 @@ def _size(variable: Variable, type_: Type, *, wide: bool) -> _Size:
             one = _size(variable, element, wide=wide)
             if isinstance(length, int):
                 return _Size(one.locations * length, one.doubt)
-            cause = f"the length of `{variable.name}`, which glslang takes from its uses"
-            return _Size(one.locations, length or Doubt(cause, variable.span))
+            return _Size(one.locations, length or implicit_length(variable))
         case Struct():
             sizes = [
                 _size(field, _one_view(field, field.type), wide=wide) for field in type_.fields
