@@ -33,7 +33,7 @@ def test_under_slangc():
         """
         //- a.slang: slangc -target spirv
         uniform float exposure = 1.0;
-        //            ^^^^^^^^ warning ignored-initializer: set the value in the host
+        //            ^^^^^^^^ error ignored-initializer: set the value in the host
         [shader("fragment")] float4 main() : SV_Target { return exposure; }
     """,
         ignore=["hidden-binding"],

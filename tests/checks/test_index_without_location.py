@@ -1,11 +1,11 @@
 from fixture import check, fixed
 
 
-def test_slangc_refuses():
+def test_slangc_ignores_the_index():
     shader = """
         //- a.slang: slangc -target spirv
         struct Output { [[vk::index(1)]] float4 tint : SV_Target0; };
-        //                ^^^^^^^^^^^^ error index-without-location
+        //                ^^^^^^^^^^^^ warning index-without-location
         [shader("fragment")] Output main() { return { float4(1) }; }
     """
     check(shader)

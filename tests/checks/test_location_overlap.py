@@ -17,13 +17,13 @@ def test_a_matrix_covers_its_neighbour():
     check(repaired)
 
 
-def test_glslang_does_not_check_vertex_inputs():
+def test_vertex_inputs():
     check("""
         //- a.vert: glslang -V
         #version 450
         layout(location = 0) in vec4 a;
         layout(location = 0) in vec4 b;
-        //     ^^^^^^^^^^^^ warning location-overlap
+        //     ^^^^^^^^^^^^ error location-overlap
         void main() { gl_Position = a + b; }
     """)
 

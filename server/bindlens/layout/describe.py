@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from bindlens.invocation import Target
 from bindlens.layout.model import Binding, Kind, Role, Varying
+from bindlens.layout.usage import UsageDoubt
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 from bindlens.program.types import Block, Resource, innermost
 
@@ -28,7 +29,7 @@ class Descriptor(StrEnum):
 
 
 def slot(binding: Binding, target: Target) -> str:
-    """As in "t0, space1" or "set 1, binding 1"; with "or later" or "?" if it is in doubt."""
+    """As in "t0, space1" or "set 1, binding 1"; in doubt, with "or later", "or earlier" or "?"."""
     if binding.kind in UNNUMBERED:
         return slot_at(binding.kind, 0, 0, 1, target)
     if binding.index is None:
@@ -36,7 +37,9 @@ def slot(binding: Binding, target: Target) -> str:
     if binding.doubt is None:
         return slot_at(binding.kind, binding.space, binding.index, binding.count, target)
     first = slot_at(binding.kind, binding.space, binding.index, 1, target)
-    return f"{first} or later" if binding.reason.automatic else f"{first}?"
+    if not binding.reason.automatic:
+        return f"{first}?"
+    return f"{first} or {'earlier' if isinstance(binding.doubt, UsageDoubt) else 'later'}"
 
 
 def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Target) -> str:

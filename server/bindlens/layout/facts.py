@@ -116,6 +116,7 @@ class IgnoredInitializer(Fact):
 
     variable: Variable
     in_buffer: bool
+    verdict: Verdict = Verdict.SILENT
 
 
 @dataclass(frozen=True, slots=True)

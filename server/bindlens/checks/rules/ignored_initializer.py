@@ -2,6 +2,7 @@
 
 A global without `static` is a uniform even if it is `const`, and so is every member of a `cbuffer`.
 The shader reads what the host put in the buffer, usually zero, and never the value in the source.
+slangc refuses the `const` and `uniform` forms.
 
 ```hlsl
 // dxc -T ps_6_0 gamma.hlsl
@@ -17,7 +18,7 @@ from collections.abc import Iterator
 from bindlens.checks.rule import on_fact
 from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix, Severity
-from bindlens.layout.facts import IgnoredInitializer
+from bindlens.layout.facts import IgnoredInitializer, Verdict
 
 
 @on_fact(IgnoredInitializer)
@@ -34,9 +35,10 @@ def _initializer(subject: Subject, fact: IgnoredInitializer) -> Iterator[Finding
         fixes.append(
             Fix("Remove the default value", editor.remove(variable.initializer, "="), True)
         )
+    matters = fact.verdict is Verdict.REFUSES or subject.names(variable)
     yield subject.report(
         variable.span,
-        Severity.WARNING if subject.names(variable) else Severity.HINT,
+        subject.severity(fact.verdict) if matters else Severity.HINT,
         f"`{variable.name}` is a uniform, so it holds what the host uploads and its default value "
         f"is dropped; {advice}",
         on=variable,

@@ -1,8 +1,7 @@
 """Two inputs, or two outputs, share a location.
 
 One overwrites the other. Matrices, arrays and structs take several locations, which is the usual
-cause. slangc does not check, and glslang checks neither vertex inputs nor what
-`--auto-map-locations` chooses.
+cause. slangc does not check, and glslang does not check what `--auto-map-locations` chooses.
 
 ```glsl
 // glslang -V frame.vert
