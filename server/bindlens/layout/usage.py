@@ -1,17 +1,118 @@
 """Usage in terms of bindings. Nothing is computed until it is asked for."""
 
-from bindlens.layout.model import Binding, Use
-from bindlens.program.model import EntryPoint, Program
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from bindlens.findings import Doubt
+from bindlens.invocation import Language
+from bindlens.layout.model import Binding, Role, Use
+from bindlens.program.model import EntryPoint, Function, Program
+from bindlens.program.types import Block, Resource, Variable, innermost
+from bindlens.program.usage import HEAPS, Certainty, Path, Reach, Scope
+
+_USES = {Certainty.NO: Use.NO, Certainty.MAYBE: Use.MAYBE, Certainty.YES: Use.YES}
+_STEP = re.compile(r"\[(\d+)\]|([^\W\d]\w*)")
+
+
+class UsageDoubt(Doubt):
+    """The slot is right if all that may be used is kept. Otherwise it is an earlier one."""
+
+    __slots__ = ()
 
 
 class ProgramUsage:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, exports: Sequence[Function] | None = None) -> None:
+        """A library's `exports` stand in for its entry points."""
         self._program = program
+        self._exports = exports
+        self._reaches: dict[Function | None, Reach] = {}
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self._program)
+
+    @property
+    def has_roots(self) -> bool:
+        return bool(self._exports or self._program.entry_points)
 
     def of(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
         """Whether the optimised code of this entry point, or of any, still reads the binding."""
-        return Use.MAYBE
+        if self._program.language is Language.GLSL:  # glslang does not optimise
+            return self.mentions(binding, entry)
+        return self._ask(binding, entry, _keeps)
 
     def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
         """Whether a function that the entry point calls names it, even to no effect."""
-        return Use.MAYBE
+        return self._ask(binding, entry, lambda reach, _, root: reach.mentions(root))
+
+    def reach(self, entry: EntryPoint | None = None) -> Reach:
+        """From this entry point, or from all. If there is none, from every function."""
+        key = entry and entry.function
+        if key not in self._reaches:
+            entries = self._program.entry_points
+            if entry and len(entries) == 1 and self._exports is None:
+                return self.reach()
+            roots = [entry.function] if entry else self._exports or [e.function for e in entries]
+            roots = [*roots, *self._patch_functions(roots)] or self._program.names.all_functions()
+            self._reaches[key] = Reach(self.scope, roots, library=self._exports is not None)
+        return self._reaches[key]
+
+    def _patch_functions(self, roots: Sequence[Function]) -> list[Function]:
+        return [
+            function for root in roots if (function := patch_constant_function(self._program, root))
+        ]
+
+    def _ask(
+        self,
+        binding: Binding,
+        entry: EntryPoint | None,
+        question: Callable[[Reach, Binding, Variable], Certainty],
+    ) -> Use:
+        if binding.entry is not None:
+            return Use.YES if entry is None or entry.name == binding.entry else Use.NO
+        if not self.has_roots:
+            return Use.MAYBE
+        reach, certainty = self.reach(entry), Certainty.MAYBE
+        if binding.role is Role.GLOBALS:
+            answers = (question(reach, binding, root) for root in self._loose)
+            certainty = max(answers, default=Certainty.NO)
+        elif binding.role is Role.HEAP or binding.name in HEAPS:
+            certainty = reach.mentions(binding.name) if binding.name in HEAPS else certainty
+        elif binding.root:
+            certainty = question(reach, binding, binding.root)
+        if certainty is Certainty.NO and self._program.troubles:
+            return Use.MAYBE  # the text that was not read may use it
+        return _USES[certainty]
+
+    @cached_property
+    def _loose(self) -> list[Variable]:
+        return [
+            variable
+            for module in self._program.modules
+            for variable in module.variables
+            if not isinstance(innermost(variable.type), Resource | Block)
+        ]
+
+
+def patch_constant_function(program: Program, hull: Function) -> Function | None:
+    if "patchconstantfunc" not in hull.attribute_names:
+        return None
+    attribute = hull.signature().result.annotations.attribute("patchconstantfunc")
+    name = attribute.arguments[0].value if attribute and attribute.arguments else None
+    defined = [f for f in program.names.functions(name) if f.body] if isinstance(name, str) else []
+    return defined[-1] if defined else None
+
+
+def _keeps(reach: Reach, binding: Binding, root: Variable) -> Certainty:
+    if not reach.could_name(root):
+        return Certainty.NO
+    return reach.keeps(root, None if binding.role is Role.GLOBALS else _path(binding, root))
+
+
+def _path(binding: Binding, root: Variable) -> Path:
+    """The way from the global to the resource, read from the binding's name."""
+    if binding.variable is root:
+        return ()
+    steps = [int(index) if index else name for index, name in _STEP.findall(binding.name)]
+    return tuple(steps[steps.index(root.name) + 1 :] if root.name in steps[:-1] else steps)

@@ -1,0 +1,168 @@
+"""dxc to DXIL: drop what is unused, claim the written registers, then place the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.findings import Doubt
+from bindlens.layout import facts
+from bindlens.layout.facts import Verdict
+from bindlens.layout.model import Binding, Kind, Reason, Use, Why
+from bindlens.layout.ranges import END, Ranges, overlaps
+from bindlens.layout.usage import UsageDoubt
+
+FIRST_FREE = Reason(Why.FIRST_FREE)
+_NO_ENTRY = UsageDoubt("which resources the entry point uses, and none is known")
+
+
+class Rank(IntEnum):
+    """Resources without a register are placed rank by rank, each in declaration order."""
+
+    UNKNOWN = 0  # an unresolved type with a register: it may stand anywhere
+    PLAIN = 1
+    NESTED = 2  # in a struct or a buffer
+    TEXTURE_BUFFER = 3
+
+
+class Claim(NamedTuple):
+    binding: Binding  # with a count of 0, it only stands for what an unresolved type may hold
+    rank: Rank
+
+
+def assign(allocator: Allocator, claims: Iterable[Claim]) -> None:
+    groups: dict[tuple[Kind, int], list[Claim]] = defaultdict(list)
+    for claim in claims:
+        groups[claim.binding.kind, claim.binding.space].append(claim)
+    for group in groups.values():
+        _Group(allocator, group).assign()
+
+
+class _Group:
+    """The resources of one class in one space. Usage is asked only where it can matter."""
+
+    def __init__(self, allocator: Allocator, claims: Sequence[Claim]) -> None:
+        self._allocator, self._options = allocator, allocator.options
+        self._facts = allocator.layout.facts
+        self._written = [claim.binding for claim in claims if claim.binding.index is not None]
+        self._automatic = [claim for claim in claims if claim.binding.index is None]
+        self._automatic.sort(key=lambda claim: claim.rank)
+        self._alone = len(claims) == 1
+        self._ranges = Ranges()
+        self._unbounded: Binding | None = None
+        self._vacated: list[Binding] = []
+        # The lowest register that may turn out free or taken after all, and why.
+        self._unsure_from = END
+        self._doubt: Doubt | None = None
+
+    def assign(self) -> None:
+        if self._options.library and self._options.default_space is None:
+            for binding, _ in self._automatic:
+                binding.reason = Reason(Why.UNBOUND)
+        elif any(claim.binding.count != 0 for claim in self._automatic):
+            for binding in self._written:
+                self._claim_written(binding)
+            self._place_automatic()
+        if len(self._written) > 1:
+            self._facts += [self._overlap(*pair) for pair in overlaps(self._written)]
+
+    def _use(self, binding: Binding) -> Use:
+        use = Use.YES if self._alone else self._allocator.usage.of(binding)
+        binding.dropped = use is Use.NO
+        return use
+
+    def _claim_written(self, binding: Binding) -> None:
+        reserved = "-flegacy-resource-reservation" in self._options.flags
+        use = self._use(binding)
+        if use is Use.NO and not reserved:
+            self._vacated.append(binding)
+        else:
+            self._take(binding, Use.YES if reserved else use)
+
+    def _take(self, binding: Binding, use: Use) -> None:
+        assert binding.index is not None
+        self._ranges.claim(binding.index, binding.count, binding.name)
+        if binding.count is None:
+            self._unbounded = self._unbounded or binding
+        if binding.doubt:
+            self._unsettle(binding.index, binding.doubt)
+        elif use is Use.MAYBE and binding.index < self._unsure_from:
+            self._unsettle(binding.index, self._usage_doubt(binding))
+
+    def _unsettle(self, index: int, doubt: Doubt) -> None:
+        if index < self._unsure_from:
+            self._unsure_from, self._doubt = index, doubt
+
+    def _usage_doubt(self, binding: Binding) -> Doubt:
+        if troubles := self._allocator.program.troubles:
+            return Doubt(troubles[0].cause, troubles[0].location)
+        if not self._allocator.usage.has_roots:
+            return _NO_ENTRY
+        place = binding.variable and binding.variable.span
+        return UsageDoubt(f"whether dxc's optimiser keeps `{binding.name}`", place)
+
+    def _place_automatic(self) -> None:
+        if table := self._options.binding_table:
+            self._unsettle(-1, Doubt(f"`{table}`, which bindlens does not read"))
+        nested: list[Binding] = []
+        placed: list[Binding] = []
+        for binding, rank in self._automatic:
+            use = self._use(binding)
+            if binding.count == 0:
+                if binding.doubt and use is not Use.NO:
+                    self._unsettle(-1, binding.doubt)
+                continue
+            self._place(binding, use)
+            if use is not Use.NO:
+                placed.append(binding)
+                nested += [binding] * (rank is Rank.NESTED)
+        self._shuffle(nested)
+        if self._vacated:
+            self._facts += [
+                facts.Reused(second, first)
+                for first, second in overlaps([*self._vacated, *placed])
+                if first.dropped and not second.dropped and not second.doubt
+            ]
+
+    def _place(self, binding: Binding, use: Use) -> None:
+        ranges = self._ranges
+        index = binding.index = ranges.first_fit(binding.count)
+        if index is None:
+            binding.reason = Reason(Why.UNBOUND)
+            if self._unbounded and use is not Use.NO:
+                sure = use is Use.YES and self._doubt is None
+                verdict = Verdict.REFUSES if sure else Verdict.SILENT
+                self._facts.append(facts.NoRoom(binding, self._unbounded, verdict))
+            if self._doubt and use is not Use.NO:
+                binding.doubt = self._allocator.doubt(self._doubt)
+            return
+        if index:
+            binding.reason = Reason(
+                Why.FIRST_FREE, binding.reason.annotation, ranges.owner_below(index)
+            )
+        if self._doubt and self._unsure_from < index and not binding.doubt:
+            binding.doubt = self._allocator.doubt(self._doubt) if use is not Use.NO else None
+        if use is not Use.NO:
+            self._take(binding, use)
+
+    def _shuffle(self, nested: Sequence[Binding]) -> None:
+        """dxc places these in the order in which its passes happen to meet their uses."""
+        if len(nested) < 2:
+            return
+        doubt = Doubt(
+            "the order in which dxc meets resources that lie in a struct or buffer",
+            nested[0].variable and nested[0].variable.span,
+        )
+        for binding in nested:
+            binding.doubt = binding.doubt or self._allocator.doubt(doubt)
+
+    def _overlap(self, first: Binding, second: Binding) -> facts.Overlap:
+        usage = self._allocator.usage
+        unnamed = [each for each in (first, second) if usage.mentions(each) is Use.NO]
+        for binding in unnamed:
+            binding.dropped = True
+        sure = not (unnamed or first.doubt or second.doubt) and (
+            {self._use(first), self._use(second)} == {Use.YES}
+        )
+        return facts.Overlap(first, second, Verdict.REFUSES if sure else Verdict.SILENT)

@@ -1,0 +1,79 @@
+"""The resources inside a struct or an array, one by one."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from bindlens.findings import Doubt
+from bindlens.limits import FLATTENED_MEMBERS
+from bindlens.program.types import (
+    Array,
+    Block,
+    Resource,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+    all_fields,
+    innermost,
+)
+from bindlens.program.usage.sources import holds_resources
+
+
+class Leaf(NamedTuple):
+    name: str
+    variable: Variable
+    type: Type
+
+
+def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[Leaf], Doubt | None]:
+    """Element by element, and the first reason why there may be others.
+
+    Without `split_arrays`, an array of resources is one leaf.
+    """
+    found = list(islice(_walk(variable, variable.type, name, split_arrays), FLATTENED_MEMBERS + 1))
+    doubts = [each for each in found if isinstance(each, Doubt)]
+    if len(found) > FLATTENED_MEMBERS:
+        return [], Doubt(f"`{name}`, which holds too many resources", variable.span)
+    return [each for each in found if isinstance(each, Leaf)], doubts[0] if doubts else None
+
+
+def _walk(variable: Variable, type_: Type, name: str, split: bool) -> Iterator[Leaf | Doubt]:
+    if doubt := unknown_in(type_):
+        yield doubt
+    if not holds_resources(type_):
+        return
+    if isinstance(type_, Struct):
+        for field in all_fields(type_):
+            yield from _walk(field, field.type, f"{name}.{field.name}", split)
+    elif isinstance(type_, Array) and (split or not isinstance(innermost(type_), Resource | Block)):
+        if not isinstance(type_.length, int):
+            yield type_.length or Doubt(f"`{name}`, which has no length", variable.span)
+        for at in range(type_.length if isinstance(type_.length, int) else 1):
+            yield from _walk(variable, type_.element, f"{name}[{at}]", split)
+    else:
+        yield Leaf(name, variable, type_)
+
+
+def unknown_in(type_: Type) -> Doubt | None:
+    """A type that was not resolved may be a resource."""
+    element = innermost(type_)
+    if isinstance(element, Unknown):
+        return element.doubt
+    return _unknown_in_struct(element) if isinstance(element, Struct) else None
+
+
+@lru_cache(maxsize=4096)
+def _unknown_in_struct(struct: Struct) -> Doubt | None:
+    return next(filter(None, (unknown_in(field.type) for field in all_fields(struct))), None)
+
+
+@lru_cache(maxsize=4096)
+def holds_only_resources(struct: Struct) -> bool:
+    """As dxc judges it: a base does not count, and an empty struct qualifies."""
+    return all(
+        isinstance(element, Resource | Block)
+        or (isinstance(element, Struct) and holds_only_resources(element))
+        for element in (innermost(field.type) for field in struct.fields)
+    )

@@ -1,0 +1,128 @@
+"""dxc to SPIR-V: the locations of an entry point's inputs and outputs."""
+
+from collections.abc import Sequence
+
+from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.dxc.varyings import Port, interface
+from bindlens.findings import Doubt
+from bindlens.invocation import Stage
+from bindlens.layout import facts
+from bindlens.layout.facts import Ignoring, Verdict
+from bindlens.layout.model import Direction, Reason, Varying, Why
+from bindlens.layout.ranges import Ranges
+from bindlens.program.annotations import Attribute
+from bindlens.program.model import EntryPoint
+
+_IN, _OUT = Direction.INPUT, Direction.OUTPUT
+_BUILT_IN, _LOCATION = 11, 30  # SPIR-V's numbers for these decorations
+_VERTEX_INPUT = frozenset({(Stage.VERTEX, _IN)})
+_PASSED_THROUGH = _VERTEX_INPUT | {
+    (Stage.HULL, _IN),
+    (Stage.HULL, _OUT),
+    (Stage.DOMAIN, _IN),
+    (Stage.GEOMETRY, _IN),
+}
+# Where Vulkan has no built-in for a system value, it takes a location like any other varying.
+_ORDINARY_AT = {
+    **dict.fromkeys(("SV_POSITION", "SV_CLIPDISTANCE", "SV_CULLDISTANCE"), _VERTEX_INPUT),
+    **dict.fromkeys(("SV_RENDERTARGETARRAYINDEX", "SV_VIEWPORTARRAYINDEX"), _PASSED_THROUGH),
+    "SV_INSTANCEID": frozenset((s, d) for s in Stage for d in Direction) - _VERTEX_INPUT,
+    "SV_ISFRONTFACE": frozenset({(Stage.GEOMETRY, _OUT)}),
+}
+_ORDINARY_PER_PATCH = ("SV_POSITION", "SV_CLIPDISTANCE", "SV_CULLDISTANCE")
+
+
+def locate(allocator: Allocator, entry: EntryPoint) -> None:
+    ports = interface(allocator.program, entry)
+    allocator.layout.varyings += [port.varying for port in ports]
+    for direction in Direction:
+        located = [p for p in ports if p.varying.direction is direction and _takes_location(p)]
+        _Side(allocator, entry.stage, direction).place(located)
+
+
+def _takes_location(port: Port) -> bool:
+    """A location in inline SPIR-V is applied here, since dxc's allocator never sees it."""
+    varying = port.varying
+    for attribute in varying.variable.annotations.attributes:
+        decoration = attribute.number() if attribute.name == "vk::ext_decorate" else None
+        if decoration == _LOCATION and isinstance(index := attribute.number(1), int):
+            varying.index, varying.reason = index, Reason(Why.EXPLICIT, attribute.span)
+        if attribute.name == "vk::builtin" or decoration in (_BUILT_IN, _LOCATION):
+            return False
+    if not port.name.startswith("SV_") or port.name == "SV_TARGET":
+        return True
+    if port.per_patch and port.name in _ORDINARY_PER_PATCH:
+        return True
+    return (varying.stage, varying.direction) in _ORDINARY_AT.get(port.name, ())
+
+
+def _written(port: Port) -> Attribute | None:
+    return port.varying.variable.annotations.attribute("vk::location")
+
+
+class _Side:
+    def __init__(self, allocator: Allocator, stage: Stage | None, direction: Direction) -> None:
+        self._allocator, self._at = allocator, (stage, direction)
+        self._facts = allocator.layout.facts
+        self._ranges = Ranges()
+
+    def place(self, ports: Sequence[Port]) -> None:
+        written = [(port.varying, attribute) for port in ports if (attribute := _written(port))]
+        others = [port for port in ports if not _written(port)]
+        if written and others:
+            explicit, implicit = written[0][0].variable, others[0].varying.variable
+            self._facts.append(facts.MixedLocations(explicit, implicit, Verdict.REFUSES))
+        self._place_written(written)
+        for port in others:
+            if port.name == "SV_TARGET":
+                semantic = port.varying.variable.annotations.semantic
+                self._set(
+                    port.varying, port.index, Reason(Why.TRANSLATED, semantic and semantic.span)
+                )
+        self._place_automatic([port for port in others if port.name != "SV_TARGET"])
+        for port in others:
+            if port.enclosing and port.enclosing.number() != port.varying.index:
+                variable, span = port.varying.variable, port.enclosing.span
+                self._facts.append(facts.Ignored(variable, span, Ignoring.LOCATION_MOVED))
+
+    def _set(self, varying: Varying, index: int, reason: Reason) -> None:
+        varying.index, varying.reason = index, reason
+        self._ranges.claim(index, varying.count, varying.name)
+        if varying.doubt:
+            self._ranges.doubt = self._ranges.doubt or self._allocator.doubt(varying.doubt)
+
+    def _place_written(self, written: Sequence[tuple[Varying, Attribute]]) -> None:
+        by_index: dict[object, list[Varying]] = {}  # dual-source blending has two of each location
+        for varying, attribute in written:
+            location, reason = attribute.number(), Reason(Why.EXPLICIT, attribute.span)
+            if isinstance(location, Doubt):
+                varying.reason, varying.doubt = reason, self._allocator.doubt(location)
+                continue
+            self._set(varying, location, reason)
+            index = varying.variable.annotations.attribute("vk::index")
+            by_index.setdefault(index.number() if index else 0, []).append(varying)
+        for varyings in by_index.values():
+            self._note_overlaps(varyings)
+
+    def _note_overlaps(self, varyings: Sequence[Varying]) -> None:
+        furthest, end = (0, varyings[0]), 0
+        for start, order, varying in sorted((v.index or 0, at, v) for at, v in enumerate(varyings)):
+            if start < end:
+                (_, first), (_, second) = sorted([furthest, (order, varying)])
+                self._facts.append(facts.LocationOverlap(first, second, Verdict.REFUSES))
+            if start + varying.count > end:
+                furthest, end = (order, varying), start + varying.count
+
+    def _place_automatic(self, ports: list[Port]) -> None:
+        options, ranges = self._allocator.options, self._ranges
+        flag = "-fvk-stage-io-order=alpha" if options.alphabetical else None
+        if flag or self._at in ((Stage.HULL, _OUT), (Stage.DOMAIN, _IN)):
+            ports.sort(key=lambda port: port.spelling)
+        if len(ports) > 1 and "-pack-optimized" in options.flags and not flag:
+            if self._at not in ((Stage.VERTEX, _IN), (Stage.FRAGMENT, _OUT)):
+                ranges.doubt = Doubt("how `-pack-optimized` shares out components")
+        for port in ports:
+            varying = port.varying
+            varying.doubt = varying.doubt or (ranges.doubt and self._allocator.doubt(ranges.doubt))
+            index = ranges.first_fit(varying.count) or 0
+            self._set(varying, index, Reason(Why.FIRST_FREE, None, ranges.owner_below(index), flag))

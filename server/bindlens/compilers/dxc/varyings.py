@@ -1,0 +1,163 @@
+"""An entry point's inputs and outputs, taken apart down to one semantic each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from bindlens.findings import Doubt
+from bindlens.invocation import Stage
+from bindlens.layout.model import Direction, Reason, Varying, Why
+from bindlens.layout.usage import patch_constant_function
+from bindlens.limits import FLATTENED_MEMBERS
+from bindlens.program.annotations import Attribute
+from bindlens.program.model import EntryPoint, Program
+from bindlens.program.types import (
+    VOID,
+    Array,
+    Intrinsic,
+    Matrix,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+    Vector,
+    all_fields,
+)
+
+_GRAPHICS = frozenset(
+    {Stage.VERTEX, Stage.HULL, Stage.DOMAIN, Stage.GEOMETRY, Stage.FRAGMENT, Stage.MESH}
+)
+_PATCHES = ("InputPatch", "OutputPatch")
+_STREAMS = ("PointStream", "LineStream", "TriangleStream")
+_PER_VERTEX = frozenset(
+    {"point", "line", "lineadj", "triangle", "triangleadj", "vertices", "primitives"}
+)
+_UNBOUND = Reason(Why.UNBOUND)
+
+
+class Port(NamedTuple):
+    varying: Varying
+    spelling: str  # of the semantic; dxc sorts by it
+    name: str  # of the semantic, in upper case and without its index
+    index: int
+    per_patch: bool
+    enclosing: Attribute | None  # a `vk::location` on the struct around it
+
+
+@dataclass(slots=True)
+class _Inherited:
+    """A struct's semantic is numbered on through its fields."""
+
+    spelling: str
+    stem: str
+    index: int
+
+
+def interface(program: Program, entry: EntryPoint) -> list[Port]:
+    if entry.stage not in _GRAPHICS:
+        return []
+    ports = [*_ports(entry, entry.parameters, entry.result, patch_function=False)]
+    if entry.stage is Stage.HULL and (function := patch_constant_function(program, entry.function)):
+        signature = function.signature()
+        ports += _ports(entry, signature.parameters, signature.result, patch_function=True)
+    return ports
+
+
+def _ports(
+    entry: EntryPoint, parameters: tuple[Variable, ...], result: Variable, *, patch_function: bool
+) -> Iterator[Port]:
+    inputs, outputs = [], [result] * (result.type != VOID)
+    for parameter in parameters:
+        modifiers = parameter.modifiers
+        if not modifiers.isdisjoint(("payload", "indices")):
+            continue
+        if not modifiers.isdisjoint(("out", "inout")):
+            outputs.append(parameter)
+        is_input = "out" not in modifiers or "in" in modifiers
+        if is_input and not patch_function and not _is(parameter.type, _STREAMS):
+            inputs.append(parameter)
+    for direction, variables in ((Direction.INPUT, inputs), (Direction.OUTPUT, outputs)):
+        for variable in variables:
+            per_patch = patch_function or (
+                entry.stage is Stage.DOMAIN
+                and direction is Direction.INPUT
+                and not _is(variable.type, _PATCHES)
+            )
+            walk = _Walk(entry, direction, per_patch)
+            ports = walk.ports(variable, _one_vertex(variable), variable.name, None, None)
+            yield from islice(ports, FLATTENED_MEMBERS)
+
+
+def _is(type_: Type, names: tuple[str, ...]) -> bool:
+    return isinstance(type_, Intrinsic) and type_.name in names
+
+
+def _one_vertex(variable: Variable) -> Type:
+    type_ = variable.type
+    if isinstance(type_, Intrinsic) and type_.name in _PATCHES + _STREAMS and type_.arguments:
+        return type_ if isinstance(type_.arguments[0], int) else type_.arguments[0]
+    if isinstance(type_, Array) and not variable.modifiers.isdisjoint(_PER_VERTEX):
+        return type_.element
+    return type_
+
+
+class _Walk(NamedTuple):
+    entry: EntryPoint
+    direction: Direction
+    per_patch: bool
+
+    def ports(
+        self,
+        variable: Variable,
+        type_: Type,
+        path: str,
+        semantic: _Inherited | None,
+        enclosing: Attribute | None,
+    ) -> Iterator[Port]:
+        if semantic is None and (own := variable.annotations.semantic):
+            semantic = _Inherited(own.text, own.text[: len(own.name)], own.index)
+        if isinstance(type_, Struct):
+            enclosing = enclosing or variable.annotations.attribute("vk::location")
+            for field in all_fields(type_):
+                yield from self.ports(
+                    field, field.type, f"{path}.{field.name}", semantic, enclosing
+                )
+                enclosing = None
+            return
+        semantic = semantic or _Inherited("", "", 0)
+        name, entry = semantic.stem.upper(), self.entry
+        count, doubt = _locations(type_)
+        text = f"{name}{semantic.index}" if name else None
+        varying = Varying(
+            path,
+            text,
+            self.direction,
+            None,
+            count,
+            type_,
+            variable,
+            entry.name,
+            entry.stage,
+            _UNBOUND,
+        )
+        varying.doubt = doubt
+        yield Port(varying, semantic.spelling, name, semantic.index, self.per_patch, enclosing)
+        semantic.index += 1
+        semantic.spelling = f"{semantic.stem}{semantic.index}"
+
+
+def _locations(type_: Type) -> tuple[int, Doubt | None]:
+    match type_:
+        case Vector(element, length):
+            return (2 if element.size == 8 and length > 2 else 1), None
+        case Matrix(element, rows, columns):
+            if 1 in (rows, columns):
+                return _locations(Vector(element, rows * columns))
+            return rows * _locations(Vector(element, columns))[0], None
+        case Array(element, length):
+            count, doubt = _locations(element)
+            return (count * length, doubt) if isinstance(length, int) else (count, doubt or length)
+        case Unknown(doubt):
+            return 1, doubt
+    return 1, None

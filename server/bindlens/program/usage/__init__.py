@@ -1,0 +1,103 @@
+"""Which globals some functions reach. Three analyses, each run only if the one before leaves a doubt.
+
+1. `sketch`: the words in reachable code. It proves most unused globals unused.
+2. `mentions`: names as a compiler resolves them, without those under a constant-false `if`.
+3. `interpreter`: what outputs and effects depend on, with every call inlined.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from bindlens.program.model import Function, Static
+from bindlens.program.types import Variable
+from bindlens.program.usage import sketch
+from bindlens.program.usage.evaluator import Exhausted
+from bindlens.program.usage.interpreter import Interpreter
+from bindlens.program.usage.mentions import Mentions, Sighting
+from bindlens.program.usage.scope import Certainty, Scope, members_of
+from bindlens.program.usage.sources import Path
+from bindlens.program.usage.tree import HEAPS
+
+__all__ = ["HEAPS", "Certainty", "Path", "Reach", "Scope", "Sighting"]
+
+_Kept = dict[Variable, dict[Path | None, Certainty]]
+
+
+class Reach:
+    def __init__(self, scope: Scope, roots: Sequence[Function], *, library: bool = False) -> None:
+        self._scope = scope
+        self._roots = roots
+        self._library = library
+
+    @cached_property
+    def _statics(self) -> list[Static]:
+        return sketch.statics_with_effects(self._scope)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return sketch.outline(self._scope, [*self._roots, *self._statics]).words
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self._scope, [*self._statics, *self._roots])
+
+    @cached_property
+    def _kept(self) -> tuple[_Kept, Certainty]:
+        """The sources that survive, and what holds for every other that is mentioned."""
+        interpreter = Interpreter(self._scope)
+        interpreter.shares_statics = self._library
+        try:
+            for static in self._statics:
+                interpreter.static(static)
+            for root in self._roots:
+                interpreter.enter(root)
+        except (Exhausted, RecursionError):
+            interpreter.confused = True
+        others = Certainty.MAYBE if interpreter.confused else Certainty.NO
+        return interpreter.sources.judge(interpreter.used), others
+
+    def emitted(self, is_relevant: Callable[[str], bool]) -> Sequence[Sighting]:
+        """Every mention, in order, when all static initialisers run and nothing is optimised.
+
+        To spare parsing, there are none unless the text of some body or initialiser is relevant.
+        """
+        statics = [static for static in self._scope.names.all_statics() if static.initializer]
+        roots = [*statics, *self._roots]
+        if any(map(is_relevant, sketch.outline(self._scope, roots).texts)):
+            return Mentions(self._scope, roots).sightings
+        return ()
+
+    def could_name(self, what: Variable | str) -> bool:
+        """False proves it unused; True proves nothing, but costs little."""
+        if isinstance(what, str):
+            return what in self._words
+        if what.transparent:
+            return any(member.name in self._words for member in members_of(what))
+        return what.name in self._words
+
+    def mentions(self, what: Variable | str) -> Certainty:
+        """Whether reachable code names a global, a member of a `cbuffer`, or a heap."""
+        return self._mentions.of(what) if self.could_name(what) else Certainty.NO
+
+    def keeps(self, root: Variable, path: Path | None = ()) -> Certainty:
+        """Whether optimised code still reads a resource or buffer in a global.
+
+        A path without indices stands for every element. None asks for the global's loose data.
+        """
+        if not self.mentions(root):
+            return Certainty.NO
+        kept, others = self._kept
+        sources = kept.get(root, {})
+        if path is None or path in sources or not sources:
+            return sources.get(path, others)
+        fields = _fields(path)
+        near = [
+            (at, certainty) for at, certainty in sources.items() if at and _fields(at) == fields
+        ]
+        if fields == path:
+            return max((certainty for _, certainty in near), default=others)
+        return Certainty.MAYBE if any(len(at) < len(path) for at, _ in near) else others
+
+
+def _fields(path: Path) -> Path:
+    return tuple(step for step in path if isinstance(step, str))

@@ -1,0 +1,350 @@
+"""Expressions, run on abstract values. Calls and statements are left to subclasses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bindlens.program.model import Static
+from bindlens.program.types import Array, Intrinsic, Resource, Scalar, Struct, Type, Vector
+from bindlens.program.usage import places, tree
+from bindlens.program.usage.arithmetic import componentwise
+from bindlens.program.usage.parser import parse_expression
+from bindlens.program.usage.scope import Global, Scope, home_of, known
+from bindlens.program.usage.sources import Sources
+from bindlens.program.usage.state import Joiner, State, Store
+from bindlens.program.usage.values import (
+    BOOL,
+    FLOAT,
+    INT,
+    NOTHING,
+    RUNTIME,
+    Value,
+    choose,
+    compose,
+    construct,
+    contents,
+    convert,
+    field_index,
+    mix,
+    part,
+    part_types,
+)
+
+THIS, RESULT = "this", "result"  # keys of `State.locals`
+_STEPS = 400_000  # expressions, with every call written out
+
+
+class Exhausted(Exception):
+    """The code is too large to follow."""
+
+
+@dataclass(slots=True)
+class Frame:
+    namespace: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()  # the namespace, then any struct
+    result: Type | None = None
+    # Jumps that have not reached their target: the keyword, and the state that they carry.
+    jumps: list[tuple[str, State]] = field(default_factory=list)
+
+
+class Evaluator(ABC):
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.sources = Sources()
+        self.used = NOTHING  # all that effects and outputs depend on
+        self.confused = False  # some code was not followed, so anything that it names may be used
+        self.shares_statics = False  # other code may run before and after, as in a library
+        self.frame = Frame()
+        self.state = State({}, {}, NOTHING, certain=True)
+        self.initial: Store = {}
+        self.joiner = Joiner(self.initial)
+        self._steps = _STEPS
+        self._names: dict[tuple[tree.Name, tuple[str, ...]], Sequence[Global | Static]] = {}
+
+    @abstractmethod
+    def call(self, node: tree.Call) -> Value: ...
+
+    @abstractmethod
+    def overloaded(self, symbol: str, node: tree.Expression, *operands: Value) -> Value | None:
+        """The result of a struct's own operator, if the first operand has one."""
+
+    def keep(self, *values: Value, surely: bool = True) -> None:
+        """Note an effect that needs these values."""
+        needed = mix(None, (*values, self.state.guard))
+        sure = needed.sure if surely and self.state.certain else 0
+        self.used = Value(None, self.used.sure | sure, self.used.maybe | needed.maybe)
+
+    def give_up(self, *values: Value) -> Value:
+        self.confused = True
+        return mix(None, values).weakened()
+
+    def evaluate(self, node: tree.Expression) -> Value:
+        self._steps -= 1
+        if self._steps < 0:
+            raise Exhausted
+        return _EVALUATE[type(node)](self, node)
+
+    def initialise(self, node: tree.Expression, type_: Type | None) -> Value:
+        if not isinstance(node, tree.Braces):
+            return convert(self.evaluate(node), type_)
+        wanted = part_types(type_)
+        if isinstance(type_, Array) and type_.length is None:
+            if isinstance(type_.element, Scalar | Resource) or not any(
+                isinstance(item, tree.Literal | tree.Unary) for item in node.items
+            ):
+                type_ = Array(type_.element, len(node.items))
+                wanted = part_types(type_)
+        if len(wanted) != len(node.items):
+            return construct(type_, self._items(node))
+        items = [
+            self.initialise(item, each) if isinstance(item, tree.Braces) else self.evaluate(item)
+            for item, each in zip(node.items, wanted, strict=True)
+        ]
+        return construct(type_, items)
+
+    def _items(self, node: tree.Expression) -> list[Value]:
+        if isinstance(node, tree.Braces):
+            return [value for item in node.items for value in self._items(item)]
+        return [self.evaluate(node)]
+
+    def elsewhere(self, text: str, type_: Type | None, frame: Frame) -> Value:
+        """An initialiser or a default argument, which sees no locals."""
+        if (parsed := parse_expression(text)) is None:
+            return self.give_up()
+        outer = self.frame, self.state
+        self.frame, self.state = frame, State({}, {}, NOTHING, certain=True)
+        value = self.initialise(parsed[0], type_)
+        self.confused |= bool(self.state.statics)
+        self.frame, self.state = outer
+        return value
+
+    def static(self, static: Static) -> Value:
+        key = _key(static)
+        if key not in self.initial:
+            type_ = known(static.variable().type)
+            self.initial[key] = value = Value(type_, number=0)
+            if "groupshared" in static.modifiers:
+                value = Value(type_, RUNTIME)
+            elif static.initializer:
+                frame = Frame(static.namespace, home_of(static))
+                value = self.elsewhere(static.initializer, type_, frame)
+            elif static.owner or "const" in static.modifiers:  # it is defined somewhere else
+                value = self.give_up()
+            if self.shares_statics and "const" not in static.modifiers and value.number is not None:
+                value = Value(value.type)
+            self.initial[key] = value
+        return self.state.statics.get(key) or self.initial[key]
+
+    def resolve(self, name: tree.Name) -> Sequence[Global | Static]:
+        key = name, self.frame.within
+        if (found := self._names.get(key)) is None:
+            found = self.scope.variables(*key)
+            defined = [each for each in found if isinstance(each, Global) or each.initializer]
+            found = self._names[key] = defined or found[:1]
+        return found
+
+    def _is_field(self, name: tree.Name) -> bool:
+        if (this := self.state.locals.get(THIS)) is None:
+            return False
+        if not isinstance(struct := contents(this.type), Struct):
+            self.confused = True
+            return not self.resolve(name)
+        if field_index(struct, name.name) is None:
+            return False
+        return not (name.qualifiers and self.resolve(name))
+
+    def _name(self, node: tree.Name) -> Value:
+        if node.name == THIS:
+            return self.state.locals.get(THIS) or self.give_up()
+        if self._is_field(node):
+            return places.read_member(self.state.locals[THIS], node.name)
+        values = [
+            self.sources.value(found) if isinstance(found, Global) else self.static(found)
+            for found in self.resolve(node)
+        ]
+        if values:
+            return values[0] if len(values) == 1 else self.give_up(*values)
+        if node.name in tree.HEAPS:
+            return Value(Intrinsic(node.name), RUNTIME)
+        number = self.scope.names.constant(node.text, self.frame.namespace)
+        return Value(None if number is None else INT, number=number)
+
+    def _literal(self, node: tree.Literal) -> Value:
+        return Value(_LITERAL_TYPES.get(type(node.value), INT), number=node.value)
+
+    def _local(self, node: tree.Local) -> Value:
+        return self.state.locals.get(node.slot) or Value(None, undefined=True)
+
+    def _member(self, node: tree.Member) -> Value:
+        return places.read_member(self.evaluate(node.base), node.name)
+
+    def _index(self, node: tree.Index) -> Value:
+        base, index = self.evaluate(node.base), self.evaluate(node.index)
+        return self.overloaded("[]", node.base, base, index) or places.read_index(base, index)
+
+    def _unary(self, node: tree.Unary) -> Value:
+        operand = self.evaluate(node.operand)
+        symbol = node.operator
+        return self.overloaded(symbol, node.operand, operand) or componentwise(symbol, (operand,))
+
+    def _binary(self, node: tree.Binary) -> Value:
+        left, symbol = self.evaluate(node.left), node.operator
+        if symbol in ("&&", "||") and left.number is not None and isinstance(left.type, Scalar):
+            if bool(left.number) == (symbol == "||"):
+                self._perhaps(node.right)
+                return Value(BOOL, number=bool(left.number))
+        right = self.evaluate(node.right)
+        if symbol == ",":
+            return right
+        return self.overloaded(symbol, node.left, left, right) or componentwise(
+            symbol, (left, right)
+        )
+
+    def _perhaps(self, node: tree.Expression) -> None:
+        """An operand that is skipped, except before HLSL 2021."""
+        skipped = self.state
+        self.state = skipped.under(NOTHING, certain=False)
+        self.evaluate(node)
+        self.state = self.joiner.join(skipped, self.state, NOTHING) or skipped
+
+    def _conditional(self, node: tree.Conditional) -> Value:
+        condition = self.evaluate(node.condition)
+        if condition.number is not None:
+            taken, skipped = node.then, node.otherwise
+            if not condition.number:
+                taken, skipped = skipped, taken
+            self._perhaps(skipped)
+            return self.evaluate(taken)
+        before, states, values = self.state, [], []
+        for arm in (node.then, node.otherwise):
+            self.state = before.under(condition, certain=bool(condition.sure))
+            values.append(self.evaluate(arm))
+            states.append(self.state)
+        self.state = self.joiner.join(states[0], states[1], condition) or before
+        self.state.guard, self.state.certain = before.guard, before.certain
+        return select(condition, *values)
+
+    def _cast(self, node: tree.Cast) -> Value:
+        value = self.evaluate(node.operand)
+        if type_ := self.scope.type(node.type, self.frame.namespace):
+            return convert(value, type_)
+        return construct(None, value.parts) if value.parts else value.like(None)
+
+    def _assign(self, node: tree.Assign) -> Value:
+        value = self.evaluate(node.value)
+        return self.update(node.target, value, node.operator, postfix=node.postfix)
+
+    def update(
+        self, target: tree.Expression, value: Value, symbol: str = "", *, postfix: bool = False
+    ) -> Value:
+        old, write = self.place(target)
+        new = convert(componentwise(symbol, (old, value)) if symbol else value, old.type)
+        write(new)
+        return old if postfix else new
+
+    def place(self, node: tree.Expression) -> tuple[Value, Callable[[Value], None]]:
+        """What an expression holds, and a way to overwrite it."""
+        match node:
+            case tree.Local(slot):
+                return self._local(node), lambda new: self.state.locals.__setitem__(slot, new)
+            case tree.Member(inner, name):
+                base, write = self.place(inner)
+                return self._member_place(base, write, name)
+            case tree.Index():
+                return self._element_place(node)
+            case tree.Name():
+                return self._named_place(node)
+            case tree.Cast(_, inner):
+                base, write = self.place(inner)
+                value = convert(base, self.scope.type(node.type, self.frame.namespace))
+                return value, lambda new: write(self.give_up(base, new).like(base.type))
+        value = self.evaluate(node)  # a call that gives a reference, as to a node's record
+        return value, lambda new: self.keep(new, surely=isinstance(node, tree.Call))
+
+    def _member_place(
+        self, base: Value, write: Callable[[Value], None], name: str
+    ) -> tuple[Value, Callable[[Value], None]]:
+        def write_member(new: Value) -> None:
+            if base.type is None:  # it may be memory
+                self.keep(new, surely=False)
+            write(places.write_member(base, name, new))
+
+        return places.read_member(base, name), write_member
+
+    def _element_place(self, node: tree.Index) -> tuple[Value, Callable[[Value], None]]:
+        base, write = self.place(node.base)
+        index = self.evaluate(node.index)
+        if (value := self.overloaded("[]", node.base, base, index)) is not None:
+            return value, lambda new: self.keep(self.give_up(value, new))
+
+        def write_element(new: Value) -> None:
+            if isinstance(base.type, Resource | Intrinsic):
+                self.keep(base, index, new)
+                return
+            if base.type is None:
+                self.keep(base, index, new, surely=False)
+            write(places.write_index(base, index, new))
+
+        return places.read_index(base, index), write_element
+
+    def _named_place(self, node: tree.Name) -> tuple[Value, Callable[[Value], None]]:
+        value = self._name(node)
+        if node.name == THIS or self._is_field(node):
+            this = self.state.locals.get(THIS, NOTHING)
+
+            def write_this(new: Value) -> None:
+                self.state.locals[THIS] = new
+
+            if node.name == THIS:
+                return value, write_this
+            return self._member_place(this, write_this, node.name)
+        match self.resolve(node):
+            case [Static() as static] if "groupshared" in static.modifiers:
+                return value, self.keep
+            case [Static() as static]:
+                return value, lambda new: self._write_static(static, new)
+        return value, lambda new: self.keep(self.give_up(new))
+
+    def _write_static(self, static: Static, value: Value) -> None:
+        self.state.statics[_key(static)] = value
+        if self.shares_statics:
+            self.keep(value, surely=False)
+
+
+def select(condition: Value, then: Value, otherwise: Value) -> Value:
+    """`?:` and `select`, whose condition may be a vector."""
+    if condition.number is not None:
+        return then if condition.number else otherwise
+    if isinstance(then.type, Scalar) and isinstance(otherwise.type, Vector):
+        then = convert(then, otherwise.type)
+    elif isinstance(otherwise.type, Scalar) and isinstance(then.type, Vector):
+        otherwise = convert(otherwise, then.type)
+    if condition.parts:
+        parts = [
+            select(each, part(then, at), part(otherwise, at))
+            for at, each in enumerate(condition.parts)
+        ]
+        return compose(condition.type if isinstance(then.type, Scalar) else then.type, parts)
+    return choose(then, otherwise, condition, (bool(condition.sure),) * 2)
+
+
+def _key(static: Static) -> Hashable:
+    return static.namespace, static.owner, static.name
+
+
+_LITERAL_TYPES: dict[type, Type] = {bool: BOOL, float: FLOAT}
+_EVALUATE: dict[type, Callable[[Evaluator, Any], Value]] = {
+    tree.Literal: Evaluator._literal,
+    tree.Local: Evaluator._local,
+    tree.Name: Evaluator._name,
+    tree.Member: Evaluator._member,
+    tree.Index: Evaluator._index,
+    tree.Unary: Evaluator._unary,
+    tree.Binary: Evaluator._binary,
+    tree.Conditional: Evaluator._conditional,
+    tree.Cast: Evaluator._cast,
+    tree.Assign: Evaluator._assign,
+    tree.Call: lambda self, node: self.call(node),
+    tree.Braces: lambda self, node: self.initialise(node, None),
+}

@@ -1,0 +1,155 @@
+"""Statements, run on abstract values: both arms of a branch, and loops until nothing changes."""
+
+from abc import ABC
+
+from bindlens.program.types import Array, Type
+from bindlens.program.usage import tree
+from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
+from bindlens.program.usage.state import State, settled
+from bindlens.program.usage.values import BOOL, NOTHING, Value
+
+_PASSES = 12  # through one loop
+_TRUE = Value(BOOL, number=True)
+
+
+class Flow(Evaluator, ABC):
+    def run(self, node: tree.Statement | None, state: State | None) -> State | None:
+        """The state after a statement; None if control does not come out of it."""
+        if state is None or node is None:
+            return state
+        self.state = state
+        match node:
+            case tree.Block(statements):
+                for statement in statements:
+                    if (state := self.run(statement, state)) is None:
+                        break
+                return state
+            case tree.Declare():
+                self._declare(node)
+            case tree.If():
+                return self._if(node)
+            case tree.Jump():
+                return self._jump(node)
+            case tree.Loop():
+                return self._loop(node)
+            case tree.Switch():
+                return self._switch(node)
+            case _:
+                self.evaluate(node)
+        return self.state
+
+    def land(self, keyword: str, mark: int, state: State | None) -> State | None:
+        """Join the jumps of one kind since `mark` with the state that falls through."""
+        jumps = self.frame.jumps
+        arriving = [each for kind, each in jumps[mark:] if kind == keyword]
+        jumps[mark:] = [jump for jump in jumps[mark:] if jump[0] != keyword]
+        for earlier in reversed(arriving):
+            state = self.joiner.join(earlier, state, earlier.guard)
+        return state
+
+    def _rejoin(self, state: State | None, before: State, mark: int) -> State | None:
+        """Unless a jump left the statement, its conditions do not govern what follows."""
+        if state and len(self.frame.jumps) == mark:
+            state.guard, state.certain = before.guard, before.certain
+        return state
+
+    def _declare(self, node: tree.Declare) -> None:
+        type_: Type | None = self.scope.type(node.type, self.frame.namespace)
+        for length in reversed(node.lengths):
+            number = self.evaluate(length).number if length else None
+            type_ = type_ and Array(type_, None if number is None else int(number))
+        if node.initializer:
+            value = self.initialise(node.initializer, type_)
+        else:
+            value = Value(type_, undefined=True)
+        self.state.locals[node.slot] = self.give_up(value).like(type_) if node.lasting else value
+
+    def _jump(self, node: tree.Jump) -> State | None:
+        if node.keyword == "discard":
+            self.keep()
+            return self.state
+        if node.value:
+            value = self.initialise(node.value, self.frame.result)
+            self.state.locals[RESULT] = value
+        self.frame.jumps.append((node.keyword, self.state))
+        return None
+
+    def _if(self, node: tree.If) -> State | None:
+        condition = self.evaluate(node.condition)
+        before, mark = self.state, len(self.frame.jumps)
+        if condition.number is not None:
+            return self.run(node.then if condition.number else node.otherwise, before)
+        then, otherwise = (
+            self.run(arm, before.under(condition, certain=bool(condition.sure)))
+            for arm in (node.then, node.otherwise)
+        )
+        return self._rejoin(self.joiner.join(then, otherwise, condition), before, mark)
+
+    def _switch(self, node: tree.Switch) -> State | None:
+        selector = self.evaluate(node.selector)
+        labels = [label and self.evaluate(label).number for label, _ in node.cases]
+        before, mark = self.state, len(self.frame.jumps)
+        defaults = [at for at, (label, _) in enumerate(node.cases) if label is None]
+        entries, certain = [*range(len(labels))], bool(selector.sure)
+        skippable = not defaults
+        if selector.number is not None and labels.count(None) == len(defaults):
+            entries = [
+                at for at, label in enumerate(labels) if label == selector.number
+            ] or defaults
+            certain, skippable = True, not entries
+        state = None
+        for at, (_, block) in enumerate(node.cases):
+            if at in entries:
+                state = self.joiner.join(state, before.under(selector, certain=certain), selector)
+            state = self.run(block, state)
+        state = self.land("break", mark, state)
+        if skippable:
+            state = self.joiner.join(state, before.under(selector, certain=certain), selector)
+        return self._rejoin(state, before, mark)
+
+    def _loop(self, node: tree.Loop) -> State | None:
+        """The first pass keeps its numbers; then one stands for all the others."""
+        before, mark = self.state, len(self.frame.jumps)
+        entry = before.under(NOTHING, certain=True)
+        head = self._test(node, entry, first=True) if node.tests_first else entry
+        tail = head and self._pass(node, head.under(NOTHING, certain=True))
+        if head and tail and not self._ends(node, tail):
+            head = self.joiner.widen(head, tail)
+            head.certain = tail.certain
+            self._repeat(node, head)
+        for keyword, leaving in self.frame.jumps[mark:]:
+            if keyword == "break":  # a loop that may never end stays, even with no effect
+                self.used = Value(None, self.used.sure, self.used.maybe | leaving.guard.maybe)
+        return self._rejoin(self.land("break", mark, None), before, mark)
+
+    def _repeat(self, node: tree.Loop, head: State) -> None:
+        for _ in range(_PASSES):
+            entered = self._test(node, head.under(NOTHING, certain=True), first=False)
+            tail = entered and self._pass(node, entered)
+            joined = self.joiner.join(head, tail, tail.guard if tail else NOTHING)
+            if joined is None or settled(head, joined):
+                return
+            head = joined
+        raise Exhausted
+
+    def _ends(self, node: tree.Loop, state: State) -> bool:
+        """Whether the first pass was certainly the last."""
+        self.state = leaving = state.under(NOTHING, certain=True)
+        if node.condition is None or self.evaluate(node.condition).number != 0:
+            return False
+        self.frame.jumps.append(("break", leaving))
+        return True
+
+    def _test(self, node: tree.Loop, state: State, *, first: bool) -> State | None:
+        self.state = state
+        condition = self.evaluate(node.condition) if node.condition else _TRUE
+        certain = not first or bool(condition.sure) or condition.number is not None
+        if not condition.number:
+            self.frame.jumps.append(("break", self.state.under(condition, certain=certain)))
+        return None if condition.number == 0 else self.state.under(condition, certain=certain)
+
+    def _pass(self, node: tree.Loop, state: State) -> State | None:
+        mark = len(self.frame.jumps)
+        before = State({}, {}, state.guard, state.certain)
+        after = self.land("continue", mark, self.run(node.body, state))
+        return self.run(node.step, self._rejoin(after, before, mark))

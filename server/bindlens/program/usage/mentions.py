@@ -1,0 +1,149 @@
+"""Which globals are named in the code that a compiler emits, before it optimises any of it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from bindlens.invocation import Language
+from bindlens.program.model import Function, Static
+from bindlens.program.types import Variable, all_fields
+from bindlens.program.usage import sketch
+from bindlens.program.usage.parser import parse_body, parse_expression
+from bindlens.program.usage.scope import Certainty, Global, Scope, home_of
+from bindlens.program.usage.tree import HEAPS, Form, Mention
+
+
+class Sighting(NamedTuple):
+    mention: Mention | None  # None in code that could not be parsed
+    what: Global | str  # a string is one of HEAPS
+    certainty: Certainty
+    code: Function | Static
+
+
+class Mentions:
+    """Functions are visited breadth first, as dxc emits them for SPIR-V."""
+
+    def __init__(self, scope: Scope, roots: Iterable[Function | Static]) -> None:
+        self._scope = scope
+        self._queue: deque[tuple[Function | Static, Certainty]] = deque()
+        self._reached: dict[int, Certainty] = {}
+        self._named: dict[Variable | str, Certainty] = {}
+        self._conditions: dict[tuple[str, tuple[str, ...]], int | None] = {}
+        self._resolved: dict[tuple[Mention, tuple[str, ...]], Certainty] = {}
+        self.sightings: list[Sighting] = []
+        self._reach(list(roots), Certainty.YES)
+        self._reach(scope.implicit_functions, Certainty.MAYBE)
+        while self._queue:
+            self._code, certainty = self._queue.popleft()
+            self._visit(self._code, certainty)
+
+    def of(self, what: Variable | str) -> Certainty:
+        """For a global, a `cbuffer` or one of its members, or a heap."""
+        return self._named.get(what, Certainty.NO)
+
+    def _reach(self, codes: Sequence[Function | Static], certainty: Certainty) -> None:
+        for code in codes:
+            if self._reached.get(id(code), Certainty.NO) < certainty:
+                self._reached[id(code)] = certainty
+                self._queue.append((code, certainty))
+
+    def _visit(self, code: Function | Static, certainty: Certainty) -> None:
+        within = home_of(code)
+        fields = self._fields(code.owner) if code.owner else ()
+        for text, mentions in _parsed(code):
+            if mentions is None:
+                self._guess(text)
+                continue
+            for mention in mentions:
+                # A field hides a global, but a template's fields are not known.
+                here = certainty
+                if mention.form is Form.VARIABLE and not mention.name.qualifiers:
+                    if fields is None:
+                        here = Certainty.MAYBE if mention.name.name not in HEAPS else here
+                    elif mention.name.name in fields:
+                        continue
+                if self._resolved.get((mention, within), Certainty.NO) < here or mention.into:
+                    self._resolved[mention, within] = here
+                    if self._is_emitted(mention, code.namespace):
+                        self._resolve(mention, within, here)
+
+    def _fields(self, owner: str) -> set[str] | None:
+        structs = self._scope.names.structs(owner)
+        return {field.name for s in structs for field in all_fields(s)} if structs else None
+
+    def _is_emitted(self, mention: Mention, namespace: tuple[str, ...]) -> bool:
+        for text, taken in mention.conditions:
+            if (text, namespace) not in self._conditions:
+                self._conditions[text, namespace] = self._constant(text, namespace)
+            value = self._conditions[text, namespace]
+            if value is not None and bool(value) != taken:
+                return False
+        return True
+
+    def _constant(self, text: str, namespace: tuple[str, ...]) -> int | None:
+        """A uniform or a specialisation constant may have a default, which decides nothing."""
+        if not self._scope.globals.keys().isdisjoint(sketch.words(text)):
+            return None
+        return self._scope.names.constant(text, namespace)
+
+    def _resolve(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
+        scope, name = self._scope, mention.name
+        if mention.form is Form.VARIABLE:
+            self._variable(mention, within, certainty)
+        elif mention.form is Form.CALL:
+            overloads = [f for f in scope.functions(name, mention.arity, within) if f.body]
+            self._reach(overloads, certainty if len(overloads) == 1 else Certainty.MAYBE)
+            if not overloads:  # an object with an `operator()`
+                self._variable(mention, within, Certainty.MAYBE)
+        elif mention.form is Form.METHOD:
+            methods = [f for f in scope.methods(name.name, mention.arity) if f.body]
+            sure = len(methods) == 1 and not name.name.startswith(_BUILT_IN_METHODS)
+            self._reach(methods, certainty if sure else Certainty.MAYBE)
+        if scope.program.language is Language.SLANG and mention.form is not Form.CALL:
+            self._guess_code(name.name)  # a property, or `.` after a type or namespace
+            if mention.form is Form.FIELD:
+                for found in scope.globals.get(name.name, ()):
+                    if found.root.namespace:
+                        self._sight(mention, found, Certainty.MAYBE)
+
+    def _variable(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
+        candidates = self._scope.variables(mention.name, within)
+        if len(candidates) > 1:
+            certainty = Certainty.MAYBE
+        for found in candidates:
+            if isinstance(found, Global):
+                self._sight(mention, found, certainty)
+            else:
+                self._reach([found], certainty)
+        if not candidates and mention.name.name in HEAPS:
+            self._sight(mention, mention.name.name, certainty)
+
+    def _guess(self, text: str) -> None:
+        for word in sorted(sketch.words(text)):
+            self._guess_code(word)
+            for found in (word,) if word in HEAPS else self._scope.globals.get(word, ()):
+                self._sight(None, found, Certainty.MAYBE)
+
+    def _guess_code(self, word: str) -> None:
+        if word in self._scope.function_names:
+            self._reach(self._scope.names.functions(word), Certainty.MAYBE)
+        if word in self._scope.static_names:
+            self._reach(self._scope.names.statics(word), Certainty.MAYBE)
+
+    def _sight(self, mention: Mention | None, what: Global | str, certainty: Certainty) -> None:
+        self.sightings.append(Sighting(mention, what, certainty, self._code))
+        for key in (what,) if isinstance(what, str) else (what.root, what.variable):
+            self._named[key] = max(self.of(key), certainty)
+
+
+_BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
+
+
+def _parsed(code: Function | Static) -> Iterator[tuple[str, Sequence[Mention] | None]]:
+    for text in sketch.texts_of(code):
+        if isinstance(code, Function) and text is code.body:
+            body = parse_body(text, code.parameter_names)
+            yield text, body and body.mentions
+        else:
+            expression = parse_expression(text)
+            yield text, expression and expression[1]

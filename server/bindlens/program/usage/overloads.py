@@ -1,0 +1,79 @@
+"""Choosing among overloads and methods, as far as the known types allow."""
+
+from collections.abc import Sequence
+
+from bindlens.program.model import Function
+from bindlens.program.types import Array, Matrix, Resource, Scalar, Struct, Type, Vector
+from bindlens.program.usage.scope import known
+from bindlens.program.usage.values import Value, contents, part_types, scalar_of
+
+_EXACT, _CONVERTED, _RESHAPED, _IMPOSSIBLE = range(4)
+
+
+def methods_of(struct: Struct, methods: Sequence[Function]) -> list[Function]:
+    """Those of the struct itself, or else of the nearest base that has any."""
+    name = struct.name.partition("<")[0].rpartition("::")[2]
+    if own := [method for method in methods if method.owner == name]:
+        return own
+    return [method for base in struct.bases for method in methods_of(base, methods)]
+
+
+def best(overloads: Sequence[Function], arguments: Sequence[Value]) -> list[Function]:
+    """Those that no other is known to beat. A prototype gives way to definitions."""
+    if len(overloads) == 1:
+        return list(overloads)
+    rows = [(function, _costs(function, arguments)) for function in overloads]
+    rows = [row for row in rows if _IMPOSSIBLE not in row[1]]
+    kept = [function for function, costs in rows if not any(_beats(row[1], costs) for row in rows)]
+    return [function for function in kept if function.body] or kept[:1]
+
+
+def converts(function: Function, arguments: Sequence[Value]) -> bool:
+    """Whether a built-in function of the same name might fit these arguments better."""
+    return any(cost != _EXACT for cost in _costs(function, arguments))
+
+
+def _costs(function: Function, arguments: Sequence[Value]) -> list[int | None]:
+    pairs = zip(arguments, function.signature().parameters, strict=False)
+    return [_cost(argument.type, known(parameter.type)) for argument, parameter in pairs]
+
+
+def _beats(ours: Sequence[int | None], theirs: Sequence[int | None]) -> bool:
+    better = False
+    for one, other in zip(ours, theirs, strict=False):
+        if one is None or other is None:
+            if one is not other:
+                return False
+        elif one > other:
+            return False
+        else:
+            better |= one < other
+    return better
+
+
+def _cost(given: Type | None, wanted: Type | None) -> int | None:
+    given, wanted = contents(given), contents(wanted)
+    if given is None or wanted is None:
+        return None
+    if given == wanted:
+        return _EXACT
+    match given, wanted:
+        case Scalar() | Vector() | Matrix(), Scalar() | Vector() | Matrix():
+            if _shape(given) != _shape(wanted):
+                widened = 1 < len(part_types(given)) < len(part_types(wanted))
+                return _IMPOSSIBLE if widened and type(given) is type(wanted) else _RESHAPED
+            return _EXACT if scalar_of(given) == scalar_of(wanted) else _CONVERTED
+        case Resource(), Resource():
+            return None if given.traits is wanted.traits else _IMPOSSIBLE
+        case Struct(), Struct():
+            return _CONVERTED if given.bases else None if given.name == wanted.name else _IMPOSSIBLE
+        case Array(), Array():
+            return None
+    modelled = Scalar | Vector | Matrix | Resource | Struct | Array
+    return _IMPOSSIBLE if isinstance(given, modelled) and isinstance(wanted, modelled) else None
+
+
+def _shape(type_: Type) -> tuple[int, ...]:
+    if isinstance(type_, Matrix):
+        return type_.rows, type_.columns
+    return (type_.length,) if isinstance(type_, Vector) else (1,)

@@ -1,0 +1,59 @@
+"""The quickest answer: which words stand in code that some entry point could run.
+
+It parses nothing, so it can only prove that a global is not used.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from bindlens.program.model import Function, Static
+from bindlens.program.usage.scope import Scope
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_EFFECTS = frozenset({"IncrementCounter", "DecrementCounter", "Consume"})
+
+
+@lru_cache(maxsize=16384)
+def words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))
+
+
+class Outline(NamedTuple):
+    texts: list[str]
+    words: set[str]
+
+
+def outline(scope: Scope, roots: Iterable[Function | Static]) -> Outline:
+    found = Outline([], set())
+    pending: list[Function | Static] = [*roots, *scope.implicit_functions]
+    while pending:
+        texts = [text for code in pending for text in texts_of(code)]
+        fresh = set().union(*map(words, texts)) - found.words
+        found.texts.extend(texts)
+        found.words.update(fresh)
+        pending = [f for name in fresh & scope.function_names for f in scope.names.functions(name)]
+        pending += [s for name in fresh & scope.static_names for s in scope.names.statics(name)]
+    return found
+
+
+def texts_of(code: Function | Static) -> Iterator[str]:
+    if isinstance(code, Function):
+        yield from code.defaults
+    if text := code.body if isinstance(code, Function) else code.initializer:
+        yield text
+
+
+def statics_with_effects(scope: Scope) -> list[Static]:
+    """Those whose initialiser may matter even though nothing reads them."""
+    return [
+        static
+        for static in scope.names.all_statics()
+        if static.initializer
+        and "(" in static.initializer
+        and not (
+            words(static.initializer).isdisjoint(_EFFECTS)
+            and words(static.initializer).isdisjoint(scope.function_names)
+        )
+    ]

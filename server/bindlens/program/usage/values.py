@@ -1,0 +1,233 @@
+"""Abstract values: a number where one is known, and the globals that each part was read from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from bindlens.program.types import Array, Block, Matrix, Scalar, Struct, Type, Vector, all_fields
+from bindlens.program.usage.scope import known
+
+Number = int | float
+
+RUNTIME = 1  # the source that stands for inputs, and for all else that no compiler can foresee
+BOOL, INT, FLOAT = Scalar("bool", 4), Scalar("int", 4), Scalar("float", 4)
+_LONGEST_ARRAY = 64  # whose elements are told apart
+
+
+class Value:
+    """Immutable. Two values are the same object only if they are equal when the shader runs."""
+
+    __slots__ = ("maybe", "number", "parts", "sure", "type", "undefined")
+
+    def __init__(
+        self,
+        type_: Type | None,
+        sure: int = 0,
+        maybe: int = 0,
+        number: Number | None = None,
+        parts: "tuple[Value, ...]" = (),
+        undefined: bool = False,
+    ) -> None:
+        self.type = type_
+        # Sets of sources, a bit each. With no sure one, the optimiser may well know the value.
+        self.sure = sure  # no optimiser can compute it without these
+        self.maybe = maybe | sure
+        self.number = number  # of every component
+        self.parts = parts  # fields, elements, rows or components; none if all are alike
+        self.undefined = undefined
+
+    def like(self, type_: Type | None) -> "Value":
+        return Value(type_, self.sure, self.maybe, self.number, (), self.undefined)
+
+    def weakened(self) -> "Value":
+        return Value(self.type, 0, self.maybe)
+
+
+NOTHING = Value(None)
+
+
+def mix(type_: Type | None, values: Iterable[Value]) -> Value:
+    """Something computed from all of these."""
+    sure = maybe = 0
+    for value in values:
+        sure |= value.sure
+        maybe |= value.maybe
+    return Value(type_, sure, maybe)
+
+
+def blur(type_: Type | None, values: Sequence[Value]) -> Value:
+    """Something whose every part comes from one or another of these."""
+    sure = -1 if values else 0
+    for value in values:
+        sure &= blur(None, value.parts).sure if value.parts else value.sure
+    return Value(type_, sure, mix(None, values).maybe)
+
+
+def compose(type_: Type | None, parts: Sequence[Value]) -> Value:
+    whole = mix(type_, parts)
+    whole.parts = tuple(parts)
+    return whole
+
+
+@lru_cache(maxsize=4096)
+def _fields(struct: Struct) -> tuple[tuple[Type | None, ...], dict[str, int]]:
+    fields = all_fields(struct)
+    return tuple(known(f.type) for f in fields), {f.name: at for at, f in enumerate(fields)}
+
+
+def field_index(struct: Struct, name: str) -> int | None:
+    return _fields(struct)[1].get(name)
+
+
+def contents(type_: Type | None) -> Type | None:
+    return known(type_.element) if isinstance(type_, Block) else type_
+
+
+def element_type(type_: Type | None) -> Type | None:
+    match type_:
+        case Vector(element) | Array(element):
+            return known(element)
+        case Matrix(element, _, columns):
+            return Vector(element, columns)
+    return None
+
+
+def part_types(type_: Type | None) -> Sequence[Type | None]:
+    match contents(type_):
+        case Struct() as struct:
+            return _fields(struct)[0]
+        case Vector(_, count) | Matrix(_, count) | Array(_, int(count)) if count <= _LONGEST_ARRAY:
+            return (element_type(contents(type_)),) * count
+    return ()
+
+
+def split(value: Value) -> Sequence[Value]:
+    """Its parts; none for a scalar, or if the type does not tell."""
+    return value.parts or [value.like(type_) for type_ in part_types(value.type)]
+
+
+def part(value: Value, at: int) -> Value:
+    if value.parts:
+        return value.parts[at] if 0 <= at < len(value.parts) else value.weakened().like(None)
+    if isinstance(struct := contents(value.type), Struct):
+        return value.like(_fields(struct)[0][at])
+    return value.like(value.type if isinstance(value.type, Scalar) else element_type(value.type))
+
+
+def scalar_of(type_: Type | None) -> Scalar | None:
+    if isinstance(type_, Vector | Matrix):
+        return type_.element
+    return type_ if isinstance(type_, Scalar) else None
+
+
+def is_real(scalar: Scalar) -> bool:
+    return "int" not in scalar.name and scalar.name not in ("bool", "dword")
+
+
+def fit(number: Number | None, type_: Type | None) -> Number | None:
+    """The number as this type holds it."""
+    if number is None or (scalar := scalar_of(type_)) is None:
+        return number
+    if not abs(number) < 2**64:
+        return None
+    if scalar.name == "bool":
+        return bool(number)
+    if is_real(scalar):
+        return float(number)
+    span = 1 << 8 * scalar.size
+    return (
+        int(number) % span
+        if "uint" in scalar.name
+        else (int(number) + span // 2) % span - span // 2
+    )
+
+
+def convert(value: Value, type_: Type | None) -> Value:
+    """An implicit or explicit cast, which may cut components off."""
+    if type_ is None or value.type is type_ or value.type == type_:
+        return value
+    if not value.parts:
+        return Value(type_, value.sure, value.maybe, fit(value.number, type_), (), value.undefined)
+    if isinstance(type_, Scalar):
+        return convert(value.parts[0], type_)
+    wanted = part_types(type_)
+    source, target = contents(value.type), contents(type_)
+    if type(source) is type(target) and 0 < len(wanted) <= len(value.parts):
+        return compose(type_, [convert(*pair) for pair in zip(value.parts, wanted, strict=False)])
+    return construct(type_, [value])
+
+
+def construct(type_: Type | None, items: Sequence[Value]) -> Value:
+    """A constructor or an initialiser list: the items' scalars fill the type in order."""
+    wanted = part_types(type_)
+    if len(items) == 1 and not items[0].parts:
+        return convert(items[0], type_)
+    if len(wanted) == len(items) and all(map(_fills, items, wanted)):
+        return compose(type_, [convert(*pair) for pair in zip(items, wanted, strict=True)])
+    if not wanted:
+        return mix(type_, items) if isinstance(type_, Array) else blur(type_, items)
+    slots = _leaves(Value(type_))
+    leaves = [_leaves(item) for item in items]
+    vague = [at for at, item in enumerate(items) if item.type is None]
+    missing = len(slots) - sum(map(len, leaves))
+    if missing > 0 and len(vague) == 1:
+        leaves[vague[0]] += [items[vague[0]].like(None) for _ in range(missing)]
+    elif missing > 0 and vague:  # only the first and the last component are beyond doubt
+        middle = [blur(None, items) for _ in slots[2:]]
+        leaves = [leaves[0][:1], middle, leaves[-1][-1:]]
+    elif missing > 0:
+        return blur(type_, items)
+    return _fill(type_, iter([leaf for item in leaves for leaf in item]).__next__)
+
+
+def _fills(item: Value, type_: Type | None) -> bool:
+    return isinstance(type_, Scalar) or len(part_types(item.type)) == len(part_types(type_))
+
+
+def _leaves(value: Value) -> list[Value]:
+    parts = split(value)
+    return [leaf for each in parts for leaf in _leaves(each)] if parts else [value]
+
+
+def _fill(type_: Type | None, take: Callable[[], Value]) -> Value:
+    if wanted := part_types(type_):
+        return compose(type_, [_fill(each, take) for each in wanted])
+    return convert(take(), type_)
+
+
+def choose(first: Value, second: Value, choice: Value, trust: tuple[bool, bool]) -> Value:
+    """One or the other, as `choice` decides. An untrusted one may never be chosen."""
+    if first is second:
+        return first
+    if first.parts or second.parts:
+        ones, others = split(first), split(second)
+        if len(ones) == len(others):
+            pairs = zip(ones, others, strict=True)
+            return compose(first.type, [choose(*pair, choice, trust) for pair in pairs])
+    if first.number is not None and first.number == second.number:
+        return first
+    if first.undefined and second.undefined:
+        return first
+    sure = first.sure & second.sure
+    sure |= (first.sure if trust[0] else 0) | (second.sure if trust[1] else 0)
+    if all(trust) and not (first.undefined or second.undefined):
+        sure |= choice.sure
+    return Value(first.type or second.type, sure, first.maybe | second.maybe | choice.maybe)
+
+
+def forget(before: Value, after: Value, choice: Value) -> Value:
+    """What a loop's first pass made of a value, as any pass might leave it."""
+    if before is after or (after.number is not None and after.number == before.number):
+        return after
+    if after.parts and len(olds := split(before)) == len(after.parts):
+        pairs = zip(olds, after.parts, strict=True)
+        return compose(after.type, [forget(*pair, choice) for pair in pairs])
+    return mix(after.type, (after, choice))
+
+
+def alike(first: Value, second: Value) -> bool:
+    """Whether nothing that the analysis knows tells them apart."""
+    return first is second or (
+        (first.sure, first.maybe, first.number) == (second.sure, second.maybe, second.number)
+        and len(first.parts) == len(second.parts)
+        and all(map(alike, first.parts, second.parts))
+    )
