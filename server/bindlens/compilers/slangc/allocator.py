@@ -1,5 +1,6 @@
 """Placing parameters: written bindings, then `$Globals`, then the rest by first fit."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bindlens.compilers.slangc import clashes, varyings
@@ -10,14 +11,14 @@ from bindlens.compilers.slangc.footprint import Counted, Footprint, Other
 from bindlens.compilers.slangc.footprints import footprints_for
 from bindlens.compilers.slangc.heaps import heap_bindings
 from bindlens.compilers.slangc.options import options_of
-from bindlens.compilers.slangc.parameters import Globals, Parameter, Place
+from bindlens.compilers.slangc.parameters import Globals, Parameter, Place, PlainRun
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import rules_for
 from bindlens.compilers.slangc.warnings import Warnings
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Stage
 from bindlens.layout.facts import UnderRenderTarget
-from bindlens.layout.model import Direction, Kind, Layout, Reason, Role, Why
+from bindlens.layout.model import Direction, Kind, Layout, Reason, Why
 from bindlens.layout.usage import ProgramUsage
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Program
@@ -60,9 +61,11 @@ class _Allocator:
         footprints = {parameter.footprint: None for parameter in parameters}
         self._open_default_space(footprints)
         self._place_loose_globals(footprints)
-        for parameter in parameters:
-            self._complete(parameter.variable.name, parameter.footprint, parameter.places)
-            self._recorder.add(parameter)
+        for item in self._globals.order:
+            if isinstance(item, Parameter):
+                self._place_global(item)
+            else:
+                self._place_run(item)
         for scope in self._scopes:
             self._place_entry(scope)
         self._add_heaps(footprints)
@@ -110,6 +113,7 @@ class _Allocator:
 
     def _uses_of_default_space(self, footprints: Iterable[Footprint]) -> Iterator[bool]:
         yield bool(self._globals.varyings)
+        yield any(not isinstance(item, Parameter) for item in self._globals.order)
         for parameter in self._globals.parameters:
             yield bool(
                 parameter.footprint.counts.keys() - _SPACELESS_IN_GLOBAL - parameter.places.keys()
@@ -145,7 +149,23 @@ class _Allocator:
         else:
             place = self._board.first_fit(kind, 1, "$Globals")
         variables = [p.variable for p in self._globals.parameters if p.footprint in with_data]
-        self._recorder.add_loose(Role.GLOBALS, kind, place, variables)
+        self._recorder.add_loose(kind, place, variables)
+
+    def _place_global(self, parameter: Parameter) -> None:
+        self._complete(parameter.variable.name, parameter.footprint, parameter.places)
+        self._recorder.add(parameter)
+
+    def _place_run(self, run: PlainRun) -> None:
+        owners: dict[Kind | None, list[str]] = defaultdict(list)
+        for variable, footprint in run:
+            owners[footprint.only].append(variable.name)
+        wanted = [(kind, names) for kind, names in owners.items() if kind]
+        if all(self._board.has_room_in_a_row(kind, len(names)) for kind, names in wanted):
+            starts = {k: self._board.first_fit(k, len(names), names[-1]) for k, names in wanted}
+            self._recorder.add_run(run, starts)
+        else:
+            for variable, footprint in run:
+                self._place_global(Parameter(variable, footprint, {}))
 
     def _complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
         """Give a place to each count that has none. An unbounded one gets a space."""
@@ -183,13 +203,16 @@ class _Allocator:
             starts = dict.fromkeys(whole.counts, Place(0, 0, Reason(Why.FIRST_FREE)))
         else:
             self._complete(scope.entry.name, whole, starts)
+        whole_places = dict(starts)
         if has_data:
             variables = [p.variable for p in scope.uniforms if _has_data(p.footprint)]
-            self._recorder.add_loose(Role.PARAMS, kind, starts[kind], variables, scope.entry.name)
+            self._recorder.add_loose(kind, starts[kind], variables, scope.entry.name)
             starts[kind] = _after(starts[kind], 1, "$Params")
         for parameter in scope.uniforms:
             self._place_uniform(parameter, starts, by_hand=scope.is_bound_by_hand)
-            self._recorder.add(parameter)
+            self._recorder.add(
+                parameter, None if scope.is_bound_by_hand else whole_places | parameter.places
+            )
 
     def _place_uniform(
         self, parameter: Parameter, starts: dict[Counted, Place], *, by_hand: bool

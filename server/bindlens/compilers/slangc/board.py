@@ -62,6 +62,12 @@ class Board:
         if counted not in self._doubts or lowest < self._doubts[counted][0]:
             self._doubts[counted] = lowest, doubt
 
+    def has_room_in_a_row(self, kind: Kind, count: int) -> bool:
+        """Whether so many single slots, taken one by one, would surely follow each other."""
+        ranges = self._ranges[kind, 0]
+        first = ranges.first_fit(1)
+        return kind not in self._doubts and first is not None and first == ranges.first_fit(count)
+
     def first_fit(self, counted: Counted, count: int, owner: str, lowest: int = 0) -> Place:
         """Take the first free run of the default space, or the first free spaces."""
         ranges = self._ranges[counted, 0]

@@ -141,7 +141,7 @@ class Explicit:
             self._ignore(parameter, register, Ignoring.ON_PARAMETER_BLOCK)
             cause = "a `register` on a block, which slangc's reflection and code disagree on"
             leaves = [leaf._replace(doubt=Doubt(cause, register)) for leaf in footprint.leaves]
-            parameter.footprint = replace(footprint, leaves=leaves)
+            parameter.footprint = replace(footprint, only=None, leaves=leaves)
         elif footprint.counts.keys() == {Other.DATA}:
             self._ignore(parameter, register, Ignoring.ON_PLAIN_DATA)
             _add_phantom(parameter, Leaf(Kind.BINDING))
@@ -179,7 +179,7 @@ def _add_phantom(parameter: Parameter, leaf: Leaf) -> None:
     footprint = parameter.footprint
     if not isinstance(innermost(parameter.variable.type), Struct | Block):
         parameter.places.setdefault(leaf.kind, Place(0, 0, Reason(Why.UNBOUND)))
-        parameter.footprint = replace(footprint, leaves=[*footprint.leaves, leaf])
+        parameter.footprint = replace(footprint, only=None, leaves=[*footprint.leaves, leaf])
 
 
 def _is_parameter_block(parameter: Parameter) -> bool:

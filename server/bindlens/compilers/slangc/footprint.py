@@ -36,7 +36,22 @@ class Leaf(NamedTuple):
     descriptors: Length = 1
     role: Role = Role.DECLARED
     doubt: Doubt | None = None
+    is_block: bool = False  # a parameter block's own buffer
     in_block: bool = False  # `space` is a parameter block's
+
+    def within(self, holder: Variable, first: int) -> "Leaf":
+        """With a space of its own, inside something whose slots of this kind start at `first`.
+
+        slangc adds that start all the same. For a block's resource, only its code does.
+        """
+        if self.offset is None or self.is_block or not first:
+            return self
+        if not self.in_block:
+            return self._replace(offset=self.offset + first)
+        cause = (
+            "a fault of slangc: its code and its reflection disagree on a block nested like this"
+        )
+        return self._replace(doubt=self.doubt or Doubt(cause, holder.span))
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +64,7 @@ class Footprint:
     buffers: list[Buffer] = field(default_factory=list)  # named by their paths
     handles: frozenset[Traits] = frozenset()  # what its descriptor handles refer to
     facts: tuple[Fact, ...] = ()
+    only: Kind | None = None  # of a resource that is one visible, unshifted slot and no more
 
     @property
     def spaces(self) -> int:
@@ -71,6 +87,8 @@ class Footprint:
                 leaf = leaf._replace(
                     variable=variable, type=leaf.type or (None if variable else type_)
                 )
+            if variable and leaf.space is not None and leaf.kind in inner.counts:
+                leaf = leaf.within(variable, self.counts.get(leaf.kind) or 0)
             self.leaves.append(self._moved(leaf, spilled)._replace(path=prefix + leaf.path))
         for buffer in inner.buffers:
             owner = buffer.variable or variable
@@ -93,14 +111,18 @@ class Footprint:
         space = spilled[leaf.kind] if leaf.space is None else leaf.space + self.spaces
         return leaf._replace(space=space, doubt=leaf.doubt or self.doubts.get(Other.SPACES))
 
-    def repeated(self, length: Length, descriptor_kinds: frozenset[Kind]) -> "Footprint":
+    def repeated(
+        self, length: Length, descriptor_kinds: frozenset[Kind], *, sets: bool
+    ) -> "Footprint":
         """An array of this. Structs go field by field. An unknown length counts as 1."""
         times = 1 if isinstance(length, Doubt) else length
-        array = replace(self, counts={}, leaves=[], doubts=dict(self.doubts))
+        array = replace(self, only=None, counts={}, leaves=[], doubts=dict(self.doubts))
         # In an unbounded array of structs, each field's registers get a space to themselves.
         spaces: dict[str, int] = {}
         for leaf in self.leaves:
-            scales = leaf.kind not in descriptor_kinds and leaf.offset is not None
+            # A shift flag makes slangc reserve too little where there are no sets, too.
+            is_descriptor = leaf.kind in descriptor_kinds and (sets or not leaf.path)
+            scales = not is_descriptor and leaf.offset is not None
             leaf = leaf._replace(descriptors=_product(leaf.descriptors, length))
             if times is None and leaf.path and leaf.kind in CLASSES and leaf.space is None:
                 leaf = leaf._replace(offset=0, space=spaces.setdefault(leaf.path, len(spaces)))

@@ -98,7 +98,9 @@ class Footprints:
             case Struct():
                 return self._struct(type_)
             case Array(element, length):
-                return self.of(element).repeated(length, self.rules.descriptor_kinds)
+                return self.of(element).repeated(
+                    length, self.rules.descriptor_kinds, sets=self._platform.descriptor_sets
+                )
             case Resource(traits=traits, element=element, packing=packing):
                 return self._storage(traits, element, packing)
             case Block(BlockKind.STORAGE, traits, element, packing):
@@ -119,6 +121,8 @@ class Footprints:
         return _DATA
 
     def _resource(self, traits: Traits) -> Footprint:
+        if footprint := self._by_traits.get(traits):
+            return footprint
         footprint = self._by_traits[traits] = Footprint()
         for leaf in self._leaves(traits):
             if self._argument_buffer:
@@ -127,6 +131,9 @@ class Footprints:
             else:
                 footprint.add(leaf.kind, leaf.slots)
                 footprint.leaves.append(leaf)
+        match footprint.leaves:
+            case [Leaf(kind, 1)] if kind in self._platform.shown and kind not in self.rules.shifted:
+                footprint.only = kind
         return footprint
 
     def _leaves(self, traits: Traits) -> Iterator[Leaf]:
@@ -159,6 +166,8 @@ class Footprints:
         footprint.add(Other.EXISTENTIAL, contents.counts.get(Other.EXISTENTIAL, 0))
         chosen = self.rules.packing(packing, self.rules.packings.storage)
         _add_buffer(footprint, self.rules.buffer(element, chosen, strided=traits.strided))
+        if footprint.handles or footprint.facts:
+            footprint.only = None
         return footprint
 
     def _struct(self, struct: Struct) -> Footprint:
@@ -195,11 +204,14 @@ def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:
     block = replace(contents, counts={Other.SPACES: contents.spaces + 1}, leaves=[], doubts={})
     if doubt:
         block.doubts[Other.SPACES] = doubt
+    own = contents.leaves[0] if len(contents.leaves) > len(element.leaves) else None
     for leaf in contents.leaves:
         # An unbounded array's space is counted after the block's, but numbered from it.
         spilled = leaf.space is not None and leaf.slots is None and not leaf.in_block
         space = 0 if leaf.space is None else leaf.space + (not spilled)
-        block.leaves.append(leaf._replace(space=space, in_block=True))
+        block.leaves.append(
+            leaf._replace(space=space, is_block=leaf.is_block or leaf is own, in_block=True)
+        )
     return block
 
 

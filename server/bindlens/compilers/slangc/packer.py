@@ -75,7 +75,7 @@ class SlangPacker(Packer):
         size = _INTERFACE_HEADER + (value if isinstance(value, int) else _INTERFACE_VALUE)
         if isinstance(value, int) and value <= limits.FLATTENED_MEMBERS:
             emitted = self.measure(core_module.existential(value), order)
-            if emitted.size == size:
+            if emitted.size == size and (emitted.alignment == 4 or self.packing.relaxed_vectors):
                 return emitted
         return Extent(size, 4, doubt=core_module.unknown_size(type_), loose=True)
 

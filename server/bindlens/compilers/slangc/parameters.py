@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from bindlens.compilers.slangc import annotations
 from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf
@@ -11,7 +11,7 @@ from bindlens.compilers.slangc.footprints import Footprints
 from bindlens.compilers.slangc.options import Options
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
-from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring
+from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring, Verdict
 from bindlens.layout.model import Fact, Kind, Reason
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Module, Nested, Program
@@ -47,13 +47,19 @@ class Parameter:
     entry: str | None = None
 
 
+# Neighbouring resources with one slot each and nothing written on them. Most globals are such,
+# so they are placed together, which is several times quicker.
+PlainRun: TypeAlias = list[tuple[Variable, Footprint]]
+
+
 class Globals:
     """The global parameters in slangc's order, apart from GLSL's `in` and `out` variables."""
 
     def __init__(
         self, program: Program, options: Options, footprints: Footprints, facts: list[Fact]
     ) -> None:
-        self.parameters: list[Parameter] = []
+        self.order: list[Parameter | PlainRun] = []
+        self.parameters: list[Parameter] = []  # those that are in no run
         self.varyings: list[Variable] = []
         self._footprints = footprints
         self._facts = facts
@@ -63,40 +69,48 @@ class Globals:
             self._collect(module, is_glsl)
 
     def _collect(self, module: Module, is_glsl: bool) -> None:
-        add, footprint_of = self.parameters.append, self._footprints.of
+        footprint_of, run = self._footprints.of, None
         for variable in _level_by_level(module.tree):
-            if type(variable.type) is Resource and not variable.annotations.attributes:
-                add(Parameter(variable, footprint_of(variable.type), {}))
-            elif not variable.name or _is_built_in_block(variable):
-                continue
-            elif variable.modifiers & _VARYING:
-                self.varyings.append(variable)
-            elif "__global" not in variable.modifiers and (
-                not is_glsl or _is_glsl_parameter(variable)
-            ):
-                add(Parameter(variable, self._footprint(variable, is_glsl), {}))
+            if variable.annotations is UNANNOTATED and type(variable.type) is Resource:
+                footprint = footprint_of(variable.type)
+                if footprint.only and not variable.namespace:
+                    if run is None:
+                        self.order.append(run := [])
+                    run.append((variable, footprint))
+                    continue
+            if not _VARYING.isdisjoint(variable.modifiers):
+                if variable.name and not _is_built_in_block(variable):
+                    self.varyings.append(variable)
+            elif variable.name and _is_parameter(variable, is_glsl):
+                parameter, run = Parameter(variable, self._footprint(variable, is_glsl), {}), None
+                self.parameters.append(parameter)
+                self.order.append(parameter)
 
     def _footprint(self, variable: Variable, is_glsl: bool) -> Footprint:
         footprints, written = self._footprints, variable.annotations
         platform = footprints.rules.platform
+        if type(variable.type) is Resource:
+            return footprints.of(variable.type)
         if written is not UNANNOTATED and annotations.is_specialization_constant(written):
             if not platform.constant_ids:
                 return footprints.of(variable.type)
             count = variable.type.length if isinstance(variable.type, Vector) else 1
             return Footprint({Kind.CONSTANT_ID: count}, [Leaf(Kind.CONSTANT_ID, count)])
         if variable.initializer:
-            self._facts.append(IgnoredInitializer(variable, in_buffer=False))
+            refused = variable.modifiers & {"const", "uniform"} and not is_glsl
+            verdict = Verdict.REFUSES if refused else Verdict.SILENT
+            self._facts.append(IgnoredInitializer(variable, in_buffer=False, verdict=verdict))
         type_ = _with_glsl_packing(variable) if is_glsl else variable.type
         footprint = self._special_buffer(variable, type_) or footprints.of(type_)
         return _as_buffer_members(footprint, type_) if variable.transparent else footprint
 
     def _special_buffer(self, variable: Variable, type_: Type) -> Footprint | None:
-        """Push constants and shader records. Elsewhere than Vulkan they are constant buffers."""
+        """Push constants and shader records; on other targets, ordinary constant buffers."""
         written, rules = variable.annotations, self._footprints.rules
         if written is UNANNOTATED:
             return None
         block = type_ if isinstance(type_, Block) and type_.kind is BlockKind.CONSTANT else None
-        if annotations.is_push_constant(written) and not isinstance(type_, Matrix | Resource):
+        if annotations.is_push_constant(written) and not isinstance(type_, Matrix):
             block = block or Block(BlockKind.CONSTANT, CONSTANT_BUFFER, type_)
             kind, packing = Kind.PUSH_CONSTANT, rules.packings.push
         elif block and annotations.is_shader_record(written):
@@ -136,10 +150,11 @@ def _has_version(module: Module) -> bool:
     return any(directive.name == "version" for directive in module.directives)
 
 
-def _is_glsl_parameter(variable: Variable) -> bool:
+def _is_parameter(variable: Variable, is_glsl: bool) -> bool:
     """In GLSL a plain global is the shader's own."""
-    return (
-        "uniform" in variable.modifiers
+    return "__global" not in variable.modifiers and (
+        not is_glsl
+        or "uniform" in variable.modifiers
         or is_always_uniform(variable.type)
         or annotations.is_specialization_constant(variable.annotations)
     )

@@ -1,19 +1,30 @@
 """Writing placed parameters into the layout, in the target's own terms and with shifts added."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import partial
 
 from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.clashes import UNNUMBERED
-from bindlens.compilers.slangc.footprint import Leaf, Other
-from bindlens.compilers.slangc.parameters import Parameter, Place
+from bindlens.compilers.slangc.footprint import Counted, Leaf, Other
+from bindlens.compilers.slangc.parameters import Parameter, Place, PlainRun
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt
 from bindlens.layout.facts import Unshifted
-from bindlens.layout.model import Binding, Fact, Kind, Layout, Reason, Role, Why
+from bindlens.layout.model import Binding, Buffer, Fact, Kind, Layout, Reason, Role, Why
 from bindlens.program.types import Variable
 
 _NO_PLACE = Place(0, None, Reason(Why.UNBOUND))
+
+
+_reason = partial(tuple.__new__, Reason)  # a third of the time of `Reason(...)`
+
+
+@dataclass(slots=True)
+class _Cursor:
+    kind: Kind
+    index: int
+    after: str | None
 
 
 class Recorder:
@@ -30,89 +41,97 @@ class Recorder:
         self.unnumbered: list[Binding] = []
         self.has_unbounded = False
 
-    def add(self, parameter: Parameter) -> None:
-        root, footprint, places = parameter.variable, parameter.footprint, parameter.places
+    def add(self, parameter: Parameter, scope: Mapping[Counted, Place] | None = None) -> None:
+        """`scope` has the places of the entry point's parameters as a whole."""
+        root, footprint = parameter.variable, parameter.footprint
         name = "::".join((*root.namespace, root.name)) if root.namespace else root.name
         below: dict[tuple[Kind, int | None], str] = {}
         for leaf in footprint.leaves:
-            kind, count, offset, own_space, path, variable, type_, descriptors, role, doubt, _ = (
-                leaf
-            )
-            if (shown := self._shown.get(kind)) is None:
+            if leaf.kind not in self._shown:
                 continue
-            place = (
-                _NO_PLACE if offset is None else places[kind if own_space is None else Other.SPACES]
-            )
-            space, index, reason, place_doubt = place
-            if own_space is not None and index is not None:
-                space, index = index + own_space, offset
-            elif offset and index is not None:
-                index += offset
-            if len(footprint.leaves) > 1 or path:
-                reason = _within(reason, leaf, below.get((kind, own_space)))
-                below[kind, own_space] = name + path
-            variable = variable or root
-            binding = Binding(
-                *(name + path, shown, space, index, count, type_ or variable.type, variable, root),
-                *(reason, doubt or place_doubt, role, parameter.entry, descriptors),
-            )
-            self._layout.bindings.append(binding)
-            self._note(
-                binding, kind, offset is not None, shifts=own_space is None and not parameter.entry
-            )
+            if leaf.space is not None and (around := (scope or parameter.places).get(leaf.kind)):
+                leaf = leaf.within(root, (around.first or 0) + around.space)
+            binding = self._binding(name + leaf.path, leaf, parameter)
+            if leaf.path or below:
+                binding.reason = _within(binding.reason, below.get((leaf.kind, leaf.space)))
+            below[leaf.kind, leaf.space] = binding.name
+            self._add(binding, leaf.kind, shifts=leaf.space is None and not parameter.entry)
+            if binding.index is None and leaf.offset is not None and not binding.doubt:
+                self.homeless.append(binding)
         for buffer in footprint.buffers:
-            owner = buffer.variable or root
-            named = replace(buffer, name=name + buffer.name, variable=owner, entry=parameter.entry)
-            self._layout.buffers.append(named)
+            self._layout.buffers.append(_named(buffer, name, root, parameter.entry))
         if footprint.doubts:
             self._doubts |= dict.fromkeys(footprint.doubts.values())
         if footprint.facts:
             self._facts |= dict.fromkeys(footprint.facts)
 
+    def add_run(self, run: PlainRun, starts: Mapping[Kind, Place]) -> None:
+        cursors: dict[Kind | None, _Cursor] = {
+            kind: _Cursor(self._shown[kind], start.first or 0, start.reason.after)
+            for kind, start in starts.items()
+        }
+        add, buffers, why = self._layout.bindings.append, self._layout.buffers, Why.FIRST_FREE
+        for root, footprint in run:
+            name, at = root.name, cursors[footprint.only]
+            reason = _reason((why, None, at.after, None, 0))
+            add(Binding(name, at.kind, 0, at.index, 1, root.type, root, root, reason))
+            at.index += 1
+            at.after = name
+            for buffer in footprint.buffers:
+                buffers.append(_named(buffer, name, root, None))
+
     def add_loose(
-        self,
-        role: Role,
-        kind: Kind,
-        place: Place,
-        variables: list[Variable],
-        entry: str | None = None,
+        self, kind: Kind, place: Place, variables: list[Variable], entry: str | None = None
     ) -> None:
-        """`$Globals` or `$Params`."""
+        """`$Globals`, or an entry point's `$Params`."""
         packings = self._rules.packings
         name, packing = ("$Params", packings.entry) if entry else ("$Globals", packings.constant)
         space, index, reason, doubt = place
         binding = Binding(name, self._shown[kind], space, index, 1, None, None, None, reason, doubt)
-        binding.role, binding.entry = role, entry
-        self._layout.bindings.append(binding)
+        binding.role, binding.entry = Role.PARAMS if entry else Role.GLOBALS, entry
+        self._add(binding, kind, shifts=not entry and reason.why is not Why.FLAG)
         self._layout.buffers.append(self._rules.loose_buffer(name, variables, packing, entry))
-        if reason.why is not Why.FLAG or not self._has_spaces:
-            self._note(binding, kind, True, shifts=not entry and reason.why is not Why.FLAG)
 
-    def _note(self, binding: Binding, kind: Kind, needs_slot: bool, *, shifts: bool) -> None:
-        if doubt := binding.doubt or (
-            isinstance(binding.descriptors, Doubt) and binding.descriptors
-        ):
-            self._doubts[doubt] = None
-        if binding.index is None:
-            if needs_slot and not binding.doubt:
-                self.homeless.append(binding)
-        elif kind in self._rules.shifted and binding.count != 0:
-            self._shift(binding, kind, shifts)
-        elif kind in UNNUMBERED:
+    def _binding(self, name: str, leaf: Leaf, parameter: Parameter) -> Binding:
+        kind, count, offset, own_space, _, variable, type_, descriptors, role, doubt, _, _ = leaf
+        if offset is None:
+            space, index, reason, place_doubt = _NO_PLACE
+        elif own_space is None:
+            space, first, reason, place_doubt = parameter.places[kind]
+            index = None if first is None else first + offset
+        else:
+            _, first, reason, place_doubt = parameter.places[Other.SPACES]
+            space, index = (0, None) if first is None else (first + own_space, offset)
+        root = parameter.variable
+        variable = variable or root
+        where = name, self._shown[kind], space, index, count, type_ or variable.type, variable, root
+        return Binding(*where, reason, doubt or place_doubt, role, parameter.entry, descriptors)
+
+    def _add(self, binding: Binding, kind: Kind, *, shifts: bool) -> None:
+        self._layout.bindings.append(binding)
+        if binding.doubt:
+            self._doubts[binding.doubt] = None
+        if type(binding.descriptors) is Doubt:
+            self._doubts[binding.descriptors] = None
+        if binding.count is None:
+            self.has_unbounded = True
+        if kind in UNNUMBERED:
             binding.index = 0
             self.unnumbered.append(binding)
-        self.has_unbounded |= binding.count is None
+        elif shifts and kind in self._rules.shifted and binding.count != 0:
+            self._shift(binding, kind)
         if not self._has_spaces:
             binding.space = 0
 
-    def _shift(self, binding: Binding, kind: Kind, applies: bool) -> None:
-        shift = self._rules.options.shift(kind, binding.space) if applies else None
-        if shift and binding.index is not None:
+    def _shift(self, binding: Binding, kind: Kind) -> None:
+        if binding.index is None:
+            return
+        if shift := self._rules.options.shift(kind, binding.space):
             binding.index += shift.amount
             binding.reason = binding.reason._replace(flag=shift.flag, shift=shift.amount)
-        elif applies and self._rules.platform.descriptor_sets:
+        elif self._rules.platform.descriptor_sets:
             self._missed[binding] = kind
-        if applies and binding.root:
+        if binding.root:
             self._shifted.append(binding)
 
     def shifted_onto(self, board: Board) -> set[Binding]:
@@ -143,10 +162,16 @@ class Recorder:
         return layout
 
 
-def _within(reason: Reason, leaf: Leaf, below: str | None) -> Reason:
+def _within(reason: Reason, below: str | None) -> Reason:
     """The reason for one resource of several that are placed together."""
     if reason.automatic:
         return Reason(reason.why, None, below) if below else reason
-    if reason.why is not Why.UNBOUND and (leaf.path or below):
-        return Reason(Why.INHERITED, reason.annotation, below)
-    return reason
+    return reason if reason.why is Why.UNBOUND else Reason(Why.INHERITED, reason.annotation, below)
+
+
+def _named(buffer: Buffer, name: str, root: Variable, entry: str | None) -> Buffer:
+    """`dataclasses.replace` would take longer than placing the buffer did."""
+    owner, bytes_ = buffer.variable or root, (buffer.size, buffer.members, buffer.stride)
+    return Buffer(
+        name + buffer.name, owner, buffer.type, buffer.packing, *bytes_, buffer.doubt, entry
+    )

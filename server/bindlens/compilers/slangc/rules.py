@@ -10,7 +10,7 @@ from bindlens.compilers.slangc.packer import SlangPacker
 from bindlens.compilers.slangc.platforms import PLATFORMS, Heaps, Platform
 from bindlens.invocation import Invocation
 from bindlens.layout.model import Buffer, Kind
-from bindlens.layout.packing import Extent, Packing, round_up
+from bindlens.layout.packing import Extent, Packing
 from bindlens.program.resources import ResourceClass
 from bindlens.program.types import Struct, Type, Variable
 
@@ -47,7 +47,7 @@ class Rules:
     def buffer(self, element: Type, packing: Packing, *, strided: bool = False) -> Buffer:
         """The bytes of a buffer that is yet to be named."""
         extent = self.measure(element, packing)
-        stride = round_up(extent.size, extent.alignment) if strided else None
+        stride = self._packer(packing).array(extent, None).stride if strided else None
         size = _end(extent) if isinstance(element, Struct) and extent.members else extent.size
         return Buffer("", None, element, packing.name, size, extent.members, stride, extent.doubt)
 

@@ -114,7 +114,7 @@ class Side:
             return None
         location = annotations.numbered(variable.annotations, "location")
         if not location and (index := annotations.numbered(variable.annotations, "index")):
-            self._facts.append(IndexWithoutLocation(variable, index.span, Verdict.REFUSES))
+            self._facts.append(IndexWithoutLocation(variable, index.span, Verdict.WARNS))
         return location
 
     def _variable(self, variable: Variable, name: str, semantic: _Semantic | None) -> _Run:
