@@ -18,9 +18,9 @@ from bindlens.cli.terminal import (
     some,
     table,
 )
-from bindlens.invocation import Language
+from bindlens.invocation import Compiler, Language
 from bindlens.layout import describe as words
-from bindlens.layout.model import Binding, Layout, Member, Role
+from bindlens.layout.model import Binding, Layout, Member, Role, Use
 from bindlens.program.types import Type, Variable, spell
 from bindlens.workspace import Report, View
 
@@ -28,6 +28,8 @@ _TYPE_WIDTH = 32
 _PIPE_WIDTH = 120
 _DOUBTS = 8
 _DOUBTFUL = "yellow"
+_ABSENT = Styled("-", "dim")
+_TYPE = 1  # the column between the names and the targets
 
 
 class _Row(NamedTuple):
@@ -44,41 +46,48 @@ _Rows = Callable[[Layout, str], Iterator[_Row]]
 def describe(
     report: Report, views: Sequence[View], places: Places, *, everything: bool
 ) -> Iterator[Line]:
+    """Entry points that are laid out alike share their tables."""
     by_entry = defaultdict(list)
     for view in views:
         by_entry[view.command.entry].append(view)
+    by_body = defaultdict(list)
     for group in by_entry.values():
-        tables = [_table(title, rows, group, report.path, everything) for title, rows in _SECTIONS]
-        shown = _fitting(group, tables[0][0])
-        yield from _heading(report, group, shown)
-        for rows, note in tables:
-            if len(rows) > 1:
-                yield from table([row[: 2 + shown] for row in rows])
-            if note:
-                yield ["  ", Styled(note, "dim")]
-            if len(rows) > 1 or note:
-                yield []
-        if not any(len(rows) > 1 or note for rows, note in tables):
-            yield from (["  It binds nothing."], [])
-        yield from _doubts(group[:shown], places)
+        by_body[tuple(map(tuple, _body(group, report.path, places, everything)))].append(group[0])
+    for body, firsts in by_body.items():
+        yield from _heading(report, firsts)
+        yield from body or (["  It binds nothing."], [])
 
 
-def _heading(report: Report, views: Sequence[View], shown: int) -> Iterator[Line]:
+def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     command = views[0].command
     entries = [
         f"{entry.name} ({entry.stage})" if entry.stage else entry.name
-        for entry in views[0].layout.program.entry_points
+        for view in views
+        for entry in view.layout.program.entry_points
     ]
     through = f" through {relative(report.includer)}" if report.includer else ""
     yield [Styled(relative(report.path), "bold"), through, f": {some(entries)}" if entries else ""]
     source = f"as {relative(command.source)} says" if command.source else "with guessed flags"
-    notes = [f"{command.invocation.compiler}, {source}"]
+    note = f"{command.invocation.compiler}, {source}"
     if len(variants := {one.variant for one in report.commands} - {""}) > 1:
-        notes.append(f'variant "{command.variant}", one of {len(variants)} (--variant)')
-    if left_out := [view.command.invocation.target.value for view in views[shown:]]:
-        notes.append(f"no room for --target {' or '.join(left_out)}")
-    yield [Styled("; ".join(notes), "dim")]
-    yield []
+        note += f'; --variant "{command.variant}", one of {len(variants)}'
+    yield from ([Styled(note, "dim")], [])
+
+
+def _body(views: Sequence[View], path: str, places: Places, everything: bool) -> Iterator[Line]:
+    tables = [_table(title, rows, views, path, everything) for title, rows in _SECTIONS]
+    columns = _fitting(views, tables[0][0])
+    for rows, left_out in tables:
+        filled = [at for at in columns if any(row[at] != _ABSENT for row in rows[1:])]
+        if filled and filled[-1] > _TYPE:
+            yield from table([[row[at] for at in filled] for row in rows])
+            yield from ([Styled(f"  {left_out}", "dim")], []) if left_out else ([],)
+        elif left_out:
+            yield from ([Styled(f"  {left_out}", "dim")], [])
+    shown = columns[-1] - _TYPE
+    if others := [view.command.invocation.target.value for view in views[shown:]]:
+        yield from ([Styled(f"  --target shows {', '.join(others)}", "dim")], [])
+    yield from _doubts(views[:shown], places)
 
 
 def _table(
@@ -97,7 +106,7 @@ def _table(
         if everything or not all(row.is_aside for row in deciding):
             rows.append([first.name, Styled(first.type, "dim"), *map(_cell, columns)])
     left_out = len(found) + 1 - len(rows)
-    noun = "unused resource" if rows_of is _resources else "further row"
+    noun = "unused resource" if rows_of is _resources else "offset"
     return rows, f"--all shows {counted(left_out, noun)} from other files" if left_out else ""
 
 
@@ -108,33 +117,41 @@ def _titles(views: Sequence[View]) -> list[str]:
 
 def _cell(rows: Sequence[_Row]) -> Styled:
     if not rows:
-        return Styled("-", "dim")
+        return _ABSENT
     return Styled(" + ".join(row.value.text for row in rows), rows[0].value.style)
 
 
-def _fitting(views: Sequence[View], rows: Sequence[Line]) -> int:
-    """How many targets to show: those that are built, and as many others as there is room for."""
+def _fitting(views: Sequence[View], rows: Sequence[Line]) -> list[int]:
+    """The columns to show. Targets that are not built go first, but two are worth the types."""
     room = shutil.get_terminal_size((_PIPE_WIDTH, 0)).columns
-    widths = column_widths(rows)
-    shown = len(views)
-    while shown > 1 and not views[shown - 1].command.checked:
-        if sum(widths[: 2 + shown]) + 2 * (2 + shown) <= room:
-            break
-        shown -= 1
-    return shown
+    widths, columns = column_widths(rows), list(range(len(rows[0])))
+    spare = [at for at, view in enumerate(views, _TYPE + 1) if not view.command.checked]
+    spare = [at for at in reversed(spare) if at > _TYPE + 1]
+    spare.insert(len(spare) - (_TYPE + 2 in spare), _TYPE)
+    for column in spare:
+        if sum(widths[at] + 2 for at in columns) > room:
+            columns.remove(column)
+    return columns
 
 
 def _resources(layout: Layout, path: str) -> Iterator[_Row]:
     for binding in layout.bindings:
         slot = words.slot(binding, layout.invocation.target)
         style = _DOUBTFUL if binding.doubt else "green"
+        is_unused = _is_unused(binding, layout)
         yield _Row(
             (binding.name, binding.role, binding.entry),
             _name(binding, layout),
             _type(binding.type, layout) if binding.role is Role.DECLARED else binding.role.value,
-            Styled(f"unused ({slot})", "dim") if binding.dropped else Styled(slot, style),
-            is_aside=binding.dropped and not _is_in(path, binding.root, layout),
+            Styled(f"unused ({slot})", "dim") if is_unused else Styled(slot, style),
+            is_aside=is_unused and not _is_in(path, binding.root, layout),
         )
+
+
+def _is_unused(binding: Binding, layout: Layout) -> bool:
+    """Under dxc, the host need not bind it. Other compilers leave it in the layout."""
+    is_dxc = layout.invocation.compiler is Compiler.DXC
+    return binding.dropped or (is_dxc and layout.usage.of(binding) is Use.NO)
 
 
 def _name(binding: Binding, layout: Layout) -> str:
@@ -144,7 +161,9 @@ def _name(binding: Binding, layout: Layout) -> str:
 
 def _offsets(layout: Layout, path: str) -> Iterator[_Row]:
     for buffer in layout.buffers:
-        variables = [buffer.variable, *(member.variable for member in buffer.members)]
+        variables = [member.variable for member in buffer.members]
+        if buffer.variable and buffer.stride is None:
+            variables.append(buffer.variable)
         is_aside = not any(_is_in(path, variable, layout) for variable in variables)
         size = f"{buffer.size} bytes" if buffer.stride is None else f"stride {buffer.stride}"
         value = Styled(f"{size}?", _DOUBTFUL) if buffer.doubt else Styled(size, "dim")

@@ -85,7 +85,7 @@ def snapshots(report: Report) -> dict[Hashable, Snapshot]:
     for view in report.views:
         command, invocation = view.command, view.command.invocation
         if command.checked:
-            flags = frozenset(invocation.arguments if command.source else ())
+            flags = frozenset(invocation.arguments if command.source else ()) - {*invocation.files}
             key = invocation.compiler, invocation.target, command.entry, command.variant
             taken[key] = Snapshot(invocation.target.label, flags, dict(_items(view.layout)))
     return taken
@@ -115,21 +115,25 @@ def _only_here(kind: Kind, snapshot: Snapshot, others: Iterable[Snapshot]) -> It
 
 
 def _compare(old: Snapshot, new: Snapshot) -> Iterator[Change]:
-    moves, edits = [], defaultdict(list)
+    moves, edits = defaultdict(list), defaultdict(list)
     for key in new.items | old.items:
         before, after = old.items.get(key), new.items.get(key)
         if before and after and before.place and after.place and before.place != after.place:
-            moves.append((before, after))
+            moves[after.lane].append((before, after))
         elif after and (before is None or (after.place and not before.place)):
             yield _change(Kind.ADDED, after, new.target)
         elif before and before.place and not (after and after.place):
             yield _change(Kind.REMOVED, before, new.target)
         if edit := _edit(before, after):
-            edits[edit.lane].append(edit)
-    for before, after in moves:
-        causes = _causes(before, after, edits) or _causes_elsewhere(old, new, after, moves)
-        words = before.words, after.words
-        yield Change(Kind.MOVED, after.sort, after.name, after.site, new.target, *words, causes)
+            edits[edit.item.lane].append(edit)
+    for lane in moves.values():
+        reordering = _reordering(lane)
+        for before, after in lane:
+            causes = _causes(before, after, edits) or reordering
+            if old.flags != new.flags and (after.is_written or not causes):
+                causes = (Cause("the command line changed"),)
+            words = before.words, after.words
+            yield Change(Kind.MOVED, after.sort, after.name, after.site, new.target, *words, causes)
 
 
 def _change(kind: Kind, item: _Item, target: str) -> Change:
@@ -138,9 +142,8 @@ def _change(kind: Kind, item: _Item, target: str) -> Change:
 
 
 class _Edit(NamedTuple):
-    lane: Hashable
+    item: _Item
     places: tuple[tuple[int, int], ...]  # that it took or gave up
-    name: str
     cause: Cause
 
 
@@ -160,43 +163,34 @@ def _edit(before: _Item | None, after: _Item | None) -> _Edit | None:
         what = "is no longer placed by hand" if not after.is_written else "was placed elsewhere"
     else:
         return None
-    return _Edit(item.lane, places, item.name, Cause(f"`{item.name}` {what}", item.site))
+    return _Edit(item, places, Cause(f"`{item.name}` {what}", item.site))
 
 
 def _causes(before: _Item, after: _Item, edits: dict[Hashable, list[_Edit]]) -> tuple[Cause, ...]:
     """The edits at or below it; for a move to another space, those of any kind of slot."""
     assert before.place and after.place
+    lane, top = edits.get(after.lane, []), max(before.place, after.place)
     if after.sort is Sort.STRIDE:
-        return _first(edits.get(after.lane, ()))
-    spaces, top = {before.place[0], after.place[0]}, max(before.place, after.place)
-    if own := [edit for edit in edits.get(after.lane, ()) if edit.name == after.name]:
-        if before.is_written or after.is_written:
-            return _first(own)
-    if len(spaces) > 1:
-        slots = (e for lane, group in edits.items() if isinstance(lane, str) for e in group)
-        return _first(edit for edit in slots if 0 < min(edit.places)[0] <= top[0]) or _first(
-            edit for lane, group in edits.items() if isinstance(lane, str) for edit in group
-        )
-    return _first(
-        edit
-        for edit in edits.get(after.lane, ())
-        if any(place[0] in spaces and place <= top for place in edit.places)
-    )
+        return _first(lane)
+    if before.is_written or after.is_written:
+        return _first(edit for edit in lane if edit.item.name == after.name)
+    if before.place[0] == after.place[0]:
+        return _first(edit for edit in lane if any((top[0], 0) <= at <= top for at in edit.places))
+    slots = [edit for lane in edits.values() for edit in lane if edit.item.sort is Sort.SLOT]
+    left, entered = before.place[0], after.place[0]
+    nearest = [e for e in slots if any(space in (left, entered) for space, _ in e.places)]
+    return _first(nearest or slots)
 
 
 def _first(edits: Iterable[_Edit]) -> tuple[Cause, ...]:
     return tuple(islice((edit.cause for edit in edits), _CAUSES))
 
 
-def _causes_elsewhere(
-    old: Snapshot, new: Snapshot, item: _Item, moves: Sequence[tuple[_Item, _Item]]
-) -> tuple[Cause, ...]:
-    if old.flags != new.flags:
-        return (Cause("the command line changed"),)
-    lane = [(before.place, after.place) for before, after in moves if after.lane == item.lane]
-    if len({before < after for before, after in lane if before and after}) > 1:
-        return (Cause("declarations were reordered", min(after.site for _, after in moves)),)
-    return ()
+def _reordering(moves: Sequence[tuple[_Item, _Item]]) -> tuple[Cause, ...]:
+    """Items that move both ways, with no other edit, have changed places."""
+    if len({was.place < now.place for was, now in moves if was.place and now.place}) < 2:
+        return ()
+    return (Cause("declarations were reordered", min(now.site for _, now in moves)),)
 
 
 def _items(layout: Layout) -> Iterator[tuple[Hashable, _Item]]:

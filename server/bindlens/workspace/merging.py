@@ -1,5 +1,6 @@
 """A finding that holds for several targets, variants or includers is told once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from bindlens.findings import Finding, Severity
 from bindlens.workspace.labels import Facets, describe
 
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+_QUOTED_NAME = re.compile(r"`([\w$.]+)`")
 _RELATED = 8  # a thousand variants may each have their own slot to tell of
 
 _T = TypeVar("_T")
@@ -41,12 +43,12 @@ def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
 
 
 def _keyed(findings: Iterable[Finding]) -> Iterator[tuple[Hashable, Finding]]:
-    """Messages name slots, which differ between targets, so the places identify a finding."""
+    """A message's slots differ between targets; its place and the names that it quotes do not."""
     seen: Counter[Hashable] = Counter()
     for finding in dict.fromkeys(findings):
-        places = finding.rule, finding.location, finding.related and finding.related[0].location
-        seen[places] += 1
-        yield (places, seen[places]), finding
+        identity = finding.rule, finding.location, *_QUOTED_NAME.findall(finding.message)
+        seen[identity] += 1
+        yield (identity, seen[identity]), finding
 
 
 def _combined(findings: list[Finding]) -> Finding:

@@ -6,20 +6,17 @@ from dataclasses import replace
 
 from bindlens.invocation import Entry, Invocation, Stage
 from bindlens.layout.model import Layout, Pipeline
-from bindlens.source.files import Files
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineStage, Project
-from bindlens.workspace.inference.names import partners
+from bindlens.workspace.inference.names import has_stray_stage, partners
 from bindlens.workspace.model import Command, View
 from bindlens.workspace.planner import Planner
-
-# With tessellation or geometry between them, a vertex and a fragment shader are not neighbours.
-_BETWEEN = ("tesc", "tese", "geom")
+from bindlens.workspace.tree import Tree
 
 
 class Pipelines:
-    def __init__(self, files: Files, planner: Planner, analyser: Analyser) -> None:
-        self._files = files
+    def __init__(self, tree: Tree, planner: Planner, analyser: Analyser) -> None:
+        self._tree = tree
         self._planner = planner
         self._analyser = analyser
 
@@ -55,11 +52,11 @@ class Pipelines:
         own = [other.layout for other in views if _fits(other.command, view.command)]
         if len(own) > 1:
             return tuple(layout for layout in own if _stage(layout) is not Stage.COMPUTE)
-        stem = os.path.splitext(shader)[0]
-        for path in (*partners(shader), *(f"{stem}.{extension}" for extension in _BETWEEN)):
-            if self._files.find(path, ()) == path:
-                invocations = self._matching(PipelineStage(path, None), view.command)
-                own += map(self._analyser.layout, invocations)
+        beside = self._tree.listing(os.path.dirname(shader))
+        others = [path for path in partners(shader) if os.path.basename(path) in beside]
+        for path in () if not others or has_stray_stage(beside) else others:
+            invocations = self._matching(PipelineStage(path, None), view.command)
+            own += map(self._analyser.layout, invocations)
         return tuple(own)
 
     def _matching(self, stage: PipelineStage, like: Command) -> list[Invocation]:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
-from bindlens.findings import Finding, Severity
+from bindlens.findings import Finding, Location, Severity
 from bindlens.source.text import Text
 
-_IGNORE = re.compile(r"(?://|/\*)\s*bindlens:\s*ignore\[([^\]]*)\]")
-_COMMENT = re.compile(r"//.*|/\*.*?\*/")
-_REACH = 20  # lines of one declaration's attributes and comments
+_IGNORE = re.compile(r"(?://|/\*)\s*bindlens:\s*ignore\[([\w ,-]*)\]")
+_COMMENT_LINE = re.compile(r"\s*(?://|/\*.*\*/\s*$)")
 
 
 def wanted(
@@ -17,43 +17,29 @@ def wanted(
     severities: Mapping[str, Severity | None],
     texts: Mapping[str, Text],
 ) -> Iterator[Finding]:
-    commented = {}
+    ignored_in = cache(lambda path: _ignored_rules(texts[path]) if path in texts else {})
+
+    def is_silenced(rule: str, location: Location) -> bool:
+        if not (ignored := ignored_in(location.path)):
+            return False
+        first, last = (texts[location.path].position(at)[0] for at in location[1:])
+        return any(rule in ignored.get(line, ()) for line in range(first, last + 1))
+
     for finding in findings:
         severity = severities.get(finding.rule, finding.severity)
-        text = texts.get(finding.location.path)
-        if text and text not in commented:
-            commented[text] = "bindlens:" in text.content
-        if severity and not (text and commented[text] and _is_silenced(finding, text)):
+        places = filter(None, (finding.location, finding.declaration))
+        if severity and not any(is_silenced(finding.rule, place) for place in places):
             yield finding if severity is finding.severity else replace(finding, severity=severity)
 
 
-def _is_silenced(finding: Finding, text: Text) -> bool:
-    starts = [finding.location.start]
-    if finding.declaration and finding.declaration.path == text.path:
-        starts.append(finding.declaration.start)
-    return any(
-        finding.rule in re.split(r"[\s,]+", rules)
-        for start in starts
-        for number in _declaration_lines(text, text.position(start)[0])
-        for rules in _IGNORE.findall(text.line(number))
-    )
-
-
-def _declaration_lines(text: Text, line: int) -> range:
-    """The lines around this one, up to the `;` or `{`, with the comments directly above."""
-    first = last = line
-    while first > max(0, line - _REACH) and _runs_on(text.line(first - 1)):
-        first -= 1
-    while last < line + _REACH and _runs_on(text.line(last)) and _code(text.line(last + 1)):
-        last += 1
-    return range(first, last + 1)
-
-
-def _runs_on(line: str) -> bool:
-    """Whether the next line belongs to the same declaration."""
-    code = _code(line)
-    return bool(line.strip()) and not code.startswith("#") and not code.endswith((";", "{", "}"))
-
-
-def _code(line: str) -> str:
-    return _COMMENT.sub("", line).strip()
+def _ignored_rules(text: Text) -> dict[int, set[str]]:
+    """By line. A comment on a line of its own is about the next line of code."""
+    ignored: dict[int, set[str]] = {}
+    if "bindlens:" in text.content:
+        code_line = 0
+        for comment in _IGNORE.finditer(text.content):
+            code_line = max(code_line, text.position(comment.start())[0])
+            while _COMMENT_LINE.match(text.line(code_line)):
+                code_line += 1
+            ignored.setdefault(code_line, set()).update(re.split(r"[\s,]+", comment[1]))
+    return ignored

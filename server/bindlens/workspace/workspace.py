@@ -45,7 +45,7 @@ class Workspace:
         self._configuration = Configuration(self.files, self._tree)
         analyser = Analyser(self.files)
         self._planner = Planner(self.files, self._tree, self._configuration, analyser, monitor)
-        self._reporter = Reporter(analyser, Pipelines(self.files, self._planner, analyser), monitor)
+        self._reporter = Reporter(analyser, Pipelines(self._tree, self._planner, analyser), monitor)
         self._open: dict[str, str] = {}  # the unsaved text of each open file
         self._reports: dict[str, _Remembered] = {}  # of open files
         self._choices: dict[str, Choice] = {}

@@ -1,6 +1,5 @@
 """`bindlens init`: writes down what is guessed, for the user to correct."""
 
-import glob
 import json
 import os
 import re
@@ -140,7 +139,7 @@ def _cover(
 
 def _literal(name: str) -> str:
     """As a pattern that matches itself."""
-    return re.sub(r"^[!#]", "?", glob.escape(name))
+    return re.sub(r"^[!#]|[\[\]*]", "?", name)
 
 
 def _array(items: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ from bindlens.findings import Severity
 from bindlens.invocation import Invocation, Target
 from bindlens.workspace import Choice, Report, View, Workspace
 from bindlens.workspace.configuration.compile_commands import Row
+from bindlens.workspace.inference.names import Sort, sort_of
 
 
 def run(options: Namespace) -> int:
@@ -46,8 +47,10 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
     includer = options.includer and os.path.abspath(options.includer)
     target = Target(options.targets[0]) if options.targets else None
     named = set(map(os.path.abspath, options.paths))
-    for path in selection.files(options, workspace):
-        if path not in named and workspace.looks_included(path):
+    if not (paths := selection.files(options, workspace)):
+        raise Failure("no shader was found")
+    for path in paths:
+        if path not in named and sort_of(path) is Sort.HEADER:
             continue
         workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
         report = workspace.report(path, complete=options.format == "json")

@@ -13,6 +13,7 @@ from bindlens.invocation import CommandError, Invocation
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.recipes import Mistake, split_command
 
+_SHADER_COMMAND = re.compile(r"""\s*(?:["'][^"']*|\S*)(?:slangc|dxc|glsl)""", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\s,]*")
 
 
@@ -69,7 +70,7 @@ def _command_line(entry: object, folder: str) -> tuple[list[str], str]:
             pass
         case {"command": str(command)}:
             # Splitting is slow, and of a C++ command only the program's name matters.
-            wanted = re.search("slangc|dxc|glsl", command, re.IGNORECASE)
+            wanted = _SHADER_COMMAND.match(command)
             arguments = split_command(command) if wanted else command.split(maxsplit=1)
         case _:
             raise CommandError("an entry needs `arguments`, a list of strings, or `command`")

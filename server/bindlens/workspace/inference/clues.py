@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from bindlens.invocation import Language
 from bindlens.source.text import Text
-from bindlens.workspace.inference.names import Sort, sort_of, usual_language
+from bindlens.workspace.inference.names import Sort, extension, sort_of, usual_language
 
 # Every pattern starts with a literal, which `re` finds many times faster than anything else.
 _COMMENT = re.compile(r"/(?:/[^\r\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
@@ -20,7 +20,8 @@ _BOTH_BINDINGS = re.compile(r"vk::binding[^;{]{0,300}register[ \t]*\(")
 _PLAIN_UNIFORM = re.compile(r"uniform\s+(?:\w+p\s+)?(?:[iub]?vec\d|mat\d|float|u?int|bool)\b")
 _DESCRIPTOR_SET = re.compile(r"set\s*=\s*\d+\s*[,)]")
 _CALL_BACKWARDS = re.compile(r"\(\s*(\w+)")
-_ENTRY_MARK = re.compile(r"\[\s*(?:shader|numthreads)\s*\(")
+_SHADER_ATTRIBUTE = re.compile(r"\[\s*shader\s*\(")
+_KERNEL = re.compile(r"numthreads[^\]]{1,200}\]\s*void\s+(\w+)")
 
 _SLANG_WORDS = ("ParameterBlock<", "DescriptorHandle<", "__generic", "__exported", "typealias ")
 _HLSL_WORDS = (
@@ -54,7 +55,8 @@ class Clues:
             return Language.SLANG
         glsl = sum(map(code.count, _GLSL_WORDS))
         if versioned or glsl > hlsl:
-            return Language.GLSL
+            # glslang takes a file of this name for HLSL whatever is in it; slangc reads GLSL too.
+            return Language.SLANG if extension(self._path) == "hlsl" else Language.GLSL
         return Language.HLSL if hlsl > glsl else usual
 
     @cached_property
@@ -79,12 +81,22 @@ class Clues:
 
     @cached_property
     def may_have_entry(self) -> bool:
-        code = self._code
-        return "main" in code or "SV_" in code or bool(_ENTRY_MARK.search(code))
+        return (
+            "main" in self.calls or "SV_" in self._code or self.marks_entries or bool(self.kernels)
+        )
+
+    @cached_property
+    def marks_entries(self) -> bool:
+        return bool(_SHADER_ATTRIBUTE.search(self._code))
+
+    @cached_property
+    def kernels(self) -> tuple[str, ...]:
+        """The functions that follow a `[numthreads]`."""
+        return tuple(dict.fromkeys(_KERNEL.findall(self._code)))
 
     @cached_property
     def names_vulkan(self) -> bool:
-        marks = ("[vk::", "[vk_", "Sampler2D ", "SubpassInput")
+        marks = ("[vk::", "[vk_", "Sampler2D ", "SubpassInput", "[SpecializationConstant]")
         return any(mark in self._content and mark in self._code for mark in marks)
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bindlens import compilers
-from bindlens.invocation import Compiler, Entry, Invocation, Language, Target
+from bindlens.invocation import Compiler, Entry, Invocation, Language, Stage, Target
 from bindlens.program.model import Program
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
@@ -14,7 +14,7 @@ from bindlens.workspace.configuration.recipes import Recipe, Sketch
 from bindlens.workspace.inference import names
 from bindlens.workspace.inference.clues import Clues, clues
 from bindlens.workspace.inference.entries import find_entries, is_marked
-from bindlens.workspace.inference.roots import missing_roots
+from bindlens.workspace.inference.roots import missing_names, roots_for
 from bindlens.workspace.inference.spelling import COMPILERS, DIALECTS
 from bindlens.workspace.model import Choice, Command
 from bindlens.workspace.tree import Tree
@@ -64,9 +64,11 @@ class Guesser:
         if language is None and choice.compiler is None:
             return []
         speller = _Speller(path, language or Language.HLSL, choice)
+        needs_roots = not sketches[0].settings.include_paths
         guess = self._settle(
             path,
             speller.compiler,
+            lambda: self._first_guess(path, speller.compiler, with_roots=needs_roots),
             lambda guess: next(speller.commands(sketches[0], guess)).invocation,
             lambda guess, program: self._correct(guess, program, speller),
         )
@@ -76,6 +78,7 @@ class Guesser:
         return self._settle(
             path,
             compiler,
+            lambda: self._first_guess(path, compiler, with_roots=False),
             lambda guess: _finish(recipe, compiler, guess)[0].invocation,
             lambda guess, program: _Guess(_entries_to_name(program, path, compiler)),
         )
@@ -84,13 +87,14 @@ class Guesser:
         self,
         path: str,
         compiler: Compiler,
+        start: Callable[[], _Guess],
         spell: Callable[[_Guess], Invocation],
         correct: Callable[[_Guess, Program], _Guess],
     ) -> _Guess:
         found = self.clues(path)
         premise, guess = self._guesses.get((path, compiler), (None, _Guess()))
         if premise != (found.language, found.references):
-            guess = _first_guess(path, found)
+            guess = start()
         for _ in range(_ROUNDS):
             before, guess = guess, correct(guess, self._build(spell(guess)))
             if guess == before:
@@ -98,13 +102,23 @@ class Guesser:
         self._guesses[path, compiler] = (found.language, found.references), guess
         return guess
 
+    def _first_guess(self, path: str, compiler: Compiler, *, with_roots: bool) -> _Guess:
+        """From the text alone. It is right for most files, which saves building them twice."""
+        found, stage = self.clues(path), names.stage_of_file(path)
+        entries = tuple(Entry(name, Stage.COMPUTE) for name in found.kernels)
+        if compiler is Compiler.SLANGC and found.marks_entries:
+            entries = ()
+        elif stage and (not entries or stage is not Stage.COMPUTE):
+            entries = (Entry("main", stage),)
+        imports = ((name, path) for name in found.references if name.endswith(".slang"))
+        roots = roots_for(imports, (), self._files, self._tree) if with_roots else ()
+        return _Guess(entries, _targets(path, [found], found.language), roots)
+
     def _correct(self, guess: _Guess, program: Program, speller: "_Speller") -> _Guess:
-        roots = {*guess.roots, *missing_roots(program, self._files, self._tree)}
         return _Guess(
             _entries_to_name(program, speller.path, speller.compiler),
             _targets(speller.path, map(clues, program.texts.values()), speller.language),
-            # In one order, so that shaders with the same roots share their parsed headers.
-            tuple(sorted(roots, key=lambda root: (-len(root), root))),
+            roots_for(missing_names(program), guess.roots, self._files, self._tree),
         )
 
 
@@ -146,13 +160,6 @@ class _Speller:
                 *(f"-I{folder}" for folder in (*settings.include_paths, *guess.roots)),
                 *(sketch.dxc_arguments if compiler is Compiler.DXC else ()),
             )
-
-
-def _first_guess(path: str, found: Clues) -> _Guess:
-    """Right for most files, which saves building them twice."""
-    stage = names.stage_of_file(path)
-    entries = (Entry("main", stage),) if stage else ()
-    return _Guess(entries, _targets(path, [found], found.language))
 
 
 def _entries_to_name(program: Program, path: str, compiler: Compiler) -> tuple[Entry, ...]:

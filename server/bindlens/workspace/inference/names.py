@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from enum import Enum, auto
 
 from bindlens.invocation import Language, Stage
@@ -56,7 +57,12 @@ _STAGE_WORDS = {
 # In a name, these are as often about the subject as about the stage.
 _WEAK_WORDS = {"mesh", "task", "node", "miss", "as", "domain", "hull", "geometry", "comp"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PAIRS = (("vert", "frag"), ("vs", "ps"), ("vs", "fs"), ("VS", "PS"), ("vsh", "fsh"))
+_FAMILIES = (
+    ("vert", "tesc", "tese", "geom", "frag"),
+    ("vs", "hs", "ds", "gs", "ps", "fs"),
+    ("VS", "HS", "DS", "GS", "PS", "FS"),
+    ("vsh", "fsh"),
+)
 
 
 def extension(path: str) -> str:
@@ -87,17 +93,18 @@ def stage_of(name: str) -> Stage | None:
 
 
 def partners(path: str) -> list[str]:
-    """Where a vertex shader's fragment shader would be, or the reverse."""
+    """Where the other stages of a shader's pipeline would be: `skyVS.hlsl` for `skyPS.hlsl`."""
     folder, name = os.path.split(path)
-    return [
-        os.path.join(folder, other)
-        for pair in _PAIRS
-        for mine, theirs in (pair, pair[::-1])
-        if mine in name
-        if (other := _word_pattern(mine).sub(theirs, name, count=1)) != name
-    ]
+    for word in reversed(list(_WORD.finditer(name))):
+        for family in _FAMILIES:
+            if word[0] in family:
+                before, after = name[: word.start()], name[word.end() :]
+                others = (other for other in family if other != word[0])
+                return [os.path.join(folder, before + other + after) for other in others]
+    return []
 
 
-def _word_pattern(word: str) -> re.Pattern[str]:
-    before = "[A-Z]" if word.isupper() else "[A-Za-z]"
-    return re.compile(rf"(?<!{before}){word}(?=[._])")
+def has_stray_stage(names: Collection[str]) -> bool:
+    """Whether a folder has a middle stage with no pipeline of its name: it may be in any."""
+    stems = (name[:-5] for name in names if name.endswith((".tesc", ".tese", ".geom")))
+    return any(f"{stem}.vert" not in names or f"{stem}.frag" not in names for stem in stems)

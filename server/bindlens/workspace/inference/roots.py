@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 
 from bindlens.program.model import Program
 from bindlens.source.expansion import TroubleKind
@@ -12,23 +13,35 @@ from bindlens.workspace.tree import Tree
 _NAME = re.compile(r"`([^`]+)`")
 
 
-def missing_roots(program: Program, files: Files, tree: Tree) -> list[str]:
-    """The folders in which the includes and modules that were not found do exist."""
-    roots: list[str] = []
+def missing_names(program: Program) -> Iterator[tuple[str, str]]:
+    """Each file that was not found, and the file that asked for it."""
     for trouble in program.troubles:
-        is_module = trouble.kind is TroubleKind.MISSING_MODULE
-        written = _NAME.search(trouble.cause)
-        if written and (is_module or trouble.kind is TroubleKind.MISSING_INCLUDE):
-            name = module_file(written[1]) if is_module else written[1]
-            for spelling in (name, name.replace("_", "-")) if is_module else (name,):
-                if files.find(spelling, roots):
-                    break
-                if root := root_for(spelling, trouble.location.path, files, tree):
-                    roots.append(root)
-    return roots
+        if written := _NAME.search(trouble.cause):
+            if trouble.kind is TroubleKind.MISSING_INCLUDE:
+                yield written[1], trouble.location.path
+            elif trouble.kind is TroubleKind.MISSING_MODULE:
+                yield module_file(written[1]), trouble.location.path
 
 
-def root_for(name: str, includer: str, files: Files, tree: Tree) -> str | None:
+def roots_for(
+    wanted: Iterable[tuple[str, str]], known: Iterable[str], files: Files, tree: Tree
+) -> tuple[str, ...]:
+    """`known`, and the folders that hold the `wanted` files.
+
+    They are in one order, so that shaders with the same roots share their parsed headers.
+    """
+    roots = list(known)
+    for name, includer in wanted:
+        # Slang reads `a_b` as `a-b` too.
+        for spelling in (name, name.replace("_", "-")) if name.endswith(".slang") else (name,):
+            if files.find(spelling, [os.path.dirname(includer), *roots]):
+                break
+            if root := _root_for(spelling, includer, files, tree):
+                roots.append(root)
+    return tuple(sorted(set(roots), key=lambda root: (-len(root), root)))
+
+
+def _root_for(name: str, includer: str, files: Files, tree: Tree) -> str | None:
     """A folder above the includer, else the nearest one. None if several are as near."""
     if not os.path.isabs(includer) or os.path.isabs(name):
         return None

@@ -1,0 +1,16 @@
+- id: bindlens-check
+  name: bindlens check
+  description: Report binding mistakes in HLSL, Slang and GLSL shaders.
+  entry: bindlens check --format concise
+  language: python
+  # A changed header or flag can break a shader that did not change, so everything is checked.
+  pass_filenames: false
+  files: &sources '(?i)(\.(hlsli?|slangh?|glsl[ih]?|fxh?|us[fh]|h|vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))|bindlens\.toml)$'
+
+- id: bindlens-diff
+  name: bindlens diff
+  description: Stop a commit that moves a shader's slots or offsets.
+  entry: bindlens diff
+  language: python
+  pass_filenames: false
+  files: *sources

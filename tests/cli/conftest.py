@@ -1,0 +1,41 @@
+import json
+from typing import NamedTuple
+
+import pytest
+
+from bindlens.cli import main
+from fixture import parse
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a fixture's files into the current folder, which starts empty."""
+    monkeypatch.chdir(tmp_path)
+    return lambda text: parse(text).write(tmp_path)
+
+
+@pytest.fixture
+def bindlens(write, capsysbinary, monkeypatch):
+    for name in ("FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("COLUMNS", "120")
+
+    def run(line="", *more):
+        try:
+            status = main([*line.split(), *more])
+        except SystemExit as exit_:
+            status = exit_.code
+        out, err = (data.decode("utf-8", "surrogateescape") for data in capsysbinary.readouterr())
+        return Run(status, out, err)
+
+    return run

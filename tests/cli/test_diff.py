@@ -1,0 +1,192 @@
+import os
+import subprocess
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+SHADER = """#include "material.hlsli"
+float4 main() : SV_Target { return shade(); }
+"""
+
+
+def git(*arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    return subprocess.check_output(["git", *identity, *arguments], text=True)
+
+
+@pytest.fixture
+def commit(write, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    git("init", "-q")
+
+    def commit(text):
+        write(text)
+        git("add", ".")
+        git("commit", "-qm", "Shaders")
+
+    return commit
+
+
+def material(*textures):
+    declarations = "".join(f"Texture2D {name};\n" for name in textures)
+    total = " + ".join(f"{name}.Load(0)" for name in textures)
+    return f"//- material.hlsli\n{declarations}float4 shade() {{ return {total}; }}\n"
+
+
+@pytest.fixture
+def three_shaders(commit):
+    commit(material("albedo", "normals") + "".join(f"//- {n}.hlsl\n{SHADER}" for n in "abc"))
+
+
+def moves(run):
+    """Each move as its name, its values, and its causes."""
+    return [
+        (one["name"], value["before"], value["after"], *(c["message"] for c in one["causes"]))
+        for one in run.json["changes"]
+        for value in one["values"]
+        if one["change"] == "moved"
+    ]
+
+
+def test_a_texture_added_to_a_shared_header_moves_the_others(three_shaders, write, bindlens):
+    write(material("detail", "albedo", "normals"))
+    status = git("status", "--porcelain")
+    run = bindlens("diff")
+    assert run.status == 1
+    assert run.out == dedent("""\
+        Moved because `detail` was added (material.hlsli:1)
+          albedo   Direct3D 12  t0 -> t1  material.hlsli:2  in 3 shaders
+          normals  Direct3D 12  t1 -> t2  material.hlsli:3  in 3 shaders
+
+        Added
+          detail  Direct3D 12  t0  material.hlsli:1  in 3 shaders
+
+        Since HEAD: 2 moved, 1 added.
+    """)
+    assert git("status", "--porcelain") == status
+
+
+def test_added_last_it_moves_nothing(three_shaders, write, bindlens):
+    assert bindlens("diff") == (0, "Since HEAD: nothing moved.\n", "")
+    write(material("albedo", "normals", "detail"))
+    run = bindlens("diff")
+    assert run.status == 0
+    assert run.out.endswith("Since HEAD: nothing moved, 1 added.\n")
+
+
+def test_markdown_keeps_names_as_text(commit, write, bindlens):
+    commit("//- a|<b>`.slang\nTexture2D a;")
+    write("//- a|<b>`.slang\nTexture2D b, a;")
+    lines = bindlens("diff --format markdown").out.split("\n")
+    assert lines[0] == "**Since `HEAD`: 1 moved, 1 added.**"
+    assert (
+        lines[6] == r"| `a` | Direct3D 12 | t0 | t1 | `` a\|<b>`.slang:1 `` | `` a\|<b>`.slang `` |"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "moved"),
+    [
+        ("Texture2D a, b;", "Texture2D b;", [("b", "t1", "t0", "`a` was removed")]),
+        ("Texture2D a[2], b;", "Texture2D a[3], b;", [("b", "t2", "t3", "`a` changed size")]),
+        (
+            "Texture2D a;",
+            "SamplerState s; Texture2D x, a, y;",
+            [("a", "t0", "t1", "`x` was added")],
+        ),
+        ("Texture2D a;", "Texture2D a : register(t0);", []),
+        (
+            "Texture2D a;",
+            "Texture2D a : register(t4);",
+            [("a", "t0", "t4", "`a` was placed elsewhere")],
+        ),
+        (
+            "Texture2D a, b;",
+            "Texture2D b, a;",
+            [
+                ("b", "t1", "t0", "declarations were reordered"),
+                ("a", "t0", "t1", "declarations were reordered"),
+            ],
+        ),
+        (
+            "struct M { Texture2D t; }; ParameterBlock<M> m;",
+            "struct M { Texture2D t; }; ParameterBlock<M> m; SamplerState s;",
+            [("m.t", "t0", "t0, space1", "`s` was added")],
+        ),
+        (
+            "struct L { float x, y; }; cbuffer C { L light; }",
+            "struct L { float x, y; }; cbuffer C { float4 tint; L light; }",
+            [("C.light", "byte 0", "byte 16", "`C.tint` was added")],
+        ),
+        (
+            "struct P { float x; }; StructuredBuffer<P> p;",
+            "struct P { float x, y; }; StructuredBuffer<P> p;",
+            [("p", "stride 4", "stride 8", "`p.y` was added")],
+        ),
+        (
+            "Texture2D a; [numthreads(1, 1, 1)] void old() {}",
+            "Texture2D b, a; [numthreads(1, 1, 1)] void renamed() {}",
+            [("a", "t0", "t1", "`b` was added")],
+        ),
+    ],
+)
+def test_each_move_has_its_cause(commit, write, bindlens, before, after, moved):
+    commit(f"//- a.slang\n{before}")
+    write(f"//- a.slang\n{after}")
+    run = bindlens("diff --format json")
+    assert (moves(run), run.status) == (moved, int(bool(moved)))
+
+
+def test_a_texture_that_dxc_now_keeps_moves_the_next(commit, write, bindlens):
+    code = "//- a.hlsl\nTexture2D a, b;\nfloat4 main() : SV_Target {{ return {}; }}"
+    commit(code.format("b.Load(0)"))
+    write(code.format("a.Load(0) + b.Load(0)"))
+    assert moves(bindlens("diff --format json")) == [("b", "t0", "t1", "`a` is now used")]
+
+
+def test_the_old_configuration_applies_to_the_old_files(commit, write, bindlens):
+    toml = '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.hlsl"]\n'
+    toml += 'commands = ["dxc -spirv {}"]\n'
+    code = "Texture2D a : register(t0);\nfloat4 main() : SV_Target { return a.Load(0); }"
+    commit(f"{toml.format('')}//- a.hlsl\n{code}")
+    write(toml.format("-fvk-t-shift 8 0"))
+    moved = ("a", "set 0, binding 0", "set 0, binding 8", "the command line changed")
+    assert moves(bindlens("diff --format json")) == [moved]
+
+
+def test_files_that_were_renamed_deleted_or_not_yet_added(commit, write, bindlens):
+    padding = "// Enough the same for git to see a rename.\n" * 5
+    commit(f"""//- old.slang\n#include "gone/h.slangh"\n{padding}Texture2D a;
+//- gone/h.slangh\nTexture2D inherited;
+//- deleted.slang\n[shader("compute")] void main(Texture2D d) {{}}""")
+    git("mv", "old.slang", "new.slang")
+    git("rm", "-qr", "gone", "deleted.slang")
+    write(f"//- new.slang\n{padding}Texture2D a;\n//- fresh.slang\nTexture2D f;")
+    changes = bindlens("diff --format json").json["changes"]
+    assert [(one["change"], one["name"], one["file"]) for one in changes] == [
+        ("moved", "a", "new.slang"),
+        ("added", "f", "fresh.slang"),
+        ("removed", "d", "deleted.slang"),
+        ("removed", "inherited", "gone/h.slangh"),
+    ]
+
+
+def test_an_older_revision_from_a_subfolder(commit, bindlens, monkeypatch):
+    commit('//- h.slangh\n//- src/a.slang\n#include "h.slangh"\nTexture2D a;')
+    commit("//- h.slangh\nTexture2D b;")
+    monkeypatch.chdir("src")
+    assert (bindlens("diff").status, bindlens("diff HEAD~").status) == (0, 1)
+
+
+@pytest.mark.parametrize("revision", ["nowhere", "HEAD:a.hlsl"])
+def test_a_bad_revision(three_shaders, bindlens, revision):
+    message = f"bindlens: `{revision}` is not a revision of this repository\n"
+    assert bindlens("diff", revision) == (2, "", message)
+
+
+def test_no_repository(bindlens, monkeypatch):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
+    run = bindlens("diff")
+    assert run.status == 2
+    assert "needs a git repository" in run.err

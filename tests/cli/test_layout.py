@@ -1,0 +1,142 @@
+import json
+from textwrap import dedent
+
+import pytest
+
+from bindlens import compilers
+
+LIT = """
+    //- lit.slang
+    struct Fog { float density; float3 tint; };
+    ConstantBuffer<Fog> fog;
+    Texture2D albedo;
+    [shader("fragment")] float4 paint(float2 uv : UV) : SV_Target { return 0; }
+"""
+
+
+def test_the_table_has_a_column_for_each_target(write, bindlens):
+    write(LIT)
+    assert bindlens("layout lit.slang --target d3d12 --target vulkan").out == dedent("""\
+        lit.slang: paint (fragment)
+        slangc, with guessed flags
+
+          Resource  Type                 Direct3D 12  Vulkan
+          fog       ConstantBuffer<Fog>  b0           set 0, binding 0
+          albedo    Texture2D            t0           set 0, binding 1
+
+          Byte offset  Type    Direct3D 12  Vulkan
+          fog          Fog     16 bytes     28 bytes
+            density    float   0            0
+            tint       float3  4            16
+
+          Varying      Type                 Vulkan
+          in uv        float2 : UV0         location 0
+          out $Result  float4 : SV_Target0  location 0
+
+    """)
+
+
+def test_a_narrow_terminal_loses_the_targets_that_are_not_built(write, bindlens, monkeypatch):
+    write(LIT)
+    assert "WebGPU" in bindlens("layout lit.slang").out
+    monkeypatch.setenv("COLUMNS", "50")
+    out = bindlens("layout lit.slang").out
+    assert "  albedo    t0           set 0, binding 1\n" in out
+    assert "--target shows metal, webgpu" in out
+
+
+def test_doubt_is_shown_with_its_cause(write, bindlens):
+    write("//- a.slang\nTexture2D grids[COUNT];\nTexture2D sky;")
+    out = bindlens("layout a.slang").out
+    assert "or later" in out
+    assert "`COUNT`, which is not defined  a.slang:1" in out
+    assert "t4 " in bindlens("layout a.slang -D COUNT=4").out
+
+
+def test_unused_resources_of_headers_are_shown_on_request(write, bindlens):
+    write("""
+        //- common.hlsli
+        Texture2D spare : register(t9);
+        //- a.hlsl
+        #include "common.hlsli"
+        Texture2D idle : register(t1);
+        float4 main() : SV_Target { return 0; }
+    """)
+    out = bindlens("layout a.hlsl").out
+    assert "unused (t1)" in out
+    assert "spare" not in out
+    assert "unused (t9)" in bindlens("layout a.hlsl --all").out
+
+
+def test_a_command_line_gives_its_program(write, bindlens):
+    write(LIT)
+    (program,) = bindlens("layout --format json -- slangc lit.slang -target spirv").json["programs"]
+    assert (program["certain"], program["guessed"], program["target"]) == (True, False, "vulkan")
+    albedo = {"name": "albedo", "kind": "binding", "space": 0, "index": 1, "count": 1}
+    assert program["bindings"][1] == albedo
+    assert program["offsets"][1] == {"name": "fog.tint", "offset": 16, "size": 12}
+    assert [(one["direction"], one["index"]) for one in program["locations"]] == [
+        ("input", 0),
+        ("output", 0),
+    ]
+
+
+def test_every_entry_of_a_database_has_its_program(write, bindlens, monkeypatch, caplog):
+    def faulty(invocation, front_end, lay_out=compilers.lay_out):
+        assert invocation.target != "metal"
+        return lay_out(invocation, front_end)
+
+    monkeypatch.setattr(compilers, "lay_out", faulty)
+    lines = ["slangc gone.slang", "dxc -T", "clang a.c", "slangc lit.slang -target metal"]
+    entries = [{"command": line} for line in (*lines, "slangc lit.slang -target spirv")]
+    write(f"{LIT}    //- db.json\n    {json.dumps([7, *entries])}")
+    run = bindlens("layout --compile-commands db.json --format json")
+    assert [program["certain"] for program in run.json["programs"]] == [False] * 5 + [True]
+    assert run.json["programs"][4]["diagnostics"][0]["rule"] == "internal-error"
+    assert "db.json:1: `-T` needs a value" in run.err
+    assert "AssertionError" in caplog.text
+
+
+def test_variants_and_includers(write, bindlens):
+    write("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["*.slang"]
+        commands = ["slangc -target hlsl -D N={2,5}"]
+        //- last.slangh
+        Texture2D last;
+        //- a.slang
+        #include "last.slangh"
+        //- b.slang
+        Texture2D first[N];
+        #include "last.slangh"
+    """)
+    programs = bindlens("layout b.slang --format json").json["programs"]
+    assert [(p["variant"], p["bindings"][1]["index"]) for p in programs] == [("N=2", 2), ("N=5", 5)]
+    out = bindlens("layout last.slangh --includer b.slang --variant N=5").out
+    assert out.startswith("last.slangh through b.slang\n")
+    assert "t5\n" in out
+    assert 'it has "N=2", "N=5"' in bindlens("layout b.slang --variant N=3").err
+    assert "does not include" in bindlens("layout b.slang --includer a.slang").err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("layout gone.hlsl", "`gone.hlsl` was not found"),
+        ("layout notes.txt", "is not a shader"),
+        ("layout -- fxc lit.slang", "`fxc` is not slangc"),
+        ("check --", "the command line is empty"),
+        ("check -- dxc -T ps_6_0 gone.slang", "`gone.slang` was not found"),
+        ("check lit.slang -- slangc lit.slang", "not several"),
+        ("check -D A -- slangc lit.slang", "put them in it"),
+        ("check --compile-commands gone.json", "cannot be read"),
+        ("check --compile-commands notes.txt", "notes.txt:1: this is not a JSON list"),
+    ],
+)
+def test_what_cannot_run_says_why(write, bindlens, line, message):
+    write(f"{LIT}    //- notes.txt\n    hello")
+    run = bindlens(line)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
