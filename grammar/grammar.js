@@ -11,7 +11,7 @@
  */
 
 const list = (rule) => seq(rule, repeat(seq(",", rule)));
-const expressions = ($) => optional(seq(list($.expression), optional(",")));
+const items = (rule) => optional(seq(list(rule), optional(",")));
 const tail = ($) => [repeat($.annotation), optional($.initializer)];
 
 // Modifiers that take arguments. After any other word, `(` opens a function's parameters.
@@ -41,7 +41,7 @@ const QUALIFIERS = [
   "__wgsl_extension",
 ];
 const TYPE_OPERATORS = ["decltype", "__decltype", "spirv_type", "__first", "__last"];
-const RECORDS = ["struct", "class", "interface", "extension", "__extension"];
+const OPERATOR = /\(\s*\)|\[\s*\]|([-+*\/%^&|!=<>]|<<|>>)=?|&&|\|\||\+\+|--|->|\?:?|[~,]/;
 // Keywords in some of the languages only.
 const CONTEXTUAL = ["extension", "property"];
 
@@ -66,7 +66,17 @@ export default grammar({
     namespace_end: (_) => "}",
 
     _member: ($) =>
-      choice($.declaration, $.function, $.property, $.record, $.enum, $.block, $.using, ";"),
+      choice(
+        $.declaration,
+        $.function,
+        $.property,
+        $.record,
+        $.enum,
+        $.block,
+        $.using,
+        $.ignored,
+        ";",
+      ),
 
     // Variables, typedefs, aliases, imports and default qualifiers.
     declaration: ($) => seq($._words, ...tail($), repeat(seq(",", $.declarator)), ";"),
@@ -75,15 +85,23 @@ export default grammar({
 
     using: ($) => seq(optional($._words), "namespace", $.name, ";"),
 
+    // Slang constructs with a syntax of their own, which declare nothing that takes a slot.
+    ignored: ($) =>
+      seq(
+        optional($._words),
+        choice(seq("__func_extension", $.constraints), "__ignored_block"),
+        $.body,
+      ),
+
     function: ($) =>
       seq(
         $._words,
         $.parameters,
-        repeat(choice($.name, $.brackets, "*", $.annotation, "->")),
+        repeat(choice($.name, $.brackets, $.attributes, "*", $.annotation, "->")),
         optional($._where),
         choice($.body, ";", seq($.initializer, ";")),
       ),
-    parameters: ($) => seq("(", optional(list($.parameter)), ")"),
+    parameters: ($) => seq("(", items($.parameter), ")"),
     parameter: ($) =>
       seq(repeat1(choice($._word, $.arguments, "struct", "->", "...")), ...tail($)),
 
@@ -91,15 +109,20 @@ export default grammar({
       prec(1, seq(
         optional($._words),
         "property",
-        repeat1(choice($.name, $.brackets, "*", $.annotation)),
+        $.name,
+        repeat(choice($.name, $.brackets, "*", $.annotation)),
         choice($.body, ";"),
       )),
 
     record: ($) =>
       seq(
         optional($._words),
-        field("keyword", choice(...RECORDS)),
-        optional($.generic_arguments),
+        choice(
+          "struct",
+          "class",
+          "interface",
+          seq(choice("extension", "__extension"), optional($.generic_arguments), $.name),
+        ),
         repeat(choice($.name, $.brackets, $.attributes, "*")),
         optional($.bases),
         optional($._where),
@@ -108,7 +131,7 @@ export default grammar({
           seq(optional($.initializer), ";"),
         ),
       ),
-    bases: ($) => seq(":", list(repeat1($.name))),
+    bases: ($) => seq(":", list(repeat1(choice($.name, "&")))),
 
     enum: ($) =>
       seq(
@@ -122,7 +145,7 @@ export default grammar({
           seq(optional($.initializer), ";"),
         ),
       ),
-    enumerators: ($) => seq("{", expressions($), "}"),
+    enumerators: ($) => seq("{", items($.expression), "}"),
 
     // A cbuffer, a GLSL interface block, or the state block of an effect.
     block: ($) =>
@@ -148,23 +171,25 @@ export default grammar({
       )),
 
     // An array's length or an attribute: which, depends on the word before it.
-    brackets: ($) => seq("[", expressions($), "]"),
-    attributes: ($) => seq("[[", expressions($), "]", "]"),
+    brackets: ($) => seq("[", items($.expression), "]"),
+    attributes: ($) => seq("[[", items($.expression), "]", "]"),
     qualifier: ($) =>
       prec.right(seq(choice(...QUALIFIERS), optional($.arguments))),
-    arguments: ($) => seq("(", expressions($), ")"),
+    arguments: ($) => seq("(", items($.expression), ")"),
 
     // A semantic, `register(...)`, `packoffset(...)`, a bit width, or a type after its name.
     annotation: ($) =>
+      prec.right(seq(":", choice($.number, $.arguments, $._written_after_colon))),
+    _written_after_colon: ($) =>
       prec.right(seq(
-        ":",
-        choice($.number, $.arguments, seq($.name, repeat(choice($.brackets, "*")), optional($.arguments))),
+        $.name,
+        repeat(choice($.brackets, "*", seq("&", $.name))),
+        optional(seq($.arguments, optional(seq("->", $.name)))),
       )),
     initializer: ($) => seq("=", $.expression),
     _where: ($) => seq("where", $.constraints),
 
-    operator: (_) =>
-      token(prec(1, seq("operator", /\s*/, choice(/\(\s*\)/, /\[\s*\]/, /[-+*\/%^&|~!=<>,?:]+/)))),
+    operator: (_) => token(prec(1, seq("operator", /\s*/, OPERATOR))),
     identifier: (_) => /[A-Za-z_$][A-Za-z0-9_$]*/,
     number: (_) => /[0-9][0-9A-Za-z]*/,
     string: (_) => /"([^"\\\n]|\\.)*"/,

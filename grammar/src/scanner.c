@@ -102,8 +102,8 @@ static bool scan_generic_arguments(TSLexer *lexer) {
 // A name on a new line cannot continue an operand, so a semicolon is missing before it.
 static bool starts_anew(TSLexer *lexer, int32_t last, int32_t before) {
     if (!is_letter(lexer->lookahead) && lexer->lookahead != '[') return false;
-    if (before == '\n' && is_one_of(last, ")]}")) return true;
-    return is_letter(lexer->lookahead) && (is_letter(last) || is_digit(last));
+    if (is_letter(last) || is_digit(last)) return before == '\n' || lexer->lookahead != '[';
+    return before == '\n' && is_one_of(last, ")]}");
 }
 
 // Up to a comma, semicolon or closing bracket. A comma after `<` may be among generic arguments:
@@ -125,7 +125,7 @@ static bool scan_expression(TSLexer *lexer) {
         if (is_one_of(c, ")]") && brackets-- == 0) break;
         if (c == '}' && braces-- == 0) break;
         if (outermost && c == ',' && angles == 0) break;
-        if (outermost && tentative && is_one_of(c, "=?")) break;
+        if (outermost && tentative && c == '=') break;
         tentative |= outermost && c == ',';
         brackets += is_one_of(c, "([");
         braces += c == '{';
@@ -145,9 +145,9 @@ static bool scan_expression(TSLexer *lexer) {
     return found;
 }
 
-// What follows `where`, up to the body.
+// What follows `where` or `__func_extension`, up to the body.
 static bool scan_constraints(TSLexer *lexer) {
-    if (!is_letter(lexer->lookahead)) return false;
+    if (!is_letter(lexer->lookahead) && lexer->lookahead != '<') return false;
     while (!at_end(lexer) && !is_one_of(lexer->lookahead, "{};")) take(lexer);
     return true;
 }

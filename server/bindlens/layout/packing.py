@@ -141,7 +141,7 @@ class Packer:
         return body._replace(size=size, alignment=alignment)
 
     def members(self, variables: Iterable[Variable], order: Order, start: int = 0) -> Extent:
-        """Place these in order. The size is the end of the last; those without bytes are left out."""
+        """Place these in order. The size is where they end; those without bytes are left out."""
         placed: list[Member] = []
         end, top, alignment, loose = start, start, 1, False
         before: Doubt | None = None  # of `end`

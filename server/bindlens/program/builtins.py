@@ -8,8 +8,8 @@ from typing import TypeAlias
 from bindlens.invocation import Language
 from bindlens.program.resources import (
     CONSTANT_BUFFER,
+    DXC_RESOURCES,
     GLSL_RESOURCES,
-    HLSL_RESOURCES,
     SLANG_RESOURCES,
     STORAGE_BLOCK,
     TEXTURE_BUFFER,
@@ -51,10 +51,20 @@ _SLANG_SCALARS = {
     "FloatE4M3": Scalar("floate4m3_t", 1),
     "FloatE5M2": Scalar("floate5m2_t", 1),
 }
-_GLSL_SCALARS = _SCALARS | {s.name: s for s in _SLANG_SCALARS.values() if "float" in s.name}
+_BYTE_FLOATS = ("e4m3", "e5m2", "ue8m0", "mxint8")
+_GLSL_SCALARS = {
+    **_SCALARS,
+    "bfloat16_t": _SLANG_SCALARS["BFloat16"],
+    **{f"float{form}_t": Scalar(f"float{form}_t", 1) for form in _BYTE_FLOATS},
+}
 _GLSL_PREFIXES = {
-    **{"": "float", "d": "double", "i": "int", "u": "uint", "b": "bool"},
-    **{"bf16": "bfloat16_t", "fe4m3": "floate4m3_t", "fe5m2": "floate5m2_t"},
+    "": "float",
+    "d": "double",
+    "i": "int",
+    "u": "uint",
+    "b": "bool",
+    "bf16": "bfloat16_t",
+    **{f"f{form}": f"float{form}_t" for form in _BYTE_FLOATS},
     **{f"f{bits}": f"float{bits}_t" for bits in (16, 32, 64)},
     **{f"i{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32, 64)},
@@ -105,10 +115,15 @@ def _glsl_numbers(*, transposed: bool) -> dict[str, Builtin]:
 @cache
 def builtins(language: Language, glsl_names: bool) -> Mapping[str, Builtin]:
     if language is Language.GLSL:
-        return {"void": VOID, **_glsl_numbers(transposed=False), **GLSL_RESOURCES}
+        return {
+            "void": VOID,
+            "vector": "vector",
+            **_glsl_numbers(transposed=False),
+            **GLSL_RESOURCES,
+        }
     names = {"void": VOID, "unsigned": UINT, **_hlsl_numbers()} | {g: g for g in _HLSL_GENERICS}
     if language is Language.HLSL:
-        return {**names, **HLSL_RESOURCES}
+        return {**names, **DXC_RESOURCES}
     if glsl_names:
         names = {**_glsl_numbers(transposed=True), **GLSL_RESOURCES, **names}
     return {**names, **_SLANG_SCALARS, **SLANG_RESOURCES, **{g: g for g in _SLANG_GENERICS}}

@@ -133,9 +133,9 @@ class Evaluator(ABC):
         if isinstance(to, Scalar):
             while isinstance(value, Aggregate) and value.values:
                 value = value.values[0]
-            if isinstance(value, int | float):
-                if (number := arithmetic.convert(value, to)) is not None:
-                    return number
+            number = arithmetic.convert(value, to) if isinstance(value, int | float) else None
+            if number is not None:
+                return number
         elif isinstance(to, Vector | Array):
             parts = value.values if isinstance(value, Aggregate) else (value,)
             if isinstance(to, Vector):

@@ -7,25 +7,23 @@ no type. A module's variables stand while its outlines and the resolver do.
 
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bindlens.findings import Location, Origin, Place, Span
-from bindlens.invocation import Language
+from bindlens.invocation import Entry, Language
 from bindlens.program.annotations import Argument
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
-from bindlens.program.modules import Links, ModuleGraph, Sources
+from bindlens.program.modules import Loader, ModuleGraph, Sources
 from bindlens.program.names import ProgramNames
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
 from bindlens.program.types import Variable
 from bindlens.source.expansion import Expansion, Piece, Trouble, TroubleKind
 from bindlens.source.files import Files
-from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.text import Text
 from bindlens.syntax.records import Fragment, NamespaceStart
-from bindlens.syntax.sections import Sections
 
 _SESSIONS = 48
 
@@ -35,15 +33,14 @@ class FrontEnd:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._preprocessor = Preprocessor(files)
-        self._sections = Sections()
+        self._loader = Loader(files)
         self._sessions: OrderedDict[Request, _Session] = OrderedDict()
 
     def build(self, request: Request) -> Program:
-        session = self._sessions.pop(request, None)
-        session = session or _Session(request, self.files, self._preprocessor, self._sections)
-        program = session.build()  # if this raises, the session is forgotten
-        self._sessions[request] = session
+        shared = replace(request, entries=())  # the kernels of one file share all but themselves
+        session = self._sessions.pop(shared, None) or _Session(shared, self._loader)
+        program = session.build(request.entries)  # if this raises, the session is forgotten
+        self._sessions[shared] = session
         if len(self._sessions) > _SESSIONS:
             self._sessions.popitem(last=False)
         return program
@@ -64,28 +61,27 @@ class _Prelude:
 class _Session:
     """What is kept for one request."""
 
-    def __init__(
-        self, request: Request, files: Files, preprocessor: Preprocessor, sections: Sections
-    ) -> None:
+    def __init__(self, request: Request, loader: Loader) -> None:
         self._request = request
-        self._files = files
-        self._preprocessor = preprocessor
-        self._sections = sections
+        self._loader = loader
         self._main = next((path for unit in request.units for path in unit), "")
         prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
-        self._prelude = Outline(prelude, sections, None)
-        self._loaded: dict[str, Links] = {}
+        self._prelude = Outline(prelude, loader.sections, None)
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}
-        self._last: tuple[int, Program] | None = None
+        self._version = -1
+        self._programs: dict[tuple[Entry, ...], Program] = {}
 
-    def build(self) -> Program:
-        if self._last and self._last[0] == self._files.version:
-            return self._last[1]
-        graph = ModuleGraph(self._request, self._load)
-        if len(self._loaded) > len(graph.outlines):
-            self._loaded = {path: self._loaded[path] for path in graph.outlines}
+    def build(self, entries: tuple[Entry, ...]) -> Program:
+        if self._version != self._loader.files.version:
+            self._version, self._programs = self._loader.files.version, {}
+        if entries not in self._programs:
+            self._programs[entries] = self._build(entries)
+        return self._programs[entries]
+
+    def _build(self, entries: tuple[Entry, ...]) -> Program:
+        graph = ModuleGraph(self._request, self._loader)
         lowering = self._resolver(graph)
         self._modules = {
             key: self._modules.get(key) or _module(sources, lowering)
@@ -95,11 +91,15 @@ class _Session:
         outlines = list(graph.outlines.values())
         names = ProgramNames(lowering, outlines)
         origin = partial(_origin, graph.outlines, self._main)
-        entry_points = tuple(self._entry_points(graph, names))
+        entry_points = tuple(self._entry_points(entries, graph, names))
         macro = self._macro(graph, lowering)
 
         found = [
-            (TroubleKind.MALFORMED, doubt.place, doubt.cause)
+            (
+                TroubleKind.TOO_LARGE if record.too_large else TroubleKind.MALFORMED,
+                doubt.place,
+                doubt.cause,
+            )
             for outline in outlines
             for item, record in outline.malformed
             for doubt in [malformed_doubt(record, item)]
@@ -112,7 +112,7 @@ class _Session:
         texts: dict[str, Text] = {}
         for outline in outlines:
             texts.update(outline.expansion.texts)
-        program = Program(
+        return Program(
             self._request.language,
             tuple(self._modules.values()),
             entry_points,
@@ -123,21 +123,6 @@ class _Session:
             graph.reached_by,
             macro,
         )
-        self._last = self._files.version, program
-        return program
-
-    def _load(self, path: str) -> Links:
-        request, before = self._request, self._loaded.get(path)
-        macro = request.macro if path == self._main else None
-        expansion = self._preprocessor.expand(path, request.settings, macro)
-        if before is None or before.outline.expansion is not expansion:
-            outline = Outline(expansion, self._sections, before.outline if before else None)
-        elif before.search_version == self._files.search_version:
-            return before
-        else:
-            outline = before.outline
-        loaded = self._loaded[path] = Links(outline, self._files, request)
-        return loaded
 
     def _resolver(self, graph: ModuleGraph) -> Lowering:
         outlines, language = [*graph.outlines.values(), self._prelude], self._request.language
@@ -165,11 +150,13 @@ class _Session:
             self._definitions, self._modules = definitions, {}
         return self._lowering
 
-    def _entry_points(self, graph: ModuleGraph, names: ProgramNames) -> Iterator[EntryPoint]:
+    def _entry_points(
+        self, entries: Sequence[Entry], graph: ModuleGraph, names: ProgramNames
+    ) -> Iterator[EntryPoint]:
         own = [o for module in graph.modules if module.via is None for o in module.outlines]
-        if not self._request.entries:
+        if not entries:
             yield from names.marked_entry_points(own)
-        for entry in self._request.entries:
+        for entry in entries:
             home = graph.module_of.get(entry.file or "")
             nearest_first = sorted(graph.outlines, key=lambda path: graph.module_of[path] != home)
             if found := names.entry_point(entry, [graph.outlines[p] for p in nearest_first]):

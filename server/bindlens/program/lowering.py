@@ -49,7 +49,7 @@ from bindlens.syntax.records import (
     VariableRecord,
 )
 
-PRIVATE = frozenset({"static", "groupshared"})
+PRIVATE = frozenset({"static", "groupshared", "__global"})
 _ATTRIBUTE = re.compile(r"(?:::)?\s*([\w\s:.]*\w)\s*(?:\((.*)\)|=(.*))?\s*", re.DOTALL)
 _PREFIX = re.compile(r"^(vk|gl)(?:_|\.)")
 _BUILTIN_INTERFACE = re.compile(r"I[A-Z]\w*|__\w+")
@@ -62,7 +62,7 @@ def attribute_name(text: str) -> str:
 
 
 def malformed_doubt(record: Malformed, item: Item) -> Doubt:
-    cause = "a declaration that cannot be read"
+    cause = record.too_large or "a declaration that cannot be read"
     if record.word:
         cause = f"`{quote(record.word)}`, which is not defined"
     return Doubt(cause, item.span(record.start, record.end))
@@ -82,11 +82,12 @@ class Lowering(Resolver):
         for record in records:
             variable = record.variable if isinstance(record, BlockRecord) else record
             if isinstance(variable, VariableRecord):
-                if PRIVATE.isdisjoint(variable.head.modifiers) and not is_reference(variable):
-                    if isinstance(record, BlockRecord):
-                        yield self._block(record, scope)
-                    else:
-                        yield self.variable(variable, scope)
+                if not PRIVATE.isdisjoint(variable.head.modifiers):
+                    continue
+                if isinstance(record, BlockRecord):
+                    yield self._block(record, scope)
+                elif not is_reference(variable):  # else it only announces a block
+                    yield self.variable(variable, scope)
             elif isinstance(record, Malformed) and scope.instance:
                 yield _stand_in(malformed_doubt(record, scope.item), scope.item)
 

@@ -1,6 +1,6 @@
 """The program: what all three languages lower to, and all that an allocator sees."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -19,7 +19,7 @@ class Request:
     units: tuple[tuple[str, ...], ...]  # the files of each module on the command line
     settings: Settings  # with the compiler's predefined macros among the defines
     language: Language  # whose built-in names and look-up rules apply
-    entries: tuple[Entry, ...] = ()  # if none, every function marked `[shader(...)]`
+    entries: tuple[Entry, ...] = ()  # if none, every function that an attribute marks as one
     # Slang with GLSL's type names too. `#version` and `import glsl` also turn this on.
     glsl_names: bool = False
     prelude: str = ""  # source text of the compiler's own structs, aliases and constants
@@ -96,6 +96,10 @@ class Names(Protocol):
         """Every function and method of this name, in any scope."""
 
     def all_functions(self) -> Sequence[Function]: ...
+
+    def function_names(self) -> Set[str]: ...
+
+    def static_names(self) -> Set[str]: ...
 
     def statics(self, name: str) -> Sequence[Static]: ...
 

@@ -1,17 +1,22 @@
 """Which files make a program: the command line's, and what they import and `__include`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bindlens.findings import Location
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Outline
-from bindlens.source.expansion import Trouble, TroubleKind
+from bindlens.source.expansion import Settings, Trouble, TroubleKind
 from bindlens.source.files import Files
+from bindlens.source.preprocessor import Preprocessor
 from bindlens.syntax.records import ImportRecord
+from bindlens.syntax.sections import Sections
 
 _BUILTIN_MODULES = frozenset({"glsl", "core"})
+_KEPT_ITEMS = 60_000
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +41,7 @@ class Links:
 
     def __init__(self, outline: Outline, files: Files, request: Request) -> None:
         self.outline = outline
+        self.weight = 10 + sum(len(run.items) for run in outline.runs)
         self.search_version = files.search_version
         self.links = [self._link(item, record, files, request) for item, record in outline.imports]
 
@@ -57,9 +63,36 @@ def _file_names(written: str) -> Iterator[str]:
         yield stem.replace("_", "-") + ".slang"
 
 
+class Loader:
+    """Outlines of files, shared by all programs that preprocess them alike."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.sections = Sections()
+        self._preprocessor = Preprocessor(files)
+        self._loaded: OrderedDict[tuple[Settings, str | None, str], Links] = OrderedDict()
+        self._items = 0
+
+    def load(self, request: Request, path: str) -> Links:
+        macro = request.macro if path == request.units[0][0] else None
+        expansion = self._preprocessor.expand(path, request.settings, macro)
+        loaded = self._loaded.pop(key := (request.settings, macro, path), None)
+        self._items -= loaded.weight if loaded else 0
+        if loaded is None or loaded.outline.expansion is not expansion:
+            outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
+            loaded = Links(outline, self.files, request)
+        elif loaded.search_version != self.files.search_version:
+            loaded = Links(loaded.outline, self.files, request)
+        self._loaded[key] = loaded
+        self._items += loaded.weight
+        while self._items > _KEPT_ITEMS and len(self._loaded) > 1:
+            self._items -= self._loaded.popitem(last=False)[1].weight
+        return loaded
+
+
 class ModuleGraph:
-    def __init__(self, request: Request, load: Callable[[str], Links]) -> None:
-        self._load = load
+    def __init__(self, request: Request, loader: Loader) -> None:
+        self._load = partial(loader.load, request)
         self.modules: list[Sources] = []
         self.outlines: dict[str, Outline] = {}
         self.module_of: dict[str, str] = {}

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from bindlens.invocation import STAGE_NAMES, Entry, Stage
+from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
 from bindlens.program.evaluator import Site
 from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
 from bindlens.program.model import EntryPoint, Function, Signature, Static
@@ -27,6 +27,11 @@ from bindlens.syntax.words import split_generics
 
 _T = TypeVar("_T")
 _DEEPEST_OWNER = 16
+_IMPLIED_STAGES = {  # the first that a function has decides
+    "patchconstantfunc": Stage.HULL,
+    "outputtopology": Stage.MESH,
+    "numthreads": Stage.COMPUTE,
+}
 
 
 class _Found(NamedTuple):
@@ -79,6 +84,12 @@ class ProgramNames:
         groups = (group for d in self._directories for group in d.functions.values())
         return [self._function(found) for group in groups for found in group]
 
+    def function_names(self) -> set[str]:
+        return set[str]().union(*(directory.functions for directory in self._directories))
+
+    def static_names(self) -> set[str]:
+        return set[str]().union(*(directory.statics for directory in self._directories))
+
     def statics(self, name: str) -> list[Static]:
         groups = (d.statics[name] for d in self._directories if name in d.statics)
         return [self._static(found) for group in groups for found in group]
@@ -123,10 +134,15 @@ class ProgramNames:
         return self._kept(found.item, found.record, partial(_static, self._lowering, found))
 
     def marked_entry_points(self, outlines: Iterable[Outline]) -> Iterator[EntryPoint]:
-        for item, record in (f for outline in outlines for r in outline.runs for f in r.functions):
-            attributes = record.result.head.attributes
-            if attributes and record.body and "shader" in _attribute_names(record.result):
-                yield self._entry_point(_Found(item, record), Entry(record.result.name.text))
+        is_slang = self._lowering.request.language is Language.SLANG
+        marks = {"shader", *_IMPLIED_STAGES} - {"outputtopology"} if is_slang else {"shader"}
+        for run in (run for outline in outlines for run in outline.runs):
+            candidates = [_Found(*pair) for pair in run.functions if pair[1].result.head.attributes]
+            for found in (*candidates, *(_static_methods(run) if is_slang else ())):
+                record = found.record
+                assert isinstance(record, FunctionRecord)
+                if record.body and not marks.isdisjoint(_attribute_names(record.result)):
+                    yield self._entry_point(found, Entry(record.result.name.text))
 
     def entry_point(self, entry: Entry, outlines: Sequence[Outline]) -> EntryPoint | None:
         """The first of these outlines to define the function has it."""
@@ -165,7 +181,22 @@ class ProgramNames:
 def _marked_stage(result: Variable) -> Stage | None:
     if (mark := result.annotations.attribute("shader")) and mark.arguments:
         return STAGE_NAMES.get(str(mark.arguments[0].value).lower())
-    return Stage.COMPUTE if result.annotations.attribute("numthreads") else None
+    implied = (
+        stage for name, stage in _IMPLIED_STAGES.items() if result.annotations.attribute(name)
+    )
+    return next(implied, None)
+
+
+def _static_methods(run: Run) -> Iterator[_Found]:
+    for item in run.definitions:
+        for struct in item.records:
+            if isinstance(struct, StructRecord) and struct.members and not struct.generics:
+                for member in struct.members():
+                    if (
+                        isinstance(member, FunctionRecord)
+                        and "static" in member.result.head.modifiers
+                    ):
+                        yield _Found(item, member, (struct,))
 
 
 def _attribute_names(record: VariableRecord) -> Iterator[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from bindlens import limits
 from bindlens.findings import Origin, Span
 from bindlens.program.types import Order, Variable
 from bindlens.source.expansion import Expansion, Piece
@@ -58,6 +59,7 @@ class Item:
         return Span(self, start, end)
 
 
+_TOO_DEEP = (Malformed(0, 1, too_large=f"namespaces nested more than {limits.NESTING} deep"),)
 _STRUCTURAL = (FunctionRecord, ImportRecord, Malformed, NamespaceStart, NamespaceEnd)
 
 
@@ -89,9 +91,11 @@ class Run:
         self.malformed: list[tuple[Item, Malformed]] = []
         self.opened_after = opened
         namespace = opened[-1] if opened else ()
+        too_deep = False
         for records in section.records:
+            records = _TOO_DEEP if too_deep else records
             item = spare.pop(id(records), None)
-            if item is None or item.namespace != namespace:
+            if item is None or item.namespace != namespace or item.records is not records:
                 item = Item(records, namespace, unit)
             self.items.append(item)
             if item.plain:
@@ -99,6 +103,9 @@ class Run:
             else:
                 self._sort(item)
                 namespace = self.opened_after[-1] if self.opened_after else ()
+                if too_deep:
+                    break
+                too_deep = max(len(namespace), len(self.opened_after)) > limits.NESTING
         self.definitions = tuple(item for item in self.items if item.defines)
 
     def _sort(self, item: Item) -> None:
@@ -120,7 +127,7 @@ class Run:
 
     @cached_property
     def starts(self) -> dict[Item, int]:
-        return dict(zip(self.items, self.section.starts, strict=True))
+        return dict(zip(self.items, self.section.starts, strict=False))
 
 
 class _Extent(NamedTuple):
@@ -144,7 +151,8 @@ class Outline:
             if run.section in kept:
                 kept[run.section].append(run)
             else:
-                spare.update(zip(map(id, run.section.records), run.items, strict=True))
+                sections.forget(run.section)  # an edit has replaced it
+                spare.update(zip(map(id, run.section.records), run.items, strict=False))
 
         self._extents: list[_Extent] = []
         opened: tuple[Namespace, ...] = ()

@@ -20,7 +20,7 @@ from bindlens.program.scopes import (
     Value,
     named,
 )
-from bindlens.program.types import Open, Pointer, Type, Unknown, spell
+from bindlens.program.types import Array, Open, Pointer, Type, Unknown, spell
 from bindlens.source.expansion import TroubleKind
 from bindlens.syntax import expressions
 from bindlens.syntax.expressions import Name
@@ -35,7 +35,7 @@ from bindlens.syntax.records import (
 )
 
 _DEEPEST = 110  # definitions and subexpressions under evaluation at once; Python's stack is finite
-_MOST_ENTITIES = 50_000  # instances of generics can multiply without nesting deeply
+_MOST_GENERICS = 5_000  # their instances can multiply without nesting deeply
 _TRUTH = {"true": 1, "false": 0}
 _SPECIALIZED = ("constant_id", "specializationconstant")
 _TYPE_MODIFIERS = frozenset({"unsigned", "row_major", "column_major"})
@@ -55,6 +55,7 @@ class Resolver(Evaluator):
             for parts in (name.split("::") for name in request.intrinsics if "::" in name)
             for length in range(1, len(parts))
         }
+        self._generics_left = _MOST_GENERICS
         self._scopes: dict[Item, Scope] = {}
         self._entities: dict[tuple[Named, Scope, Arguments], Value | None] = {}
         self._used: dict[Namespace, list[tuple[Namespace, str | None]]] = {}
@@ -66,6 +67,7 @@ class Resolver(Evaluator):
 
     def deeper(self, site: Site) -> Doubt | None:
         if self.depth >= _DEEPEST:
+            self._generics_left = 0
             return self.trouble(TroubleKind.TOO_LARGE, site.doubt("is nested too deeply"))
         self.depth += 1
         return None
@@ -90,6 +92,8 @@ class Resolver(Evaluator):
         for suffix in syntax.suffixes[first:]:
             length = self.value(suffix, scope) if suffix.text else None
             value = self.array(self.as_type(value, site), length, Site(suffix, scope))
+        if isinstance(value, Array) and self.request.language is Language.SLANG:
+            modifiers &= {"unsigned"}  # Slang ignores a matrix order that is written on an array
         if not (_TYPE_MODIFIERS.isdisjoint(modifiers) or isinstance(value, Instance)):
             value = modified(self.as_type(value, site), modifiers)
         return value
@@ -158,7 +162,7 @@ class Resolver(Evaluator):
                 )
             if (full_name := "::".join((*path, word))) in self.request.intrinsics:
                 return self.intrinsic(full_name, name, site)
-            if not path and (builtin := self._builtins.get(word)):
+            if builtin := self._builtins.get(full_name):
                 return self.builtin(builtin, name, site)
             if (*path, word) in self.index.namespaces or (*path, word) in self._intrinsic_scopes:
                 return Qualifier((*path, word))
@@ -261,7 +265,8 @@ class Resolver(Evaluator):
         """What a definition stands for. `scope` is the one around it, `site` the use."""
         key = record, scope, arguments
         if key not in self._entities:
-            if len(self._entities) > _MOST_ENTITIES:
+            self._generics_left -= bool(arguments)
+            if arguments and self._generics_left < 0:
                 return self.trouble(TroubleKind.TOO_LARGE, site.doubt("needs too many types"))
             self._entities[key] = None
             self._entities[key] = self._define(record, scope, arguments or (), site)

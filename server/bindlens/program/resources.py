@@ -96,6 +96,14 @@ HLSL_RESOURCES: dict[str, Traits] = {
 }
 
 _TEXTURE_SHAPES = {name: shape for name, shape in _SHAPES.items() if shape.dimension}
+DXC_RESOURCES: dict[str, Traits] = {
+    **HLSL_RESOURCES,
+    **{f"sampler{dimension.upper()}": SAMPLER for dimension in Dimension},
+    **{
+        f"vk::SampledTexture{name.replace('Cube', 'CUBE')}": replace(shape, combined=True)
+        for name, shape in _TEXTURE_SHAPES.items()
+    },
+}
 SLANG_RESOURCES: dict[str, Traits] = {
     **HLSL_RESOURCES,
     **{f"WTexture{name}": _writable(shape) for name, shape in _TEXTURE_SHAPES.items()},

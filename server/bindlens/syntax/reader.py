@@ -33,6 +33,7 @@ from bindlens.syntax.words import (
     Sorted,
     Word,
     head_of,
+    name_words,
     sort_words,
     split_generics,
     suffixes,
@@ -40,8 +41,6 @@ from bindlens.syntax.words import (
 )
 
 _WORD_SORTS = {
-    "name": Sort.NAME,
-    "string": Sort.NAME,
     "brackets": Sort.BRACKETS,
     "attributes": Sort.ATTRIBUTES,
     "qualifier": Sort.LAYOUT,
@@ -55,7 +54,8 @@ _BINDS_NOTHING = frozenset(
     | {"semantic", "__constraint", "technique", "technique10", "technique11", "pass"}
 )
 _SPECIAL = _IMPORTS | _ALIASES | _TYPE_PARAMETERS | _BINDS_NOTHING | {"typedef"}
-_UNTYPED_FUNCTIONS = frozenset({"func", "__func_extension", "__associatedfunc", "attribute_syntax"})
+_UNTYPED_FUNCTIONS = frozenset({"func", "__associatedfunc", "attribute_syntax"})
+_BUILTIN_FUNCTIONS = ("__init", "__subscript", "__require_capability")
 _SCOPES = re.compile(r"\s*(?:::|\.)\s*")
 _ANGLES = re.compile(r"<.*>", re.DOTALL)
 _MORE_THAN_FIELDS = re.compile(r"\b(?:static|struct|class|typedef|enum|using)\b|\)\s*\{")
@@ -66,17 +66,22 @@ def read(node: Node, text: str) -> tuple[Record, ...]:
     return tuple(_Reader(text, -node.start_byte).records(node))
 
 
+def _read_again(part: Fragment, declaration: str) -> tuple["_Reader", list[Node]]:
+    """The nodes in a part that has parsed before. `declaration` is it behind a short name."""
+    tree = trees.parse(declaration)
+    assert tree is not None
+    return _Reader(declaration, part.start - 1), tree.root_node.children[0].children[
+        1
+    ].named_children
+
+
 def _read_members(body: Fragment) -> list[Record]:
-    text = "_" + body.text
-    reader = _Reader(text, body.start - 1)
-    members = trees.parse(text).root_node.children[0].children[1]
-    return [record for node in members.named_children for record in reader.records(node)]
+    reader, nodes = _read_again(body, f"_{body.text}")
+    return [record for node in nodes for record in reader.records(node)]
 
 
 def _read_parameters(parameters: Fragment) -> list[VariableRecord]:
-    text = f"_{parameters.text};"
-    reader = _Reader(text, parameters.start - 1)
-    nodes = trees.parse(text).root_node.children[0].children[1].named_children
+    reader, nodes = _read_again(parameters, f"_{parameters.text};")
     return [reader.parameter(node) for node in nodes if reader.fragment(node).text != "void"]
 
 
@@ -101,7 +106,7 @@ class _Reader:
         self._origin = origin  # the offset, in records, of the start of the text
 
     def records(self, node: Node) -> Iterator[Record]:
-        return _READERS[node.type](self, node)
+        return _READERS[node.type](self, node) if node.type in _READERS else iter(())
 
     def fragment(self, node: Node) -> Fragment:
         start = node.start_byte
@@ -111,7 +116,9 @@ class _Reader:
         parts = _Parts()
         for child in node.children:
             kind = child.type
-            if sort := _WORD_SORTS.get(kind):
+            if kind == "name" or kind == "string":
+                parts.words += name_words(*self.fragment(child))
+            elif sort := _WORD_SORTS.get(kind):
                 parts.words.append(self._word(child, sort))
             elif kind == "annotation":
                 parts.annotations.append(child)
@@ -123,8 +130,6 @@ class _Reader:
 
     def _word(self, node: Node, sort: Sort) -> Word:
         text, start = self.fragment(node)
-        if sort is Sort.NAME:
-            return Word(sort, text, start)
         if sort is Sort.LAYOUT:
             if not (text.startswith("layout") and node.named_children):
                 return Word(sort, text, start, (Fragment(text, start),))
@@ -158,7 +163,9 @@ class _Reader:
         end = parts.words[-1].end if parts.words else start
         if annotations:
             end = annotations[-1].end_byte + self._origin
-            if type_ is None:  # Slang's `name : Type`
+            if type_ is None and annotations[0].children[1].type == "number":  # `int : 8`
+                type_, words = TypeSyntax(words.name), words._replace(name=Fragment("", start))
+            elif type_ is None:  # Slang's `name : Type`
                 written = self._parts(annotations[0]).words
                 annotations = annotations[1:]
                 type_ = TypeSyntax(written[0].fragment, suffixes(written)) if written else None
@@ -193,7 +200,7 @@ class _Reader:
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)
             yield first
-        elif modifiers:
+        elif modifiers or words.head.qualifiers:
             yield first
         else:
             yield Malformed(first.start, first.end)
@@ -301,7 +308,7 @@ class _Reader:
             written = [word for word in trailer if word.text not in MODIFIERS] or trailer
             words = words._replace(type=TypeSyntax(written[0].fragment, suffixes(written)))
         elif not (words.type or body or words.head.modifiers & _UNTYPED_FUNCTIONS):
-            if not words.name.text.startswith("__"):  # a call of a macro that is not defined
+            if not words.name.text.startswith(_BUILTIN_FUNCTIONS):  # perhaps an undefined macro
                 yield Malformed(words.name.start, words.name.end, words.name.text)
             return
         if words.type is None:

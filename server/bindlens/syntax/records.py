@@ -144,6 +144,7 @@ class Malformed:
     start: int
     end: int
     word: str | None = None  # a word that stands where a modifier should
+    too_large: str | None = None  # the limit that it is past, worded as a cause
 
 
 Record: TypeAlias = (

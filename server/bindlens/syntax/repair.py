@@ -41,7 +41,8 @@ def statements(text: str) -> Iterator[Fragment]:
     start = 0
     for begin, end in _unbalanced_declarations(text):
         yield from _split(text, start, begin)
-        yield Fragment(text[begin:end].rstrip(), begin)
+        unclosed = surplus(text[begin:end]) > 0
+        yield from (_split if unclosed else _trimmed)(text, begin, end)
         start = end
     yield from _split(text, start, len(text))
 
@@ -96,7 +97,7 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[Fragment]:
 
 @lru_cache(maxsize=256)
 def _parses(text: str) -> bool:
-    return not trees.parse(text).root_node.has_error
+    return trees.parse(text) is not None
 
 
 def mend(statement: str, depth: int = 0) -> list[Fragment]:

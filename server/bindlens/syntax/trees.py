@@ -5,13 +5,24 @@ import os
 import re
 import threading
 from functools import cache
+from itertools import count
 
 from tree_sitter import Language, Parser, Tree
 
+from bindlens import limits
 from bindlens.syntax.library import library_name
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
+# While tree-sitter recovers from an error, each open bracket is scanned to the end of the text.
+# To keep that from taking quadratic time, the text ends once it has been read this many times.
+_PASSES = 8
+_CHUNK = 512
+_STEPS_PER_REPORT = 100  # tree-sitter's own figure
 _threads = threading.local()
+
+
+class TooManyDeclarations(Exception):
+    pass
 
 
 @cache
@@ -39,18 +50,40 @@ def _bytes(text: str) -> bytes:
     return (text if text.isascii() else _NOT_ASCII.sub("_", text)).encode()
 
 
-def parse(text: str) -> Tree:
-    return _parser().parse(_bytes(text))
+def parse(text: str, edited: Tree | None = None) -> Tree | None:
+    """None if the text has an error."""
+    source = _bytes(text)
+    reads_left = _PASSES * (len(source) // _CHUNK + 4)
+
+    def read(offset: int, _: object) -> bytes:
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + _CHUNK] if reads_left > 0 else b""
+
+    def is_too_long(*_: object) -> bool:
+        return next(steps) > limits.PARSER_STEPS
+
+    parser, steps = _parser(), count(0, _STEPS_PER_REPORT)
+    try:
+        if edited:
+            tree = parser.parse(read, edited, progress_callback=is_too_long)
+        else:
+            tree = parser.parse(read, progress_callback=is_too_long)
+    except ValueError:
+        parser.reset()
+        raise TooManyDeclarations from None
+    return tree if reads_left > 0 and not tree.root_node.has_error else None
 
 
-def reparse(tree: Tree, before: str, after: str) -> Tree:
-    """The tree of `after`. `tree` is that of `before`, and is used up."""
+def reparse(tree: Tree, before: str, after: str) -> Tree | None:
+    """Like `parse(after)`, given the tree of `before`."""
     start = _common_length(before, after, min(len(before), len(after)), from_end=False)
     kept = _common_length(before, after, min(len(before), len(after)) - start, from_end=True)
     old_end, new_end = len(before) - kept, len(after) - kept
     points = _point(before, start), _point(before, old_end), _point(after, new_end)
-    tree.edit(start, old_end, new_end, *points)
-    return _parser().parse(_bytes(after), tree)
+    edited = tree.copy()
+    edited.edit(start, old_end, new_end, *points)
+    return parse(after, edited)
 
 
 def _common_length(one: str, other: str, most: int, *, from_end: bool) -> int:

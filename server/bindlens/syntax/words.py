@@ -1,5 +1,6 @@
 """Sorting the flat run of words that starts a declaration into modifiers, type and name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import pairwise
@@ -13,7 +14,7 @@ _RESERVED = """
     func typedef typealias using import __import __include __exported module implementing
     type_param __generic_value_param associatedtype cbuffer tbuffer buffer invariant precise
     precision groupshared row_major column_major no_diff __ref __constref each expand syntax
-    attribute_syntax semantic __constraint __associatedfunc __func_extension technique technique10
+    attribute_syntax semantic __constraint __associatedfunc technique technique10
     technique11 pass
 """
 _CONTEXTUAL = """
@@ -28,11 +29,13 @@ _CONTEXTUAL = """
     perprimitiveNV perprimitiveEXT perviewNV taskNV taskPayloadSharedEXT tileImageEXT
     rayPayloadNV rayPayloadEXT rayPayloadInNV rayPayloadInEXT hitAttributeNV hitAttributeEXT
     callableDataNV callableDataEXT callableDataInNV callableDataInEXT hitObjectAttributeNV
-    hitObjectAttributeEXT spirv_by_reference spirv_literal
+    hitObjectAttributeEXT resourceheap samplerheap spirv_by_reference spirv_literal
 """
 RESERVED = frozenset(_RESERVED.split())
 MODIFIERS = RESERVED | frozenset(_CONTEXTUAL.split())
 NO_HEAD = Head()
+_SIMPLE_ATTRIBUTE = r"[\w:]++(?:\([^()]*+\))?+"
+_RUN_TOGETHER = re.compile(rf"{_SIMPLE_ATTRIBUTE}(?:\s++{_SIMPLE_ATTRIBUTE})++")
 
 
 class Sort(Enum):
@@ -64,6 +67,15 @@ class Sorted(NamedTuple):
     name: Fragment
     suffixes: tuple[Fragment, ...]  # the name's own: `*` before it and lengths after it
     strays: tuple[Word, ...]  # they stand where modifiers do, and are none
+
+
+def name_words(text: str, start: int) -> Iterator[Word]:
+    """One word, except that `const ::ns::T` is two."""
+    first, separator, rest = text.partition("::")
+    if separator and first.rstrip() in RESERVED:
+        yield Word(Sort.NAME, first.rstrip(), start)
+        text, start = separator + rest, start + len(first)
+    yield Word(Sort.NAME, text, start)
 
 
 def is_modifier(word: Word) -> bool:
@@ -120,7 +132,7 @@ def head_of(words: Sequence[Word]) -> tuple[Head, tuple[Word, ...]]:
     for word in words:
         if word.sort is not Sort.NAME:
             group = qualifiers if word.sort is Sort.LAYOUT else attributes
-            group += (Bracketed(part, word.start, word.end) for part in word.parts)
+            group += (Bracketed(one, word.start, word.end) for p in word.parts for one in _each(p))
         elif is_modifier(word):
             modifier, arguments = split_generics(word.text)
             modifiers.add(modifier)
@@ -128,6 +140,15 @@ def head_of(words: Sequence[Word]) -> tuple[Head, tuple[Word, ...]]:
         else:
             strays.append(word)
     return Head(frozenset(modifiers), tuple(attributes), tuple(qualifiers), generics), tuple(strays)
+
+
+def _each(attributes: Fragment) -> Iterator[Fragment]:
+    """Slang needs no comma in `[[vk::location(0) vk::index(1)]]`."""
+    if not _RUN_TOGETHER.fullmatch(attributes.text):
+        yield attributes
+        return
+    for match in re.finditer(_SIMPLE_ATTRIBUTE, attributes.text):
+        yield Fragment(match[0], attributes.start + match.start())
 
 
 def split_generics(name: str) -> tuple[str, str | None]:
