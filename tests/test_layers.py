@@ -1,0 +1,59 @@
+"""The import order of docs/architecture.md, and the libraries that only one layer may know."""
+
+import ast
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "server/bindlens"
+LAYERS = ["__init__", "limits", "invocation", "findings", "source", "syntax", "program", "layout"]
+LAYERS += ["compilers", "checks", "workspace", "ide", "lsp", "cli", "__main__"]
+LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
+COMPILERS = ["slangc", "dxc", "glslang"]
+
+
+@cache
+def imports():
+    return list(_imports())
+
+
+def _imports():
+    for file in sorted(PACKAGE.rglob("*.py")):
+        importer = file.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((importer, alias.name.split(".")) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{file} has a relative import"
+                yield from ((importer, [*node.module.split("."), a.name]) for a in node.names)
+
+
+def test_a_module_imports_only_from_layers_above_it():
+    upward = [
+        (importer, name)
+        for importer, name in imports()
+        if name[0] == "bindlens"
+        and name[1:] != ["__version__"]
+        and LAYERS.index(name[1]) > LAYERS.index(importer[0])
+    ]
+    assert upward == []
+
+
+@pytest.mark.parametrize(("library", "layer"), LIBRARIES.items())
+def test_a_library_stays_in_its_layer(library, layer):
+    assert {importer[0] for importer, name in imports() if name[0] == library} == {layer}
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_nothing_reaches_into_a_compiler(compiler):
+    inside = ["bindlens", "compilers", compiler]
+    importers = {importer[:2] for importer, name in imports() if name[:3] == inside}
+    assert importers == {("compilers", compiler)}
+
+
+def test_the_command_line_does_not_load_the_language_server():
+    code = "import sys, bindlens.cli; sys.exit('pygls' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
