@@ -174,7 +174,7 @@ def test_a_new_declaration_that_nothing_uses_yet():
         //- a.hlsl: dxc -T ps_6_0
         Texture2D a : register(t0);
         Texture2D b : register(t0);
-        //            ^^^^^^^^^^^^ warning binding-overlap: once `b` is used
+        //            ^^^^^^^^^^^^ info binding-overlap: once `b` is used
         float4 main(int3 p : P) : SV_Target { return a.Load(p); }
     """)
 

@@ -29,6 +29,7 @@ class Subject:
         self.program = layout.program
         self.target = layout.invocation.target
         self.guessed = layout.invocation.guessed
+        self._paths: dict[Binding, str] = {}
         self.facts: dict[type[Fact], list[Fact]] = defaultdict(list)
         for fact in layout.facts:
             self.facts[type(fact)].append(fact)
@@ -83,6 +84,12 @@ class Subject:
         entries = self.program.entry_points
         return entries[0].function.span if entries else self.top
 
+    def path(self, binding: Binding) -> str:
+        """The file that declares it."""
+        if binding not in self._paths:
+            self._paths[binding] = self.program.locate(self.name_place(binding)).path
+        return self._paths[binding]
+
     def written(self, place: Place) -> Location:
         """Where the characters stand, even if that is in a macro's body."""
         origin = self.program.origin(place)
@@ -104,9 +111,8 @@ class Subject:
         return Verdict.REFUSES if Validated in self.facts else Verdict.SILENT
 
     def use(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
-        if binding.dropped or (entry and binding.entry not in (None, entry.name)):
-            return Use.NO
-        return Use.YES if binding.entry else self.layout.usage.of(binding, entry)
+        """Whether reachable code names it. An error needs the costlier `Usage.of`."""
+        return Use.NO if binding.dropped else self.layout.usage.mentions(binding, entry)
 
     def bindings_of(self, variable: Variable) -> Sequence[Binding]:
         """Those that this global or field declares."""

@@ -20,7 +20,9 @@ hint, as are kernels that reuse a register and never meet.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 from bindlens.checks.rule import on_fact, on_layout, on_stages
 from bindlens.checks.subject import Shader, Subject, is_placed, title
@@ -32,23 +34,33 @@ from bindlens.layout.facts import NoRoom, Overlap, SharedSpace, UnderRenderTarge
 from bindlens.layout.model import Binding, Kind, Role, Use, Why
 
 _COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
-_CLASH = "the host can bind only one of them, so move the other"
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class _View(NamedTuple):
+    """What decides whether two resources on one Vulkan binding are views of one descriptor."""
+
+    run: tuple[int | None, int | None]
+    descriptor: Descriptor | None
+    letter: str | None  # of the `register` that it was placed by
 
 
 @on_layout
 def _overlaps(subject: Subject) -> Iterator[Finding]:
     """Each resource is reported once, against the partner that matters most."""
     worst: dict[Binding, tuple[Severity, str, Binding]] = {}
+    view = cache(_view) if subject.target is Target.VULKAN else lambda _: None
     for fact in subject.facts_of(Overlap):
-        first, second = fact.first, fact.second
-        if fact.verdict is Verdict.SUPPRESSED or first.doubt or second.doubt:
+        first, second, verdict = fact.first, fact.second, fact.verdict
+        if verdict is Verdict.SUPPRESSED or first.doubt or second.doubt:
             continue
-        if subject.declarer(second) is None:
+        if second.root is None and subject.declarer(second) is None:
             first, second = second, first
-        if second in worst and _rank(worst[second][0]) <= _rank(subject.severity(fact.verdict)):
+        rank = _RANKS[worst[second][0]] if second in worst else len(_RANKS)
+        if verdict is not Verdict.REFUSES and rank <= _RANKS[Severity.WARNING]:
             continue
-        severity, outcome = _judge(subject, first, second, fact.verdict)
-        if severity and (second not in worst or _rank(severity) < _rank(worst[second][0])):
+        severity, outcome = _judge(subject, fact, _is_alias(view(first), view(second)))
+        if severity and _RANKS[severity] < rank:
             worst[second] = severity, outcome, first
     for second, (severity, outcome, first) in worst.items():
         shared = max(first.index or 0, second.index or 0)
@@ -63,74 +75,65 @@ def _overlaps(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _judge(
-    subject: Subject, first: Binding, second: Binding, verdict: Verdict
-) -> tuple[Severity | None, str]:
-    if verdict is Verdict.REFUSES:
-        return subject.severity(verdict), "the compiler refuses this, so move one of them"
-    if second.kind is Kind.CONSTANT_ID:
-        return Severity.WARNING, "the host's value goes to both, so give one another id"
-    harmless = Severity.HINT if verdict is Verdict.WARNS else None
-    if second.kind is Kind.INPUT_ATTACHMENT or (
-        subject.target is Target.VULKAN and _is_alias(first, second)
-    ):
+def _judge(subject: Subject, fact: Overlap, is_alias: bool) -> tuple[Severity | None, str]:
+    if fact.verdict is Verdict.REFUSES:
+        return subject.severity(fact.verdict), "the compiler refuses this, so move one of them"
+    warns = fact.verdict is Verdict.WARNS
+    harmless = Severity.HINT if warns else None
+    if is_alias or fact.second.kind is Kind.INPUT_ATTACHMENT:
         return harmless, "Vulkan allows this alias, and both read one descriptor"
-    if _meet(subject, first, second):
-        return Severity.WARNING, _CLASH
+    if fact.second.kind is Kind.CONSTANT_ID:
+        return Severity.WARNING, "the host's value goes to both, so give one another id"
     # A header declares resources for other shaders too; a shader declares them to use them.
-    files = subject.layout.invocation.files
-    if all(subject.program.locate(subject.name_place(b)).path in files for b in (first, second)):
-        for binding in (second, first):
-            if binding.root and not subject.names(binding.root):
-                return (
-                    Severity.WARNING,
-                    f"they will clash once {title(binding)} is used, so move one",
-                )
+    pair = fact.second, fact.first
+    own = [binding for binding in pair if subject.path(binding) in subject.layout.invocation.files]
+    if _meet(subject, pair, if_unsure=warns or bool(own)):
+        return Severity.WARNING, "the host can bind only one of them, so move the other"
+    for binding in pair if len(own) == len(pair) else ():
+        if binding.root and not subject.names(binding.root):
+            outcome = f"they will clash once {title(binding)} is used, so move one"
+            return Severity.WARNING if warns else Severity.INFO, outcome
     return harmless, "this works while no entry point uses both"
 
 
-def _is_alias(first: Binding, second: Binding) -> bool:
-    """Whether two views of one descriptor were put on one binding on purpose."""
-    if second.kind is not Kind.BINDING or (first.index, first.count) != (
-        second.index,
-        second.count,
-    ):
+def _view(binding: Binding) -> _View | None:
+    """None for a binding that nobody chose."""
+    why = binding.reason.why
+    if binding.kind is not Kind.BINDING or binding.reason.automatic or binding.role is Role.COUNTER:
+        return None
+    traits = describe.traits_of(binding) if why is Why.TRANSLATED else None
+    letter = traits.resource_class if traits else None
+    return _View((binding.index, binding.count), describe.descriptor(binding), letter)
+
+
+def _is_alias(one: _View | None, other: _View | None) -> bool:
+    if one is None or other is None or one.run != other.run:
         return False
-    for binding in (first, second):
-        if binding.reason.automatic or binding.role is Role.COUNTER:
-            return False
-    one, other = describe.descriptor(first), describe.descriptor(second)
-    if one == other and first.reason.why is second.reason.why is Why.TRANSLATED:
+    if one.descriptor == other.descriptor and one.letter and other.letter:
         # `t0` and `u0` were written as two slots, though both may be storage buffers.
-        return _letter(first) == _letter(second)
-    return _compatible(one, other)
-
-
-def _letter(binding: Binding) -> str | None:
-    traits = describe.traits_of(binding)
-    return traits.resource_class if traits else None
+        return one.letter == other.letter
+    return _compatible(one.descriptor, other.descriptor)
 
 
 def _compatible(one: Descriptor | None, other: Descriptor | None) -> bool:
     return one is None or other is None or one == other or {one, other} <= _COMBINABLE
 
 
-def _meet(subject: Subject, first: Binding, second: Binding) -> bool:
-    if first.dropped or second.dropped:
+def _meet(subject: Subject, pair: tuple[Binding, Binding], if_unsure: bool) -> bool:
+    if any(binding.dropped for binding in pair):
         return False
     entries = subject.program.entry_points
-    if not entries or any(
-        Use.NO not in (subject.use(first, entry), subject.use(second, entry)) for entry in entries
-    ):
+    if not entries:
+        return if_unsure
+    # Past a part that could not be read, everything "may" be used.
+    used = {Use.YES} if subject.program.troubles and not if_unsure else {Use.YES, Use.MAYBE}
+    if any(all(subject.use(binding, entry) in used for binding in pair) for entry in entries):
         return True
     # Each Direct3D or Metal stage has slots of its own; a set serves the whole pipeline.
-    return second.kind is Kind.BINDING and all(
-        any(shader.uses(binding) for shader in subject.stages) for binding in (first, second)
+    return pair[0].kind is Kind.BINDING and all(
+        any(subject.use(binding, shader.entry) in used for shader in subject.stages)
+        for binding in pair
     )
-
-
-def _rank(severity: Severity) -> int:
-    return list(Severity).index(severity)
 
 
 def _bound_here(subject: Subject, binding: Binding) -> str:

@@ -19,7 +19,7 @@ rule reads initialisers, assignments, casts, returns and the sampler argument of
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from bindlens.checks.rule import on_layout
 from bindlens.checks.subject import Subject
@@ -49,7 +49,8 @@ def _reads(subject: Subject) -> Iterator[Finding]:
         return
     reads = re.compile(rf"\b({'|'.join(map(re.escape, heaps))})\s*\[(?:[^][;]|\[[^][;]*\])*\]")
     yield from _in_functions(subject, reads, heaps)
-    yield from _in_statics(subject, reads, heaps)
+    if any(_may_initialise_static(text.content, heaps) for text in subject.program.texts.values()):
+        yield from _in_statics(subject, reads, heaps)
 
 
 def _in_functions(
@@ -61,6 +62,17 @@ def _in_functions(
             for read in reads.finditer(body):
                 if _wants_sampler(subject, function, read) is (not heaps[read[1]]):
                     yield _report(subject, read[1], span.part(*read.span(1)), heaps)
+
+
+def _may_initialise_static(content: str, heaps: Iterable[str]) -> bool:
+    """Engines have thousands of statics, so list them only if one seems to read a heap."""
+    for heap in heaps:
+        at = content.find(heap)
+        while at >= 0:
+            if "static" in content[max(0, at - _CONTEXT) : at].rpartition(";")[2]:
+                return True
+            at = content.find(heap, at + 1)
+    return False
 
 
 def _in_statics(

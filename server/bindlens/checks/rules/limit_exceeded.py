@@ -22,8 +22,9 @@ Use less, or state what your devices have in the configuration.
 | Direct3D 11 | 14 `b`, 128 `t`, 16 `s` and 64 `u` registers | Resource Limits (Direct3D 11); `D3D11_1_UAV_SLOT_COUNT` |
 | Metal | 31 buffers, 128 textures and 16 samplers | Metal Feature Set Tables: argument tables |
 
-A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Descriptors
-for each stage are counted only against a configured device.
+A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
+the hints are given only for a command line that you wrote, and descriptors for each stage are not
+counted.
 """  # noqa: E501
 
 from collections import Counter
@@ -88,13 +89,25 @@ def _bytes(subject: Subject) -> Iterator[Finding]:
         binding = subject.holder(buffer)
         limit = _byte_limit(subject, binding, buffer) if binding else None
         size = buffer.stride or buffer.size
-        if binding and limit and size > limit.most and (use := subject.use(binding)) is not Use.NO:
-            severity = limit.severity
-            if binding.kind in describe.REGISTERS and use is Use.YES:
-                severity = subject.severity(subject.validation)
+        if (
+            binding
+            and limit
+            and size > limit.most
+            and (severity := _weigh(subject, binding, limit))
+        ):
             what = f"{'an element of ' * bool(buffer.stride)}`{buffer.name}`"
             need = f"{what} takes {size} bytes, but {limit.source} {limit.most}"
             yield _report(subject, binding, severity, f"{need}; move some of it to another buffer")
+
+
+def _weigh(subject: Subject, binding: Binding, limit: _Limit) -> Severity | None:
+    if limit.severity is Severity.HINT:  # not worth the time that usage takes
+        return None if subject.guessed else Severity.HINT
+    if subject.use(binding) is Use.NO:
+        return None
+    if binding.kind in describe.REGISTERS and subject.layout.usage.of(binding) is Use.YES:
+        return subject.severity(subject.validation)
+    return Severity.WARNING
 
 
 def _byte_limit(subject: Subject, binding: Binding, buffer: Buffer) -> _Limit | None:
@@ -113,12 +126,10 @@ def _byte_limit(subject: Subject, binding: Binding, buffer: Buffer) -> _Limit | 
 def _sets(subject: Subject) -> Iterator[Finding]:
     if subject.target not in _SETS:
         return
-    configured = _configured(subject.device.descriptor_sets)
-    most, source, severity = configured or _SETS[subject.target]
-    if not configured and subject.guessed:
-        return
+    limit = _configured(subject.device.descriptor_sets) or _SETS[subject.target]
+    most, source, _ = limit
     for binding in [b for b in subject.layout.bindings if b.space >= most and is_placed(b)]:
-        if not configured or subject.use(binding) is not Use.NO:
+        if severity := _weigh(subject, binding, limit):
             space = describe.space_name(binding.space, subject.target)
             noun = describe.space_noun(subject.target)
             need = f"{title(binding)} is in {space}, which makes {binding.space + 1} {noun}s"

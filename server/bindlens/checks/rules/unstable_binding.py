@@ -32,10 +32,10 @@ def _reused(subject: Subject, fact: Reused) -> Iterator[Finding]:
     if not is_placed(binding):
         return
     # Where the unused one is another shader's, from a shared header, the host does not bind it.
-    paths = {subject.program.locate(subject.name_place(b)).path for b in (binding, dropped)}
+    apart = subject.path(binding) != subject.path(dropped)
     yield subject.report(
         subject.name_place(binding),
-        Severity.INFO if subject.guessed and len(paths) > 1 else Severity.WARNING,
+        Severity.INFO if subject.guessed and apart else Severity.WARNING,
         f"{title(binding)} takes {subject.slot(binding)}, which the unused `{dropped.name}` names, "
         "and will move once that is used; give it a register of its own",
         on=subject.declarer(binding),
