@@ -9,8 +9,9 @@ from typing import NamedTuple
 from bindlens import checks
 from bindlens.findings import Location, Severity
 from bindlens.ide import wording
-from bindlens.ide.builds import Build, build
+from bindlens.ide.builds import Build, builds
 from bindlens.ide.byte_map import Bytes, bytes_of
+from bindlens.ide.lookup import real
 from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Kind, Layout, Role, Varying
@@ -25,6 +26,7 @@ _CATEGORIES = {
     ResourceClass.UAV: "write",
     ResourceClass.SAMPLER: "sampler",
 }
+_SIDES = {"input": "in ", "output": "out "}
 _SERIOUS = (Severity.ERROR, Severity.WARNING)
 _OVERLAP_RULES = ("binding-overlap", "location-overlap", "multiple-push-constants")
 
@@ -81,11 +83,11 @@ _Blame = Callable[[_Claim], bool]
 
 def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
     """In the order of the targets, so that choosing one does not shuffle the map."""
-    targets = list(Target)
+    targets, described = list(Target), builds(report)
     ordered = sorted(views, key=lambda v: (targets.index(v.layout.invocation.target), v.label))
     return [
         TargetMap(
-            build(view.command, view.label, active=view is views[0]),
+            described[view.command],
             tuple(dict.fromkeys(doubt.cause for doubt in view.layout.doubts)),
             _rows(view, report),
             tuple(
@@ -124,7 +126,7 @@ def _rows(view: View, report: Report) -> tuple[Row, ...]:
 
 def _slot_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
     groups: dict[tuple[Kind, int], list[Binding]] = defaultdict(list)
-    for binding in layout.bindings:
+    for binding in real(layout.bindings):
         if binding.index is not None or binding.kind in describe.UNNUMBERED:
             groups[binding.kind, binding.space].append(binding)
     kinds = list(Kind)
@@ -136,7 +138,9 @@ def _slot_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
         yield Row(
             _title(kind, space, layout.invocation.target), kind, _cells(claims, letter, is_blamed)
         )
-    nowhere = [b for b in layout.bindings if b.index is None and b.kind not in describe.UNNUMBERED]
+    nowhere = [
+        b for b in real(layout.bindings) if b.index is None and b.kind not in describe.UNNUMBERED
+    ]
     if nowhere:
         occupants = (_slot_claim(binding, layout).occupant for binding in nowhere)
         yield Row(
@@ -158,7 +162,7 @@ def _title(kind: Kind, space: int, target: Target) -> str:
 
 def _slot_claim(binding: Binding, layout: Layout) -> _Claim:
     start = binding.index or 0
-    end = END if binding.count is None else start + max(binding.count, 1)
+    end = END if binding.count is None else start + binding.count
     if binding.kind in describe.UNNUMBERED:
         slot = binding.kind.split("_")[0]
     elif binding.index is None:
@@ -214,9 +218,7 @@ def _location_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
         if varying.index is not None:
             groups[varying.entry, varying.direction].append(_location_claim(varying, layout))
     for (entry, direction), claims in groups.items():
-        yield Row(
-            f"{entry} {direction.removesuffix('put')}", direction, _cells(claims, "", is_blamed)
-        )
+        yield Row(entry, direction, _cells(claims, _SIDES[direction], is_blamed))
 
 
 def _location_claim(varying: Varying, layout: Layout) -> _Claim:
@@ -226,7 +228,7 @@ def _location_claim(varying: Varying, layout: Layout) -> _Claim:
         varying.name,
         wording.type_name(varying.type, layout),
         "varying",
-        _label("", start, end) + "?" * bool(varying.doubt),
+        _label(_SIDES[varying.direction], start, end) + "?" * bool(varying.doubt),
         " · ".join(filter(None, (describe.location(varying), varying.semantic))),
         automatic=varying.reason.automatic,
         hidden=False,
@@ -262,4 +264,5 @@ def _cells(claims: list[_Claim], letter: str, is_blamed: _Blame) -> tuple[Cell, 
 def _label(letter: str, start: int, end: int) -> str:
     if end == END:
         return f"{letter}{start}…"
-    return f"{letter}{start}" + (f"-{letter}{end - 1}" if end - start > 1 else "")
+    again = letter if len(letter) == 1 else ""
+    return f"{letter}{start}" + (f"-{again}{end - 1}" if end - start > 1 else "")

@@ -19,8 +19,21 @@ class Build:
     active: bool
 
 
-def build(command: Command, label: str, *, active: bool) -> Build:
-    invocation = command.invocation
+def builds(report: Report) -> dict[Command, Build]:
+    if not report.views:
+        return {}
+    active = report.views[0].command
+    by_entry = len({command.entry for command in report.commands}) > 1
+    return {
+        command: _build(command, by_entry=by_entry, active=command == active)
+        for command in report.commands
+    }
+
+
+def _build(command: Command, *, by_entry: bool, active: bool) -> Build:
+    invocation, label = command.invocation, command.invocation.target.label
+    if by_entry and command.entry:
+        label += f" · {command.entry}"
     return Build(
         invocation.compiler,
         invocation.target,
@@ -31,20 +44,3 @@ def build(command: Command, label: str, *, active: bool) -> Build:
         invocation.guessed,
         active,
     )
-
-
-def builds(report: Report) -> list[Build]:
-    if not report.views:
-        return []
-    active = report.views[0].command
-    commands = report.commands if active in report.commands else (active, *report.commands)
-    several = len({command.entry for command in commands} - {""}) > 1
-    return [
-        build(
-            command,
-            command.invocation.target.label
-            + (f" · {command.entry}" if several and command.entry else ""),
-            active=command == active,
-        )
-        for command in commands
-    ]

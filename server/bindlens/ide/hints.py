@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bindlens.findings import Location
 from bindlens.ide import members, wording
+from bindlens.ide.lookup import real
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Layout, Member, Role, Varying, Why
 from bindlens.program.types import Variable
@@ -33,6 +34,7 @@ def hints(layout: Layout, within: Location, kinds: Collection[HintKind]) -> list
         for variable, label in _LABELLERS[kind](layout) if kind in kinds else ():
             path, _, end = layout.program.locate(variable.declaration)
             if path == within.path and within.start <= end <= within.end:
+                end += layout.program.texts[path].content.startswith(";", end)
                 found[end][label] = None
     # A macro may declare many things, and a struct may be packed in several ways.
     return [Hint(at, _joined(list(labels))) for at, labels in sorted(found.items())]
@@ -45,10 +47,14 @@ def _joined(labels: Sequence[str]) -> str:
 def _slots(layout: Layout) -> _Labels:
     held: dict[Variable, list[Binding]] = defaultdict(list)
     fields: dict[tuple[Variable, str], list[Binding]] = defaultdict(list)
-    for binding in layout.bindings:
+    for binding in real(layout.bindings):
         if binding.root and binding.role in (Role.DECLARED, Role.COUNTER):
             held[binding.root].append(binding)
-            if binding.variable and binding.variable is not binding.root:
+            if (
+                binding.variable
+                and binding.variable is not binding.root
+                and binding.index is not None
+            ):
                 fields[binding.variable, binding.name].append(binding)
     for variable, bindings in (*held.items(), *((v, own) for (v, _), own in fields.items())):
         unused = all(binding.dropped for binding in bindings)
@@ -92,6 +98,8 @@ def _locations(layout: Layout) -> _Labels:
 
 def _is_located_as_written(varying: Varying) -> bool:
     written = varying.variable.annotations
+    if written.semantic and written.semantic.name == "SV_TARGET":
+        return written.semantic.index == varying.index
     annotation = written.qualifier("location") or written.attribute("vk::location")
     return annotation is not None and annotation.number() == varying.index and varying.count == 1
 

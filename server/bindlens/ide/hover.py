@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from bindlens.checks.edits import is_parameter_block
 from bindlens.findings import Location
 from bindlens.ide import members, tables, wording
 from bindlens.ide.cursor import Cursor
@@ -12,7 +13,7 @@ from bindlens.ide.lookup import Reference, fields_within, subject_at
 from bindlens.ide.page import Page
 from bindlens.invocation import Language, Stage
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Buffer, Layout, Role
+from bindlens.layout.model import Binding, Buffer, Layout, Role, Use
 from bindlens.layout.root_signature import root_signatures
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Block, Resource, Struct, innermost
@@ -57,8 +58,9 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
         binding.name for _, bindings in held for binding in bindings if binding.variable is variable
     }
     name = paths.pop() if len(paths) == 1 else ".".join(reference.chain) or variable.name
-    title = f"{wording.declared_type(variable, view.layout)} {name}"
-    if isinstance(type_ := innermost(variable.type), Resource | Block):
+    title = wording.declaration(wording.declared_type(variable, view.layout), name)
+    type_ = innermost(variable.type)
+    if isinstance(type_, Resource | Block) and not is_parameter_block(variable):
         title += f"  // {describe.resource(type_.traits)}"
     _title(page, view, title)
     if any(bindings for _, bindings in held):
@@ -81,6 +83,8 @@ def _reasons(layout: Layout, bindings: Sequence[Binding]) -> Iterator[str]:
     dropped = all(binding.dropped for binding in bindings)
     for binding in bindings:
         yield from wording.caveats(binding, layout)[binding.dropped and not dropped :]
+    if bindings and not dropped and all(layout.usage.of(b) is Use.NO for b in bindings):
+        yield "unused: no entry point reads it"
     coverages = root_signatures(layout) if alone else ()
     for coverage in coverages:
         entry = f" of `{coverage.entry.name}`" if coverage.entry and len(coverages) > 1 else ""
@@ -191,4 +195,4 @@ def _remarks(page: Page, said: _Seen[Sequence[str]]) -> None:
             labels.setdefault(remark, {})[view.label] = None
     for remark, holders in islice(labels.items(), 12):
         everywhere = len(holders) == len(said)
-        page.prose(remark if everywhere else f"{', '.join(holders)} · {remark}")
+        page.prose(remark if everywhere else f"{wording.labels(holders)} · {remark}")

@@ -28,10 +28,11 @@ class Reference:
     def bindings(self, layout: Layout) -> list[Binding]:
         """Its own, and those of all that it holds."""
         variable = self.variable
-        if held := [binding for binding in layout.bindings if binding.root is variable]:
-            return held
-        inside = {variable, *fields_within([variable])}
-        return [b for b in layout.bindings if b.variable in inside and self.is_on(b.name)]
+        held = [binding for binding in layout.bindings if binding.root is variable]
+        if not held:
+            inside = {variable, *fields_within([variable])}
+            held = [b for b in layout.bindings if b.variable in inside and self.is_on(b.name)]
+        return real(held)
 
     def varyings(self, layout: Layout) -> list[Varying]:
         inside = {self.variable, *fields_within([self.variable])}
@@ -59,6 +60,11 @@ def subject_at(layout: Layout, cursor: Cursor) -> Subject | None:
     if not cursor.in_code:
         return None
     return _annotated(program, cursor) or (_used(program, cursor) if cursor.name else None)
+
+
+def real(bindings: Iterable[Binding]) -> list[Binding]:
+    """Without the empty runs that a compiler's reflection may list."""
+    return [binding for binding in bindings if binding.count != 0]
 
 
 def struct_of(type_: Type | None) -> Struct | None:

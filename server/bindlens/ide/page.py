@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-MAX_ROWS = 40
+_MAX_ROWS = 40
 _MARKUP = re.compile(r"[\\*_\[\]<>&~$]")
 
 
@@ -26,14 +26,14 @@ class Page:
         self._parts.append(_Part(language, text))
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
-        shown = rows[:MAX_ROWS]
+        shown = rows[:_MAX_ROWS]
         widths = [max(map(len, column)) for column in zip_longest(*shown, fillvalue="")]
         lines = [
             "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False) if width)
             for row in shown
         ]
-        if len(rows) > MAX_ROWS:
-            lines.append(f"… and {len(rows) - MAX_ROWS} more")
+        if len(rows) > _MAX_ROWS:
+            lines.append(f"… and {len(rows) - _MAX_ROWS} more")
         if lines:
             self.code("text", "\n".join(line.rstrip() for line in lines))
 
@@ -44,12 +44,17 @@ class Page:
         return "\n".join(part.text for part in self._parts)
 
     def markdown(self) -> str:
-        return "\n\n".join(
-            _fenced(*part) if part.language else _escaped(part.text) for part in self._parts
-        )
+        blocks = []
+        for language, parts in groupby(self._parts, key=lambda part: part.language):
+            texts = [part.text for part in parts]
+            if language:
+                blocks.append(_fenced(language, "\n\n".join(texts)))
+            else:
+                blocks.append("  \n".join(map(_escaped, texts)))
+        return "\n\n".join(blocks)
 
 
-def _fenced(language: str | None, text: str) -> str:
+def _fenced(language: str, text: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bindlens.findings import Location
 from bindlens.ide import members, wording
-from bindlens.ide.lookup import global_variables, struct_of
+from bindlens.ide.lookup import global_variables, real, struct_of
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Layout
 from bindlens.program.types import Variable
@@ -66,7 +66,7 @@ def _details(layout: Layout) -> dict[Variable, str]:
     }
     details |= {varying.variable: describe.location(varying) for varying in layout.varyings}
     held: dict[Variable, list[Binding]] = defaultdict(list)
-    for binding in layout.bindings:
+    for binding in real(layout.bindings):
         for variable in {binding.root, binding.variable}:
             if variable:
                 held[variable].append(binding)

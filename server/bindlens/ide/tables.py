@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from bindlens.ide import members, wording
-from bindlens.ide.page import MAX_ROWS, Page
+from bindlens.ide.page import Page
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Buffer, Role, Varying
 from bindlens.workspace import View
 
 Rows = list[list[str]]
+_MAX_MEMBERS = 2000  # that are compared between targets
 
 
 def slots(held: Sequence[tuple[View, Sequence[Binding]]]) -> Rows:
@@ -50,7 +51,7 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
     rows: dict[tuple[str, ...], list[str]] = {}
     for view, own in found:
         for one in own:
-            declaration = f"{wording.type_name(one.type, view.layout)} {one.name}"
+            declaration = wording.declaration(wording.type_name(one.type, view.layout), one.name)
             start = [one.direction.removesuffix("put"), declaration, one.semantic or ""]
             rows.setdefault(_key(one), start + ["-"] * len(numbered))
     for column, (_, own) in enumerate(numbered, 3):
@@ -78,12 +79,15 @@ def offsets(view: View, places: Sequence[tuple[Buffer, members.Placed]]) -> Iter
         yield ["" if at else view.label, offset, size, f"in {buffer.name}{slot}"]
 
 
+_Cells = dict[tuple[str, ...], str]  # by the path of a member
+
+
 @dataclass(slots=True)
 class _Way:
     """One packing of a buffer, and who uses it."""
 
     buffer: Buffer
-    cells: dict[tuple[str, ...], str]  # by the member's path
+    cells: _Cells
     labels: dict[str, None] = field(default_factory=dict)
     packings: dict[str, None] = field(default_factory=dict)
 
@@ -91,16 +95,13 @@ class _Way:
 def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bool:
     """The members, with a column for each way in which they are packed. False if there are none."""
     ways: dict[object, _Way] = {}
-    names: dict[tuple[str, ...], str] = {}
+    names: _Cells = {}
     for view, buffers in packed:
         for buffer in buffers:
-            cells = {}
-            for placed in islice(members.walk(buffer), 50 * MAX_ROWS):
-                type_ = wording.type_name(placed.member.variable.type, view.layout)
-                names.setdefault(
-                    placed.path, f"{'  ' * (len(placed.path) - 1)}{type_} {placed.path[-1]}"
-                )
-                cells[placed.path] = _byte_cell(placed)
+            cells: _Cells = {}
+            for path, name, cell in islice(_member_rows(buffer, view), _MAX_MEMBERS):
+                names.setdefault(path, name)
+                cells[path] = cell
             if cells or buffer.stride:
                 way = ways.setdefault((_total(buffer), *cells.items()), _Way(buffer, cells))
                 way.labels[view.label] = way.packings[buffer.packing] = None
@@ -112,22 +113,29 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
     return bool(columns)
 
 
-def _byte_rows(ways: Sequence[_Way], names: dict[tuple[str, ...], str]) -> Rows:
+def _member_rows(buffer: Buffer, view: View) -> Iterator[tuple[tuple[str, ...], str, str]]:
+    for member, path, offset, padding, unsure in members.walk(buffer):
+        indent, mark = "  " * (len(path) - 1), "?" * unsure
+        name = wording.declaration(wording.type_name(member.variable.type, view.layout), path[-1])
+        yield (
+            path,
+            indent + name,
+            f"{f'{offset}{mark}':>6}{f'{member.size}{mark}':>6}{padding or '':>5}",
+        )
+        if member.stride:
+            yield (*path, "[]"), f"{indent}  (stride)", f"{member.stride:>12}"
+
+
+def _byte_rows(ways: Sequence[_Way], names: _Cells) -> Rows:
     # The totals lead, so that they survive when a long table is cut short.
-    rows = [["", *(", ".join(way.labels) for way in ways)]] if len(ways) > 1 else []
+    rows = [["", *(wording.labels(way.labels) for way in ways)]] if len(ways) > 1 else []
     rows.append(["packing", *(", ".join(way.packings) for way in ways)])
     rows.append(["size", *(_total(way.buffer) for way in ways)])
     if names:
-        rows.append(["", *("offset  size  padding" for _ in ways)])
+        rows.append(["", *("offset  size  pad" for _ in ways)])
     return rows + [
         [name, *(way.cells.get(path, "") for way in ways)] for path, name in names.items()
     ]
-
-
-def _byte_cell(placed: members.Placed) -> str:
-    mark, member = "?" * placed.unsure, placed.member
-    cell = f"{f'{placed.offset}{mark}':>6}{f'{member.size}{mark}':>6}{placed.padding or '':>9}"
-    return f"{cell}  stride {member.stride}" if member.stride else cell
 
 
 def _total(buffer: Buffer) -> str:

@@ -1,15 +1,18 @@
 """Words for what the allocators recorded: declarations, runs of slots, and their reasons."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
+from bindlens.checks.edits import is_parameter_block
 from bindlens.findings import Span
 from bindlens.invocation import Language, Target
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Kind, Layout, Role, Why
 from bindlens.layout.root_signature import Supply
-from bindlens.program.types import Block, BlockKind, Type, Variable, spell
+from bindlens.program.types import Block, BlockKind, Open, Type, Variable, innermost, spell
 from bindlens.syntax.root_signature import Form
 
+_DIMENSIONS = re.compile(r"((?:\[[\d?]*\])*)$")
 _BLOCK_KEYWORDS = {BlockKind.CONSTANT: "cbuffer", BlockKind.TEXTURE: "tbuffer"}
 HIDDEN_SLOTS = {
     Role.GLOBALS: "the buffer of loose uniforms",
@@ -29,6 +32,16 @@ def declared_type(variable: Variable, layout: Layout) -> str:
             return "buffer" if variable.type.kind is BlockKind.STORAGE else "uniform"
         return _BLOCK_KEYWORDS.get(variable.type.kind, "")
     return type_name(variable.type, layout)
+
+
+def declaration(type_: str, name: str) -> str:
+    """With array dimensions after the name, where the user wrote them."""
+    element, dimensions = _DIMENSIONS.split(type_, maxsplit=1)[:2]
+    return f"{element} {name}{dimensions}"
+
+
+def labels(some: Collection[str]) -> str:
+    return ("; " if any("," in label for label in some) else ", ").join(some)
 
 
 def binding_name(binding: Binding) -> str:
@@ -56,10 +69,10 @@ def summary(bindings: Sequence[Binding], target: Target) -> str:
             words.append(describe.slot_at(kind, space, index, count, target))
     for space, runs in registers.items():
         words.append(" ".join(runs) + (f", {describe.space_name(space, target)}" if space else ""))
-    others = set(bindings).difference(numbered)
-    words += dict.fromkeys(describe.slot(b, target) for b in bindings if b in others)
+    others = [b for b in bindings if b.kind in describe.UNNUMBERED] if numbered else bindings
+    words += dict.fromkeys(describe.slot(binding, target) for binding in others)
     text = "; ".join(words[:3]) + "; …" * (len(words) > 3)
-    return f"{text} (unsure)" if any(binding.doubt for binding in numbered) else text
+    return f"{text} (unsure)" if numbered and any(binding.doubt for binding in bindings) else text
 
 
 def reason(binding: Binding, layout: Layout) -> str:
@@ -71,9 +84,9 @@ def reason(binding: Binding, layout: Layout) -> str:
         Why.TRANSLATED: f"read from {source}",
         Why.FLAG: f"placed by `{why.flag}`",
         Why.FIRST_FREE: f"automatic: {_neighbour(binding)}",
-        Why.NEW_SPACE: _new_space(binding, layout.invocation.target),
+        Why.NEW_SPACE: _new_space(binding),
         Why.INHERITED: f"follows from {source} on `{binding.root.name if binding.root else ''}`",
-        Why.UNBOUND: "the compiler leaves it without a slot",
+        Why.UNBOUND: _unbound(binding),
     }[why.why]
     return f"{text}, shifted by {why.shift} (`{why.flag}`)" if why.shift and why.flag else text
 
@@ -81,8 +94,12 @@ def reason(binding: Binding, layout: Layout) -> str:
 def caveats(binding: Binding, layout: Layout) -> list[str]:
     notes = []
     if binding.dropped:
-        slot = "it would take" if binding.reason.automatic else "written on it"
-        notes.append(f"unused: {layout.invocation.compiler} drops it; this is the slot {slot}")
+        outcome = (
+            "and this is the slot it would take"
+            if binding.reason.automatic
+            else "so it holds no slot"
+        )
+        notes.append(f"unused: {layout.invocation.compiler} drops it, {outcome}")
     if binding.doubt:
         notes.append(f"depends on {binding.doubt.cause}")
     return notes
@@ -108,14 +125,24 @@ def _neighbour(binding: Binding) -> str:
     return f"after `{after}`" + "'s own buffer" * binding.name.startswith(f"{after}.")
 
 
-def _new_space(binding: Binding, target: Target) -> str:
+def _new_space(binding: Binding) -> str:
     taker = "the unbounded array" if binding.count is None else "the block"
-    space = f"{taker} takes the first free {describe.space_noun(target)}"
+    space = f"{taker} takes the first free space"
     return (
         f"automatic: {_neighbour(binding)}; {space}"
         if binding.reason.after
         else f"automatic: {space}"
     )
+
+
+def _unbound(binding: Binding) -> str:
+    if binding.index is not None:
+        return f"none is written or chosen, so the compiler writes {binding.index}"
+    if binding.type and isinstance(innermost(binding.type), Open):
+        return "its type is open, and it takes slots once that is specialised"
+    if binding.root and is_parameter_block(binding.root):
+        return f"reached through the argument buffer of `{binding.root.name}`"
+    return "the compiler leaves it without a slot"
 
 
 def _runs(bindings: Iterable[Binding]) -> list[tuple[Kind, int, int, int | None]]:

@@ -182,7 +182,7 @@ def _builds(server: Server, document: Document, params: messages.BuildsParams) -
     report, places = _analysis(server, document)
     includers = server.session.workspace.includers(report.path) if params.includers else []
     return {
-        "builds": convert.plain(builds.builds(report), places),
+        "builds": convert.plain([*builds.builds(report).values()], places),
         "includer": report.includer and places.uri(report.includer),
         "includers": [places.uri(includer) for includer in includers],
     }

@@ -11,6 +11,7 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcException
 
+_Task = tuple[Callable[[], object], Future[Any]]
 _AFTER_FAULT = 1.0  # seconds, so that a chore that keeps failing does not spin
 _log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Worker:
 
     def __init__(self, on_fault: Callable[[Exception], None]) -> None:
         self._on_fault = on_fault
-        self._jobs: SimpleQueue[tuple[Callable[[], object], Future[Any]]] = SimpleQueue()
+        self._jobs: SimpleQueue[_Task] = SimpleQueue()
         self._current: Future[Any] | None = None
 
     def start(self, chore: Callable[[], float]) -> None:
@@ -50,15 +51,19 @@ class Worker:
     def _work(self, chore: Callable[[], float]) -> None:
         pause = 0.0
         while True:
-            try:
-                job, future = self._jobs.get(timeout=pause)
-            except Empty:
+            if task := self._next(pause):
+                self._current, pause = task[1], 0.0
+                self._answer(*task)
+                self._current = None
+            else:
                 rest = self._guarded(chore)
                 pause = _AFTER_FAULT if rest is None else rest
-            else:
-                self._current, pause = future, 0.0
-                self._answer(job, future)
-                self._current = None
+
+    def _next(self, within: float) -> _Task | None:
+        try:
+            return self._jobs.get(timeout=within)
+        except Empty:
+            return None
 
     def _answer(self, job: Callable[[], object], future: Future[Any]) -> None:
         with suppress(InvalidStateError):  # cancelled meanwhile

@@ -66,12 +66,18 @@ function drawPiece(buffer: string, { run, offset, size }: Piece, classes: (run: 
             location: run.location,
           },
           [...classes(run), run.unsure && "unsure"],
-          element("span", "leaf", run.name),
+          drawName(run.name),
           size >= ROW / 2 && element("span", "type", run.type),
         );
   drawn.style.gridColumn = `${2 + (offset % ROW)} / span ${Math.min(size, ROW)}`;
   drawn.style.setProperty("--rows", String(Math.min(Math.ceil(size / ROW), TALLEST)));
   return drawn;
+}
+
+/** In a narrow tile the middle gives way, since `lights[1].color` is told apart by its end. */
+function drawName(name: string): HTMLElement {
+  const last = Math.max(name.lastIndexOf("."), name.lastIndexOf("["), 0);
+  return element("span", "name", element("span", "stem", name.slice(0, last)), element("span", "leaf", name.slice(last)));
 }
 
 /** The rest of its first row, its whole rows, and the start of its last. */

@@ -40,5 +40,6 @@ function spotlight({ target }: Event): void {
 window.addEventListener("message", (event: MessageEvent<Shown>) => draw(event.data));
 document.addEventListener("keydown", moveFocus);
 document.addEventListener("mouseover", spotlight);
+document.documentElement.addEventListener("mouseleave", spotlight);
 document.addEventListener("focusin", spotlight);
 send({ kind: "ready" });

@@ -38,12 +38,11 @@ function drawRow(target: string, { space, kind, cells }: Row): HTMLElement {
 }
 
 function drawCell({ label, count, clash, occupants }: Cell): HTMLElement {
-  const wide = count !== 1 && "wide";
   if (occupants.length === 0) {
     return element("div", "cell gap", element("span", "slot", label), element("span", "name", "free"));
   }
   if (occupants.length === 1) {
-    return element("div", ["cell", wide], ...occupants.map((one) => drawOccupant(one, count)));
+    return element("div", "cell", ...occupants.map((one) => drawOccupant(one, count)));
   }
   return element(
     "div",

@@ -1,0 +1,124 @@
+-- Run by test_neovim.py in an empty folder, with the name of one scenario.
+vim.lsp.enable("bindlens")
+
+local function wait_for(what, probe)
+  local found
+  assert(vim.wait(30000, function()
+    found = probe()
+    return found
+  end, 10), "never saw " .. what)
+  return found
+end
+
+local function open(name, lines)
+  vim.fn.writefile(lines, name)
+  vim.cmd.edit(name)
+  wait_for("the server", function()
+    return vim.lsp.get_clients({ name = "bindlens", bufnr = 0 })[1]
+  end)
+  return vim.api.nvim_get_current_buf()
+end
+
+local function text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+end
+
+local function wait_for_text(buffer, text)
+  wait_for(text, function()
+    return text_of(buffer):find(text, 1, true)
+  end)
+end
+
+local function wait_for_hint(buffer, label)
+  return wait_for("the hint " .. label, function()
+    return vim.iter(vim.lsp.inlay_hint.get({ bufnr = buffer })):find(function(hint)
+      return hint.inlay_hint.label == label
+    end)
+  end).inlay_hint
+end
+
+local function wait_for_diagnostics(count)
+  wait_for(count .. " diagnostics", function()
+    return #vim.diagnostic.get(0) == count
+  end)
+  return vim.diagnostic.get(0)
+end
+
+--- Makes the next list choose the entry that holds this text.
+local function will_select(text)
+  vim.ui.select = function(items, options, on_choice)
+    on_choice(assert(vim.iter(items):find(function(item)
+      return options.format_item(item):find(text, 1, true)
+    end)))
+  end
+end
+
+local MAIN = "float4 main() : SV_Target { return albedo.Load(0) + normals.Load(0); }"
+local NOT_ASCII = "/* é 漢字 😀 */ "
+local scenarios = {}
+
+function scenarios.file_types()
+  for name, expected in pairs({ ["a.hlsl"] = "hlsl", ["a.hlsli"] = "hlsl", ["a.slangh"] = "shaderslang" }) do
+    open(name, { "Texture2D albedo;" })
+    assert(vim.bo.filetype == expected, name)
+  end
+end
+
+function scenarios.fix()
+  local before = NOT_ASCII .. "Texture2D normals : "
+  local buffer = open("lit.hlsl", { "Texture2D albedo : register(t0);", before .. "register(t5);", MAIN })
+  vim.api.nvim_buf_set_text(buffer, 1, #before + 10, 1, #before + 11, { "0" })
+  local found = wait_for_diagnostics(1)[1]
+  assert(found.code == "binding-overlap" and found.lnum == 1 and found.col == #before, vim.inspect(found))
+  vim.api.nvim_win_set_cursor(0, { 2, found.col })
+  will_select("Move 'normals' to t1")
+  vim.lsp.buf.code_action()
+  wait_for_diagnostics(0)
+  assert(vim.fn.getline(2) == before .. "register(t1);")
+end
+
+function scenarios.hover_and_hints()
+  local declaration = NOT_ASCII .. "Texture2D normals"
+  local buffer = open("lit.hlsl", { "Texture2D albedo : register(t0);", declaration .. ";", MAIN })
+  local hint = wait_for_hint(buffer, "t1")
+  assert(hint.position.line == 1 and hint.position.character == #declaration + 1, vim.inspect(hint))
+  vim.api.nvim_win_set_cursor(0, { 2, #declaration - #"normals" })
+  vim.lsp.buf.hover()
+  local float = wait_for("the hover", function()
+    return vim.b[buffer].lsp_floating_preview
+  end)
+  local shown = text_of(vim.api.nvim_win_get_buf(float))
+  assert(shown:find("Direct3D 12 +t1") and shown:find("after `albedo`"), shown)
+end
+
+function scenarios.map()
+  local shader = open("lit.slang", { "Texture2D albedo : register(t2);", NOT_ASCII .. "cbuffer Fog { float a; float4 b; };" })
+  vim.cmd.BindlensMap()
+  local map = wait_for("the map", function()
+    return vim.bo.filetype == "bindlens-map" and vim.api.nvim_get_current_buf()
+  end)
+  assert(text_of(map):find("t0%-t1 +%(free%)") and text_of(map):find("4 +%(padding%) +12 bytes"), text_of(map))
+  vim.api.nvim_buf_set_text(shader, 0, 29, 0, 30, { "7" })
+  wait_for_text(map, "t0-t6")
+  vim.fn.search("Fog")
+  vim.cmd.normal(vim.keycode("<CR>"))
+  assert(vim.api.nvim_get_current_buf() == shader and vim.fn.expand("<cword>") == "Fog")
+end
+
+function scenarios.choose()
+  local buffer = open("lit.slang", { "SamplerState wrap;", "Texture2D albedo;" })
+  wait_for_hint(buffer, "t0")
+  will_select("Vulkan")
+  vim.cmd.BindlensBuild()
+  wait_for_hint(buffer, "set 0, binding 1")
+end
+
+function scenarios.disk()
+  vim.fn.writefile({ "Texture2D first;" }, "common.slangh")
+  local buffer = open("lit.slang", { '#include "common.slangh"', "Texture2D albedo;" })
+  wait_for_hint(buffer, "t1")
+  vim.fn.writefile({ "Texture2D first[4];" }, "common.slangh")
+  wait_for_hint(buffer, "t4")
+end
+
+scenarios[arg[1]]()

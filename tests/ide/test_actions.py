@@ -1,0 +1,109 @@
+import pytest
+
+from bindlens.findings import Location
+from bindlens.ide import actions
+from bindlens.ide.completion import completions
+from bindlens.workspace.workspace import edited
+
+D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
+VULKAN = "//- a.slang: slangc -target spirv\n"
+
+
+@pytest.fixture
+def pinned(opened):
+    """The file after each action, by its title."""
+
+    def pinned(markup, anywhere=False):
+        file = opened(markup)
+        at = Location(file.path, file.cursor.offset, file.cursor.offset)
+        fixes = actions.pins(file.workspace, at, anywhere=anywhere)
+        assert file.workspace.files.read(file.path).content == file.text.content
+        return {
+            fix.title: edited(fix.edits, file.workspace.files)[file.path].strip() for fix in fixes
+        }
+
+    return pinned
+
+
+def test_one_or_all(pinned):
+    assert pinned(D3D + "Texture2D a[2];\nTexture2D $0b;") == {
+        "Pin `b` where it is": "Texture2D a[2];\nTexture2D b : register(t2);",
+        "Pin all automatic bindings where they are": "Texture2D a[2] : register(t0);\nTexture2D b : register(t2);",
+    }
+
+
+def test_every_target_that_is_built_is_pinned(pinned):
+    after = pinned(D3D + VULKAN + "SamplerState s;\nTexture2D $0t;")["Pin `t` where it is"]
+    assert after == "SamplerState s;\n[[vk::binding(1, 0)]] Texture2D t : register(t0);"
+
+
+def test_a_target_that_is_only_shown_does_not_move_either(pinned):
+    after = pinned("//- a.slang\nSamplerState s;\nTexture2D $0t;")["Pin `t` where it is"]
+    assert "vk::binding(1, 0)" in after and "register(t0)" in after
+
+
+def test_a_pin_that_would_move_another_variant_is_not_offered(pinned):
+    variants = "".join(D3D.replace("\n", f" -DN={count}\n") for count in (1, 2))
+    assert pinned(variants + "Texture2D a[N];\nTexture2D $0b;") == {}
+
+
+def test_text_from_a_macro_is_never_edited(pinned):
+    source = "#define TWO(a, b) Texture2D a; Texture2D b;\nTWO(x, y)\nTexture2D z;"
+    (after,) = pinned(D3D + source, anywhere=True).values()
+    assert after == source.replace("z;", "z : register(t2);")
+
+
+def test_a_slot_in_doubt_is_not_pinned(pinned):
+    assert pinned(D3D + "Texture2D a[N];\nTexture2D $0b;") == {}
+
+
+def test_nothing_is_proved_away_from_a_declaration_unless_asked(pinned):
+    assert pinned(D3D + "Texture2D a;\n// $0") == {}
+
+
+@pytest.mark.parametrize(
+    ("markup", "offers"),
+    [
+        (D3D + "Texture2D a : register(t1);\nTexture2D b : register($0", ["t0", "t2", "t3"]),
+        (D3D + "Texture2D a : register(t1);\nTexture2D b[2] : register(t$0);", ["t2", "t3", "t4"]),
+        (D3D + "RWTexture2D<float> b : register($0)\nTexture2D c;", ["u0", "u1", "u2"]),
+        (
+            D3D + "cbuffer A : register(b0) { float a; };\ncbuffer B : register($0)\n{ float b; };",
+            ["b1", "b2", "b3"],
+        ),
+        (
+            D3D + "Texture2D a : register(t0, space1);\nTexture2D b : register($0, space1);",
+            ["t1", "t2", "t3"],
+        ),
+        (
+            D3D + "Texture2D a : register(t0, space1);\nTexture2D b : register(t0, $0);",
+            ["space1", "space0"],
+        ),
+        (
+            D3D + "struct S { Texture2D t; };\nTexture2D a;\nParameterBlock<S> b : register($0);",
+            ["space1"],
+        ),
+        (
+            VULKAN + "[[vk::binding(0)]] Texture2D a;\n[[vk::binding($0)]] Texture2D b;",
+            ["1", "2", "3"],
+        ),
+        (
+            VULKAN + "[[vk::binding(0, 1)]] Texture2D a;\n[[vk::binding(0, $0\nTexture2D b;",
+            ["1", "0"],
+        ),
+        (
+            VULKAN + "SamplerState s : register(s0);\nTexture2D b : register($0);",
+            ["t1", "t2", "t3"],
+        ),
+        (
+            "//- a.frag: glslang -V\n#version 450\nlayout(set = 1, binding = 0) uniform sampler a;\n"
+            "layout(set = 1, binding = $0) uniform sampler b;",
+            ["1", "2", "3"],
+        ),
+        (D3D + "// Texture2D b : register($0", []),
+        (D3D + "void f() { g($0); }", []),
+    ],
+)
+def test_completion(opened, markup, offers):
+    file = opened(markup)
+    assert [offer.text for offer in completions(file.workspace, file.cursor)] == offers

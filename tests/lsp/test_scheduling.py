@@ -1,0 +1,101 @@
+"""What is analysed, and in which order. A gate in the server holds the worker where a test wants it."""
+
+import re
+
+import pytest
+
+# Analysis of a text that says GATE goes step by step until it is cancelled or the file appears.
+GATE = """
+import os, time
+from bindlens.workspace import Workspace
+plain_init, plain_report = Workspace.__init__, Workspace.report
+def init(self, monitor):
+    plain_init(self, monitor=monitor)
+    self.monitor = monitor
+def report(self, path, **options):
+    while "GATE" in self.files.read(path).content and not os.path.exists({key!r}):
+        self.monitor.step("Waiting", 1, 2)
+        time.sleep(0.01)
+    return plain_report(self, path, **options)
+Workspace.__init__, Workspace.report = init, report
+"""
+PUBLISH = "textDocument/publishDiagnostics"
+
+
+@pytest.fixture
+def gated(start, tmp_path):
+    wire = start(GATE.format(key=str(tmp_path / "key")))
+    return wire.initialize(capabilities={"window": {"workDoneProgress": True}})
+
+
+def progress(wire, kind):
+    return wire.until(
+        lambda m: m.get("method") == "$/progress" and m["params"]["value"]["kind"] == kind
+    )
+
+
+def test_long_work_shows_progress_and_gives_way_to_other_files(gated, tmp_path):
+    slow, quick = ((tmp_path / name).as_uri() for name in ("slow.slang", "quick.slang"))
+    gated.open(slow, "Texture2D GATE;")
+    assert progress(gated, "begin")["params"]["value"]["message"] == "Waiting"
+    gated.open(quick, "Texture2D a : register(t3);")
+    assert "t3" in gated.hover(quick)
+    progress(gated, "end")
+    (tmp_path / "key").touch()
+    gated.until(lambda m: m.get("method") == PUBLISH and m["params"]["uri"] == slow)
+
+
+def test_cancelled_and_outdated_requests_are_dropped_and_the_latest_version_wins(gated, tmp_path):
+    slow, typed = ((tmp_path / name).as_uri() for name in ("slow.slang", "typed.slang"))
+    gated.open(slow, "Texture2D GATE;")
+    blocking = gated.request_hover(slow)
+    gated.open(typed, "Texture2D a : register(t0);")
+    outdated = gated.request_hover(typed)
+    for version in range(1, 10):
+        gated.change(typed, version, str(version), line=0, start=24, end=25)
+    current = gated.request_hover(typed)
+    gated.send(method="$/cancelRequest", params={"id": blocking})
+    assert gated.reply(blocking)["error"]["code"] == -32800
+    assert gated.reply(outdated)["error"]["code"] == -32801
+    assert "t9" in gated.reply(current)["result"]["contents"]["value"]
+    assert [params["version"] for params in gated.said(PUBLISH)] == [9]
+
+
+def test_a_header_is_answered_before_the_shaders_that_include_it(gated, tmp_path):
+    (tmp_path / "key").touch()
+    header = tmp_path / "common.slangh"
+    header.write_text("Texture2D a : register(t0);")
+    entry = '#include "common.slangh"\n[numthreads(1, 1, 1)] void main() {}'
+    (tmp_path / "common.slang").write_text(entry)
+    slow = (tmp_path / "slow.slang").as_uri()
+    gated.open(header.as_uri(), header.read_text())
+    gated.open(slow, f"Texture2D GATE;\n{entry}")
+    assert gated.hover(header.as_uri()) and gated.hover(slow)
+    (tmp_path / "key").unlink()
+    gated.seen.clear()
+    gated.change(header.as_uri(), 1, "5", line=0, start=24, end=25)
+    progress(gated, "begin")  # of the includer
+    assert [params["uri"] for params in gated.said(PUBLISH)] == [header.as_uri()]
+    assert "t5" in gated.hover(header.as_uri())
+
+
+def test_edits_leave_nothing_behind(start, tmp_path):
+    counter = """
+import gc, bindlens.ide.symbols as s
+def count(*_):
+    gc.collect()
+    raise type(f"Objects{len(gc.get_objects())}", (Exception,), {})()
+s.symbols = count
+"""
+    wire, uri = start(counter).initialize(), (tmp_path / "a.slang").as_uri()
+    wire.open(uri, "Texture2D a : register(t0);\nTexture2D b : register(t0);")
+    counts = []
+    for version in range(1, 401):
+        wire.change(uri, version, str(version % 4), line=0, start=24, end=25)
+        wire.hover(uri)
+        if version % 200 == 0:
+            wire.ask("textDocument/documentSymbol", {"textDocument": {"uri": uri}})
+            message = wire.said("window/showMessage")[0]["message"]
+            counts.append(int(re.search(r"Objects(\d+)", message)[1]))
+        wire.seen.clear()
+    assert counts[1] - counts[0] < 100
