@@ -28,6 +28,7 @@ from bindlens.source.tokens import (
 )
 
 _DIRECTIVE_COST = 64  # characters charged for a directive, besides its own
+STEP_COST = 1024  # and for each block of lines and each include, even an empty one
 _NAME = re.compile(r"(?!\d)[\w$]+")
 _HEADER = re.compile(r'"([^"]+)"|<([^>]+)>')
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"\s*\)')
@@ -89,7 +90,7 @@ class Reader:
 
     def read(self) -> Iterator[Include]:
         """Pauses at each `#include`, for the caller to carry it out. Raises `Overflow`."""
-        self._report_unclosed()
+        self._check_scan()
         lines = self.scan.lines
         index = position = 0
         while index < len(lines):
@@ -117,8 +118,9 @@ class Reader:
 
     def set_macros(self, macros: dict[str, Macro]) -> None:
         table, before = self._state.table, self.needs.before
-        for name in macros.keys() - before.keys():
-            before[name] = table.get(name)
+        for name in macros:
+            if name not in before:
+                before[name] = table.get(name)
         table.update(macros)
 
     def is_defined(self, name: str) -> bool:
@@ -264,7 +266,7 @@ class Reader:
 
     def add_text(self, text: str, written: SourceMap) -> None:
         try:
-            self._state.charge(len(text))
+            self._state.charge(len(text) + STEP_COST)
         except TooLarge as error:
             raise Overflow(str(error), written.locate(0, 0)) from None
         block = self._block(text, written)
@@ -304,10 +306,10 @@ class Reader:
         cause = f"{excerpt(f'#{line.name} {line.text}')}, which {error}"
         self._report(TroubleKind.MALFORMED, self.scan.locate_line(line), cause)
 
-    def _report_unclosed(self) -> None:
-        if len(self.scan.lines) > MAX_DIRECTIVES:
-            cause = f"a file with more than {MAX_DIRECTIVES:,} directives"
-            raise Overflow(cause, self.scan.locate_line(self.scan.lines[-1]))
+    def _check_scan(self) -> None:
+        if self.scan.too_large:
+            cause = f"a file with {MAX_DIRECTIVES:,} or more directives or continued lines"
+            raise Overflow(cause, Location(self.path, 0, 0))
         for line in self.scan.unclosed:
             self._report_malformed(line, Malformed("has no `#endif`"))
         if (start := self.scan.open_comment) is not None:

@@ -13,7 +13,7 @@ from bindlens.findings import Location
 from bindlens.source.text import Text
 from bindlens.source.tokens import LITERAL
 
-MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 128  # in one file
+MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 128  # in one file; and as many continued lines
 
 _CONTINUATION = re.compile(r"(\\[ \t]*+(?:\r\n?|\n))")
 _COMMENT = re.compile(rf"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
@@ -74,7 +74,8 @@ class Scan:
         spliced, self._map = _splice(text)
         self.open_comment: int | None = None  # where a `/*` stands that nothing closes
         self.code = _COMMENT.sub(self._blank, spliced)
-        self.lines = list(islice(_directives(self.code), MAX_DIRECTIVES + 1))
+        self.lines = list(islice(_directives(self.code), MAX_DIRECTIVES))
+        self.too_large = MAX_DIRECTIVES in (len(self.lines), len(self._map.written) - 1)
         self.unclosed = _pair_conditionals(self.lines)
 
     def _blank(self, match: re.Match[str]) -> str:
@@ -136,7 +137,11 @@ def _blank_comment(match: re.Match[str]) -> str:
 
 
 def _splice(text: Text) -> tuple[str, SourceMap]:
-    parts = _CONTINUATION.split(text.content) if "\\" in text.content else [text.content]
+    parts = (
+        _CONTINUATION.split(text.content, MAX_DIRECTIVES)
+        if "\\" in text.content
+        else [text.content]
+    )
     kept = parts[::2]
     written = tuple(accumulate(map(len, parts), initial=0))[::2]
     source_map = SourceMap(text.path, tuple(accumulate(map(len, kept), initial=0)), written)

@@ -23,12 +23,10 @@ from bindlens.source.inclusions import (
 from bindlens.source.macros import Expander
 from bindlens.source.memory import FileMemory, Memory
 from bindlens.source.pieces import UnwrittenPiece
-from bindlens.source.reader import Header, Include, Overflow, Reader, State
+from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 from bindlens.source.tokens import TooLarge, excerpt
-
-_INCLUDE_COST = 1024  # characters charged for entering a file, even an empty one
 
 
 class _Frame(NamedTuple):
@@ -76,7 +74,10 @@ class Unit:
         while True:
             include = next(self._stack[-1].includes, None)
             if include:
-                self._include(include)
+                try:
+                    self._include(include)
+                except TooLarge as error:
+                    raise Overflow(str(error), include.location) from None
             elif len(self._stack) > 1:
                 self._leave()
             else:
@@ -93,6 +94,7 @@ class Unit:
 
     def _include(self, include: Include) -> None:
         output, name = self._stack[-1].reader.output, include.header.name
+        self._state.charge(STEP_COST)
         path = self._find(include.header)
         if path is None:
             if name not in self._settings.builtin_headers:
@@ -106,12 +108,9 @@ class Unit:
                 self._enter(file, include)
         except Unreadable as error:
             output.report(_unreadable(error, name, include.location))
-        except TooLarge as error:
-            raise Overflow(str(error), include.location) from None
 
     def _enter(self, file: FileMemory, include: Include) -> None:
         state, path = self._state, file.scan.text.path
-        state.charge(_INCLUDE_COST)
         folders: tuple[str, ...] = (os.path.dirname(path),)
         if self._settings.search_includers:
             folders = tuple(dict.fromkeys(folders + self._stack[-1].folders))
@@ -154,7 +153,8 @@ class Unit:
             Freshness(self._files, output.paths),
         )
         includer = self._stack[-1].reader.needs
-        includer.before = needs.before | includer.before
+        for name, macro in needs.before.items():
+            includer.before.setdefault(name, macro)
         if needs.repeatable:
             self._memory.inclusions.add(self._key(frame.reader.path, frame.folders), inclusion)
         else:

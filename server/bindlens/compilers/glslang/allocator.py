@@ -6,7 +6,13 @@ from functools import partial
 
 from bindlens.compilers.glslang import blocks
 from bindlens.compilers.glslang.bindings import Binder, Request, new_binding
-from bindlens.compilers.glslang.declarations import Category, Declaration, holds, number, read
+from bindlens.compilers.glslang.declarations import (
+    Category,
+    Declaration,
+    holds_resources,
+    number,
+    read,
+)
 from bindlens.compilers.glslang.locations import Locator
 from bindlens.compilers.glslang.macros import STAGE_MACROS
 from bindlens.compilers.glslang.options import (
@@ -125,8 +131,8 @@ class _Shader:
                 self._declare_descriptor(declaration)
             case Category.VARYING:
                 self._locator.add(variable)
-            case Category.RAY_DATA:
-                self._locator.add_ray_data(variable)
+            case Category.UNLINKED:
+                self._locator.add_unlinked(variable)
             case Category.PUSH_CONSTANT | Category.SHADER_RECORD:
                 self._declare_singleton(declaration)
             case Category.CONSTANT:
@@ -146,10 +152,10 @@ class _Shader:
 
     def _declare_descriptor(self, declaration: Declaration) -> None:
         variable = declaration.variable
-        if self._options.default_block and (
+        if (default_block := self._options.default_block) and (
             declaration.sort is Sort.ATOMIC_COUNTER or isinstance(innermost(variable.type), Struct)
         ):
-            self._doubt(Doubt(f"how `-R` rewrites `{variable.name}`", variable.span))
+            self._declare_loose(variable, default_block)
             return
         binding = new_binding(declaration)
         self._layout.bindings.append(binding)
@@ -221,8 +227,10 @@ class _Shader:
 
     def _declare_loose(self, variable: Variable, block: DefaultBlock) -> None:
         """The default block stands where its first member does."""
-        if holds(variable.type, resources=True):
+        if holds_resources(variable.type):
             self._doubt(Doubt(f"how `-R` rewrites `{variable.name}`", variable.span))
+            if not isinstance(innermost(variable.type), Struct):
+                return
         if variable.initializer:
             self._layout.facts.append(IgnoredInitializer(variable, in_buffer=False))
         if not self._loose:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import Declaration
+from bindlens.compilers.glslang.declarations import Declaration, implicit_length
 from bindlens.compilers.glslang.options import Client, Options, Shift, Sort
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout.facts import MissingBinding, Overlap, Verdict
 from bindlens.layout.model import Binding, Fact, Kind, Use, Why
 from bindlens.layout.ranges import Ranges, overlaps
+from bindlens.layout.usage import UsageDoubt
 from bindlens.program.types import Struct, innermost
 
 _IMAGES = (Sort.SAMPLER, Sort.TEXTURE, Sort.COMBINED, Sort.IMAGE)
@@ -94,10 +95,10 @@ class Binder:
             and declaration.sort is not Sort.ATOMIC_COUNTER
         ):
             count = declaration.descriptors  # in OpenGL each element has a binding of its own
-            if isinstance(count, Doubt):
-                binding.doubt = count
+            if isinstance(count, int):
+                binding.count = count
             else:
-                binding.count = count or 1
+                binding.doubt = count or implicit_length(declaration.variable)
 
     def _ranges(self, declaration: Declaration) -> Ranges:
         """Slots are counted in the set that was written, even if a flag then moves them."""
@@ -158,7 +159,7 @@ class Binder:
         ranges.claim(index, binding.count, binding.name)
         if use is Use.MAYBE and not binding.doubt:
             cause = f"whether glslang counts `{binding.name}` as used"
-            binding.doubt = ranges.doubt or Doubt(cause, declaration.variable.span)
+            binding.doubt = ranges.doubt or UsageDoubt(cause, declaration.variable.span)
         ranges.doubt = binding.doubt = binding.doubt or ranges.doubt or self.doubt
 
     def _overlaps(self, requests: Sequence[Request]) -> Iterator[Overlap]:

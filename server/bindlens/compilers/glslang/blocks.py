@@ -11,12 +11,20 @@ from bindlens.layout import packing
 from bindlens.layout.facts import MemberOverlap, Verdict
 from bindlens.layout.model import Buffer, Member
 from bindlens.layout.packing import Extent, Packer, round_up
-from bindlens.program.types import Array, Order, Struct, Type, Variable, spell
+from bindlens.program.types import Array, Order, Scalar, Struct, Type, Variable, spell
+
+
+class _Packer(Packer):
+    def vector(self, element: Scalar, length: int) -> Extent:
+        """`GL_EXT_long_vector`'s align no more strictly than a 4-vector."""
+        extent = super().vector(element, length)
+        return extent._replace(alignment=min(extent.alignment, 4 * element.size))
+
 
 _PACKERS = {
-    "std140": Packer(packing.STD140),
-    "std430": Packer(packing.STD430),
-    "scalar": Packer(replace(packing.SCALAR, padded_arrays=False, padded_structs=False)),
+    "std140": _Packer(packing.STD140),
+    "std430": _Packer(packing.STD430),
+    "scalar": _Packer(replace(packing.SCALAR, padded_arrays=False, padded_structs=False)),
 }
 _DRIVER_PACKINGS = ("shared", "packed")
 

@@ -31,7 +31,7 @@ class Category(Enum):
     CONSTANT = auto()
     DEFAULTS = auto()  # `layout(std430) buffer;`
     VARYING = auto()
-    RAY_DATA = auto()
+    UNLINKED = auto()
     UNKNOWN = auto()  # a uniform whose type could not be read
     OTHER = auto()
 
@@ -48,8 +48,8 @@ class Declaration(NamedTuple):
     attachment: bool = False  # it has an `input_attachment_index`
 
 
-# Each group of storage qualifiers has locations of its own.
-RAY_DATA = {
+# Storage qualifiers whose locations link no stages. Each group has locations of its own.
+UNLINKED = {
     stem + vendor: group
     for group, stems in enumerate(
         (
@@ -60,7 +60,7 @@ RAY_DATA = {
     )
     for stem in stems
     for vendor in ("EXT", "NV")
-}
+} | {"tileImageEXT": 3}
 _VARYING = frozenset({"in", "out", "attribute", "varying"})
 _SPECIAL_SORTS = {
     Special.ACCELERATION_STRUCTURE: Sort.ACCELERATION_STRUCTURE,
@@ -118,26 +118,25 @@ def read(variable: Variable) -> Declaration:
     )
 
 
-def holds(type_: Type, *, resources: bool) -> bool:
-    """Whether a type has a resource in it, or else whether it has plain data."""
+def holds_resources(type_: Type) -> bool:
     inner = innermost(type_)
     if isinstance(inner, Struct):
-        return any(holds(field.type, resources=resources) for field in inner.fields)
-    return isinstance(inner, Resource) == resources
+        return any(holds_resources(field.type) for field in inner.fields)
+    return isinstance(inner, Resource)
 
 
 def _category(variable: Variable) -> Category:
     modifiers, inner = variable.modifiers, innermost(variable.type)
     if not variable.name:
         return Category.DEFAULTS
+    if variable.annotations.qualifier("constant_id"):
+        return Category.CONSTANT
     if variable.name.startswith("gl_") or getattr(inner, "name", "").startswith("gl_"):
         return Category.OTHER  # a built-in, declared again
     if not modifiers.isdisjoint(_VARYING):
         return Category.VARYING
-    if not modifiers.isdisjoint(RAY_DATA):
-        return Category.RAY_DATA
-    if variable.annotations.qualifier("constant_id"):
-        return Category.CONSTANT
+    if not modifiers.isdisjoint(UNLINKED):
+        return Category.UNLINKED
     if "uniform" not in modifiers and "buffer" not in modifiers:
         return Category.OTHER
     if special := variable.annotations.qualifier(*_BLOCK_CATEGORIES):
@@ -148,9 +147,9 @@ def _category(variable: Variable) -> Category:
         return (
             Category.DESCRIPTOR if variable.annotations.qualifier("binding") else Category.UNKNOWN
         )
-    if isinstance(inner, Block) or not holds(inner, resources=False):
-        return Category.DESCRIPTOR
-    return Category.LOOSE_UNIFORM
+    # glslang takes a struct outside a block for a block.
+    bound = isinstance(inner, Block | Resource | Struct)
+    return Category.DESCRIPTOR if bound else Category.LOOSE_UNIFORM
 
 
 def _sort(inner: Type) -> Sort | None:

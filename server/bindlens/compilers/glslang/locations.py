@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import RAY_DATA, implicit_length, number
+from bindlens.compilers.glslang.declarations import UNLINKED, implicit_length, number
 from bindlens.compilers.glslang.options import Client, Options
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
@@ -68,7 +68,7 @@ class Locator:
         self._options = options
         self._stage = stage
         self._next = dict.fromkeys(Direction, _Place(0, Reason(Why.FIRST_FREE)))
-        # What may not share a location: by direction and blend index, or by group of ray data.
+        # What may not share a location: by direction and blend index, or by group of `UNLINKED`.
         self._rivals: dict[object, list[Varying]] = {}
 
     def add(self, variable: Variable) -> None:
@@ -101,14 +101,14 @@ class Locator:
         place = _Place(0, Reason(Why.TRANSLATED))
         self.varyings.append(self._varying(variable.name, variable, _VEC4, _OUT, place))
 
-    def add_ray_data(self, variable: Variable) -> None:
+    def add_unlinked(self, variable: Variable) -> None:
         """Its location is a name for `traceRayEXT` and the like, and links no stages."""
         if place := _written(variable):
-            storage = next(name for name in variable.modifiers if name in RAY_DATA)
+            storage = next(name for name in variable.modifiers if name in UNLINKED)
             direction = _IN if "In" in storage else _OUT
             varying = self._varying(variable.name, variable, variable.type, direction, place)
             varying.count = 1
-            self._rivals.setdefault(RAY_DATA[storage], []).append(varying)
+            self._rivals.setdefault(UNLINKED[storage], []).append(varying)
 
     def overlaps(self) -> Iterator[LocationOverlap]:
         for rivals in self._rivals.values():
@@ -256,7 +256,7 @@ def _components(varying: Varying) -> range:
             pass
         case _:
             return range(4)
-    if not RAY_DATA.keys().isdisjoint(varying.variable.modifiers):
+    if not UNLINKED.keys().isdisjoint(varying.variable.modifiers):
         return range(4)
     width = length * (2 if element.name == "double" else 1)
     return range(varying.component, varying.component + width)
