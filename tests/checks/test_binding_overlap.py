@@ -292,3 +292,41 @@ def test_inside_a_macro():
         //            ^^^^ binding-overlap
     """
     assert not any(finding.fixes for finding in check(shader))
+
+
+def test_a_block_in_a_space_that_is_taken():
+    check("""
+        //- a.slang: slangc -target spirv
+        struct Surface { Texture2D paint; };
+        [[vk::binding(5, 1)]] Texture2D loose;
+        //                              ^^^^^ related
+        [[vk::binding(0, 1)]] ParameterBlock<Surface> surface;
+        //^^^^^^^^^^^^^^^^^ warning binding-overlap: all of set 1
+    """)
+
+
+def test_a_hidden_counter_is_no_alias():
+    check(
+        """
+        //- a.slang: slangc -target spirv
+        [[vk::binding(0)]] AppendStructuredBuffer<uint> alive;
+        [[vk::binding(1)]] StructuredBuffer<uint> health;
+        //^^^^^^^^^^^^^^ warning binding-overlap: the counter of `alive`
+    """,
+        ignore=["hidden-binding"],
+    )
+
+
+def test_a_missing_include_does_not_make_a_header_clash():
+    check(
+        """
+        //- a.hlsl: dxc -T ps_6_0 -spirv
+        #include "absent.hlsli"
+        #include "shared.hlsli"
+        float4 main() : SV_Target { return 1; }
+        //- shared.hlsli
+        Texture2D image : register(t0);
+        cbuffer Theirs : register(b0) { float4 value; };
+    """,
+        ignore=["missing-include"],
+    )

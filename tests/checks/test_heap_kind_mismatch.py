@@ -32,10 +32,8 @@ def test_every_way_to_say_the_type():
             Texture2D<float4> image;
             image = SamplerDescriptorHeap[1];
         //          ^^^^^^^^^^^^^^^^^^^^^ heap-kind-mismatch
-            return image.Sample((Filter)ResourceDescriptorHeap[2], 0)
+            return image.Sample((Filter)ResourceDescriptorHeap[2], 0);
         //                              ^^^^^^^^^^^^^^^^^^^^^^ heap-kind-mismatch
-                + image.SampleLevel(ResourceDescriptorHeap[3], 0, 0);
-        //                          ^^^^^^^^^^^^^^^^^^^^^^ heap-kind-mismatch
         }
     """)
 

@@ -97,3 +97,19 @@ def test_meant_for_another_target():
         [[vk::binding(6, 1)]] Texture2D mask;
         float4 main(int3 p : P) : SV_Target { return mask.Load(p); }
     """)
+
+
+def test_a_register_that_is_still_being_typed():
+    check("""
+        //- a.slang: slangc -target spirv
+        Texture2D noise2d : regi;
+    """)
+
+
+def test_a_numbered_register_on_a_parameter_block():
+    check("""
+        //- a.slang: slangc -target hlsl -profile sm_6_5
+        struct Surface { Texture2D paint; };
+        ParameterBlock<Surface> surface : register(b0, space2);
+        //                                ^^^^^^^^^^^^^^^^^^^^ warning ignored-binding: `register(spaceN)`
+    """)

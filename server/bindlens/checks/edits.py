@@ -125,14 +125,17 @@ class BindingEditor:
                 return ()
             first, last = written.arguments[0].span, written.arguments[-1].span
             return self.replace(first._replace(end=last.end), arguments)
-        return self.insert_before(variable.declaration, f"[[{name}({arguments})]] ")
+        return self.prefix(variable, f"[[{name}({arguments})]] ")
 
     def replace(self, span: Span, text: str) -> Edits:
         location, _, editable = self._layout.program.origin(span)
         return (Edit(location, text),) if editable else ()
 
-    def insert_before(self, span: Span, text: str) -> Edits:
-        return self.replace(span.part(0, 0), text)
+    def prefix(self, variable: Variable, text: str) -> Edits:
+        """Not before a macro that declares it: that may declare something else first."""
+        if variable.shares_declaration or not self._layout.program.origin(variable.span).editable:
+            return ()
+        return self.replace(variable.declaration.part(0, 0), text)
 
     def declare_after(self, variable: Variable, text: str) -> Edits:
         """Add a declaration after this one: on a line of its own, if this one has one."""
@@ -205,9 +208,9 @@ class BindingEditor:
             elif written.number() != value:
                 parts.append(self.replace(written.span, f"{name} = {value}"))
         if missing and (qualifiers := variable.annotations.qualifiers):
-            parts.insert(0, self.insert_before(qualifiers[0].span, f"{', '.join(missing)}, "))
+            parts.insert(0, self.replace(qualifiers[0].span.part(0, 0), f"{', '.join(missing)}, "))
         elif missing:
-            parts.append(self.insert_before(variable.declaration, f"layout({', '.join(missing)}) "))
+            parts.append(self.prefix(variable, f"layout({', '.join(missing)}) "))
         return _joined(parts) if all(parts) else ()
 
     def _ranges(self, kind: Kind, space: int) -> Ranges:

@@ -1,7 +1,7 @@
 """A sampler is taken from a heap of resources, or a resource from a heap of samplers.
 
 Samplers have a heap of their own. dxc compiles the mistake, and the shader reads a descriptor of
-the wrong kind. The same holds for Slang's `__DynamicResource` arrays.
+the wrong kind. So does slangc, for `asOpaqueDescriptor` on a `__DynamicResource` array.
 
 ```hlsl
 // dxc -T ps_6_6 bindless.hlsl
@@ -14,8 +14,7 @@ float4 main(float2 uv : TEXCOORD) : SV_Target
 ```
 
 Take samplers from `SamplerDescriptorHeap`, and everything else from `ResourceDescriptorHeap`. The
-rule reads initialisers, assignments, casts, returns and the sampler argument of `Sample` and
-`Gather`.
+rule reads initialisers, assignments, casts and returns.
 """
 
 import re
@@ -36,7 +35,6 @@ _CAST = re.compile(rf"\(\s*{_TYPE}\s*\)\s*$")
 _CONSTRUCTED = re.compile(rf"{_TYPE}\s*\(\s*$")
 _ASSIGNED = re.compile(r"(?<![.\w])(\w+)\s*=\s*$")
 _RETURNED = re.compile(r"\breturn\s*$")
-_SAMPLED = re.compile(r"\.\s*(?:Sample|Gather)\w*\s*\(\s*$")
 _CONTEXT = 200  # characters before a heap's name that can say what it is read as
 
 
@@ -102,8 +100,6 @@ def _wants_sampler(subject: Subject, function: Function, read: re.Match[str]) ->
     if named is None:
         if not body[read.end() : read.end() + _CONTEXT].lstrip().startswith((";", ",", ")")):
             return None
-        if _SAMPLED.search(before):
-            return True
         if _RETURNED.search(before):
             return _is_sampler(function.signature().result.type)
         named = _DECLARED.search(before) or _CAST.search(before) or _CONSTRUCTED.search(before)

@@ -53,6 +53,9 @@ _MESSAGES = {
 
 @on_fact(Ignored)
 def _ignored(subject: Subject, fact: Ignored) -> Iterator[Finding]:
+    semantic = fact.variable.annotations.semantic
+    if fact.how is Ignoring.SEMANTIC and semantic and "register".startswith(semantic.text):
+        return  # still being typed
     suggest = _FIXES.get(fact.how)
     yield subject.report(
         fact.annotation,

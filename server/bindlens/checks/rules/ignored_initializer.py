@@ -27,10 +27,8 @@ def _initializer(subject: Subject, fact: IgnoredInitializer) -> Iterator[Finding
     advice, fixes = "remove it and set the value in the host", []
     if not fact.in_buffer and "uniform" not in variable.modifiers:
         advice = "add `static` to keep it"
-        if not variable.shares_declaration and not variable.annotations.attributes:
-            fixes.append(
-                Fix("Add `static`", editor.insert_before(variable.declaration, "static "), False)
-            )
+        if not variable.annotations.attributes:
+            fixes.append(Fix("Add `static`", editor.prefix(variable, "static "), False))
     elif variable.initializer:
         fixes.append(
             Fix("Remove the default value", editor.remove(variable.initializer, "="), True)

@@ -37,7 +37,7 @@ def _direction(subject: Subject, fact: WrongDirection) -> Iterator[Finding]:
         variable.modifiers.isdisjoint({"in", "out", "inout"})
         and not variable.annotations.attributes
     ):
-        edits = subject.editor.insert_before(variable.declaration, "uniform ")
+        edits = subject.editor.prefix(variable, "uniform ")
         fixes.append(Fix("Mark it `uniform`", edits, safe=fact.becomes_uniform))
     yield subject.report(
         variable.span,
