@@ -31,7 +31,7 @@ def test_the_table_has_a_column_for_each_target(write, bindlens):
 
           Varying      Type                 Vulkan
           in uv        float2 : UV0         location 0
-          out $Result  float4 : SV_Target0  location 0
+          out $Result  float4 : SV_TARGET0  location 0
 
     """)
 

@@ -1,5 +1,6 @@
 """The `bindlens` command. Each subcommand imports only what it needs, to start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from bindlens.lsp import serve
 
         return serve()
+    gc.set_threshold(50_000)  # little of what is made is garbage, and looking for it is slow
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a path's letters
     try:

@@ -1,7 +1,7 @@
 """The job of `check`: the findings of one shader, in a form that can leave its process."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bindlens.cli.selection import Setup
 from bindlens.cli.terminal import relative
@@ -13,8 +13,7 @@ from bindlens.workspace.merging import Outcome, merge
 Task = str | Invocation
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
+class Checked(NamedTuple):
     findings: tuple[Finding, ...]
     read: frozenset[str]
     mistakes: tuple[Finding, ...]  # in the configuration

@@ -8,12 +8,15 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from bindlens.cli.checker import Checked, Checker, Task, merged
 from bindlens.cli.terminal import Failure, Styled, complain, counted, relative, show
 from bindlens.findings import Edit, Fix
+from bindlens.layout.facts import Verdict
+from bindlens.layout.model import Layout
 from bindlens.source.files import Files
-from bindlens.workspace import changes
+from bindlens.workspace import Report, changes
 from bindlens.workspace.workspace import edited
 
 _PASSES = 5  # fixes that touch the same text take one pass each
@@ -40,7 +43,7 @@ def fix(checker: Checker, results: dict[Task, Checked]) -> dict[str, str]:
 def save(originals: Mapping[str, str], files: Files) -> None:
     for path, original in originals.items():
         try:
-            _replace(os.path.realpath(path), original, files.read(path).content)
+            _write(os.path.realpath(path), original, files.read(path).content)
         except OSError as error:
             raise Failure(f"`{relative(path)}` cannot be written: {error.strerror}") from None
     if originals:
@@ -101,7 +104,7 @@ def _moves_nothing(edits: list[Edit], checker: Checker, results: Mapping[Task, C
     workspace, paths = checker.workspace, {edit.location.path for edit in edits}
     includers = (shader for path in paths for shader in workspace.includers(path))
     tasks = list(dict.fromkeys((*_readers(paths, results), *includers)))
-    before = [changes.snapshots(checker.report(task)) for task in tasks]
+    before = [changes.snapshots(_compilable(checker.report(task))) for task in tasks]
     with workspace.trial(edits):
         return not any(
             change.kind is not changes.Kind.ADDED
@@ -110,11 +113,22 @@ def _moves_nothing(edits: list[Edit], checker: Checker, results: Mapping[Task, C
         )
 
 
+def _compilable(report: Report) -> Report:
+    """Without the views that the compiler refuses: no host can rely on their numbers."""
+
+    def is_refused(layout: Layout) -> bool:
+        return any(getattr(fact, "verdict", None) is Verdict.REFUSES for fact in layout.facts)
+
+    return replace(
+        report, views=tuple(view for view in report.views if not is_refused(view.layout))
+    )
+
+
 def _readers(paths: Iterable[str], results: Mapping[Task, Checked]) -> list[Task]:
     return [task for task, result in results.items() if not result.read.isdisjoint(paths)]
 
 
-def _replace(path: str, original: str, content: str) -> None:
+def _write(path: str, original: str, content: str) -> None:
     """Write beside the file and then swap, so that it is never half written."""
     with open(path, "r+b") as file:  # which refuses a read-only file, as a swap would not
         saved = file.read()

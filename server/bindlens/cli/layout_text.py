@@ -24,7 +24,7 @@ from bindlens.layout.model import Binding, Layout, Member, Role, Use
 from bindlens.program.types import Type, Variable, spell
 from bindlens.workspace import Report, View
 
-_TYPE_WIDTH = 32
+_TYPE_WIDTH = 40
 _PIPE_WIDTH = 120
 _DOUBTS = 8
 _DOUBTFUL = "yellow"
@@ -37,7 +37,8 @@ class _Row(NamedTuple):
     name: str
     type: str
     value: Styled
-    is_aside: bool = False  # shown only on request
+    is_here: bool = True  # declared in the file that was asked about
+    is_needed: bool = False  # shown wherever it is declared, if its target is checked
 
 
 _Rows = Callable[[Layout, str], Iterator[_Row]]
@@ -69,6 +70,9 @@ def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     yield [Styled(relative(report.path), "bold"), through, f": {some(entries)}" if entries else ""]
     source = f"as {relative(command.source)} says" if command.source else "with guessed flags"
     note = f"{command.invocation.compiler}, {source}"
+    if not all(one.checked for one in report.commands):
+        checked = {one.invocation.target.label: None for one in report.commands if one.checked}
+        note += f"; checked for {' and '.join(checked) or 'no target'}"
     if len(variants := {one.variant for one in report.commands} - {""}) > 1:
         note += f'; --variant "{command.variant}", one of {len(variants)}'
     yield from ([Styled(note, "dim")], [])
@@ -102,11 +106,11 @@ def _table(
     for columns in found.values():
         first = next(row for column in columns for row in column)
         checked = [c for c, view in zip(columns, views, strict=True) if view.command.checked]
-        deciding = [row for column in checked for row in column] or [first]
-        if everything or not all(row.is_aside for row in deciding):
+        wanted = any(row.is_needed for column in checked for row in column)
+        if everything or wanted or first.is_here:
             rows.append([first.name, Styled(first.type, "dim"), *map(_cell, columns)])
     left_out = len(found) + 1 - len(rows)
-    noun = "unused resource" if rows_of is _resources else "offset"
+    noun = "further resource" if rows_of is _resources else "offset"
     return rows, f"--all shows {counted(left_out, noun)} from other files" if left_out else ""
 
 
@@ -144,7 +148,8 @@ def _resources(layout: Layout, path: str) -> Iterator[_Row]:
             _name(binding, layout),
             _type(binding.type, layout) if binding.role is Role.DECLARED else binding.role.value,
             Styled(f"unused ({slot})", "dim") if is_unused else Styled(slot, style),
-            is_aside=is_unused and not _is_in(path, binding.root, layout),
+            is_here=_is_in(path, binding.root, layout) or binding.root is None,
+            is_needed=not is_unused,
         )
 
 
@@ -164,14 +169,14 @@ def _offsets(layout: Layout, path: str) -> Iterator[_Row]:
         variables = [member.variable for member in buffer.members]
         if buffer.variable and buffer.stride is None:
             variables.append(buffer.variable)
-        is_aside = not any(_is_in(path, variable, layout) for variable in variables)
+        is_here = any(_is_in(path, variable, layout) for variable in variables)
         size = f"{buffer.size} bytes" if buffer.stride is None else f"stride {buffer.stride}"
         value = Styled(f"{size}?", _DOUBTFUL) if buffer.doubt else Styled(size, "dim")
         key = buffer.name, buffer.entry
         if buffer.members:
-            yield _Row(key, buffer.name, _type(buffer.type, layout), value, is_aside)
+            yield _Row(key, buffer.name, _type(buffer.type, layout), value, is_here)
             for row in _members(key, buffer.members, 0, 1, layout):
-                yield row._replace(is_aside=is_aside)
+                yield row._replace(is_here=is_here)
 
 
 def _members(
@@ -208,7 +213,9 @@ def _doubts(views: Sequence[View], places: Places) -> Iterator[Line]:
         for doubt in view.layout.doubts
     }
     if causes:
-        yield ["  ", Styled("Not certain.", f"bold {_DOUBTFUL}"), " The layout depends on"]
+        unsure = [view for view in views if not view.layout.certain]
+        scope = f" for {' and '.join(_titles(unsure))}" if len(unsure) < len(views) else ""
+        yield ["  ", Styled(f"Not certain{scope}.", f"bold {_DOUBTFUL}"), " The layout depends on"]
         for cause, location in list(causes.items())[:_DOUBTS]:
             where = location and places.region(location)
             at = f"  {os.path.basename(where.file)}:{where.line}" if where else ""

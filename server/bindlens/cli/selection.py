@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bindlens import compilers
 from bindlens.cli.terminal import Failure, relative
@@ -15,8 +15,7 @@ from bindlens.workspace.configuration.recipes import Mistake
 from bindlens.workspace.tree import project_root
 
 
-@dataclass(frozen=True, slots=True)
-class Setup:
+class Setup(NamedTuple):
     """What a workspace is made from, in any process."""
 
     roots: tuple[str, ...]

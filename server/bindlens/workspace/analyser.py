@@ -12,6 +12,7 @@ from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
 
 _REMEMBERED = 32
+_KEPT_IN_PASSING = 4  # the next file may be another stage of the same pipeline
 _UNREAD = (TroubleKind.UNREADABLE, TroubleKind.TOO_LARGE)
 
 
@@ -37,6 +38,12 @@ class Analyser:
         if analysis.findings is None or analysis.findings[0] != device:
             analysis.findings = device, checks.check(analysis.layout, device)
         return analysis.findings[1]
+
+    def trim(self) -> None:
+        """Make room after a file that will not be asked about again."""
+        while len(self._latest) > _KEPT_IN_PASSING:
+            self._latest.popitem(last=False)
+        self._front_end.trim(_KEPT_IN_PASSING)
 
     def _analysis(self, invocation: Invocation) -> _Analysis:
         files, analysis = self._files, self._latest.pop(invocation, None)

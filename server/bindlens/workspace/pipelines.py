@@ -8,10 +8,12 @@ from bindlens.invocation import Entry, Invocation, Stage
 from bindlens.layout.model import Layout, Pipeline
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineStage, Project
-from bindlens.workspace.inference.names import has_stray_stage, partners
+from bindlens.workspace.inference.names import has_stray_stage, partners, stage_of_file
 from bindlens.workspace.model import Command, View
 from bindlens.workspace.planner import Planner
 from bindlens.workspace.tree import Tree
+
+_ENDS = frozenset({Stage.VERTEX, Stage.FRAGMENT})
 
 
 class Pipelines:
@@ -32,10 +34,10 @@ class Pipelines:
         for pipeline in declared:
             if layouts := self._declared(pipeline, shader, view.command):
                 yield Pipeline(pipeline.name, layouts)
-        if not declared and _stage(view.layout) in (Stage.VERTEX, Stage.FRAGMENT):
+        if not declared and _stage(view.layout) in _ENDS:
             layouts = self._guessed(shader, view, views)
             stages = [_stage(layout) for layout in layouts]
-            if len(set(stages)) == len(stages) and {Stage.VERTEX, Stage.FRAGMENT} <= {*stages}:
+            if len(set(stages)) == len(stages) and _ENDS.issubset(stages):
                 yield Pipeline(_name(layouts), layouts, guessed=True)
 
     def _declared(
@@ -52,12 +54,20 @@ class Pipelines:
         own = [other.layout for other in views if _fits(other.command, view.command)]
         if len(own) > 1:
             return tuple(layout for layout in own if _stage(layout) is not Stage.COMPUTE)
-        beside = self._tree.listing(os.path.dirname(shader))
-        others = [path for path in partners(shader) if os.path.basename(path) in beside]
-        for path in () if not others or has_stray_stage(beside) else others:
+        for path in self._partners(shader, view):
             invocations = self._matching(PipelineStage(path, None), view.command)
             own += map(self._analyser.layout, invocations)
         return tuple(own)
+
+    def _partners(self, shader: str, view: View) -> list[str]:
+        """A shader with a command line is not paired with one whose flags are a guess."""
+        named = partners(shader)
+        if view.command.source:
+            named = list(filter(self._planner.is_configured, named))
+        beside = self._tree.listing(os.path.dirname(shader)) if named else {}
+        found = [path for path in named if os.path.basename(path) in beside]
+        has_other_end = any(stage_of_file(path) in _ENDS for path in found)
+        return found if has_other_end and not has_stray_stage(beside) else []
 
     def _matching(self, stage: PipelineStage, like: Command) -> list[Invocation]:
         """For each entry point of a stage, its first command that goes with `like`."""

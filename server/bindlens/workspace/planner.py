@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from bindlens.invocation import Language
 from bindlens.source.files import Files
@@ -21,8 +22,7 @@ _TRIES = 12  # of shaders whose text mentions a header, until one really include
 _NO_CHOICE = Choice()
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(NamedTuple):
     shader: str  # the file itself, or its includer
     commands: tuple[Command, ...]
     alone: bool = False  # not to be checked against other stages

@@ -43,7 +43,7 @@ class Workspace:
         self._tree = Tree(store, monitor)
         self._tree.roots = tuple(roots)
         self._configuration = Configuration(self.files, self._tree)
-        analyser = Analyser(self.files)
+        self._analyser = analyser = Analyser(self.files)
         self._planner = Planner(self.files, self._tree, self._configuration, analyser, monitor)
         self._reporter = Reporter(analyser, Pipelines(self._tree, self._planner, analyser), monitor)
         self._open: dict[str, str] = {}  # the unsaved text of each open file
@@ -179,6 +179,8 @@ class Workspace:
     def _report(
         self, path: str, choice: Choice, *, complete: bool, plan: Plan | None = None
     ) -> Report:
+        if not self._open:
+            self._analyser.trim()
         try:
             plan = plan or self._planner.plan(path, choice)
             project = self._configuration.project(path)

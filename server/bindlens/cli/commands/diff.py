@@ -3,7 +3,8 @@
 import json
 import os
 from argparse import Namespace
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from bindlens.cli import diff_formats, selection, survey
 from bindlens.cli.checker import findings_of
@@ -15,8 +16,7 @@ from bindlens.workspace import Report, changes
 from bindlens.workspace.changes import Cause, Change, Kind
 
 
-@dataclass(frozen=True, slots=True)
-class _Compared:
+class _Compared(NamedTuple):
     changes: tuple[Change, ...]
     read: frozenset[str]
     failure: str | None = None

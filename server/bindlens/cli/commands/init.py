@@ -7,7 +7,6 @@ import shlex
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,8 +48,7 @@ class _Build(NamedTuple):
     roots: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Guessed:
+class _Guessed(NamedTuple):
     build: _Build | None  # None: configured elsewhere, or not built for any target
     read: frozenset[str]
 

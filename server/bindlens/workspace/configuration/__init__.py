@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import Invocation
@@ -24,8 +23,7 @@ _T = TypeVar("_T")
 _Reader = Callable[[Text, list[Mistake]], _T]
 
 
-@dataclass(frozen=True, slots=True)
-class _Read(Generic[_T]):
+class _Read(NamedTuple, Generic[_T]):
     reader: _Reader[_T]
     value: _T | None  # the last good one
     text: Text | None = None
@@ -88,7 +86,7 @@ class Configuration:
         sketch = Sketch(settings)
         for nearer in reversed(list(self._shader_tools(path))):
             sketch = _overridden(sketch, nearer)
-        sketch = replace(sketch, settings=sketch.settings | self.project(path).settings)
+        sketch = sketch._replace(settings=sketch.settings | self.project(path).settings)
         return [_overridden(sketch, line) for line in self._shadermake(path)] or [sketch]
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:

@@ -2,8 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bindlens.compilers.options import absolute
 from bindlens.invocation import Entry
@@ -15,8 +14,7 @@ _T = TypeVar("_T")
 _KINDS = {list: "a list", dict: "an object", str: "a string", bool: "true or false"}
 
 
-@dataclass(frozen=True, slots=True)
-class ShaderTools:
+class ShaderTools(NamedTuple):
     sketch: Sketch
     is_root: bool  # files further up do not apply
 

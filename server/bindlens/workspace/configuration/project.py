@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bindlens import checks, compilers
@@ -30,29 +31,26 @@ class PipelineStage(NamedTuple):
     entry: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class DeclaredPipeline:
+class DeclaredPipeline(NamedTuple):
     name: str
     stages: tuple[PipelineStage, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Group:
+class _Group(NamedTuple):
     files: Patterns
     commands: tuple[tuple[str, ...], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(NamedTuple):
     """The default is what holds where there is no `bindlens.toml`."""
 
     path: str = ""
-    exclude: Patterns = field(default_factory=lambda: Patterns((), ""))
-    settings: Settings = field(default_factory=Settings)
+    exclude: Patterns = Patterns((), "")
+    settings: Settings = Settings()
     groups: tuple[_Group, ...] = ()
     pipelines: tuple[DeclaredPipeline, ...] = ()
-    device: checks.Device = field(default_factory=checks.Device)
-    severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
+    device: checks.Device = checks.Device()
+    severities: Mapping[str, Severity | None] = MappingProxyType({})  # None is off
 
     def describes(self, path: str) -> bool:
         return any(group.files.verdict(path) for group in self.groups)

@@ -3,9 +3,9 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.findings import Finding, Location, Severity
@@ -26,8 +26,7 @@ PROFILE_STAGES = {
 _ALTERNATIVES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Recipe:
+class Recipe(NamedTuple):
     """A whole command line for a file."""
 
     arguments: tuple[str, ...]
@@ -36,11 +35,10 @@ class Recipe:
     variant: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Sketch:
+class Sketch(NamedTuple):
     """Part of a command line, for inference to finish."""
 
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = Settings()
     entry: Entry | None = None
     model: str | None = None  # the shader model, as in "6_5"
     dxc_arguments: tuple[str, ...] = ()

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from bindlens import compilers
 from bindlens.invocation import Compiler, Entry, Invocation, Language, Stage, Target
@@ -22,11 +23,16 @@ from bindlens.workspace.tree import Tree
 _ROUNDS = 8  # each root that is found may reveal the need for another
 
 
-@dataclass(frozen=True, slots=True)
-class _Guess:
+class _Guess(NamedTuple):
     entries: tuple[Entry, ...] = ()  # to be named on the command line
     targets: tuple[Target, ...] = ()  # that the code is written for
     roots: tuple[str, ...] = ()
+
+
+class _Settled(NamedTuple):
+    guess: _Guess
+    premise: object  # if this changes, the guess is no good even to start from
+    evidence: object  # while this stands, it need not be corrected
 
 
 class Guesser:
@@ -36,11 +42,10 @@ class Guesser:
         self._files = files
         self._tree = tree
         self._build = build
-        # With each guess, what it would be wrong to carry it across a change of.
-        self._guesses: dict[tuple[str, Compiler], tuple[object, _Guess]] = {}
+        self._settled: dict[tuple[str, Compiler], _Settled] = {}
 
     def forget(self) -> None:
-        self._guesses.clear()
+        self._settled.clear()
 
     def clues(self, path: str) -> Clues:
         try:
@@ -92,14 +97,18 @@ class Guesser:
         correct: Callable[[_Guess, Program], _Guess],
     ) -> _Guess:
         found = self.clues(path)
-        premise, guess = self._guesses.get((path, compiler), (None, _Guess()))
-        if premise != (found.language, found.references):
-            guess = start()
+        premise, last = (found.language, found.references), self._settled.get((path, compiler))
+        guess, evidence = (
+            (last.guess, last.evidence) if last and last.premise == premise else (start(), None)
+        )
         for _ in range(_ROUNDS):
-            before, guess = guess, correct(guess, self._build(spell(guess)))
+            program = self._build(invocation := spell(guess))
+            if evidence == (seen := (invocation, program.troubles, *program.texts.values())):
+                break
+            before, guess, evidence = guess, correct(guess, program), seen
             if guess == before:
                 break
-        self._guesses[path, compiler] = (found.language, found.references), guess
+        self._settled[path, compiler] = _Settled(guess, premise, evidence)
         return guess
 
     def _first_guess(self, path: str, compiler: Compiler, *, with_roots: bool) -> _Guess:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bindlens.invocation import Compiler, Entry, Language, Stage, Target
 from bindlens.workspace.configuration.recipes import PROFILE_STAGES
@@ -18,8 +18,7 @@ _PROFILES = {stage: prefix for prefix, stage in PROFILE_STAGES.items()}
 _GLSLANG_STAGES = {stage: name for name, stage in STAGE_EXTENSIONS.items()}
 
 
-@dataclass(frozen=True, slots=True)
-class Dialect:
+class Dialect(NamedTuple):
     targets: Mapping[Target, str]  # the flags of each, the default first
     entry: Callable[[Entry, str | None], tuple[str, ...]]  # given the shader model, if known
     names_entry: re.Pattern[str]  # matches an argument that settles the entry point or stage
