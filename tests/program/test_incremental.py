@@ -98,3 +98,18 @@ def test_an_edit_in_a_body_or_on_a_global_keeps_every_other_variable():
         found.append(variables(front_end.build(request())))
     assert found[0]["s"] is found[1]["s"]
     assert found[1]["t"].annotations.registers[0].words[0].number == 1
+
+
+def test_edits_in_a_file_of_many_declarations():
+    forms = ["Texture2D t{0};", "struct S{0} {{ float a; }};", "S1 s{0};", "void f{0}()\n{{\n}}"]
+    lines = [forms[n % 4].format(n) for n in range(300)]
+    lines[100:220] = ["namespace inner {", *lines[100:220], "}"]
+    editor, chance = Editor("terrain.slang"), random.Random(1)
+    path, text = editor.invocation.files[0], "\n".join(lines)
+    versions = [text, text.replace("namespace", "struct"), text]
+    for _ in range(25):
+        start = chance.randrange(len(text))
+        typed = chance.choice([*SNIPPETS, "\nTexture2D more;\n"])
+        versions.append(text[:start] + typed + text[start + chance.choice([0, 1, 30]) :])
+    for version in versions:
+        assert editor.write(path, version) == editor.from_scratch()

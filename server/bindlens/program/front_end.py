@@ -26,6 +26,7 @@ from bindlens.source.text import Text
 from bindlens.syntax.records import Fragment, NamespaceStart
 
 _SESSIONS = 48
+_ITEMS_PER_SESSION = 3000  # top-level declarations in a large shader
 
 
 class FrontEnd:
@@ -41,9 +42,14 @@ class FrontEnd:
         session = self._sessions.pop(shared, None) or _Session(shared, self._loader)
         program = session.build(request.entries)  # if this raises, the session is forgotten
         self._sessions[shared] = session
-        if len(self._sessions) > _SESSIONS:
-            self._sessions.popitem(last=False)
+        self.trim(_SESSIONS)
         return program
+
+    def trim(self, keep: int) -> None:
+        """Forget all but the latest requests, as suits a run that sees each shader once."""
+        while len(self._sessions) > keep:
+            self._sessions.popitem(last=False)
+        self._loader.trim(keep * _ITEMS_PER_SESSION)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,6 @@ from bindlens.syntax.records import ImportRecord
 from bindlens.syntax.sections import Sections
 
 _BUILTIN_MODULES = frozenset({"glsl", "core"})
-_KEPT_ITEMS = 60_000
 
 
 @dataclass(slots=True, eq=False)
@@ -85,9 +84,11 @@ class Loader:
             loaded = Links(loaded.outline, self.files, request)
         self._loaded[key] = loaded
         self._items += loaded.weight
-        while self._items > _KEPT_ITEMS and len(self._loaded) > 1:
-            self._items -= self._loaded.popitem(last=False)[1].weight
         return loaded
+
+    def trim(self, items: int) -> None:
+        while self._items > items and len(self._loaded) > 1:
+            self._items -= self._loaded.popitem(last=False)[1].weight
 
 
 class ModuleGraph:

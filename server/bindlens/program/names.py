@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -15,6 +15,7 @@ from bindlens.program.outline import Item, Namespace, Outline, Run
 from bindlens.program.scopes import Instance, Scope
 from bindlens.program.types import Struct, Type, Variable
 from bindlens.syntax import expressions
+from bindlens.syntax.lazy import Lazy
 from bindlens.syntax.records import (
     BlockRecord,
     Fragment,
@@ -238,7 +239,7 @@ def _function(lowering: Lowering, found: _Found) -> Function:
         record.result.head.modifiers,
         body and body.text,
         body and item.span(body.start, body.end),
-        cache(partial(_signature, lowering, found, ())),
+        Lazy(partial(_signature, lowering, found, ())),
     )
 
 
@@ -251,5 +252,5 @@ def _static(lowering: Lowering, found: _Found) -> Static:
         owners[-1].name.text if owners else None,
         record.head.modifiers,
         record.initializer and record.initializer.text,
-        cache(lambda: lowering.variable(record, _scope(lowering, found))),
+        Lazy(lambda: lowering.variable(record, _scope(lowering, found))),
     )

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 
 from tree_sitter import Node
 
 from bindlens.syntax import trees
+from bindlens.syntax.lazy import Lazy
 from bindlens.syntax.records import (
     AliasRecord,
     Annotation,
@@ -255,7 +256,7 @@ class _Reader:
 
     def _members(self, parts: _Parts) -> Callable[[], Sequence[Record]] | None:
         node = parts.one("members")
-        return cache(partial(_read_members, self.fragment(node))) if node else None
+        return Lazy(partial(_read_members, self.fragment(node))) if node else None
 
     def _struct(self, parts: _Parts, head: Head, name: Fragment) -> StructRecord:
         keyword = next(kind for kind in parts.nodes if kind in _DIVIDERS).lstrip("_")
@@ -322,7 +323,7 @@ class _Reader:
         name += operator + "".join(symbol.split())
         result.name = Fragment(name, words.name.start + max(words.name.text.rfind(name), 0))
         generics = words.head.generics or split_generics(path)[1]
-        parameters = cache(partial(_read_parameters, self.fragment(parts.nodes["parameters"][0])))
+        parameters = Lazy(partial(_read_parameters, self.fragment(parts.nodes["parameters"][0])))
         yield FunctionRecord(
             result, tuple(owner), generics, parameters, body and self.fragment(body)
         )

@@ -5,8 +5,10 @@ includes. An unchanged section is found by its text, whichever shader it is in. 
 parsed from the last tree of its file, and only declarations whose text changed are read again.
 """
 
+from bisect import bisect_right
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Tree
@@ -18,6 +20,7 @@ from bindlens.syntax.records import Fragment, Malformed, Record
 _CACHED_CHARACTERS = 4_000_000
 _OVERHEAD = 200  # what an entry costs beyond its text, in characters
 _EDITED_FILES = 8
+_WINDOW = 64  # declarations
 _MENDED_STATEMENTS = limits.PARSER_STEPS // 20
 _BROKEN_STATEMENTS = 500  # in a section with more, the rest is not worth reading
 
@@ -37,19 +40,20 @@ class Section:
     records: list[Records]  # the same object for the same text, from one edit to the next
 
 
-class _Last(NamedTuple):
+@dataclass(slots=True)
+class _History:
     """What is kept of the section of a file that was parsed last."""
 
-    tree: tuple[Tree, str] | None  # of the last text without an error, and that text
-    declarations: dict[str, Records]
-    statements: dict[str, list[tuple[int, Records]]]  # if it had errors
+    sound: Section  # its last version without an error
+    tree: tuple[Tree, str] | None = None  # of the window around the last edit, and its text
+    statements: dict[str, list[tuple[int, Records]]] = field(default_factory=dict)  # if mended
 
 
 class Sections:
     def __init__(self) -> None:
         self._by_text: OrderedDict[str, Section] = OrderedDict()
         self._characters = 0
-        self._last: OrderedDict[str, _Last] = OrderedDict()
+        self._histories: OrderedDict[str, _History] = OrderedDict()
 
     def shape(self, text: str) -> Shape:
         """Enough to tell whether a run of text can be a section by itself."""
@@ -75,43 +79,69 @@ class Sections:
             self._characters -= len(section.text) + _OVERHEAD
 
     def _parse(self, text: str, path: str) -> Section:
-        last = self._last.pop(path, None) or _Last(None, {}, {})
-        section, tree = Section(text, _shape(text), [], []), None
-        if section.shape.surplus == 0:
-            tree = trees.reparse(*last.tree, text) if last.tree else trees.parse(text)
-        now = self._last[path] = _Last((tree, text) if tree else last.tree, {}, {})
-        if len(self._last) > _EDITED_FILES:
-            self._last.popitem(last=False)
-        if tree is None:
-            _read_mended(section, last, now)
-            return section
-        for node in tree.root_node.named_children:
-            start = node.start_byte
-            declaration = text[start : node.end_byte]
-            records = last.declarations.get(declaration)
-            if records is None:
-                records = reader.read(node, text)
-            now.declarations[declaration] = records
-            section.starts.append(start)
-            section.records.append(records)
+        history = self._histories.pop(path, None) or _History(Section("", _shape(""), [], []))
+        self._histories[path] = history
+        if len(self._histories) > _EDITED_FILES:
+            self._histories.popitem(last=False)
+        section = Section(text, _shape(text), [], [])
+        if section.shape.surplus == 0 and _read_window(section, history):
+            history.sound, history.statements = section, {}
+        else:
+            _read_mended(section, history)
         return section
+
+
+def _read_window(section: Section, history: _History) -> bool:
+    """Parse the declarations around an edit, and take the others from the version before.
+
+    tree-sitter steps over each top-level node to reuse it, so the tree is of a window alone.
+    """
+    text, before = section.text, history.sound
+    start, old_end, new_end = trees.difference(before.text, text)
+    count, shift = len(before.starts), new_end - old_end
+    # A window's edges are round numbers, so that the next edit nearby has the same one.
+    first = max(bisect_right(before.starts, start) - 3, 0) // _WINDOW * _WINDOW
+    stop = ((bisect_right(before.starts, old_end) + 2) // _WINDOW + 1) * _WINDOW
+    begin = before.starts[first] if first else 0
+    window = text[begin : before.starts[stop] + shift if stop < count else None]
+    if len(window) < len(text) and repair.surplus(window):
+        first, stop, begin, window = 0, count, 0, text
+    tree = trees.reparse(*history.tree, window) if history.tree else trees.parse(window)
+    if tree is None:
+        return False
+    history.tree = tree, window
+    known = _by_text(before, first, stop)
+    nodes = tree.root_node.named_children
+    starts = [node.start_byte for node in nodes]
+    section.starts.extend([*before.starts[:first], *(begin + at for at in starts)])
+    section.starts.extend([at + shift for at in before.starts[stop:]])
+    section.records.extend(before.records[:first])
+    for node, (at, end) in zip(nodes, pairwise([*starts, None]), strict=True):
+        section.records.append(known.get(window[at:end].rstrip()) or reader.read(node, window))
+    section.records.extend(before.records[stop:])
+    return True
+
+
+def _by_text(section: Section, first: int = 0, stop: int | None = None) -> dict[str, Records]:
+    extents = islice(pairwise([*section.starts, None]), first, stop)
+    records = section.records[first:stop]
+    return {section.text[a:b].rstrip(): r for (a, b), r in zip(extents, records, strict=True)}
 
 
 def _shape(text: str) -> Shape:
     return Shape(repair.surplus(text), text.rstrip()[-1:] in (";", "}", ""))
 
 
-def _read_mended(section: Section, last: _Last, now: _Last) -> None:
-    broken = 0
+def _read_mended(section: Section, history: _History) -> None:
+    known = history.statements or {text: [(0, r)] for text, r in _by_text(history.sound).items()}
+    history.statements, broken = {}, 0
     for statement, start in repair.statements(section.text):
         if len(section.starts) > _MENDED_STATEMENTS:
             raise trees.TooManyDeclarations
-        found = last.statements.get(statement) or now.statements.get(statement)
-        if statement in last.declarations:
-            found = [(0, now.declarations.setdefault(statement, last.declarations[statement]))]
-        elif found is None:
+        found = known.get(statement) or history.statements.get(statement)
+        if found is None:
             found = [item for piece in repair.mend(statement) for item in _read_piece(piece)]
-        now.statements[statement] = found
+        history.statements[statement] = found
         for offset, records in found:
             section.starts.append(start + offset)
             section.records.append(records)

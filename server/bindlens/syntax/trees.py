@@ -77,13 +77,19 @@ def parse(text: str, edited: Tree | None = None) -> Tree | None:
 
 def reparse(tree: Tree, before: str, after: str) -> Tree | None:
     """Like `parse(after)`, given the tree of `before`."""
-    start = _common_length(before, after, min(len(before), len(after)), from_end=False)
-    kept = _common_length(before, after, min(len(before), len(after)) - start, from_end=True)
-    old_end, new_end = len(before) - kept, len(after) - kept
+    start, old_end, new_end = difference(before, after)
     points = _point(before, start), _point(before, old_end), _point(after, new_end)
     edited = tree.copy()
     edited.edit(start, old_end, new_end, *points)
     return parse(after, edited)
+
+
+def difference(before: str, after: str) -> tuple[int, int, int]:
+    """Where two texts start to differ, and where that ends in each."""
+    shorter = min(len(before), len(after))
+    start = _common_length(before, after, shorter, from_end=False)
+    kept = _common_length(before, after, shorter - start, from_end=True)
+    return start, len(before) - kept, len(after) - kept
 
 
 def _common_length(one: str, other: str, most: int, *, from_end: bool) -> int:
