@@ -88,6 +88,7 @@ class Writer:
         self.target = self.pick(TARGETS)
         self.lines = []
         self.reads = []
+        self.has_entry_data = False
         self.numbers = count()
 
     def pick(self, choices):
@@ -188,8 +189,10 @@ class Writer:
         return f" : register({self.pick(type_.letters)}{self.upto(5)}{space})"
 
     def resource_global(self):
+        first = len(self.lines)
         type_ = self.anything(3)
-        unbounded = type_.repeats and not type_.has_data and self.one_in(8)
+        has_attachment = "Subpass" in "".join([*self.lines[first:], type_.text])
+        unbounded = type_.repeats and not (type_.has_data or has_attachment) and self.one_in(8)
         length = "[]" if unbounded else self.length(type_)
         attribute = "" if type_.has_data else self.attribute(type_)
         if type_.text.startswith("Subpass") and self.one_in(2):
@@ -268,6 +271,7 @@ class Writer:
 
     def uniform(self):
         type_ = self.anything(2)
+        self.has_entry_data |= type_.has_data
         if attribute := "" if type_.has_data or not self.one_in(3) else self.attribute(type_):
             self.program.misreflected.add("bound entry-point parameter")
         return f"{attribute}uniform {type_.text} {self.name('p')}{self.length(type_)}"
@@ -297,6 +301,8 @@ class Writer:
         flags = [flag for flag in FLAGS if self.one_in(6)]
         if self.target == "spirv" and self.one_in(4):
             flags.append(self.pick(PACKING_FLAGS))
+            if "dx" in flags[-1] and self.has_entry_data:
+                self.program.misreflected.add("entry-point data in Direct3D's layout")
         if self.one_in(10):
             self.lines.append(f"uniform float {self.name('g')};")
             flags.append(f"-fvk-bind-globals {self.upto(9, 6)} {self.upto(2)}")

@@ -105,6 +105,8 @@ def spirv_differences(layout, code):
     if heaps != ours:
         yield f"heap: the compiler has {heaps}, bindlens {ours}"
     answer.slots = [s for s in answer.slots if s.kind != "input_attachment" and s.name != HEAP]
+    answer.offsets = [row for row in answer.offsets if not row[0].startswith(HEAP)]
+    answer.strides = [row for row in answer.strides if not row[0].startswith(HEAP)]
     answer.strides = list({path(name): stride for name, stride in reversed(answer.strides)}.items())
     yield from emitted_differences(layout, named_only(answer), path)
 
@@ -120,7 +122,7 @@ def hlsl_differences(layout, code):
 def emitted_differences(layout, answer, name):
     """Code gives only a resource's first slot. It may differ where bindlens says that it will."""
     single = [replace(binding, count=1) for binding in layout.bindings]
-    doubted = {name(binding.name) for binding in single if binding.doubt}
+    doubted = {name(binding.name) for binding in single if binding.doubt or binding.index is None}
     answer.slots = [slot for slot in answer.slots if name(slot.name) not in doubted]
     return differences(replace(layout, bindings=single), answer, name=name)
 

@@ -51,7 +51,9 @@ class _Allocator:
 
     def run(self) -> Layout:
         parameters = self._globals.parameters
-        self._lay_out_varyings()
+        self._layout.varyings = varyings.lay_out(
+            self._globals.varyings, self._scopes, self._rules, self._facts
+        )
         render_targets = self._reserve_render_targets()
         for parameter in parameters:
             if parameter.variable.annotations is not UNANNOTATED:
@@ -71,15 +73,6 @@ class _Allocator:
         self._add_heaps(footprints)
         self._notice(render_targets)
         return self._recorder.finish()
-
-    def _lay_out_varyings(self) -> None:
-        layout, entries = self._layout, self._layout.program.entry_points
-        for entry in entries or (None,):
-            layout.varyings += varyings.of_globals(
-                self._globals.varyings, entry, self._rules, self._facts
-            )
-        for scope in self._scopes:
-            layout.varyings += varyings.of_entry(scope, self._rules, self._facts)
 
     def _reserve_render_targets(self) -> dict[int, Variable]:
         """On Direct3D 11, `SV_TargetN` keeps automatic resources off `uN`."""
@@ -170,18 +163,20 @@ class _Allocator:
     def _complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
         """Give a place to each count that has none. An unbounded one gets a space."""
         board = self._board
-        unbounded: list[Counted] = []
+        spaces: dict[Counted, int] = {}
         for counted, count in footprint.counts.items():
             if counted in places or counted in _PLACELESS:
                 continue
-            if count is None:
-                unbounded.append(counted)
+            if count is None or counted is Other.SPACES:
+                spaces[counted] = count or 1
             else:
                 places[counted] = board.first_fit(counted, count, owner)
-        if unbounded:
-            _, first, reason, doubt = board.first_fit(Other.SPACES, len(unbounded), owner)
-            for space, counted in enumerate(unbounded, first or 0):
-                places[counted] = Place(space, 0, reason, doubt)
+        if spaces:  # all in a row
+            start = board.first_fit(Other.SPACES, sum(spaces.values()), owner)
+            for counted, count in spaces.items():
+                in_space = start._replace(space=start.first or 0, first=0)
+                places[counted] = start if counted is Other.SPACES else in_space
+                start = _after(start, count, owner)
         for counted, doubt in footprint.doubts.items():
             place = places.get(counted)
             if place is None or place.reason.automatic:

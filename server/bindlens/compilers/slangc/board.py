@@ -41,7 +41,9 @@ class Board:
         if counted is not Kind.INPUT_ATTACHMENT:
             self.take_space(space)
         ranges = self._ranges[counted, space]
-        self.collided |= index < ranges.top and ranges.first_fit(count, index) != index
+        self.collided |= index < ranges.top and (
+            not count or ranges.first_fit(count, index) != index
+        )
         ranges.claim(index, count, parameter.variable.name)
         if space == 0 and (length_doubt := parameter.footprint.doubts.get(counted)):
             self.doubt(counted, length_doubt, index)

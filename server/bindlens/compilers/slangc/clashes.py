@@ -22,7 +22,7 @@ def clashes(
     noticed = {_pair(*claims): claims for claims in _noticed(board)}
     reported: set[_Pair] = set()
     comparable = (b for b in bindings if b.kind not in UNNUMBERED and not b.doubt)
-    for first, second in overlaps(comparable):
+    for first, second in () if _are_distinct(bindings) else overlaps(comparable):
         pair = frozenset((first.root, second.root))
         reported.add(pair)
         if first in refused or second in refused:
@@ -65,6 +65,11 @@ def repeats(buffers: Sequence[Binding]) -> Iterator[Fact]:
             firsts[binding.kind] = binding
 
 
+def _are_distinct(bindings: Sequence[Binding]) -> bool:
+    """A quick proof for the usual case: single slots, all different."""
+    return len({(b.kind, b.space, b.index) for b in bindings if b.count == 1}) == len(bindings)
+
+
 def _noticed(board: Board) -> Iterator[tuple[Claim, Claim]]:
     """Claims that share a slot, and blocks put in a space that an earlier claim names."""
     owners: dict[int, Claim] = {}
@@ -80,8 +85,12 @@ def _noticed(board: Board) -> Iterator[tuple[Claim, Claim]]:
             if counted is not Kind.INPUT_ATTACHMENT:
                 owners.setdefault(space, claim)
             if board.collided:
-                runs[Binding("", counted, space, index, count, None, None, None, reason)] = claim
-    yield from ((runs[first], runs[second]) for first, second in overlaps(runs))
+                slots = 1 if count == 0 else count
+                runs[Binding("", counted, space, index, slots, None, None, None, reason)] = claim
+    for first, second in overlaps(runs):
+        # An empty run overlaps only if it comes later, and lies strictly inside the other.
+        if runs[first].slots != 0 and (runs[second].slots != 0 or first.index != second.index):
+            yield runs[first], runs[second]
 
 
 def _pair(first: Claim, second: Claim) -> _Pair:

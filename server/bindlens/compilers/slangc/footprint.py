@@ -1,7 +1,7 @@
 """What a type consumes, and how the consumption of parts adds up to that of a whole."""
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt
@@ -23,6 +23,15 @@ Counted: TypeAlias = Kind | Other
 CLASSES = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
 
 
+class Nesting(Enum):
+    """How a resource stands to the nearest parameter block that has a space."""
+
+    NONE = auto()
+    BLOCK = auto()  # it is the block's own buffer
+    MEMBER = auto()
+    EXPOSED = auto()  # a member, and a struct around the block has slots of the same kind
+
+
 class Leaf(NamedTuple):
     """One resource's run of slots, relative to the type that holds it."""
 
@@ -36,22 +45,23 @@ class Leaf(NamedTuple):
     descriptors: Length = 1
     role: Role = Role.DECLARED
     doubt: Doubt | None = None
-    is_block: bool = False  # a parameter block's own buffer
-    in_block: bool = False  # `space` is a parameter block's
+    nesting: Nesting = Nesting.NONE
 
-    def within(self, holder: Variable, first: int) -> "Leaf":
+    def within(self, holder: Variable | None, first: int) -> "Leaf":
         """With a space of its own, inside something whose slots of this kind start at `first`.
 
         slangc adds that start all the same. For a block's resource, only its code does.
         """
-        if self.offset is None or self.is_block or not first:
+        if self.offset is None or self.nesting is Nesting.BLOCK:
             return self
-        if not self.in_block:
+        if self.nesting is Nesting.NONE:
             return self._replace(offset=self.offset + first)
-        cause = (
-            "a fault of slangc: its code and its reflection disagree on a block nested like this"
-        )
-        return self._replace(doubt=self.doubt or Doubt(cause, holder.span))
+        return self.disputed(holder) if first else self._replace(nesting=Nesting.EXPOSED)
+
+    def disputed(self, holder: Variable | None) -> "Leaf":
+        holder = holder or self.variable
+        cause = "a fault of slangc: nested like this, its code and its reflection disagree"
+        return self._replace(doubt=self.doubt or Doubt(cause, holder.span if holder else None))
 
 
 @dataclass(slots=True, eq=False)
@@ -75,7 +85,9 @@ class Footprint:
             before = self.counts.get(counted, 0)
             self.counts[counted] = None if before is None or count is None else before + count
 
-    def append(self, inner: "Footprint", variable: Variable | None, type_: Type) -> None:
+    def append(
+        self, inner: "Footprint", variable: Variable | None, type_: Type, *, is_field: bool = True
+    ) -> None:
         """Put a field, or without `variable` a nameless part, after what is here already."""
         prefix = f".{variable.name}" if variable else ""
         spilled: dict[Kind, int] = {}
@@ -84,10 +96,10 @@ class Footprint:
                 spilled[kind] = self.spaces + inner.spaces + len(spilled)
         for leaf in inner.leaves:
             if leaf.variable is None:
-                leaf = leaf._replace(
-                    variable=variable, type=leaf.type or (None if variable else type_)
-                )
-            if variable and leaf.space is not None and leaf.kind in inner.counts:
+                own_type = leaf.type or (None if variable else type_)
+                leaf = leaf._replace(variable=variable, type=own_type)
+            is_exposed = leaf.kind in inner.counts if is_field else leaf.nesting is Nesting.EXPOSED
+            if leaf.space is not None and is_exposed:
                 leaf = leaf.within(variable, self.counts.get(leaf.kind) or 0)
             self.leaves.append(self._moved(leaf, spilled)._replace(path=prefix + leaf.path))
         for buffer in inner.buffers:
@@ -111,43 +123,42 @@ class Footprint:
         space = spilled[leaf.kind] if leaf.space is None else leaf.space + self.spaces
         return leaf._replace(space=space, doubt=leaf.doubt or self.doubts.get(Other.SPACES))
 
-    def repeated(
-        self, length: Length, descriptor_kinds: frozenset[Kind], *, sets: bool
-    ) -> "Footprint":
+    def repeated(self, length: Length, descriptors: frozenset[Kind], *, sets: bool) -> "Footprint":
         """An array of this. Structs go field by field. An unknown length counts as 1."""
         times = 1 if isinstance(length, Doubt) else length
         array = replace(self, only=None, counts={}, leaves=[], doubts=dict(self.doubts))
         # In an unbounded array of structs, each field's registers get a space to themselves.
         spaces: dict[str, int] = {}
         for leaf in self.leaves:
-            # A shift flag makes slangc reserve too little where there are no sets, too.
-            is_descriptor = leaf.kind in descriptor_kinds and (sets or not leaf.path)
-            scales = not is_descriptor and leaf.offset is not None
-            leaf = leaf._replace(descriptors=_product(leaf.descriptors, length))
+            # Where there are no sets, a shift flag only makes slangc reserve too little.
+            is_descriptor = leaf.kind in descriptors and (sets or not leaf.path)
             if times is None and leaf.path and leaf.kind in CLASSES and leaf.space is None:
                 leaf = leaf._replace(offset=0, space=spaces.setdefault(leaf.path, len(spaces)))
-            elif leaf.offset and leaf.kind in CLASSES and (scales or leaf.path):
+            elif leaf.offset and leaf.kind in CLASSES and (leaf.path or not is_descriptor):
                 leaf = leaf._replace(offset=leaf.offset * (times or 0))
-            if scales:
-                count = None if times is None or leaf.slots is None else leaf.slots * times
-                leaf = leaf._replace(slots=count)
-                if isinstance(length, Doubt):
-                    leaf = leaf._replace(doubt=leaf.doubt or length)
+            if not is_descriptor and leaf.offset is not None:
+                doubt = leaf.doubt or (length if isinstance(length, Doubt) else None)
+                leaf = leaf._replace(slots=_times(leaf.slots, times), doubt=doubt)
             if leaf.slots != 0:
-                array.leaves.append(leaf)
+                array.leaves.append(leaf._replace(descriptors=_product(leaf.descriptors, length)))
         for counted, count in self.counts.items():
-            if counted in descriptor_kinds or isinstance(counted, Other):
-                array.add(counted, 0 if times == 0 and isinstance(counted, Other) else count)
+            if isinstance(counted, Other):
+                array.add(counted, 0 if times == 0 else count)
+            elif counted in descriptors:
+                array.add(counted, count)
             elif not (spaces and counted in CLASSES):
-                array.add(counted, None if times is None or count is None else count * times)
+                array.add(counted, _times(count, times))
                 if isinstance(length, Doubt):
                     array.doubts.setdefault(counted, length)
         array.add(Other.SPACES, len(spaces))
         return array
 
 
+def _times(first: int | None, second: int | None) -> int | None:
+    return None if first is None or second is None else first * second
+
+
 def _product(inner: Length, outer: Length) -> Length:
-    for length in (inner, outer):
-        if isinstance(length, Doubt):
-            return length
-    return inner * outer if isinstance(inner, int) and isinstance(outer, int) else None
+    if isinstance(inner, Doubt):
+        return inner
+    return outer if isinstance(outer, Doubt) else _times(inner, outer)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.annotations import on_field
-from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Other
+from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Nesting, Other
 from bindlens.compilers.slangc.platforms import Blocks
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.layout.facts import MemberOverlap, Verdict
@@ -72,7 +72,9 @@ class Footprints:
         footprint = self._container(kind or rules.counted[block.traits.resource_class], element)
         if not hidden and (Other.DATA in element.counts or Other.DATA in element.doubts):
             _add_buffer(footprint, rules.buffer(block.element, packing))
-        footprint.append(element, None, block.element)
+        if self._mixes_classes(footprint, element):
+            footprint.leaves[0] = footprint.leaves[0].disputed(element.leaves[0].variable)
+        footprint.append(element, None, block.element, is_field=False)
         footprint.counts.pop(Other.DATA, None)
         footprint.doubts.pop(Other.DATA, None)
         if hidden:  # slots that leak out of an argument buffer stay taken, by nothing
@@ -81,6 +83,12 @@ class Footprints:
         if is_parameter and self._platform.blocks is Blocks.SPACE:
             return _in_own_space(footprint, element)
         return footprint
+
+    def _mixes_classes(self, container: Footprint, element: Footprint) -> bool:
+        """Under shifts, slangc's code may give a buffer the number of a resource within it."""
+        if not (self.rules.shifted and self._platform.descriptor_sets and container.leaves):
+            return False
+        return bool(element.counts.keys() & self.rules.descriptor_kinds - container.counts.keys())
 
     def _container(self, kind: Kind, element: Footprint) -> Footprint:
         """The slot of a buffer itself. On most targets, one without data has none."""
@@ -97,10 +105,8 @@ class Footprints:
         match type_:
             case Struct():
                 return self._struct(type_)
-            case Array(element, length):
-                return self.of(element).repeated(
-                    length, self.rules.descriptor_kinds, sets=self._platform.descriptor_sets
-                )
+            case Array():
+                return self._array(type_)
             case Resource(traits=traits, element=element, packing=packing):
                 return self._storage(traits, element, packing)
             case Block(BlockKind.STORAGE, traits, element, packing):
@@ -119,6 +125,14 @@ class Footprints:
             case Pointer() if not self._platform.pointers_in_constants:
                 return _NOTHING
         return _DATA
+
+    def _array(self, array: Array) -> Footprint:
+        rules, element = self.rules, self.of(array.element)
+        sets = self._platform.descriptor_sets
+        footprint = element.repeated(array.length, rules.descriptor_kinds, sets=sets)
+        if array.length is None and rules.measure(array, rules.packings.constant).size:
+            footprint.add(Other.DATA, 1)
+        return footprint
 
     def _resource(self, traits: Traits) -> Footprint:
         if footprint := self._by_traits.get(traits):
@@ -207,11 +221,9 @@ def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:
     own = contents.leaves[0] if len(contents.leaves) > len(element.leaves) else None
     for leaf in contents.leaves:
         # An unbounded array's space is counted after the block's, but numbered from it.
-        spilled = leaf.space is not None and leaf.slots is None and not leaf.in_block
-        space = 0 if leaf.space is None else leaf.space + (not spilled)
-        block.leaves.append(
-            leaf._replace(space=space, is_block=leaf.is_block or leaf is own, in_block=True)
-        )
+        space = 0 if leaf.space is None else leaf.space + (leaf.nesting is not Nesting.NONE)
+        nesting = Nesting.BLOCK if leaf is own or leaf.nesting is Nesting.BLOCK else Nesting.MEMBER
+        block.leaves.append(leaf._replace(space=space, nesting=nesting))
     return block
 
 

@@ -11,14 +11,18 @@ from bindlens.layout.model import Member
 from bindlens.layout.packing import NOTHING, ROW, Extent, Packer, Packing, round_up
 from bindlens.program.types import (
     VOID,
+    Array,
+    Block,
     Interface,
     Intrinsic,
     Order,
     Pointer,
+    Resource,
     Scalar,
     Struct,
     Type,
     Variable,
+    innermost,
 )
 
 _INTERFACE_HEADER = 16
@@ -32,12 +36,15 @@ class SlangPacker(Packer):
         super().__init__(packing)
         self._offsets = platform.offsets
         self._pointers = platform.pointers_in_constants or packing is platform.packings.storage
+        self._unbounded_is_pointer = platform.unbounded_data_is_pointer
         self._handle = handle
         self._msvc_bit_fields = msvc_bit_fields
 
     def measure(self, type_: Type, order: Order) -> Extent:
         if isinstance(type_, Pointer) and not self._pointers:
             return NOTHING
+        if self._unbounded_is_pointer and isinstance(type_, Array) and type_.length is None:
+            return NOTHING if isinstance(innermost(type_), Resource | Block) else Extent(16, 8)
         return super().measure(type_, order)
 
     def opaque(self, type_: Type, order: Order) -> Extent:

@@ -69,7 +69,8 @@ class Globals:
             self._collect(module, is_glsl)
 
     def _collect(self, module: Module, is_glsl: bool) -> None:
-        footprint_of, run = self._footprints.of, None
+        footprint_of = self._footprints.of
+        run: PlainRun | None = None
         for variable in _level_by_level(module.tree):
             if variable.annotations is UNANNOTATED and type(variable.type) is Resource:
                 footprint = footprint_of(variable.type)

@@ -72,6 +72,7 @@ class Platform:
     pushes_entry_data: bool = False
     render_targets_take_u: bool = False
     pointers_in_constants: bool = True
+    unbounded_data_is_pointer: bool = False  # with a length, in place of the elements
     flag_packings: Mapping[str, Packings] = field(default_factory=dict)  # the first given wins
     named_packings: Mapping[str, Packing] = field(default_factory=dict)
 
@@ -120,7 +121,7 @@ _VULKAN = Platform(
     flag_packings={
         "scalar": _everywhere(_SCALAR),
         "c": _everywhere(_C),
-        "dx": _everywhere(D3D_ROWS)._replace(storage=_SCALAR, entry=_SCALAR),
+        "dx": _everywhere(D3D_ROWS)._replace(storage=_SCALAR, entry=STD430),
     },
     named_packings=_NAMED_PACKINGS,
 )
@@ -151,5 +152,6 @@ PLATFORMS = {
         spaces=False,
         raw_buffers=Kind.B,
         counter_slots=2,
+        unbounded_data_is_pointer=True,
     ),
 }

@@ -6,7 +6,7 @@ from functools import partial
 
 from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.clashes import UNNUMBERED
-from bindlens.compilers.slangc.footprint import Counted, Leaf, Other
+from bindlens.compilers.slangc.footprint import Counted, Leaf, Nesting, Other
 from bindlens.compilers.slangc.parameters import Parameter, Place, PlainRun
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt
@@ -37,6 +37,7 @@ class Recorder:
         self._facts: dict[Fact, None] = {}
         self._shifted: list[Binding] = []  # of a class that has a shift, where slangc applies one
         self._missed: dict[Binding, Kind] = {}  # of such a class, and left where they are
+        self._globals: Binding | None = None
         self.homeless: list[Binding] = []
         self.unnumbered: list[Binding] = []
         self.has_unbounded = False
@@ -45,12 +46,15 @@ class Recorder:
         """`scope` has the places of the entry point's parameters as a whole."""
         root, footprint = parameter.variable, parameter.footprint
         name = "::".join((*root.namespace, root.name)) if root.namespace else root.name
+        in_globals = Other.DATA in footprint.counts and not parameter.entry
         below: dict[tuple[Kind, int | None], str] = {}
         for leaf in footprint.leaves:
             if leaf.kind not in self._shown:
                 continue
             if leaf.space is not None and (around := (scope or parameter.places).get(leaf.kind)):
                 leaf = leaf.within(root, (around.first or 0) + around.space)
+            if in_globals and self._follows_globals(leaf):
+                leaf = leaf.disputed(root)
             binding = self._binding(name + leaf.path, leaf, parameter)
             if leaf.path or below:
                 binding.reason = _within(binding.reason, below.get((leaf.kind, leaf.space)))
@@ -90,10 +94,19 @@ class Recorder:
         binding = Binding(name, self._shown[kind], space, index, 1, None, None, None, reason, doubt)
         binding.role, binding.entry = Role.PARAMS if entry else Role.GLOBALS, entry
         self._add(binding, kind, shifts=not entry and reason.why is not Why.FLAG)
+        self._globals = self._globals if entry else binding
         self._layout.buffers.append(self._rules.loose_buffer(name, variables, packing, entry))
 
+    def _follows_globals(self, leaf: Leaf) -> bool:
+        """slangc's code adds the slot of `$Globals` to the resources of a global that has data."""
+        if leaf.kind is not self._rules.buffer_kind or not self._globals or not leaf.path:
+            return False
+        if leaf.space is None:
+            return bool(self._globals.index or self._globals.space)
+        return leaf.nesting is not Nesting.BLOCK
+
     def _binding(self, name: str, leaf: Leaf, parameter: Parameter) -> Binding:
-        kind, count, offset, own_space, _, variable, type_, descriptors, role, doubt, _, _ = leaf
+        kind, count, offset, own_space, _, variable, type_, descriptors, role, doubt, _ = leaf
         if offset is None:
             space, index, reason, place_doubt = _NO_PLACE
         elif own_space is None:

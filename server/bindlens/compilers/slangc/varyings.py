@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count as count_from
+from itertools import product
 
 from bindlens.compilers.slangc import annotations, core_module
 from bindlens.compilers.slangc.entry_points import RAY_STAGES, Scope, directions
@@ -66,12 +67,19 @@ class _Run:
                 varying.doubt = varying.doubt or doubt
 
 
-class Side:
+class _Side:
     """All inputs, or all outputs, of one entry point."""
 
     def __init__(
-        self, rules: Rules, entry: EntryPoint | None, direction: Direction, facts: list[Fact]
+        self,
+        rules: Rules,
+        entry: EntryPoint | None,
+        direction: Direction,
+        facts: list[Fact],
+        *,
+        of_globals: bool,
     ) -> None:
+        self._of_globals = of_globals  # among which even a system value takes a location
         self._rules = rules
         self._locations = rules.platform.locations
         self._entry = entry
@@ -207,7 +215,7 @@ class Side:
         return _Run([varying], count if located else 0, doubt)
 
     def _has_location(self, semantic: str) -> bool:
-        if not semantic.startswith(("SV_", "NV_")):
+        if self._of_globals or not semantic.startswith(("SV_", "NV_")):
             return True
         side = self._stage, self._direction
         if semantic == "SV_TARGET":
@@ -218,26 +226,22 @@ class Side:
         return semantic == "SV_INSTANCEID" and is_spirv and side in handed_on
 
 
-def of_entry(scope: Scope, rules: Rules, facts: list[Fact]) -> Iterator[Varying]:
-    if scope.entry.stage not in RAY_STAGES:  # a payload has no location
-        yield from _both_sides([*scope.varyings, scope.entry.result], scope.entry, rules, facts)
-
-
-def of_globals(
-    variables: list[Variable], entry: EntryPoint | None, rules: Rules, facts: list[Fact]
-) -> Iterator[Varying]:
-    """GLSL's `in` and `out` variables."""
-    return _both_sides(variables, entry, rules, facts)
-
-
-def _both_sides(
-    variables: list[Variable], entry: EntryPoint | None, rules: Rules, facts: list[Fact]
-) -> Iterator[Varying]:
+def lay_out(
+    globals_: list[Variable], scopes: list[Scope], rules: Rules, facts: list[Fact]
+) -> list[Varying]:
+    """GLSL's `in` and `out` variables belong to every entry point. A payload has no location."""
+    groups: list[tuple[EntryPoint | None, list[Variable]]] = [] if scopes else [(None, globals_)]
+    for scope in scopes:
+        if scope.entry.stage not in RAY_STAGES:
+            groups += (scope.entry, globals_), (scope.entry, [*scope.varyings, scope.entry.result])
+    varyings: list[Varying] = []
     noticed: list[Fact] = []
-    for direction in Direction:
-        side = [variable for variable in variables if direction in directions(variable)]
-        yield from Side(rules, entry, direction, noticed).lay_out(side)
-    facts += (fact for fact in dict.fromkeys(noticed) if fact not in facts)
+    for (entry, variables), direction in product(groups, Direction):
+        if chosen := [variable for variable in variables if direction in directions(variable)]:
+            side = _Side(rules, entry, direction, noticed, of_globals=variables is globals_)
+            varyings += side.lay_out(chosen)
+    facts += dict.fromkeys(noticed)
+    return varyings
 
 
 def _pin(run: _Run, variable: Variable, attribute: Attribute) -> int:
