@@ -194,8 +194,6 @@ def _agree(command, text):
     if not answer.accepted:
         assert errors >= set(answer.rules), answer.messages
         return
-    for binding in layout.bindings:
-        binding.dropped = False  # glslang lists those too, at binding 0
     # SPIR-V places a block or a struct as a whole; the layout places its members.
     starts = {(v.name.split(".")[0], v.direction, v.index) for v in layout.varyings}
     answer.locations = [row for row in answer.locations if row not in starts]

@@ -66,6 +66,10 @@ class Binder:
         self._shifts = _shifts_of(options.shifts, stage)
         defaults = [default for default in options.default_sets if default.stage in (None, stage)]
         self._default_set = defaults[0] if len(defaults) == 1 else None
+        # A resource that is left on binding 0 does no harm there if it is unused, if the host can
+        # move it (OpenGL), or if it is read from a heap.
+        self._zero_is_harmless = heaps or options.client is not Client.VULKAN
+        self._harmless: set[Binding] = set()
         self._taken: dict[tuple[Sort | None, int], Ranges] = defaultdict(Ranges)
 
     def bind(self, requests: Sequence[Request]) -> None:
@@ -141,12 +145,14 @@ class Binder:
             if use is not Use.NO:
                 self._map(binding, declaration, use)
                 return
-            binding.dropped = True
+            self._harmless.add(binding)
         elif not self._options.map_bindings and sort in self._must_be_bound and not excused:
             self.facts.append(MissingBinding(variable, Verdict.REFUSES))
             return
         if self._options.client is not Client.NONE and not plain_struct:
             binding.index = 0
+            if self._zero_is_harmless:
+                self._harmless.add(binding)
 
     def _map(self, binding: Binding, declaration: Declaration, use: Use) -> None:
         ranges = self._ranges(declaration)
@@ -167,14 +173,10 @@ class Binder:
         # OpenGL has a table of bindings for each sort. Atomic counters share theirs by design.
         apart = self._options.client is not Client.VULKAN or self._options.number_sorts_apart
         for binding, declaration in requests:
-            if not binding.dropped and declaration.sort is not Sort.ATOMIC_COUNTER:
+            if binding not in self._harmless and declaration.sort is not Sort.ATOMIC_COUNTER:
                 groups[declaration.sort if apart else None].append(binding)
         for group in groups.values():
-            for first, second in overlaps(group):
-                if Why.UNBOUND not in (first.reason.why, second.reason.why) or (
-                    self._must_be_bound and not apart
-                ):
-                    yield Overlap(first, second, Verdict.SILENT)
+            yield from (Overlap(*pair, Verdict.SILENT) for pair in overlaps(group))
 
 
 def _written_set(declaration: Declaration) -> int:

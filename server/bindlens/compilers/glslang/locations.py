@@ -228,7 +228,7 @@ def _written(variable: Variable) -> _Place | None:
 
 def _is_ordinary(variable: Variable) -> bool:
     """Not a built-in that `GL_EXT_spirv_intrinsics` declares."""
-    return not any(modifier.startswith("spirv_decorate") for modifier in variable.modifiers)
+    return variable.annotations.qualifier("spirv_decorate", "spirv_decorate_id") is None
 
 
 def _sharing(varyings: Sequence[Varying]) -> Iterator[tuple[Varying, Varying]]:
