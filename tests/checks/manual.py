@@ -20,10 +20,10 @@ _INTRODUCTION = """\
 
 `// bindlens: ignore[rule]` silences a finding on a declaration, and the
 [configuration](configuration.md) can change a rule's severity. `bindlens explain RULE` prints its
-page. A quick fix is *safe* if it moves no slot or offset, and none edits text that a macro produced.
+page. A quick fix is *safe* if it moves no slot or offset. None edits text that a macro produced.
 
 Rules between stages run on a configured pipeline, and on the entry points of one compile if they
-are graphics stages with none repeated.
+are graphics stages with none repeated. A rule stops after 1,000 findings in one compile, and says so.
 """
 
 

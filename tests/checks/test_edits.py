@@ -1,10 +1,10 @@
 from itertools import islice
 
 import pytest
-from fixture import layout, slots
 
 from bindlens.checks.edits import BindingEditor, Slot
 from bindlens.layout.model import Kind
+from fixture import layout, slots
 
 D3D = "a.slang: slangc -target hlsl -profile sm_6_5"
 VULKAN = "a.slang: slangc -target spirv"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from fixture import layout
 
 from bindlens import checks
+from fixture import layout
 
 HLSL = """\
 struct Light { float3 color; float range; };
@@ -71,3 +71,10 @@ def test_a_finding_knows_its_declaration():
 def test_sound_code_costs_no_usage_analysis():
     laid_out = layout(f"//- a.hlsl: slangc -target spirv\n{HLSL}")
     assert checks.check(replace(laid_out, usage=None)) == []
+
+
+def test_a_flood_of_findings_is_cut_short():
+    inputs = "".join(f"in float v{n};\n" for n in range(1200))
+    found = checks.check(layout(f"//- a.frag: glslang -V\n#version 450\n{inputs}void main() {{}}"))
+    assert len(found) == 1001
+    assert "only the first 1000" in found[-1].message

@@ -1,7 +1,7 @@
 import pytest
-from fixture import layout
 
 from bindlens.layout import describe
+from fixture import layout
 
 D3D = "slangc -target hlsl -profile sm_6_5"
 

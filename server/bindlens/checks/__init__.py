@@ -27,6 +27,7 @@ RULES: dict[str, Rule] = discover(rules)
 
 _T = TypeVar("_T")
 _ANY_DEVICE = Device()
+_MOST = 1000  # of one rule. A quick fix may take a pass over the layout, so this keeps time linear.
 _log = logging.getLogger(__name__)
 
 
@@ -60,7 +61,12 @@ def _run(detectors: Iterable[Detector[_T]], argument: _T, subject: Subject) -> l
     found: list[Finding] = []
     for rule, detect in detectors:
         try:
-            found.extend(replace(finding, rule=rule) for finding in detect(argument))
+            for count, finding in enumerate(detect(argument)):
+                if count == _MOST:
+                    message = f"only the first {_MOST} findings of this rule are shown"
+                    found.append(Finding(rule, Severity.INFO, finding.location, message))
+                    break
+                found.append(replace(finding, rule=rule))
         except Exception:
             _log.exception("the rule %s failed on %s", rule, subject.top.path)
             message = f"the rule `{rule}` failed here, so its findings may be missing; see the log"

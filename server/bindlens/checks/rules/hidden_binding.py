@@ -22,7 +22,7 @@ from bindlens.checks.rule import on_layout
 from bindlens.checks.subject import Subject, is_placed
 from bindlens.findings import Finding, Place, Severity
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Kind, Role, Use, Why
+from bindlens.layout.model import Binding, Kind, Role, Why
 
 _MESSAGES = {
     Role.GLOBALS: "`{variable}` is a uniform outside any buffer, so the host must bind a hidden "
@@ -30,6 +30,7 @@ _MESSAGES = {
     Role.COUNTER: "the counter of `{name}` takes a slot of its own, which the host must bind too",
     Role.HEAP: "`{name}` takes a slot that the source never names, which the host must bind too",
 }
+_IN_SPACES = describe.REGISTERS | {Kind.BINDING}
 
 
 @on_layout
@@ -76,18 +77,14 @@ def _imported_global(subject: Subject) -> Iterator[Finding]:
         return
     culprit, block = variables[0], blocks[0].root
     if culprit and block:
-        unused = "unused " * all(subject.use(binding) is Use.NO for binding in lodgers)
         yield subject.report(
             block.span,
             Severity.INFO,
-            f"the {unused}imported global `{culprit.name}` takes the first set or space, and moves "
+            f"the imported global `{culprit.name}` takes the first set or space, and moves "
             f"`{block.name}` and every later block up by one; put that global in a block",
             on=block,
             related=[subject.note(culprit.span, "the imported global")],
         )
-
-
-_IN_SPACES = describe.REGISTERS | {Kind.BINDING}
 
 
 def _in_automatic_block(binding: Binding) -> bool:

@@ -87,14 +87,10 @@ def _bytes(subject: Subject) -> Iterator[Finding]:
     least = min(filter(None, (_PUSH_CONSTANTS.most, *configured)))
     for buffer in [b for b in subject.layout.buffers if b.size > least and not b.doubt]:
         binding = subject.holder(buffer)
-        limit = _byte_limit(subject, binding, buffer) if binding else None
+        if binding is None or (limit := _byte_limit(subject, binding, buffer)) is None:
+            continue
         size = buffer.stride or buffer.size
-        if (
-            binding
-            and limit
-            and size > limit.most
-            and (severity := _weigh(subject, binding, limit))
-        ):
+        if size > limit.most and (severity := _weigh(subject, binding, limit)):
             what = f"{'an element of ' * bool(buffer.stride)}`{buffer.name}`"
             need = f"{what} takes {size} bytes, but {limit.source} {limit.most}"
             yield _report(subject, binding, severity, f"{need}; move some of it to another buffer")

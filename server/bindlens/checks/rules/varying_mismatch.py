@@ -32,6 +32,7 @@ _FEEDS = {
     Stage.DOMAIN: {Stage.GEOMETRY, Stage.FRAGMENT},
     Stage.GEOMETRY: {Stage.FRAGMENT},
 }
+_MOST = 512  # far past what devices offer; it bounds the work of matching each with each
 # Their width depends on compiler flags, and a narrow one is often only a precision hint.
 _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uint": "uint"}
 
@@ -45,7 +46,7 @@ def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
         unsure = writer.subject.program.troubles or reader.subject.program.troubles
         if reader.stage not in _FEEDS.get(writer.stage, ()) or unsure:
             continue
-        if not any(output.doubt for output in outputs):
+        if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
             for read in inputs:
                 if read.index is not None and not read.doubt:
                     yield from _link(writer, outputs, reader, read)
