@@ -60,6 +60,13 @@ def test_a_broken_member_spoils_only_what_follows_it():
     assert written(program, fields[3].span) == "c"
 
 
+@pytest.mark.parametrize("source", ["Texture2D t", "Texture2D t\nfloat x;", "[[vk::binding(0)]]"])
+def test_an_unfinished_declaration_is_a_trouble(source):
+    program = build(source)
+    assert {trouble.kind for trouble in program.troubles} == {TroubleKind.MALFORMED}
+    assert "" not in variables(program)
+
+
 @pytest.mark.parametrize(
     "source", ["DECLARE(albedo, 0);", "API Texture2D t;", "Texture2D t : SLOT(0);"]
 )

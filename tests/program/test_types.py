@@ -137,6 +137,12 @@ def test_a_const_without_static_is_a_uniform_in_hlsl_and_a_constant_in_glsl():
     assert types(source, GLSL)["x"] == "float[2]"
 
 
+def test_only_a_bare_specialisation_constant_sizes_a_glsl_array():
+    found = types("layout(constant_id = 1) const int N = 3; uniform float a[N], b[N * 2];", GLSL)
+    assert found["a"] == "float[3]"
+    assert "computed from a specialisation constant" in found["b"]
+
+
 def test_an_export_replaces_an_extern_default():
     library = """
         struct Small { float a; }

@@ -13,6 +13,10 @@ class Unsigned(int):
     """A 32-bit unsigned value. Every other integer is signed, and as wide as it needs to be."""
 
 
+class Specialized(int):
+    """The default of a GLSL specialisation constant. It sizes an array only if used bare."""
+
+
 Number: TypeAlias = int | float
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]{1,40}|0[bB][01]{1,80}|\d{1,40})([uUlLsSzZ]*)")
 _REAL = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[fFhHlL]*")

@@ -126,7 +126,7 @@ class Evaluator(ABC):
 
     def convert(self, value: Value, to: Type, site: Site) -> Value:
         """A constant as the type that it is declared with, or cast to."""
-        if isinstance(value, Doubt | str):
+        if isinstance(value := _folded(value, site), Doubt | str):
             return value
         if isinstance(to, Unknown):
             return to.doubt
@@ -145,7 +145,7 @@ class Evaluator(ABC):
         return value if isinstance(value, Doubt) else site.doubt("bindlens cannot evaluate")
 
     def _call(self, call: Call, site: Site) -> Value:
-        values = [self.evaluate(argument, site) for argument in call.arguments]
+        values = [_folded(self.evaluate(argument, site), site) for argument in call.arguments]
         function = call.callee.name if isinstance(call.callee, Name) else None
         if function in ("sizeof", "alignof") and len(values) == 1:
             if size := arithmetic.size_of(self.as_type(values[0], site)):
@@ -164,13 +164,13 @@ class Evaluator(ABC):
     def _operation(self, operation: Operation, site: Site) -> Value:
         operator, operands = operation.operator, operation.operands
         if operator == "?":
-            chosen = self.evaluate(operands[0], site)
+            chosen = _folded(self.evaluate(operands[0], site), site)
             if not isinstance(chosen, int | float):
                 return self.as_integer(chosen, site)
             return self.evaluate(operands[1 if chosen else 2], site)
         if operator == "*" and len(operands) == 1:
             return Pointer(quote(site.written.text).rstrip("* "))
-        values = [self.evaluate(operand, site) for operand in operands]
+        values = [_folded(self.evaluate(operand, site), site) for operand in operands]
         if operator == "{}":
             return Aggregate(tuple(values))
         if operator == "[]":
@@ -262,6 +262,13 @@ class Evaluator(ABC):
 
 
 _DYNAMIC_SAMPLER = replace(SAMPLER, special=Special.DYNAMIC)
+
+
+def _folded(value: Value, site: Site) -> Value:
+    """An operand. What is computed from a specialisation constant is left to the driver."""
+    if isinstance(value, arithmetic.Specialized):
+        return site.doubt("is computed from a specialisation constant")
+    return value
 
 
 def _packing(written: Expression, value: Value) -> str | None:

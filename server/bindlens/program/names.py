@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
+from bindlens.program.arithmetic import Specialized
 from bindlens.program.evaluator import Site
 from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
 from bindlens.program.model import EntryPoint, Function, Signature, Static
@@ -114,7 +115,7 @@ class ProgramNames:
 
     def constant(self, text: str, namespace: Namespace = ()) -> int | None:
         value = self._lowering.value(Fragment(text, 0), self._loose_scope(namespace))
-        return int(value) if isinstance(value, int) else None
+        return int(value) if isinstance(value, int) and not isinstance(value, Specialized) else None
 
     def _loose_scope(self, namespace: Namespace) -> Scope:
         unit = self._outlines[0].expansion.path if self._outlines else ""

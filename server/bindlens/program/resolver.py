@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
+from bindlens.program.arithmetic import Specialized
 from bindlens.program.builtins import INT, builtins
 from bindlens.program.evaluator import Evaluator, Site, modified, quote
 from bindlens.program.model import Request
@@ -352,7 +353,8 @@ class Resolver(Evaluator):
         head, language = record.head, self.request.language
         here = Site(record.name, scope)
         marks = " ".join(mark.content.text for mark in (*head.attributes, *head.qualifiers)).lower()
-        if language is not Language.GLSL and any(word in marks for word in _SPECIALIZED):
+        specialized = any(word in marks for word in _SPECIALIZED)
+        if specialized and language is not Language.GLSL:
             return here.doubt("is a specialisation constant")
         if "uniform" in head.modifiers or (
             "static" not in head.modifiers and (language is Language.HLSL or scope.instance)
@@ -365,7 +367,8 @@ class Resolver(Evaluator):
         if record.type is None:
             return value
         declared: Type = self.as_type(self.written_type(record.type, head.modifiers, scope), here)
-        return self.convert(value, declared, here)
+        value = self.convert(value, declared, here)
+        return Specialized(value) if specialized and isinstance(value, int) else value
 
 
 def _reference_name(record: VariableRecord) -> str:

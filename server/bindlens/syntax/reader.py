@@ -156,6 +156,7 @@ class _Reader:
             line.words = words[start:end]
             if sum(word.sort is Sort.NAME for word in line.words) > 1:
                 yield from self._declared(line)
+                yield Malformed(line.words[0].start, line.words[-1].end)
                 start = end
         del words[:start]
 
@@ -197,6 +198,8 @@ class _Reader:
         if first.type:
             base = TypeSyntax(first.type.base, words.type.suffixes if words.type else ())
             yield from self._declarators(parts, words.head, base, first.start, [first])
+        elif not words.name.text and words.head.attributes:
+            yield Malformed(first.start, first.end)
         elif words.name.text in MODIFIERS or not words.name.text:  # `layout(std430) buffer;`
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)

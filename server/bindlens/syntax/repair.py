@@ -112,7 +112,8 @@ def mend(statement: str, depth: int = 0) -> list[Fragment]:
     if _NAMESPACE.search(statement) and _parses(statement):
         return [Fragment(statement, 0)]
     if _parses(closed := statement + "}" * max(net, 0) + ";"):
-        return [Fragment(closed, 0)]
+        finished = net > 0 or statement.endswith((";", "}"))
+        return [Fragment(closed, 0)] + [Fragment(LOST, len(statement) - 1)] * (not finished)
     header, brace, _ = statement.partition("{")
     if brace and _parses(header + "{}") and _parses(whole := _mend_members(statement, depth)):
         return [Fragment(whole, 0)]
