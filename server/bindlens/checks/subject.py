@@ -1,9 +1,11 @@
 """A layout as rules see it: with the look-ups that they share, each made when first needed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from bindlens.checks.device import Device
 from bindlens.checks.edits import BindingEditor
@@ -16,9 +18,11 @@ from bindlens.layout.root_signature import Coverage, root_signatures
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Block, Struct, Variable
 from bindlens.program.usage.sketch import words
+from bindlens.source.text import Text
 
 _F = TypeVar("_F", bound=Fact)
 _GRAPHICS = list(Stage)[: list(Stage).index(Stage.FRAGMENT) + 1]
+_searched: dict[str, WeakKeyDictionary[Text, bool]] = defaultdict(WeakKeyDictionary)
 
 
 class Subject:
@@ -124,9 +128,15 @@ class Subject:
     def holder(self, buffer: Buffer) -> Binding | None:
         return self._holders.get((buffer.name, buffer.entry))
 
-    def contains(self, text: str) -> bool:
-        """Whether any file has this text: a quick way to rule out reading function bodies."""
-        return any(text in file.content for file in self.program.texts.values())
+    def finds(self, pattern: str) -> bool:
+        """Whether any file matches: a quick way to rule out reading function bodies."""
+        searched = _searched[pattern]
+        for text in self.program.texts.values():
+            if (found := searched.get(text)) is None:
+                found = searched[text] = re.search(pattern, text.content) is not None
+            if found:
+                return True
+        return False
 
     def names(self, variable: Variable) -> bool:
         """Whether any function, called or not, spells its name, or that of a nameless member."""

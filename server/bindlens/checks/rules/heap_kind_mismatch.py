@@ -18,7 +18,7 @@ rule reads initialisers, assignments, casts and returns.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from bindlens.checks.rule import on_layout
 from bindlens.checks.subject import Subject
@@ -26,6 +26,7 @@ from bindlens.findings import Finding, Fix, Severity, Span
 from bindlens.program.model import Function
 from bindlens.program.resources import ResourceClass, Special
 from bindlens.program.types import Block, Resource, Type, innermost
+from bindlens.program.usage.sketch import words
 
 _BUILT_IN = {"ResourceDescriptorHeap": False, "SamplerDescriptorHeap": True}  # holds samplers
 _TYPE = r"\b(?P<type>\w+)(?:\s*<[^;(){}=]*>)?"
@@ -35,19 +36,20 @@ _CAST = re.compile(rf"\(\s*{_TYPE}\s*\)\s*$")
 _CONSTRUCTED = re.compile(rf"{_TYPE}\s*\(\s*$")
 _ASSIGNED = re.compile(r"(?<![.\w])(\w+)\s*=\s*$")
 _RETURNED = re.compile(r"\breturn\s*$")
+_STATIC = r"static\b[^;{(]{0,200}=\s*(Resource|Sampler)DescriptorHeap"
 _CONTEXT = 200  # characters before a heap's name that can say what it is read as
 
 
 @on_layout
 def _reads(subject: Subject) -> Iterator[Finding]:
-    heaps = dict(_BUILT_IN) if subject.contains("DescriptorHeap") else {}
-    if subject.contains("__DynamicResource"):
+    heaps = dict(_BUILT_IN) if subject.finds("DescriptorHeap") else {}
+    if subject.finds("__DynamicResource"):
         heaps |= _dynamic_arrays(subject)
     if not heaps:
         return
     reads = re.compile(rf"\b({'|'.join(map(re.escape, heaps))})\s*\[(?:[^][;]|\[[^][;]*\])*\]")
     yield from _in_functions(subject, reads, heaps)
-    if any(_may_initialise_static(text.content, heaps) for text in subject.program.texts.values()):
+    if subject.finds(_STATIC):  # engines have thousands of statics, and listing them takes time
         yield from _in_statics(subject, reads, heaps)
 
 
@@ -56,21 +58,10 @@ def _in_functions(
 ) -> Iterator[Finding]:
     for function in subject.program.names.all_functions():
         body, span = function.body, function.body_span
-        if body and span and any(heap in body for heap in heaps):
+        if body and span and not words(body).isdisjoint(heaps):
             for read in reads.finditer(body):
                 if _wants_sampler(subject, function, read) is (not heaps[read[1]]):
                     yield _report(subject, read[1], span.part(*read.span(1)), heaps)
-
-
-def _may_initialise_static(content: str, heaps: Iterable[str]) -> bool:
-    """Engines have thousands of statics, so list them only if one seems to read a heap."""
-    for heap in heaps:
-        at = content.find(heap)
-        while at >= 0:
-            if "static" in content[max(0, at - _CONTEXT) : at].rpartition(";")[2]:
-                return True
-            at = content.find(heap, at + 1)
-    return False
 
 
 def _in_statics(

@@ -30,7 +30,7 @@ _OUTCOMES = {
 
 @on_layout
 def _on_ordinary_functions(subject: Subject) -> Iterator[Finding]:
-    if subject.target is not Target.VULKAN or not subject.contains("::ext_"):
+    if subject.target is not Target.VULKAN or not subject.finds("::ext_(reference|literal)"):
         return
     for function in subject.program.names.all_functions():
         names = function.attribute_names
