@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from bindlens.source.expansion import Defines
 from bindlens.source.tokens import Malformed, Token, is_name, tokenize
@@ -81,9 +82,15 @@ def test_named(name: str) -> Definition:
     return Definition(name, kind=Kind.TEST)
 
 
-@lru_cache(maxsize=16384)
+_PARSED: WeakValueDictionary[str, Definition] = WeakValueDictionary()
+
+
 def parse_definition(text: str) -> Definition:
     """Equal texts give one object, so that caches can compare definitions by identity."""
+    return _PARSED.get(text) or _PARSED.setdefault(text, _parse(text))
+
+
+def _parse(text: str) -> Definition:
     head = _HEAD.match(text)
     if not head or not is_name(head[1]) or head[1] == "defined":
         raise Malformed("names no macro")

@@ -16,6 +16,7 @@ class FileMemory:
     """An edit keeps what the version before it used, and drops all that is older."""
 
     def __init__(self, text: Text) -> None:
+        self.uses: UseCache = Recent(0)
         self.blocks: Recent[tuple[str, bool], Block] = Recent(0)
         self._pieces: Recent[Stretch, ExpandedPiece] = Recent(0)
         # `#pragma once` defines this. As a macro, it is remembered and replayed like any other.
@@ -24,9 +25,10 @@ class FileMemory:
 
     def change(self, text: Text) -> None:
         self.scan = Scan(text)
-        for cache in (self.blocks, self._pieces):
+        for cache in (self.uses, self.blocks, self._pieces):
             cache.age()
-            cache.capacity = 64 + 4 * len(self.scan.lines)
+        self.uses.capacity = 64 + len(text.content) // 4
+        self.blocks.capacity = self._pieces.capacity = 64 + 4 * len(self.scan.lines)
 
     def piece(self, parts: list[Part]) -> ExpandedPiece:
         """The same object for the same parts; the same text for parts that have only moved."""
@@ -43,7 +45,6 @@ class FileMemory:
 
 class Memory:
     def __init__(self) -> None:
-        self.uses: UseCache = Recent(8192)
         self.inclusions: Recent[Hashable, Inclusion] = Recent(1024)
         self._files: Recent[str, FileMemory] = Recent(1024)
 

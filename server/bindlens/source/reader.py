@@ -58,7 +58,6 @@ class State:
 
     settings: Settings
     table: MacroTable
-    expander: Expander
     find: Callable[[Header], str | None]
     characters: int = 0
     tokens: int = 0
@@ -83,6 +82,9 @@ class Reader:
         self.needs = Needs([self._tested])
         self._file = file
         self._state = state
+        self._expander = Expander(
+            state.table.definitions, file.uses, state.settings.expand_before_paste
+        )
         self._slices: list[tuple[int, int]] = []  # of active lines that wait to be expanded
         self._parts: list[Part] = []  # of the piece in the making
         self._line_shift = 0  # by `#line`
@@ -225,7 +227,7 @@ class Reader:
 
     def _expand_directive(self, line: Line, condition: bool = False) -> Use:
         compute = partial(self._compute, self.scan.locate, line.text_start)
-        use = self._state.expander.expand(line.text, compute, condition)
+        use = self._expander.expand(line.text, compute, condition)
         self._tested.update(use.assumptions.present, use.assumptions.absent)
         self._state.charge(0, use.cost)
         if use.error:
@@ -288,7 +290,7 @@ class Reader:
             raise Overflow(cause, written.locate(start, end))
 
     def _block(self, text: str, written: SourceMap) -> Block:
-        expander = self._state.expander
+        expander = self._expander
         key = (text, expander.expand_before_paste)
         budget = limits.MACRO_TOKENS - self._state.tokens
         for block in self._file.blocks.variants(key):

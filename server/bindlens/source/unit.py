@@ -20,7 +20,6 @@ from bindlens.source.inclusions import (
     MacroTable,
     Output,
 )
-from bindlens.source.macros import Expander
 from bindlens.source.memory import FileMemory, Memory
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
@@ -46,8 +45,7 @@ class Unit:
         self._settings = settings
         self._rules = replace(settings, defines=(), forced_includes=())
         self._table = MacroTable(definitions)
-        expander = Expander(definitions, memory.uses, settings.expand_before_paste)
-        self._state = State(settings, self._table, expander, self._find)
+        self._state = State(settings, self._table, self._find)
         self._stack: list[_Frame] = []
         self._ways: dict[str, Location] = {}
 
