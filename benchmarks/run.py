@@ -1,0 +1,173 @@
+"""The measurements of docs/performance.md that need no other tool. Linux only."""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from client import Client
+
+PROBE = "Texture2D probe : register(t{}, space77);"
+NAME, DIGITS = PROBE.index("probe"), PROBE.index("{")
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+
+
+def open_with_probe(client: Client, file: Path) -> int:
+    """Open a file with one more texture at its end. Gives that texture's line."""
+    text = file.read_text("utf-8-sig") + "\n"
+    client.open(file, text + PROBE.format(10000))
+    return text.count("\n")
+
+
+def keystroke(client: Client, file: Path, line: int, number: int) -> float:
+    """Milliseconds until the hover shows a new register and the diagnostics are in."""
+    start = time.perf_counter()
+    client.overtype(file, line, DIGITS, str(10000 + number))
+    if str(10000 + number) not in (hover := client.hover(file, line, NAME)):
+        sys.exit(f"the hover does not show the edit: {hover}")
+    client.await_diagnostics(file)
+    return 1000 * (time.perf_counter() - start)
+
+
+def summary(times: list[float]) -> str:
+    p95 = sorted(times)[int(0.95 * (len(times) - 1))]
+    return f"median {statistics.median(times):.1f} ms, p95 {p95:.1f} ms"
+
+
+def header(file: Path) -> None:
+    """Type in a header while 20 shaders beside it that include it are open."""
+    include = re.compile(rf'#include "{re.escape(file.name)}"'.encode())
+    shaders = [p for p in sorted(file.parent.glob("*.hlsl")) if include.search(p.read_bytes())][:20]
+    with closing(Client(file.parent)) as client:
+        for shader in shaders:
+            client.open(shader, shader.read_text("utf-8-sig"))
+        line = open_with_probe(client, file)
+        edits, hovers = [], []
+        for number in range(1, 41):
+            edits.append(keystroke(client, file, line, number))
+            time.sleep(0.15 + number % 5 / 100)  # the other shaders are now being analysed
+            start = time.perf_counter()
+            client.hover(file, line, NAME)
+            hovers.append(1000 * (time.perf_counter() - start))
+        print(f"keystroke, with {len(shaders)} includers open: {summary(edits)}")
+        print(f"hover while they catch up: {summary(hovers)}")
+        print(f"peak memory: {client.megabytes('VmHWM'):.0f} MB")
+
+
+def growth(file: Path) -> None:
+    """The server's memory over 10,000 edits."""
+    with closing(Client(file.parent)) as client:
+        line = open_with_probe(client, file)
+        for number in range(1, 10_001):
+            keystroke(client, file, line, number)
+            if number in (100, 1000, 5000, 10_000):
+                print(f"after {number} edits: {client.megabytes():.1f} MB")
+
+
+def _memory(process: int) -> int:
+    """Kilobytes of a process and its descendants, with shared pages counted once."""
+    total = 0
+    with suppress(OSError, IndexError):
+        rollup = Path(f"/proc/{process}/smaps_rollup").read_text()
+        total = int(re.findall(r"Pss:\s*(\d+)", rollup)[0])
+        for task in Path(f"/proc/{process}/task").iterdir():
+            total += sum(_memory(int(child)) for child in (task / "children").read_text().split())
+    return total
+
+
+def _check(path: Path) -> str:
+    command = [sys.executable, "-m", "bindlens", "check", "--format", "concise", str(path)]
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(command, stdout=output, stderr=output) as process:
+            while process.poll() is None:
+                peak = max(peak, _memory(process.pid))
+                time.sleep(0.02)
+        output.seek(0)
+        rules = sorted(
+            set(re.findall(r"(?:error|warning|info)\[([\w-]+)\]", output.read().decode()))
+        )
+    took = time.perf_counter() - start
+    return f"{took:5.1f} s {peak // 1024:4} MB  exit {process.returncode}  {' '.join(rules)}"
+
+
+def check(folder: Path) -> None:
+    """Time and peak memory of `bindlens check` on a folder, over all its processes."""
+    print(_check(folder))
+
+
+def _chain(first: str, step: str, last: str) -> str:
+    return "\n".join([first, *(step.format(n=n + 1, before=n) for n in range(40)), last])
+
+
+HOSTILE = {
+    "doubling macro": _chain("#define M0 x", "#define M{n} M{before} M{before}", "float M40;"),
+    "includes itself twice": '#include "a.hlsl"\n#include "a.hlsl"\nTexture2D t;',
+    "doubling struct": _chain(
+        "struct S0 { Texture2D t; };", "struct S{n} {{ S{before} a, b; }};", "S40 s;"
+    ),
+    "many large structs": _chain(
+        "struct S0 { float f; };", "struct S{n} {{ S{before} a, b; }};", ""
+    )
+    + "".join(f"ConstantBuffer<S14> c{n};\n" for n in range(2000)),
+    "huge array": "Texture2D t[2000000000];",
+    "huge array of structs": "struct S { Texture2D a; SamplerState b; };\nS s[2000000000];",
+    "huge register": "Texture2D t : register(t99999999999999999999);",
+    "huge shift": "#if 1 << 9999999999\n#endif\n#if 1/0\n#endif\nTexture2D t;",
+    "open brackets": "Texture2D t;\n" + "({[" * 100_000,
+    "open brackets in a body": "Texture2D t;\nfloat4 main() : SV_Target { return t[0] * "
+    + "(" * 100_000
+    + "; }",
+    "a million declarations": "float a;" * 1_000_000,
+    "5,000 on one register": "".join(f"Texture2D t{n} : register(t0);\n" for n in range(5000)),
+    "50 MB line": "x" * 50 * 2**20,
+    "binary file": bytes(range(256)).decode("latin-1") * 4096,
+    "includes a folder": '#include "folder"',
+    "includes a pipe": '#include "pipe"',
+    "includes a device": '#include "/dev/zero"',
+    "symlink loop": '#include "loop"',
+}
+
+
+def limits(_: Path) -> None:
+    """`bindlens check` on inputs that are made to be too large."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "folder").mkdir()
+        os.mkfifo(folder / "pipe")
+        (folder / "loop").symlink_to("loop")
+        for name, text in HOSTILE.items():
+            for suffix in (".hlsl", ".slang"):
+                file = (folder / "a").with_suffix(suffix)
+                file.write_text(text.replace("a.hlsl", file.name), "latin-1")
+                print(f"{name:24}{suffix:7}{_check(file)}", flush=True)
+                file.unlink()
+        defines = " ".join(f"-D V{n}={{0,1}}" for n in range(30))
+        configuration = f'[[shaders]]\nfiles = ["*.hlsl"]\ncommands = ["dxc -T ps_6_0 {defines}"]\n'
+        (folder / "bindlens.toml").write_text("version = 1\n" + configuration)
+        (folder / "a.hlsl").write_text("Texture2D t;")
+        print(f"{'2^30 variants':31}{_check(folder / 'a.hlsl')}")
+
+
+def main() -> None:
+    measures: list[Callable[[Path], None]] = [header, growth, check, limits]
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    for measure in measures:
+        command = commands.add_parser(measure.__name__, help=measure.__doc__)
+        default = EXAMPLES / ("frame.hlsli" if measure is header else "water.hlsl")
+        command.add_argument("path", nargs="?", type=Path, default=default)
+        command.set_defaults(measure=measure)
+    options = parser.parse_args()
+    options.measure(options.path.resolve())
+
+
+if __name__ == "__main__":
+    main()
