@@ -18,7 +18,7 @@ def test_the_table_has_a_column_for_each_target(write, bindlens):
     write(LIT)
     assert bindlens("layout lit.slang --target d3d12 --target vulkan").out == dedent("""\
         lit.slang: paint (fragment)
-        slangc, with guessed flags
+        slangc, with guessed flags; checked for Direct3D 12 and Vulkan
 
           Resource  Type                 Direct3D 12  Vulkan
           fog       ConstantBuffer<Fog>  b0           set 0, binding 0

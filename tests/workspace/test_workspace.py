@@ -62,6 +62,7 @@ def test_polling_notices_a_header_change_go_and_come_back(project):
     files = project(TWO_SHADERS)
     files.open("a.slang")
     files.report("a.slang")
+    files.write("//- a.spv")
     assert files.workspace.poll() == []
 
     def own():

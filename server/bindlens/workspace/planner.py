@@ -63,7 +63,7 @@ class Planner:
     def plan(self, path: str, choice: Choice) -> Plan:
         if choice.includer and (plan := self._through(choice.includer, path, choice)):
             return plan
-        if choice.includer != path and self._is_included(path):
+        if choice.includer != path and self._is_included(path, choice):
             if path not in self._found_includers or not self._is_still_includer(path, choice):
                 self._found_includers[path] = self._find_includer(path)
             includer = self._found_includers[path]
@@ -134,17 +134,18 @@ class Planner:
         guessed = self._guesser.from_sketches(path, [sketch], replace(choice, target=wanted.target))
         return [replace(one, checked=False) for one in guessed if matches_backend(one, wanted)]
 
-    def _is_included(self, path: str) -> bool:
+    def _is_included(self, path: str, choice: Choice) -> bool:
         if not os.path.isabs(path) or self._configuration.database_entries(path)[1]:
             return False
         if self.looks_included(path):
             return True
-        commands = self.commands(path)
-        return bool(commands) and commands[0].invocation.guessed and not self._has_entry(path)
+        commands = self.commands(path, choice)
+        return (
+            bool(commands) and commands[0].invocation.guessed and not self._has_entry(commands[0])
+        )
 
-    def _has_entry(self, path: str) -> bool:
-        commands = self.commands(path)
-        return bool(commands and self._analyser.layout(commands[0].invocation).program.entry_points)
+    def _has_entry(self, command: Command) -> bool:
+        return bool(self._analyser.layout(command.invocation).program.entry_points)
 
     def _is_still_includer(self, header: str, choice: Choice) -> bool:
         includer = self._found_includers[header]
@@ -161,8 +162,8 @@ class Planner:
             candidates = self._includers.among(shaders, header)
         fallback = None
         for shader in islice(candidates, _TRIES):
-            if self._through(shader, header, _NO_CHOICE):
-                if self._has_entry(shader):
+            if plan := self._through(shader, header, _NO_CHOICE):
+                if self._has_entry(plan.commands[0]):
                     return shader
                 fallback = fallback or shader
         return fallback

@@ -15,7 +15,7 @@ from bindlens.source.text import Text
 from bindlens.workspace import labels
 from bindlens.workspace.analyser import Analyser, internal_error, rests_on
 from bindlens.workspace.configuration import PROJECT_FILE, Configuration
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import Sort, extension, sort_of
 from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan, Planner
@@ -77,23 +77,20 @@ class Workspace:
             self._reports.pop(path, None)
         else:
             self._open[path] = content
-        changed = self.files.changed_since(version)
-        if self._configuration.outdate(changed) or search_version != self.files.search_version:
-            affected = self._start_over()
-        else:
-            affected = self._outdate(
-                [*self._readers(changed), *self._planner.orphans_named_in(path)]
-            )
+        affected = self._affected_since(version, search_version)
         return [other for other in dict.fromkeys((path, *affected)) if other in self._open]
 
     def poll(self) -> list[str]:
         """Look for changes on disk. Gives the open files that they may affect."""
-        version = self.files.version
-        changed, came_or_went = self.files.refresh(), self._tree.refresh()
-        reconfigured = self._configuration.outdate(changed | came_or_went)
-        if reconfigured or version != self.files.version or came_or_went - self._open.keys():
+        version, search_version = self.files.version, self.files.search_version
+        self.files.refresh()
+        came_or_went = self._tree.refresh() - self._open.keys()
+        affected = self._affected_since(version, search_version)
+        # A build writes files all the time. Only folders and sources can change a guess.
+        matters = (not extension(path) or sort_of(path) is not Sort.OTHER for path in came_or_went)
+        if self._configuration.outdate(came_or_went) or any(matters):
             return self._start_over()
-        return []
+        return affected
 
     def report(self, path: str, *, complete: bool = False) -> Report:
         """Raises only `Cancelled`. Of many variants, only the active one unless `complete`."""
@@ -202,6 +199,15 @@ class Workspace:
         if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_recipes(path)):
             return self._planner.reads_as_shader(path)
         return sort in (Sort.SHADER, Sort.HEADER)
+
+    def _affected_since(self, version: int, search_version: int) -> list[str]:
+        """Outdate, and give, the open files whose reports the latest changes could alter."""
+        changed = self.files.changed_since(version)
+        if self._configuration.outdate(changed) or search_version != self.files.search_version:
+            return self._start_over()
+        adopted = (header for path in changed for header in self._planner.orphans_named_in(path))
+        stale = {*self._readers(changed), *adopted}
+        return self._outdate([path for path in self._open if path in stale])
 
     def _readers(self, changed: set[str]) -> list[str]:
         return [
