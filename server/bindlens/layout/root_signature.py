@@ -47,7 +47,7 @@ class Gap(NamedTuple):
 
 
 class ConstantsMisfit(NamedTuple):
-    """Root constants that are fewer or more than their buffer's members need."""
+    """Root constants that are fewer than their buffer's members need."""
 
     binding: Binding
     supply: Supply
@@ -71,17 +71,21 @@ def root_signatures(layout: Layout) -> Sequence[Coverage]:
     if layout.invocation.target is not Target.D3D12:
         return ()
     program = layout.program
-    written = [(entry, program.macro or _attribute(entry)) for entry in program.entry_points]
+    entries: Sequence[EntryPoint | None] = program.entry_points or [None]
     return [
         _Judge(layout, parse_root_signature(argument.text, argument.span), entry).coverage()
-        for entry, argument in written or [(None, program.macro)]
-        if argument and isinstance(argument.value, str)
+        for entry in entries
+        if (argument := program.macro or _attribute(entry))
     ]
 
 
-def _attribute(entry: EntryPoint) -> Argument | None:
-    attribute = entry.annotations.attribute("rootsignature")
-    return attribute.arguments[0] if attribute and attribute.arguments else None
+def _attribute(entry: EntryPoint | None) -> Argument | None:
+    """The last one counts."""
+    for attribute in reversed(entry.annotations.attributes if entry else ()):
+        if attribute.name == "rootsignature" and attribute.arguments:
+            argument = attribute.arguments[0]
+            return argument if isinstance(argument.value, str) else None
+    return None
 
 
 _VISIBILITIES = {
@@ -160,8 +164,7 @@ class _Judge:
             ConstantsMisfit(binding, supply, needed)
             for binding, supply in constants
             if (buffer := buffers.get(binding.name)) and not (buffer.doubt or binding.doubt)
-            if (needed := -(-buffer.size // 4)) != supply.parameter.constants
-            if not binding.dropped and self._layout.usage.of(binding, self._entry) is not Use.NO
+            if (needed := -(-buffer.size // 4)) > supply.parameter.constants and not binding.dropped
         ]
 
 

@@ -48,7 +48,7 @@ class ProgramUsage:
 
     def reach(self, entry: EntryPoint | None = None) -> Reach:
         """From this entry point, or from all. If there is none, from every function."""
-        key = entry and entry.function
+        key = entry.function if entry else None
         if key not in self._reaches:
             entries = self._program.entry_points
             if entry and len(entries) == 1 and self._exports is None:
@@ -77,9 +77,9 @@ class ProgramUsage:
         if binding.role is Role.GLOBALS:
             answers = (question(reach, binding, root) for root in self._loose)
             certainty = max(answers, default=Certainty.NO)
-        elif binding.role is Role.HEAP or binding.name in HEAPS:
+        elif binding.root is None:
             certainty = reach.mentions(binding.name) if binding.name in HEAPS else certainty
-        elif binding.root:
+        else:
             certainty = question(reach, binding, binding.root)
         if certainty is Certainty.NO and self._program.troubles:
             return Use.MAYBE  # the text that was not read may use it
@@ -91,7 +91,7 @@ class ProgramUsage:
             variable
             for module in self._program.modules
             for variable in module.variables
-            if not isinstance(innermost(variable.type), Resource | Block)
+            if _is_loose(variable)
         ]
 
 
@@ -107,7 +107,12 @@ def patch_constant_function(program: Program, hull: Function) -> Function | None
 def _keeps(reach: Reach, binding: Binding, root: Variable) -> Certainty:
     if not reach.could_name(root):
         return Certainty.NO
-    return reach.keeps(root, None if binding.role is Role.GLOBALS else _path(binding, root))
+    is_data = binding.role is Role.GLOBALS or (binding.variable is root and _is_loose(root))
+    return reach.keeps(root, None if is_data else _path(binding, root))
+
+
+def _is_loose(variable: Variable) -> bool:
+    return not isinstance(innermost(variable.type), Resource | Block)
 
 
 def _path(binding: Binding, root: Variable) -> Path:

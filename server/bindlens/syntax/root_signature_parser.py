@@ -46,21 +46,48 @@ class _Stop(Exception):
         self.wanted, self.token = wanted, token
 
 
-@lru_cache(maxsize=256)
 def parse_root_signature(text: str, span: Span) -> RootSignature:
     """`text` is the literals after macro expansion, and `span` is where that text stands."""
-    parser = _Parser(_tokens(text), span)
+    parsed = _parse(text)
+
+    def moved(inner: Span) -> Span:
+        return span.part(inner.start, inner.end)
+
+    parameters = tuple(
+        Parameter(
+            each.form,
+            each.index,
+            each.visibility,
+            tuple(
+                Range(r.letter, r.space, r.register, r.count, r.offset, moved(r.span))
+                for r in each.ranges
+            ),
+            moved(each.span),
+            each.constants,
+            each.constants_span and moved(each.constants_span),
+        )
+        for each in parsed.parameters
+    )
+    fault = parsed.fault and Fault(parsed.fault.message, moved(parsed.fault.span))
+    return RootSignature(parameters, parsed.flags, span, fault)
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> RootSignature:
+    """Its spans count from the start of the text, so it outlives edits around it."""
+    whole = Span(None, 0, len(text))
+    parser = _Parser(_tokens(text), whole)
     fault = None
     try:
         parser.signature()
     except _Stop as stop:
-        fault = Fault(f"expected {stop.wanted}", span.part(stop.token.start, stop.token.end))
-    return RootSignature(tuple(parser.parameters), frozenset(parser.flags), span, fault)
+        fault = Fault(f"expected {stop.wanted}", whole.part(stop.token.start, stop.token.end))
+    return RootSignature(tuple(parser.parameters), frozenset(parser.flags), whole, fault)
 
 
 def _tokens(text: str) -> list[_Token]:
-    """A token may run across literals, as in `"CBV(b" "0)"`."""
-    contents, offsets = "", list[int]()
+    """A token may run across literals, as in `"CBV(b" "0)"`. A macro's value needs no quotes."""
+    contents, offsets = ("", []) if '"' in text else (text, [*range(len(text))])
     for literal in _LITERAL.finditer(text):
         contents += _ESCAPE.sub("  ", literal[1])
         offsets += range(*literal.span(1))

@@ -19,7 +19,6 @@ from bindlens.program.model import Function, Program
 from bindlens.program.types import (
     Block,
     Intrinsic,
-    Order,
     Resource,
     Struct,
     Type,
@@ -37,7 +36,7 @@ class Allocator:
     ) -> None:
         self.options = options_of(invocation)
         self.program = program
-        self.order = Order.ROW_MAJOR if "-Zpr" in self.options.flags else Order.COLUMN_MAJOR
+        self.order = self.options.order
         self.constant, self.storage = constant, storage
         self.usage = ProgramUsage(program, self._exports() if self.options.library else None)
         self.layout = Layout(invocation, program, self.usage, self._pack)

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from bindlens.compilers.options import INPUT, Given, Option, Scanner
 from bindlens.invocation import CommandError, Compiler, Entry, Invocation, Stage, Target
+from bindlens.program.types import Order
 
 LIBRARY = "lib"
 _STAGES = {
@@ -69,6 +70,10 @@ class Options:
     @property
     def library(self) -> bool:
         return self.profile.kind == LIBRARY
+
+    @property
+    def order(self) -> Order:
+        return Order.ROW_MAJOR if "-Zpr" in self.flags else Order.COLUMN_MAJOR
 
     @property
     def sixteen_bit(self) -> bool:

@@ -1,23 +1,21 @@
 """dxc to DXIL: the resources that a program declares, in the order in which dxc places them."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from bindlens.compilers.dxc.allocator import GLOBALS, Allocator, is_data, overlapping
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.dxil_bytes import packers
-from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, Claim, Rank, assign
-from bindlens.compilers.dxc.leaves import leaves, unknown_in
+from bindlens.compilers.dxc.dxil_nested import Holder, Nested
+from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
 from bindlens.compilers.dxc.registers import Slot, packed_offset
 from bindlens.compilers.dxc.varyings import interface
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring, Verdict
+from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Binding, Kind, Layout, Reason, Role, Why
 from bindlens.layout.packing import ROW
 from bindlens.program.model import Program
-from bindlens.program.resources import ResourceClass
 from bindlens.program.types import (
     Block,
     Resource,
@@ -27,16 +25,15 @@ from bindlens.program.types import (
     element_count,
     innermost,
 )
-from bindlens.program.usage.sources import holds_resources
-
-_KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
 
 
 class DxilAllocator(Allocator):
     def __init__(self, invocation: Invocation, program: Program) -> None:
-        self._rows, structured = packers(options_of(invocation).sixteen_bit)
+        options = options_of(invocation)
+        self._rows, structured = packers(options.sixteen_bit, options.order)
         super().__init__(invocation, program, self._rows, structured)
         self._claims: list[Claim] = []
+        self._holders: list[Holder] = []
 
     def run(self) -> Layout:
         loose: dict[Variable, Sequence[Slot]] = {}
@@ -49,11 +46,14 @@ class DxilAllocator(Allocator):
             elif isinstance(element, Block):
                 self._block(variable, element)
             elif is_data(element):
-                loose[variable] = self._uniform(variable, variable, in_buffer=False)
+                loose[variable] = self._uniform(variable, in_buffer=False)
         if loose:
             self._globals(loose)
+        nested = Nested(self, [Holder(None, list(loose)), *self._holders])
+        self._claims += nested.claims()
         layout = self.layout
         layout.bindings += [claim.binding for claim in self._claims if claim.binding.count != 0]
+        nested.place_written(layout.bindings)
         assign(self, self._claims)
         for entry in self.program.entry_points:
             layout.varyings += [port.varying for port in interface(self.program, entry)]
@@ -64,7 +64,7 @@ class DxilAllocator(Allocator):
     def _declare(self, variable: Variable, element: Resource | Block) -> None:
         length = 1 if element is variable.type else element_count(variable.type)
         count = 1 if isinstance(length, Doubt) else length
-        kind = _KINDS[element.traits.resource_class]
+        kind = KINDS[element.traits.resource_class]
         space = self.options.default_space or 0
         binding = Binding(
             variable.name, kind, space, None, count, variable.type, variable, variable, FIRST_FREE
@@ -88,15 +88,23 @@ class DxilAllocator(Allocator):
         self._declare(variable, block)
         if not (variable.transparent and isinstance(block.element, Struct)):
             self.add_buffer(variable.name, variable, block.element, self._rows)
+            fields = all_fields(block.element) if isinstance(block.element, Struct) else ()
+            self._holders.append(Holder(variable, fields))
             if isinstance(block.element, Struct):
                 self.note_fields(block.element)
-                for field in all_fields(block.element):
-                    self._nested(variable, field, f"{variable.name}.{field.name}", ())
             return
-        members = [member for member in block.element.fields if is_data(innermost(member.type))]
+        fields = block.element.fields
+        members = [m for m in fields if not m.transparent and is_data(innermost(m.type))]
+        self._cbuffer(variable, members)
+        for inner in fields:
+            if inner.transparent and isinstance(inner.type, Block):
+                self._block(inner, inner.type)
+
+    def _cbuffer(self, variable: Variable, members: Sequence[Variable]) -> None:
+        self._holders.append(Holder(variable, members))
         fixed = {}
         for member in members:
-            self._uniform(variable, member, in_buffer=True)
+            self._uniform(member, in_buffer=True)
             if (offset := packed_offset(member)) is not None:
                 fixed[member] = offset
         extent = self._rows.buffer(members, self.order, fixed)
@@ -108,53 +116,10 @@ class DxilAllocator(Allocator):
             fact = facts.MemberOverlap(first.variable, second.variable, second.offset, verdict)
             self.layout.facts.append(fact)
 
-    def _uniform(self, root: Variable, variable: Variable, *, in_buffer: bool) -> Sequence[Slot]:
-        slots = self.registers(variable)
+    def _uniform(self, variable: Variable, *, in_buffer: bool) -> Sequence[Slot]:
         if not isinstance(innermost(variable.type), Resource):
             self.note_data(variable, in_buffer=in_buffer)
-        self._nested(root, variable, variable.name, slots)
-        return slots
-
-    def _nested(self, root: Variable, variable: Variable, name: str, slots: Sequence[Slot]) -> None:
-        """Resources in a struct or a buffer. Each element is its own, and always in space 0."""
-        if not holds_resources(variable.type) and not unknown_in(variable.type):
-            return
-        found, doubt = leaves(variable, name, split_arrays=True)
-        if doubt:
-            self._claims += self._stand_ins(root, self.doubt(doubt), slots)
-        starts = {slot.letter: slot for slot in slots}
-        seen: Counter[Kind] = Counter()
-        for leaf in found:
-            assert isinstance(leaf.type, Resource | Block)
-            kind = _KINDS[leaf.type.traits.resource_class]
-            binding = Binding(
-                leaf.name, kind, 0, None, 1, leaf.type, leaf.variable, root, FIRST_FREE
-            )
-            if slot := starts.get(kind):
-                why = Why.EXPLICIT if leaf.variable is variable else Why.INHERITED
-                binding.index, binding.reason = slot.number + seen[kind], Reason(why, slot.span)
-                binding.doubt = doubt
-            seen[kind] += 1
-            self._claims.append(Claim(binding, Rank.NESTED))
-            if isinstance(leaf.type, Resource) and leaf.type.traits.strided and leaf.type.element:
-                self.add_buffer(leaf.name, leaf.variable, leaf.type.element, self.storage)
-        self.layout.facts += [
-            facts.Ignored(variable, slot.span, Ignoring.ON_BUFFER_MEMBER)
-            for slot in slots
-            if slot.space and variable is not root
-        ]
-
-    def _stand_ins(self, root: Variable, doubt: Doubt, slots: Sequence[Slot]) -> list[Claim]:
-        """An unknown type may take registers of any class, or of those written on it."""
-        kinds = [kind for kind in _KINDS.values() if any(slot.letter == kind for slot in slots)]
-        space = next((slot.space or 0 for slot in slots), self.options.default_space or 0)
-        return [
-            Claim(
-                Binding(root.name, kind, space, None, 0, root.type, root, root, FIRST_FREE, doubt),
-                Rank.UNKNOWN if kinds else Rank.PLAIN,
-            )
-            for kind in kinds or _KINDS.values()
-        ]
+        return self.registers(variable)
 
     def _globals(self, loose: dict[Variable, Sequence[Slot]]) -> None:
         """Any register on a loose uniform is taken for a row, whatever its letter."""

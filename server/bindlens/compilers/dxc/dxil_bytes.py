@@ -22,8 +22,9 @@ from bindlens.program.types import (
 
 
 class RowPacker(DxcPacker):
-    def __init__(self, packing: Packing, *, minimum_precision: bool) -> None:
+    def __init__(self, packing: Packing, default: Order, *, minimum_precision: bool) -> None:
         super().__init__(packing)
+        self._default = default
         self._minimum_precision = minimum_precision
 
     def matrix(self, type_: Matrix, order: Order) -> Extent:
@@ -42,10 +43,12 @@ class RowPacker(DxcPacker):
         return body._replace(alignment=ROW)
 
     def offset(self, end: int, variable: Variable, extent: Extent) -> int:
-        size = extent.size
+        """In a struct, a matrix starts where it would without its `row_major` or `column_major`."""
+        size, alignment = extent.size, extent.alignment
         if isinstance(matrix := variable.type, Matrix):
             size = matrix.rows * matrix.columns * self.scalar(matrix.element)
-        return _in_row(end, size, extent.alignment)
+            alignment = self.matrix(matrix, self._default).alignment
+        return _in_row(end, size, max(alignment, 4 * _is_narrow(variable.type)))
 
     def buffer(
         self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
@@ -78,7 +81,7 @@ class RowPacker(DxcPacker):
         if isinstance(type_, Matrix) and alignment < ROW:
             alignment = 1
         if self._minimum_precision and not isinstance(type_, Array):
-            narrow = isinstance(type_, Scalar | Vector | Matrix) and _is_narrow(type_)
+            narrow = _is_narrow(type_)
             alignment, narrow_row = (ROW if narrow != narrow_row else alignment), narrow
         return _in_row(end, extent.size, alignment), narrow_row
 
@@ -87,13 +90,16 @@ def _in_row(end: int, size: int, alignment: int) -> int:
     return round_up(end, ROW if end % ROW + size > ROW else alignment)
 
 
-def _is_narrow(type_: Scalar | Vector | Matrix) -> bool:
-    return (type_ if isinstance(type_, Scalar) else type_.element).name.startswith("min")
+def _is_narrow(type_: Type) -> bool:
+    scalar = type_.element if isinstance(type_, Vector | Matrix) else type_
+    return isinstance(scalar, Scalar) and scalar.name.startswith("min")
 
 
 @cache
-def packers(sixteen_bit: bool) -> tuple[RowPacker, DxcPacker]:
+def packers(sixteen_bit: bool, order: Order) -> tuple[RowPacker, DxcPacker]:
     """For constant buffers, and for structured buffers."""
     sizes = scalar_sizes(sixteen_bit)
-    rows = RowPacker(replace(D3D_ROWS, scalar_sizes=sizes), minimum_precision=not sixteen_bit)
+    rows = RowPacker(
+        replace(D3D_ROWS, scalar_sizes=sizes), order, minimum_precision=not sixteen_bit
+    )
     return rows, DxcPacker(replace(SCALAR, scalar_sizes=sizes))

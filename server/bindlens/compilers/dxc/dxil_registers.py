@@ -12,9 +12,12 @@ from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Binding, Kind, Reason, Use, Why
 from bindlens.layout.ranges import END, Ranges, overlaps
 from bindlens.layout.usage import UsageDoubt
+from bindlens.program.resources import ResourceClass
 
+KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
 FIRST_FREE = Reason(Why.FIRST_FREE)
 _NO_ENTRY = UsageDoubt("which resources the entry point uses, and none is known")
+_LINKER = Doubt("the linker: a library has no automatic registers without `-auto-binding-space`")
 
 
 class Rank(IntEnum):
@@ -59,7 +62,7 @@ class _Group:
     def assign(self) -> None:
         if self._options.library and self._options.default_space is None:
             for binding, _ in self._automatic:
-                binding.reason = Reason(Why.UNBOUND)
+                self._leave_to_linker(binding)
         elif any(claim.binding.count != 0 for claim in self._automatic):
             for binding in self._written:
                 self._claim_written(binding)
@@ -67,13 +70,20 @@ class _Group:
         if len(self._written) > 1:
             self._facts += [self._overlap(*pair) for pair in overlaps(self._written)]
 
+    def _leave_to_linker(self, binding: Binding) -> None:
+        binding.reason = Reason(Why.UNBOUND)
+        binding.dropped = self._allocator.usage.of(binding) is Use.NO
+        if not binding.dropped:
+            binding.doubt = binding.doubt or self._allocator.doubt(_LINKER)
+
     def _use(self, binding: Binding) -> Use:
         use = Use.YES if self._alone else self._allocator.usage.of(binding)
         binding.dropped = use is Use.NO
         return use
 
     def _claim_written(self, binding: Binding) -> None:
-        reserved = "-flegacy-resource-reservation" in self._options.flags
+        is_global = binding.variable is binding.root
+        reserved = is_global and "-flegacy-resource-reservation" in self._options.flags
         use = self._use(binding)
         if use is Use.NO and not reserved:
             self._vacated.append(binding)
@@ -99,7 +109,7 @@ class _Group:
             return Doubt(troubles[0].cause, troubles[0].location)
         if not self._allocator.usage.has_roots:
             return _NO_ENTRY
-        place = binding.variable and binding.variable.span
+        place = binding.variable.span if binding.variable else None
         return UsageDoubt(f"whether dxc's optimiser keeps `{binding.name}`", place)
 
     def _place_automatic(self) -> None:
@@ -152,7 +162,7 @@ class _Group:
             return
         doubt = Doubt(
             "the order in which dxc meets resources that lie in a struct or buffer",
-            nested[0].variable and nested[0].variable.span,
+            nested[0].variable.span if nested[0].variable else None,
         )
         for binding in nested:
             binding.doubt = binding.doubt or self._allocator.doubt(doubt)
@@ -165,4 +175,7 @@ class _Group:
         sure = not (unnamed or first.doubt or second.doubt) and (
             {self._use(first), self._use(second)} == {Use.YES}
         )
+        options = self._options
+        if options.library and options.default_space is None and "-Vd" in options.flags:
+            sure = False  # only the validator would look
         return facts.Overlap(first, second, Verdict.REFUSES if sure else Verdict.SILENT)

@@ -77,7 +77,7 @@ class _Side:
             if port.name == "SV_TARGET":
                 semantic = port.varying.variable.annotations.semantic
                 self._set(
-                    port.varying, port.index, Reason(Why.TRANSLATED, semantic and semantic.span)
+                    port.varying, port.number, Reason(Why.TRANSLATED, semantic and semantic.span)
                 )
         self._place_automatic([port for port in others if port.name != "SV_TARGET"])
         for port in others:
@@ -118,9 +118,9 @@ class _Side:
         flag = "-fvk-stage-io-order=alpha" if options.alphabetical else None
         if flag or self._at in ((Stage.HULL, _OUT), (Stage.DOMAIN, _IN)):
             ports.sort(key=lambda port: port.spelling)
-        if len(ports) > 1 and "-pack-optimized" in options.flags and not flag:
-            if self._at not in ((Stage.VERTEX, _IN), (Stage.FRAGMENT, _OUT)):
-                ranges.doubt = Doubt("how `-pack-optimized` shares out components")
+        packable = self._at not in ((Stage.VERTEX, _IN), (Stage.FRAGMENT, _OUT)) and not flag
+        if packable and len(ports) > 1 and "-pack-optimized" in options.flags:
+            ranges.doubt = Doubt("how `-pack-optimized` shares out components")
         for port in ports:
             varying = port.varying
             varying.doubt = varying.doubt or (ranges.doubt and self._allocator.doubt(ranges.doubt))

@@ -1,11 +1,11 @@
 """Packing as both of dxc's back ends do it: a base is one member, and empty members align."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from bindlens.findings import Doubt
 from bindlens.layout.model import Member
-from bindlens.layout.packing import Extent, Packer, round_up
+from bindlens.layout.packing import Extent, Packer
+from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.types import Order, Struct, Variable
 
 _NARROW = ("half", "min16float", "min10float", "min16int", "min12int", "min16uint")
@@ -17,32 +17,20 @@ def scalar_sizes(sixteen_bit: bool) -> Mapping[str, int]:
 
 class DxcPacker(Packer):
     def struct(self, type_: Struct, order: Order) -> Extent:
-        body = Extent(0)
-        for base in type_.bases:
-            inherited = self.measure(base, order)
-            start = round_up(body.size, inherited.alignment)
-            moved = [_moved(member, start) for member in inherited.members]
-            body = self._extended(body, inherited, start + inherited.size, moved)
-        own = self.place(type_.fields, order, body.size, {}, body.doubt)
-        return self.close(self._extended(body, own, own.size, own.members))
-
-    @staticmethod
-    def _extended(body: Extent, more: Extent, size: int, members: Iterable[Member]) -> Extent:
-        alignment, doubt = max(body.alignment, more.alignment), body.doubt or more.doubt
-        placed = (*body.members, *members)
-        return Extent(size, alignment, None, placed, doubt, body.loose or more.loose)
+        bases = [_as_member(base) for base in type_.bases]
+        return self.close(self.place([*bases, *type_.fields], order, {}))
 
     def place(
         self,
         variables: Iterable[Variable],
         order: Order,
-        start: int,
         fixed: Mapping[Variable, int],
-        before: Doubt | None = None,
     ) -> Extent:
         """Each follows the one before, unless `fixed` or an annotation places it."""
         placed: list[Member] = []
-        end, top, alignment, loose, doubt = start, start, 1, False, before
+        end, top, alignment, loose = 0, 0, 1, False
+        before: Doubt | None = None  # of `end`
+        doubt: Doubt | None = None
         free_bits = 0
         for variable in variables:
             extent = self.measure(variable.type, order)
@@ -77,5 +65,6 @@ class DxcPacker(Packer):
         return self.shares_unit(previous, extent)
 
 
-def _moved(member: Member, by: int) -> Member:
-    return replace(member, offset=member.offset + by) if by else member
+def _as_member(base: Struct) -> Variable:
+    span = base.span
+    return Variable(base.name, base, span, span, span, frozenset(), UNANNOTATED, transparent=True)

@@ -35,7 +35,8 @@ NO_REGISTERS = Reading((), ())
 
 
 def read_registers(variable: Variable) -> Reading:
-    return _read(variable) if variable.annotations.registers else NO_REGISTERS
+    annotations = variable.annotations
+    return _read(variable) if annotations.registers or annotations.packoffset else NO_REGISTERS
 
 
 @lru_cache(maxsize=16384)
@@ -58,6 +59,10 @@ def _read(variable: Variable) -> Reading:
         if first[:3] != slot[:3]:
             verdict = Verdict.REFUSES if first.number != slot.number else Verdict.SILENT
             found.append(facts.Conflict(variable, first.span, slot.span, verdict))
+    if (packoffset := variable.annotations.packoffset) and packoffset.words:
+        word = packoffset.words[0]
+        if word.letters.lower() != "c":
+            found.append(facts.UnknownClass(variable, word, "c", Verdict.REFUSES))
     return Reading(tuple(slots), tuple(found))
 
 

@@ -40,6 +40,7 @@ _UNBOUND_KINDS = {
     "vk::shader_record_nv": Kind.SHADER_RECORD,
 }
 _NOT_UNIFORM = ("vk::ext_storage_class", "vk::ext_builtin_input", "vk::ext_builtin_output")
+_PLACING_DECORATIONS = (1, 33, 34, 35, 43)  # SpecId, Binding, DescriptorSet, Offset, attachment
 _HEAP_FLAGS = {HEAPS[0]: "resource-heap", HEAPS[1]: "sampler-heap", COUNTER_HEAP: "counter-heap"}
 
 
@@ -76,12 +77,13 @@ class SpirvAllocator(Allocator):
     def _declare(self, variable: Variable) -> None:
         element = innermost(variable.type)
         attributes = variable.annotations.attributes
+        for attribute in attributes:
+            if attribute.name == "vk::ext_decorate" and attribute.number() in _PLACING_DECORATIONS:
+                self.doubt(Doubt("a decoration in inline SPIR-V", attribute.span))
         if attributes and (special := variable.annotations.attribute(*_UNBOUND_KINDS)):
             self._unbound(variable, special)
         elif attributes and variable.annotations.attribute(*_NOT_UNIFORM):
-            if isinstance(element, Resource | Block) or variable.annotations.attribute(
-                "vk::binding"
-            ):
+            if variable.annotations.attribute("vk::ext_storage_class"):  # whatever its type
                 self._resource(variable, variable)
         elif variable.transparent and isinstance(element, Block):
             self._cbuffer(variable, element)
@@ -109,9 +111,8 @@ class SpirvAllocator(Allocator):
         item = self._add(Item([binding], variable, slots[0] if slots else None))
         element = innermost(variable.type)
         self._contents(variable.name, variable, element)
-        if variable.annotations.attributes:
-            if attachment := variable.annotations.attribute("vk::input_attachment_index"):
-                self._numbered(variable, Kind.INPUT_ATTACHMENT, attachment)
+        if attachment := variable.annotations.attribute("vk::input_attachment_index"):
+            self._numbered(variable, Kind.INPUT_ATTACHMENT, attachment)
         if isinstance(element, Resource):
             if element.traits.counter is Counter.ALWAYS:
                 self._counter(item, None)
@@ -149,7 +150,7 @@ class SpirvAllocator(Allocator):
         return self.doubt(UsageDoubt(f"whether the entry point reaches code that uses `{name}`"))
 
     def _cbuffer(self, variable: Variable, block: Block, packer: SpirvPacker | None = None) -> None:
-        """Its resources stand before it. With a packer, it is a shader record and has no binding."""
+        """Its resources stand before it. A shader record brings its packer and has no binding."""
         members = []
         for member in block.element.fields if isinstance(block.element, Struct) else ():
             if isinstance(innermost(member.type), Resource | Block):

@@ -29,9 +29,9 @@ class SpirvPacker(DxcPacker):
     ) -> Extent:
         """Those that are `fixed` by `register(cN)` come first, by offset."""
         if not fixed:
-            return self.place(variables, order, 0, fixed)
+            return self.place(variables, order, fixed)
         rest = [variable for variable in variables if variable not in fixed]
-        extent = self.place([*sorted(fixed, key=fixed.__getitem__), *rest], order, 0, fixed)
+        extent = self.place([*sorted(fixed, key=fixed.__getitem__), *rest], order, fixed)
         members = {member.variable: member for member in extent.members}
         return extent._replace(members=tuple(members[variable] for variable in variables))
 

@@ -40,7 +40,7 @@ class Port(NamedTuple):
     varying: Varying
     spelling: str  # of the semantic; dxc sorts by it
     name: str  # of the semantic, in upper case and without its index
-    index: int
+    number: int  # the semantic's index
     per_patch: bool
     enclosing: Attribute | None  # a `vk::location` on the struct around it
 

@@ -1,4 +1,4 @@
-"""Which globals some functions reach. Three analyses, each run only if the one before leaves a doubt.
+"""Which globals some functions reach. Each analysis runs only if the one before leaves a doubt.
 
 1. `sketch`: the words in reachable code. It proves most unused globals unused.
 2. `mentions`: names as a compiler resolves them, without those under a constant-false `if`.
@@ -8,6 +8,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
 from bindlens.program.types import Variable
 from bindlens.program.usage import sketch
@@ -31,6 +32,8 @@ class Reach:
 
     @cached_property
     def _statics(self) -> list[Static]:
+        if self._scope.program.language is Language.GLSL:  # an initialiser counts once it is read
+            return []
         return sketch.statics_with_effects(self._scope)
 
     @cached_property
@@ -54,7 +57,7 @@ class Reach:
         except (Exhausted, RecursionError):
             interpreter.confused = True
         others = Certainty.MAYBE if interpreter.confused else Certainty.NO
-        return interpreter.sources.judge(interpreter.used), others
+        return interpreter.sources.judge(interpreter.needed()), others
 
     def emitted(self, is_relevant: Callable[[str], bool]) -> Sequence[Sighting]:
         """Every mention, in order, when all static initialisers run and nothing is optimised.
@@ -62,7 +65,7 @@ class Reach:
         To spare parsing, there are none unless the text of some body or initialiser is relevant.
         """
         statics = [static for static in self._scope.names.all_statics() if static.initializer]
-        roots = [*statics, *self._roots]
+        roots: list[Function | Static] = [*statics, *self._roots]
         if any(map(is_relevant, sketch.outline(self._scope, roots).texts)):
             return Mentions(self._scope, roots).sightings
         return ()
@@ -78,6 +81,12 @@ class Reach:
     def mentions(self, what: Variable | str) -> Certainty:
         """Whether reachable code names a global, a member of a `cbuffer`, or a heap."""
         return self._mentions.of(what) if self.could_name(what) else Certainty.NO
+
+    def touches(self, root: Variable) -> Certainty:
+        """Whether anything in a global is read, at every stage of optimisation or only at first."""
+        if not self.mentions(root):
+            return Certainty.NO
+        return max([Certainty.MAYBE, *self._kept[0].get(root, {}).values()])
 
     def keeps(self, root: Variable, path: Path | None = ()) -> Certainty:
         """Whether optimised code still reads a resource or buffer in a global.

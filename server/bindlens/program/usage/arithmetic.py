@@ -97,7 +97,7 @@ _RETYPE = dict.fromkeys(("isnan", "isinf", "isfinite"), BOOL) | {
 COMPONENTWISE = frozenset(
     {name for name in _FOLDS if name.isidentifier()}
     | {*_KEEP_ELEMENT, *_RETYPE}
-    | set(
+    | frozenset(
         [
             "acos",
             "asin",
@@ -168,26 +168,26 @@ def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
             return Value(type_, number=fit(_FOLDS[name](*numbers), type_))
         except (KeyError, ArithmeticError, TypeError, ValueError):
             return Value(type_)
-    result = mix(type_, operands)
+    result = mix(type_, operands, name)
     if name in ("&&", "||") and any(n is not None and bool(n) == (name == "||") for n in numbers):
         return Value(type_, number=name == "||")
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if lost := _absorbed(name, operands):
         kept = [operand for at, operand in enumerate(operands) if at not in lost]
-        return Value(type_, mix(None, kept).sure, result.maybe)
+        return Value(type_, mix(None, kept).sure, result.maybe, mark=result.mark)
     return result
 
 
 def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
     if len(operands) < 2:
         return ()
-    if operands[0] is operands[1] and name in _CANCELS:
+    if name in _CANCELS and operands[0].resembles(operands[1]):
         return (2,) if name == "lerp" else (0, 1)
     for at, number, lost in _ABSORBS.get(name, ()):
-        if at < len(operands) and operands[at].number == number:
-            if number is not True or scalar_of(operands[lost[0]].type) == BOOL:
-                return lost
+        applies = number is not True or scalar_of(operands[lost[0]].type) == BOOL
+        if applies and at < len(operands) and operands[at].number == number:
+            return lost
     if name in _UNSIGNED_ZERO and operands[zero := _UNSIGNED_ZERO[name]].number == 0:
         other = scalar_of(operands[1 - zero].type)
         return (0, 1) if other and "uint" in other.name else ()

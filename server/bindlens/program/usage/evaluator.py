@@ -23,6 +23,7 @@ from bindlens.program.usage.values import (
     choose,
     compose,
     construct,
+    construct_unsized,
     contents,
     convert,
     field_index,
@@ -59,7 +60,10 @@ class Evaluator(ABC):
         self.state = State({}, {}, NOTHING, certain=True)
         self.initial: Store = {}
         self.joiner = Joiner(self.initial)
-        self._steps = _STEPS
+        self.steps = _STEPS
+        # An array that is indexed by a variable stays in memory, where dead stores may linger.
+        self._in_memory: set[Type | None] = set()
+        self._stored: dict[Type | None, Value] = {}
         self._names: dict[tuple[tree.Name, tuple[str, ...]], Sequence[Global | Static]] = {}
 
     @abstractmethod
@@ -75,27 +79,36 @@ class Evaluator(ABC):
         sure = needed.sure if surely and self.state.certain else 0
         self.used = Value(None, self.used.sure | sure, self.used.maybe | needed.maybe)
 
+    def needed(self) -> Value:
+        lingering = mix(None, (self._stored.get(type_, NOTHING) for type_ in self._in_memory))
+        return mix(None, (self.used, lingering.weakened()))
+
+    def _element(self, base: Value, index: Value) -> Value:
+        if index.number is None and base.parts:
+            self._in_memory.add(base.type)
+            self._store(base, base, index)
+        return places.read_index(base, index)
+
+    def _store(self, array: Value, *values: Value) -> None:
+        earlier = self._stored.get(array.type, NOTHING)
+        self._stored[array.type] = mix(None, (earlier, self.state.guard, *values))
+
     def give_up(self, *values: Value) -> Value:
         self.confused = True
         return mix(None, values).weakened()
 
     def evaluate(self, node: tree.Expression) -> Value:
-        self._steps -= 1
-        if self._steps < 0:
+        self.steps -= 1
+        if self.steps < 0:
             raise Exhausted
         return _EVALUATE[type(node)](self, node)
 
     def initialise(self, node: tree.Expression, type_: Type | None) -> Value:
         if not isinstance(node, tree.Braces):
             return convert(self.evaluate(node), type_)
-        wanted = part_types(type_)
         if isinstance(type_, Array) and type_.length is None:
-            if isinstance(type_.element, Scalar | Resource) or not any(
-                isinstance(item, tree.Literal | tree.Unary) for item in node.items
-            ):
-                type_ = Array(type_.element, len(node.items))
-                wanted = part_types(type_)
-        if len(wanted) != len(node.items):
+            return construct_unsized(type_, self._items(node))
+        if len(wanted := part_types(type_)) != len(node.items):
             return construct(type_, self._items(node))
         items = [
             self.initialise(item, each) if isinstance(item, tree.Braces) else self.evaluate(item)
@@ -125,7 +138,7 @@ class Evaluator(ABC):
             type_ = known(static.variable().type)
             self.initial[key] = value = Value(type_, number=0)
             if "groupshared" in static.modifiers:
-                value = Value(type_, RUNTIME)
+                value = Value(type_, RUNTIME, mark=hash(key))
             elif static.initializer:
                 frame = Frame(static.namespace, home_of(static))
                 value = self.elsewhere(static.initializer, type_, frame)
@@ -181,7 +194,7 @@ class Evaluator(ABC):
 
     def _index(self, node: tree.Index) -> Value:
         base, index = self.evaluate(node.base), self.evaluate(node.index)
-        return self.overloaded("[]", node.base, base, index) or places.read_index(base, index)
+        return self.overloaded("[]", node.base, base, index) or self._element(base, index)
 
     def _unary(self, node: tree.Unary) -> Value:
         operand = self.evaluate(node.operand)
@@ -190,10 +203,9 @@ class Evaluator(ABC):
 
     def _binary(self, node: tree.Binary) -> Value:
         left, symbol = self.evaluate(node.left), node.operator
-        if symbol in ("&&", "||") and left.number is not None and isinstance(left.type, Scalar):
-            if bool(left.number) == (symbol == "||"):
-                self._perhaps(node.right)
-                return Value(BOOL, number=bool(left.number))
+        if left.number is not None and symbol == ("||" if left.number else "&&"):
+            self._perhaps(node.right)
+            return Value(BOOL, number=bool(left.number))
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
@@ -284,9 +296,10 @@ class Evaluator(ABC):
                 return
             if base.type is None:
                 self.keep(base, index, new, surely=False)
+            self._store(base, index, new)
             write(places.write_index(base, index, new))
 
-        return places.read_index(base, index), write_element
+        return self._element(base, index), write_element
 
     def _named_place(self, node: tree.Name) -> tuple[Value, Callable[[Value], None]]:
         value = self._name(node)

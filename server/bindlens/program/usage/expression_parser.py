@@ -1,6 +1,8 @@
 """Expressions, read without knowing which names are types."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from bindlens.program.usage import tree
 from bindlens.program.usage.tree import HEAPS, Expression, Form, Mention, Name
@@ -23,6 +25,8 @@ _PRECEDENCE = {symbol: rank for rank, level in enumerate(_LEVELS, 1) for symbol 
 _ASSIGNMENTS = {f"{symbol}=": symbol for symbol in ("", "<<", ">>", *"+-*/%&|^")}
 _NOT_IN_ARGUMENTS = frozenset({"", ";", "{", "}", "&&", "||", "?", "=", "."})
 _LONGEST_ARGUMENTS = 64  # tokens; it keeps a run of comparisons linear
+_LONGEST_CONDITION = 200  # characters
+_T = TypeVar("_T")
 _NESTS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _ANGLES = {"<": 1, ">": -1, ">>": -2}
 TYPE_PREFIXES = frozenset(
@@ -42,6 +46,11 @@ TYPE_PREFIXES = frozenset(
         "reordercoherent",
         "nointerpolation",
         "linear",
+        "coherent",
+        "restrict",
+        "readonly",
+        "writeonly",
+        "nonuniformEXT",
         "highp",
         "mediump",
         "lowp",
@@ -59,6 +68,7 @@ class ExpressionParser:
         self.at = 0
         self.locals = {name: slot for slot, name in enumerate(parameters)}
         self.types: dict[int, str] = {}  # of the locals
+        self.constants: dict[int, str] = {}  # the text of each const local that reads no other
         self.receiver = -1, ""  # the token at which a value of a known type starts
         self.conditions: tuple[tuple[str, bool], ...] = ()
         self.mentions: dict[Mention, None] = {}
@@ -96,6 +106,25 @@ class ExpressionParser:
             at += 1
         return None
 
+    def global_text(self, start: int) -> str | None:
+        """The tokens since `start`, if they can be written without naming a local."""
+        words = []
+        for token in self.tokens[start : self.at]:
+            word = self.constants.get(self.locals[token]) if token in self.locals else token
+            if word is None:
+                return None
+            words.append(word)
+        text = " ".join(words)
+        return text if len(text) <= _LONGEST_CONDITION else None
+
+    def under(self, condition: str | None, read: Callable[[], _T], *, taken: bool) -> _T:
+        outer = self.conditions
+        if condition:
+            self.conditions = (*outer, (condition, taken))
+        node = read()
+        self.conditions = outer
+        return node
+
     def expression(self) -> Expression:
         node = self.assignment()
         while self.accept(","):
@@ -103,13 +132,15 @@ class ExpressionParser:
         return node
 
     def assignment(self) -> Expression:
+        start = self.at
         node = self._binary(1)
         token = self.tokens[self.at]
         if token == "?":
+            text = self.global_text(start)
             self.at += 1
-            then = self.expression()
+            then = self.under(text, self.expression, taken=True)
             self.expect(":")
-            return tree.Conditional(node, then, self.assignment())
+            return tree.Conditional(node, then, self.under(text, self.assignment, taken=False))
         if token in _ASSIGNMENTS:
             self.at += 1
             if isinstance(node, tree.Local):

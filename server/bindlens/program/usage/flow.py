@@ -6,9 +6,10 @@ from bindlens.program.types import Array, Type
 from bindlens.program.usage import tree
 from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
 from bindlens.program.usage.state import State, settled
-from bindlens.program.usage.values import BOOL, NOTHING, Value
+from bindlens.program.usage.values import BOOL, NOTHING, Number, Value
 
 _PASSES = 12  # through one loop
+_UNROLLED_STEPS = 150  # a loop with constant bounds is followed pass by pass while it is this cheap
 _TRUE = Value(BOOL, number=True)
 
 
@@ -108,15 +109,18 @@ class Flow(Evaluator, ABC):
         return self._rejoin(state, before, mark)
 
     def _loop(self, node: tree.Loop) -> State | None:
-        """The first pass keeps its numbers; then one stands for all the others."""
-        before, mark = self.state, len(self.frame.jumps)
+        """The first passes keep their numbers; then one stands for all the others."""
+        before, mark, budget = self.state, len(self.frame.jumps), self.steps - _UNROLLED_STEPS
         entry = before.under(NOTHING, certain=True)
         head = self._test(node, entry, first=True) if node.tests_first else entry
-        tail = head and self._pass(node, head.under(NOTHING, certain=True))
-        if head and tail and not self._ends(node, tail):
-            head = self.joiner.widen(head, tail)
-            head.certain = tail.certain
-            self._repeat(node, head)
+        while head and (tail := self._pass(node, head.under(NOTHING, certain=True))):
+            goes_on = self._goes_on(node, tail)
+            if goes_on is None or (goes_on and self.steps < budget):
+                head = self.joiner.widen(head, tail)
+                head.certain = tail.certain
+                self._repeat(node, head)
+                break
+            head = self._test(node, tail, first=False)
         for keyword, leaving in self.frame.jumps[mark:]:
             if keyword == "break":  # a loop that may never end stays, even with no effect
                 self.used = Value(None, self.used.sure, self.used.maybe | leaving.guard.maybe)
@@ -132,13 +136,9 @@ class Flow(Evaluator, ABC):
             head = joined
         raise Exhausted
 
-    def _ends(self, node: tree.Loop, state: State) -> bool:
-        """Whether the first pass was certainly the last."""
-        self.state = leaving = state.under(NOTHING, certain=True)
-        if node.condition is None or self.evaluate(node.condition).number != 0:
-            return False
-        self.frame.jumps.append(("break", leaving))
-        return True
+    def _goes_on(self, node: tree.Loop, state: State) -> Number | None:
+        self.state = state.under(NOTHING, certain=True)
+        return self.evaluate(node.condition).number if node.condition else None
 
     def _test(self, node: tree.Loop, state: State, *, first: bool) -> State | None:
         self.state = state

@@ -39,7 +39,9 @@ class Interpreter(Flow):
         """Run an entry point, whose result and `out` parameters the pipeline reads."""
         self.state = State({}, {}, NOTHING, certain=True)
         parameters = function.signature().parameters
-        places: list[Place] = [(Value(known(p.type), RUNTIME), self.keep) for p in parameters]
+        places: list[Place] = [
+            (Value(known(p.type), RUNTIME, mark=hash(p)), self.keep) for p in parameters
+        ]
         this = (Value(None, RUNTIME), self.keep) if function.owner else None
         self.keep(self._invoke(function, places, this))
 
@@ -89,7 +91,9 @@ class Interpreter(Flow):
             return self._dispatch(own, places, receiver)
         if (methods and not isinstance(type_, Resource | Intrinsic)) or name == "operator()":
             return self._unfollowed([receiver, *places])
-        return self._behave(builtins.of_method(type_, name, values), places, nodes, receiver[0])
+        return self._behave(
+            name, builtins.of_method(type_, name, values), places, nodes, receiver[0]
+        )
 
     def _built_in(self, callee: tree.Name, nodes: Sequence[tree.Expression]) -> Value:
         name, count = callee.name, len(nodes)
@@ -103,11 +107,12 @@ class Interpreter(Flow):
             return construct(type_, [self.evaluate(node) for node in nodes])
         places = [self.place(node) for node in nodes]
         return self._behave(
-            builtins.of_function(name, [value for value, _ in places]), places, nodes
+            name, builtins.of_function(name, [value for value, _ in places]), places, nodes
         )
 
     def _behave(
         self,
+        name: str,
         behaviour: Behaviour,
         places: Sequence[Place],
         nodes: Sequence[tree.Expression] = (),
@@ -117,16 +122,17 @@ class Interpreter(Flow):
         for at, (value, _) in enumerate(places):
             if at not in behaviour.outputs or behaviour.effect is Effect.KEPT:
                 inputs.append(value if at not in behaviour.outputs else value.weakened())
-        result = mix(behaviour.result, inputs)
+        result = mix(behaviour.result, inputs, name)
         if behaviour.effect is not Effect.NONE:
+            result.mark = self.steps  # two such calls need not agree
             self.keep(result, surely=behaviour.effect is Effect.KEPT)
         for at in behaviour.outputs:
             value, write = places[at]
-            write(result.like(value.type))
+            write(result.like(value.type, at))
         for at in behaviour.unclear:
             value, write = places[at]
             if value.undefined:
-                write(result.like(value.type))
+                write(result.like(value.type, at))
             elif isinstance(nodes[at], tree.Local):
                 write(Value(value.type, value.sure, result.maybe))
         return result
@@ -159,7 +165,7 @@ class Interpreter(Flow):
             outputs = [at for at, p in enumerate(parameters[: len(places)]) if _is_output(p)]
             self.confused |= not self.shares_statics
             return self._behave(
-                Behaviour(Effect.KEPT, known(signature.result.type), outputs), places
+                function.name, Behaviour(Effect.KEPT, known(signature.result.type), outputs), places
             )
         body = parse_body(function.body, function.parameter_names)
         if body is None or function in self._active or len(self._active) > NESTING:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
-from bindlens.program.types import Variable, all_fields
+from bindlens.program.types import Array, Variable, all_fields
 from bindlens.program.usage import sketch
 from bindlens.program.usage.parser import parse_body, parse_expression
 from bindlens.program.usage.scope import Certainty, Global, Scope, home_of
@@ -82,8 +82,13 @@ class Mentions:
 
     def _constant(self, text: str, namespace: tuple[str, ...]) -> int | None:
         """A uniform or a specialisation constant may have a default, which decides nothing."""
-        if not self._scope.globals.keys().isdisjoint(sketch.words(text)):
-            return None
+        is_glsl = self._scope.program.language is Language.GLSL
+        for word in sketch.words(text):
+            for found in self._scope.globals.get(word, ()):
+                variable = found.variable
+                specialised = variable.annotations.qualifier("constant_id")
+                if not is_glsl or "const" not in variable.modifiers or specialised:
+                    return None
         return self._scope.names.constant(text, namespace)
 
     def _resolve(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
@@ -111,10 +116,10 @@ class Mentions:
         if len(candidates) > 1:
             certainty = Certainty.MAYBE
         for found in candidates:
-            if isinstance(found, Global):
-                self._sight(mention, found, certainty)
-            else:
+            if not isinstance(found, Global):
                 self._reach([found], certainty)
+            elif not _asks_length(mention, found.variable):
+                self._sight(mention, found, certainty)
         if not candidates and mention.name.name in HEAPS:
             self._sight(mention, mention.name.name, certainty)
 
@@ -137,6 +142,12 @@ class Mentions:
 
 
 _BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
+
+
+def _asks_length(mention: Mention, variable: Variable) -> bool:
+    """GLSL's `a.length()` is a constant."""
+    is_sized = isinstance(variable.type, Array) and variable.type.length is not None
+    return is_sized and mention.member == "length" and not mention.subscripts
 
 
 def _parsed(code: Function | Static) -> Iterator[tuple[str, Sequence[Mention] | None]]:

@@ -12,8 +12,6 @@ from bindlens.program.usage.expression_parser import (
 )
 from bindlens.program.usage.tree import Body, Expression, Statement
 
-_LONGEST_CONDITION = 200  # characters
-
 
 @lru_cache(maxsize=8192)
 def parse_body(text: str, parameters: tuple[str, ...] = ()) -> Body | None:
@@ -41,7 +39,6 @@ class _Parser(ExpressionParser):
     def __init__(self, text: str, parameters: tuple[str, ...]) -> None:
         super().__init__(text, parameters)
         self._slots = len(parameters)
-        self._constants: dict[int, str] = {}  # the text of each const local that reads no other
 
     def statement(self) -> Statement:
         while self.tokens[self.at] == "[":
@@ -118,22 +115,11 @@ class _Parser(ExpressionParser):
         start = self.at + 1
         self.types[slot], self.receiver = type_, (start, type_)
         initializer = self.assignment() if self.accept("=") else None
-        if initializer and "const" in prefixes and (text := self._global_text(start)):
-            self._constants[slot] = f"({text})"
+        if initializer and "const" in prefixes and (text := self.global_text(start)):
+            self.constants[slot] = f"({text})"
         self.locals[name] = slot
         lasting = "static" in prefixes and "const" not in prefixes
         return tree.Declare(slot, type_, lengths, initializer, lasting)
-
-    def _global_text(self, start: int) -> str | None:
-        """The tokens since `start`, if they can be written without naming a local."""
-        words = []
-        for token in self.tokens[start : self.at]:
-            word = self._constants.get(self.locals[token]) if token in self.locals else token
-            if word is None:
-                return None
-            words.append(word)
-        text = " ".join(words)
-        return text if len(text) <= _LONGEST_CONDITION else None
 
     def _bracketed(self) -> Expression:
         self.expect("(")
@@ -144,18 +130,13 @@ class _Parser(ExpressionParser):
     def _if(self) -> Statement:
         start = self.at
         condition = self._bracketed()
-        text = self._global_text(start)
+        text = self.global_text(start)
         then = self._arm(text, taken=True)
         otherwise = self._arm(text, taken=False) if self.accept("else") else None
         return tree.If(condition, then, otherwise)
 
     def _arm(self, condition: str | None, *, taken: bool) -> Statement:
-        outer = self.conditions
-        if condition:
-            self.conditions = (*outer, (condition, taken))
-        node = self._scoped(self.statement)
-        self.conditions = outer
-        return node
+        return self.under(condition, lambda: self._scoped(self.statement), taken=taken)
 
     def _for(self) -> Statement:
         return self._scoped(self._for_parts)

@@ -33,10 +33,10 @@ def read_member(base: Value, name: str) -> Value:
         if len(picked) == 1:
             return picked[0]
         vector = Vector(type_ if isinstance(type_, Scalar) else type_.element, len(picked))
-        return compose(vector, picked) if base.parts else base.like(vector)
+        return compose(vector, picked) if base.parts else base.like(vector, name)
     elif isinstance(type_, Resource):  # `mips` and `sample`
         return base.like(Array(type_, None))
-    return blur(None, [base]) if base.parts else base.like(None)
+    return blur(None, [base]) if base.parts else base.like(None, name)
 
 
 def write_member(base: Value, name: str, value: Value) -> Value:

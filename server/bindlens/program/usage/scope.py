@@ -1,11 +1,12 @@
 """What the names in a function body refer to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from bindlens.invocation import Language
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.types import Block, Open, Struct, Type, Unknown, Variable
 from bindlens.program.usage.tree import Name
@@ -42,19 +43,19 @@ class Scope:
         for module in self.program.modules:
             for root in module.variables:
                 if root.transparent:
-                    for member in members_of(root):
-                        table[member.name].append(Global(root, member))
+                    for found in _named_members(root):
+                        table[found.variable.name].append(found)
                 else:
                     table[root.name].append(Global(root, None))
         return dict(table)
 
     @cached_property
     def function_names(self) -> frozenset[str]:
-        return frozenset(function.name for function in self.names.all_functions())
+        return frozenset(self.names.function_names())
 
     @cached_property
     def static_names(self) -> frozenset[str]:
-        return frozenset(static.name for static in self.names.all_statics())
+        return frozenset(self.names.static_names())
 
     @cached_property
     def implicit_functions(self) -> list[Function]:
@@ -76,7 +77,8 @@ class Scope:
         """More than one if the name is ambiguous. `within` is a namespace, then any struct."""
         found: list[Global | Static] = [*self.globals.get(name.name, ())]
         if name.name in self.static_names:
-            found += self.names.statics(name.name)
+            is_glsl = self.program.language is Language.GLSL  # which lists them as globals too
+            found = [*(() if is_glsl else found), *self.names.statics(name.name)]
         return _visible(found, name, within, _variable_home)
 
     def functions(self, name: Name, arity: int, within: tuple[str, ...]) -> Sequence[Function]:
@@ -101,6 +103,12 @@ def known(type_: Type | None) -> Type | None:
 def members_of(block: Variable) -> tuple[Variable, ...]:
     element = block.type.element if isinstance(block.type, Block) else block.type
     return element.fields if isinstance(element, Struct) else ()
+
+
+def _named_members(block: Variable) -> Iterator[Global]:
+    """A `cbuffer` in another is a buffer of its own."""
+    for member in members_of(block):
+        yield from _named_members(member) if member.transparent else (Global(block, member),)
 
 
 def home_of(declared: Function | Static) -> tuple[str, ...]:

@@ -59,7 +59,7 @@ class Sources:
     def _expand(self, type_: Type, root: Variable, path: Path, buffer: Path | None) -> Value:
         """`buffer` leads to the block that holds the plain data here."""
         if not holds_resources(type_):
-            return Value(known(type_), self._bit(Source(root, buffer)))
+            return Value(known(type_), self._bit(Source(root, buffer)), mark=hash((root, path)))
         parts: list[Value] = []
         match type_:
             case Block(element=element):

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from bindlens.program.types import Array, Block, Matrix, Scalar, Struct, Type, Vector, all_fields
+from bindlens.program.types import (
+    Array,
+    Block,
+    Matrix,
+    Resource,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    all_fields,
+)
 from bindlens.program.usage.scope import known
 
 Number = int | float
@@ -16,7 +26,7 @@ _LONGEST_ARRAY = 64  # whose elements are told apart
 class Value:
     """Immutable. Two values are the same object only if they are equal when the shader runs."""
 
-    __slots__ = ("maybe", "number", "parts", "sure", "type", "undefined")
+    __slots__ = ("mark", "maybe", "number", "parts", "sure", "type", "undefined")
 
     def __init__(
         self,
@@ -26,6 +36,7 @@ class Value:
         number: Number | None = None,
         parts: "tuple[Value, ...]" = (),
         undefined: bool = False,
+        mark: int = 0,
     ) -> None:
         self.type = type_
         # Sets of sources, a bit each. With no sure one, the optimiser may well know the value.
@@ -34,9 +45,16 @@ class Value:
         self.number = number  # of every component
         self.parts = parts  # fields, elements, rows or components; none if all are alike
         self.undefined = undefined
+        # A digest of how it was computed. An optimiser may find two with the same one equal.
+        self.mark = mark if number is None else hash((number,))
 
-    def like(self, type_: Type | None) -> "Value":
-        return Value(type_, self.sure, self.maybe, self.number, (), self.undefined)
+    def like(self, type_: Type | None, step: int | str = "") -> "Value":
+        """One of its parts, or the result of an operation on it."""
+        mark = hash((self.mark, step))
+        return Value(type_, self.sure, self.maybe, self.number, (), self.undefined, mark)
+
+    def resembles(self, other: "Value") -> bool:
+        return self.mark == other.mark and self.maybe == other.maybe
 
     def weakened(self) -> "Value":
         return Value(self.type, 0, self.maybe)
@@ -45,13 +63,14 @@ class Value:
 NOTHING = Value(None)
 
 
-def mix(type_: Type | None, values: Iterable[Value]) -> Value:
+def mix(type_: Type | None, values: Iterable[Value], operation: str = "") -> Value:
     """Something computed from all of these."""
-    sure = maybe = 0
+    sure = maybe = mark = 0
     for value in values:
         sure |= value.sure
         maybe |= value.maybe
-    return Value(type_, sure, maybe)
+        mark += value.mark
+    return Value(type_, sure, maybe, None, (), False, hash((mark, operation)))
 
 
 def blur(type_: Type | None, values: Sequence[Value]) -> Value:
@@ -102,15 +121,17 @@ def part_types(type_: Type | None) -> Sequence[Type | None]:
 
 def split(value: Value) -> Sequence[Value]:
     """Its parts; none for a scalar, or if the type does not tell."""
-    return value.parts or [value.like(type_) for type_ in part_types(value.type)]
+    return value.parts or [value.like(type_, at) for at, type_ in enumerate(part_types(value.type))]
 
 
 def part(value: Value, at: int) -> Value:
     if value.parts:
         return value.parts[at] if 0 <= at < len(value.parts) else value.weakened().like(None)
     if isinstance(struct := contents(value.type), Struct):
-        return value.like(_fields(struct)[0][at])
-    return value.like(value.type if isinstance(value.type, Scalar) else element_type(value.type))
+        return value.like(_fields(struct)[0][at], at)
+    return value.like(
+        value.type if isinstance(value.type, Scalar) else element_type(value.type), at
+    )
 
 
 def scalar_of(type_: Type | None) -> Scalar | None:
@@ -146,7 +167,8 @@ def convert(value: Value, type_: Type | None) -> Value:
     if type_ is None or value.type is type_ or value.type == type_:
         return value
     if not value.parts:
-        return Value(type_, value.sure, value.maybe, fit(value.number, type_), (), value.undefined)
+        number = fit(value.number, type_)
+        return Value(type_, value.sure, value.maybe, number, (), value.undefined, value.mark)
     if isinstance(type_, Scalar):
         return convert(value.parts[0], type_)
     wanted = part_types(type_)
@@ -179,6 +201,15 @@ def construct(type_: Type | None, items: Sequence[Value]) -> Value:
     return _fill(type_, iter([leaf for item in leaves for leaf in item]).__next__)
 
 
+def construct_unsized(array: Array, items: Sequence[Value]) -> Value:
+    """`T x[] = {...}` has as many elements as the items fill."""
+    if any(item.type is None for item in items):
+        return mix(array, items)
+    scalars = sum(len(_leaves(item)) for item in items)
+    length = scalars // len(_leaves(Value(known(array.element))))
+    return construct(Array(array.element, length), items)
+
+
 def _fills(item: Value, type_: Type | None) -> bool:
     return isinstance(type_, Scalar) or len(part_types(item.type)) == len(part_types(type_))
 
@@ -207,11 +238,16 @@ def choose(first: Value, second: Value, choice: Value, trust: tuple[bool, bool])
         return first
     if first.undefined and second.undefined:
         return first
+    is_open = first.undefined or second.undefined
+    if isinstance(first.type, Resource) and first.sure != second.sure and not is_open:
+        trust = False, False  # DXIL cannot choose between resources: the optimiser must settle it
     sure = first.sure & second.sure
     sure |= (first.sure if trust[0] else 0) | (second.sure if trust[1] else 0)
-    if all(trust) and not (first.undefined or second.undefined):
+    if all(trust) and not is_open and not first.resembles(second):
         sure |= choice.sure
-    return Value(first.type or second.type, sure, first.maybe | second.maybe | choice.maybe)
+    result = mix(first.type or second.type, (first, second, choice), "?")
+    result.sure = sure
+    return result
 
 
 def forget(before: Value, after: Value, choice: Value) -> Value:
