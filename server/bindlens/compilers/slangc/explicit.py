@@ -20,7 +20,7 @@ from bindlens.layout.facts import (
 )
 from bindlens.layout.model import Fact, Kind, Reason, Why
 from bindlens.program.annotations import Register
-from bindlens.program.types import Block, BlockKind, Resource, Struct, innermost
+from bindlens.program.types import Block, BlockKind, Resource, Struct, Unknown, innermost
 
 
 class Explicit:
@@ -49,16 +49,13 @@ class Explicit:
         if written is None or not self._platform.descriptor_sets:
             return False
         counts = parameter.footprint.counts
-        if Kind.BINDING in counts:
+        if Kind.BINDING in counts or _unknown_type(parameter):
             self._claim(parameter, Kind.BINDING, written)
             return True
         if Other.SPACES in counts:
             if isinstance(written.number, int) and written.number:
                 self._facts.append(WholeSpace(parameter.variable, written.span, Verdict.REFUSES))
             self._claim(parameter, Other.SPACES, Written(written.space, 0, written.span))
-            return True
-        if parameter.footprint.doubts:  # of an unknown type; most likely it takes this binding
-            self._claim(parameter, Kind.BINDING, written, 1)
             return True
         if counts.keys() & CLASSES:
             self._ignore(parameter, written.span, Ignoring.UNDER_SHIFT)
@@ -162,6 +159,8 @@ class Explicit:
             place = Place(0, None, reason, space)
         else:
             place = Place(space, index, reason)
+        if isinstance(counted, Kind) and (doubt := _unknown_type(parameter)):
+            _assume_one_slot(parameter, counted, doubt)
         count = count or parameter.footprint.counts.get(counted, 0)
         if (earlier := parameter.places.get(counted)) is None:
             if count != 0:
@@ -180,6 +179,18 @@ def _add_phantom(parameter: Parameter, leaf: Leaf) -> None:
     if not isinstance(innermost(parameter.variable.type), Struct | Block):
         parameter.places.setdefault(leaf.kind, Place(0, 0, Reason(Why.UNBOUND)))
         parameter.footprint = replace(footprint, only=None, leaves=[*footprint.leaves, leaf])
+
+
+def _unknown_type(parameter: Parameter) -> Doubt | None:
+    type_ = innermost(parameter.variable.type)
+    return type_.doubt if isinstance(type_, Unknown) else None
+
+
+def _assume_one_slot(parameter: Parameter, kind: Kind, doubt: Doubt) -> None:
+    """Whatever its type is, it most likely takes the slot written on it."""
+    if not parameter.footprint.leaves:
+        leaves = [Leaf(kind, doubt=doubt)]
+        parameter.footprint = replace(parameter.footprint, counts={kind: 1}, leaves=leaves)
 
 
 def _is_parameter_block(parameter: Parameter) -> bool:

@@ -73,7 +73,7 @@ class Footprint:
     doubts: dict[Counted, Doubt] = field(default_factory=dict)  # of counts, absent ones too
     buffers: list[Buffer] = field(default_factory=list)  # named by their paths
     handles: frozenset[Traits] = frozenset()  # what its descriptor handles refer to
-    facts: tuple[Fact, ...] = ()
+    facts: list[Fact] = field(default_factory=list)
     only: Kind | None = None  # of a resource that is one visible, unshifted slot and no more
 
     @property
@@ -111,7 +111,7 @@ class Footprint:
         self.add(Other.SPACES, len(spilled))
         self.doubts = inner.doubts | self.doubts
         self.handles |= inner.handles
-        self.facts += tuple(fact for fact in inner.facts if fact not in self.facts)
+        self.facts += inner.facts
 
     def _moved(self, leaf: Leaf, spilled: dict[Kind, int]) -> Leaf:
         """An unbounded field would leave no room for the next, so it spills into its own space."""

@@ -176,7 +176,9 @@ class Footprints:
         if element is None:
             return slots
         contents = self.of(element)
-        footprint = replace(slots, counts=dict(slots.counts), buffers=[], handles=contents.handles)
+        footprint = replace(
+            slots, counts=dict(slots.counts), buffers=[], facts=[], handles=contents.handles
+        )
         footprint.add(Other.EXISTENTIAL, contents.counts.get(Other.EXISTENTIAL, 0))
         chosen = self.rules.packing(packing, self.rules.packings.storage)
         _add_buffer(footprint, self.rules.buffer(element, chosen, strided=traits.strided))
@@ -194,7 +196,7 @@ class Footprints:
                 footprint.counts[Other.DATA] = 1
             else:
                 footprint.append(inner, field if field.name else None, field.type)
-            footprint.facts += tuple(on_field(field, self._platform))
+            footprint.facts += on_field(field, self._platform)
         return footprint
 
     def _intrinsic(self, type_: Intrinsic) -> Footprint:
@@ -234,4 +236,4 @@ def _add_buffer(footprint: Footprint, buffer: Buffer) -> None:
         for first, second in pairwise(sorted(members, key=lambda member: member.offset)):
             if second.offset < first.offset + first.size:
                 fact = MemberOverlap(first.variable, second.variable, second.offset, Verdict.SILENT)
-                footprint.facts += (fact,)
+                footprint.facts.append(fact)

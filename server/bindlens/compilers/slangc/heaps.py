@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.footprint import Other
@@ -27,6 +27,7 @@ _TYPED = _MUTABLE | {
     Descriptor.UNIFORM_BUFFER: 6,
     Descriptor.STORAGE_BUFFER: 7,
 }
+_MENTIONS: WeakKeyDictionary[Text, bool] = WeakKeyDictionary()
 _HEAPS = {"Resource": HLSL_RESOURCES["Texture2D"], "Sampler": SAMPLER}
 _MENTION = re.compile(
     r"\b(?:(Resource|Sampler)DescriptorHeap\b|DescriptorHandle\s*<\s*(\w+)"
@@ -87,9 +88,11 @@ def _mentioned(program: Program) -> Iterator[Traits]:
                 yield type_.traits
 
 
-@lru_cache(maxsize=1024)
 def _may_mention(text: Text) -> bool:
-    return any(word in text.content for word in ("DescriptorH", ".Handle", "::Handle"))
+    if (known := _MENTIONS.get(text)) is None:
+        words = "DescriptorH", ".Handle", "::Handle"
+        known = _MENTIONS[text] = any(word in text.content for word in words)
+    return known
 
 
 def _descriptor(traits: Traits) -> Descriptor | None:

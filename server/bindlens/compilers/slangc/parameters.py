@@ -185,7 +185,7 @@ def _as_buffer_members(footprint: Footprint, block: Type) -> Footprint:
         if isinstance(fact, Ignored) and fact.variable.span.anchor is block.element.span.anchor:
             fact = replace(fact, how=Ignoring.ON_BUFFER_MEMBER)
         facts.append(fact)
-    return replace(footprint, facts=tuple(facts)) if facts else footprint
+    return replace(footprint, facts=facts) if facts else footprint
 
 
 _VARYING = frozenset({"in", "out"})
