@@ -83,8 +83,8 @@ BLOCK_KEYWORDS = {
     "buffer": "GLSLShaderStorageBuffer",
     "uniform": "ConstantBuffer",
 }
-POINTERS = ("Ptr", "ImmutablePtr", "ConstBufferPointer", "LayoutPtr")
-_HLSL_GENERICS = ("vector", "matrix", "ConstantBuffer", "TextureBuffer")
+POINTERS = ("Ptr", "ImmutablePtr", "ConstBufferPointer", "LayoutPtr", "vk::BufferPointer")
+_HLSL_GENERICS = ("vector", "matrix", "ConstantBuffer", "TextureBuffer", "vk::BufferPointer")
 _SLANG_GENERICS = ("Array", *BLOCKS, *POINTERS)
 
 # A string names a generic that the resolver builds from its arguments.

@@ -217,7 +217,7 @@ class Evaluator(ABC):
         for argument in name.arguments or ():
             value = self.evaluate(argument, site)
             is_number = isinstance(value, int)
-            indirect = "Handle" in full_name or "Pointer" in full_name
+            indirect = full_name == "DescriptorHandle"
             arguments.append(
                 self.as_integer(value, site) if is_number else self.as_type(value, site, indirect)
             )
@@ -267,7 +267,8 @@ _DYNAMIC_SAMPLER = replace(SAMPLER, special=Special.DYNAMIC)
 def _folded(value: Value, site: Site) -> Value:
     """An operand. What is computed from a specialisation constant is left to the driver."""
     if isinstance(value, arithmetic.Specialized):
-        return site.doubt("is computed from a specialisation constant")
+        doubt = site.doubt("is computed from a specialisation constant")
+        return arithmetic.SpecializedDoubt(doubt.cause, doubt.place)
     return value
 
 

@@ -218,7 +218,7 @@ def _collect(
     namespaces: dict[tuple[str, ...], list[Variable | Nested]],
 ) -> None:
     for item in items:
-        found = item.variables if item.lowered_by is lowering else lowering.globals_of(item)
+        found = item.variables if item.lowered_by is lowering.token else lowering.globals_of(item)
         variables += found
         namespaces[item.namespace] += found
         if not item.plain and isinstance(record := item.records[-1], NamespaceStart):

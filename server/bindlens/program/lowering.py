@@ -73,16 +73,17 @@ class Lowering(Resolver):
     _indirections = 0  # references followed on the way to the struct being resolved
 
     def globals_of(self, item: Item) -> tuple[Variable, ...]:
-        if item.lowered_by is not self:
+        if item.lowered_by is not self.token:
             item.variables = tuple(self._variables(item.records, self.scope_of(item)))
-            item.lowered, item.lowered_by = None, self
+            item.lowered, item.lowered_by = None, self.token
         return item.variables
 
     def _variables(self, records: Iterable[Record], scope: Scope) -> Iterator[Variable]:
         for record in records:
             variable = record.variable if isinstance(record, BlockRecord) else record
             if isinstance(variable, VariableRecord):
-                if not PRIVATE.isdisjoint(variable.head.modifiers):
+                modifiers = variable.head.modifiers
+                if "static" in modifiers or not (scope.instance or PRIVATE.isdisjoint(modifiers)):
                     continue
                 if isinstance(record, BlockRecord):
                     yield self._block(record, scope)

@@ -97,6 +97,9 @@ class Names(Protocol):
 
     def all_functions(self) -> Sequence[Function]: ...
 
+    def functions_containing(self, text: str) -> Sequence[Function]:
+        """Those whose body has this text."""
+
     def function_names(self) -> Set[str]: ...
 
     def static_names(self) -> Set[str]: ...

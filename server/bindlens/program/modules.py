@@ -2,14 +2,14 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bindlens.findings import Location
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Outline
-from bindlens.source.expansion import Settings, Trouble, TroubleKind
+from bindlens.source.expansion import Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.syntax.records import ImportRecord
@@ -69,13 +69,13 @@ class Loader:
         self.files = files
         self.sections = Sections()
         self._preprocessor = Preprocessor(files)
-        self._loaded: OrderedDict[tuple[Settings, str | None, str], Links] = OrderedDict()
+        self._loaded: OrderedDict[Hashable, Links] = OrderedDict()
         self._items = 0
 
     def load(self, request: Request, path: str) -> Links:
         macro = request.macro if path == request.units[0][0] else None
         expansion = self._preprocessor.expand(path, request.settings, macro)
-        loaded = self._loaded.pop(key := (request.settings, macro, path), None)
+        loaded = self._loaded.pop(key := (request.language, request.settings, macro, path), None)
         self._items -= loaded.weight if loaded else 0
         if loaded is None or loaded.outline.expansion is not expansion:
             outline = Outline(expansion, self.sections, loaded.outline if loaded else None)

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar, cast
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary, proxy
 
 from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
 from bindlens.program.arithmetic import Specialized
@@ -45,18 +45,26 @@ class _Found(NamedTuple):
 class _Directory:
     """The functions and statics of one run, by name."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, is_glsl: bool) -> None:
+        self._is_glsl = is_glsl
         self.functions: dict[str, list[_Found]] = defaultdict(list)
         self.statics: dict[str, list[_Found]] = defaultdict(list)
         for item in run.items:
             self._add(item, item.records, ())
+        self._containing: dict[str, list[_Found]] = {}
+
+    def containing(self, text: str) -> list[_Found]:
+        if text not in self._containing:
+            every = (found for group in self.functions.values() for found in group)
+            self._containing[text] = [found for found in every if text in _body(found)]
+        return self._containing[text]
 
     def _add(self, item: Item, records: Iterable[Record], owners: tuple[StructRecord, ...]) -> None:
         for record in records:
             if isinstance(record, FunctionRecord):
                 self.functions[record.result.name.text].append(_Found(item, record, owners))
             elif isinstance(record, VariableRecord):
-                if not PRIVATE.isdisjoint(record.head.modifiers):
+                if _is_private(record, self._is_glsl):
                     self.statics[record.name.text].append(_Found(item, record, owners))
             elif isinstance(record, StructRecord) and len(owners) < _DEEPEST_OWNER:
                 self._add(item, record.members() if record.members else (), (*owners, record))
@@ -76,15 +84,20 @@ class ProgramNames:
     @cached_property
     def _directories(self) -> list[_Directory]:
         runs = (run for outline in self._outlines for run in outline.runs)
-        return [_directories.get(r) or _directories.setdefault(r, _Directory(r)) for r in runs]
+        is_glsl = self._lowering.request.language is Language.GLSL
+        return [
+            _directories.get(r) or _directories.setdefault(r, _Directory(r, is_glsl)) for r in runs
+        ]
 
     def functions(self, name: str) -> list[Function]:
-        groups = (d.functions[name] for d in self._directories if name in d.functions)
+        groups = [d.functions[name] for d in self._directories if name in d.functions]
         return [self._function(found) for group in groups for found in group]
 
     def all_functions(self) -> list[Function]:
-        groups = (group for d in self._directories for group in d.functions.values())
-        return [self._function(found) for group in groups for found in group]
+        return self.functions_containing("")
+
+    def functions_containing(self, text: str) -> list[Function]:
+        return [self._function(found) for d in self._directories for found in d.containing(text)]
 
     def function_names(self) -> set[str]:
         return set[str]().union(*(directory.functions for directory in self._directories))
@@ -93,7 +106,7 @@ class ProgramNames:
         return set[str]().union(*(directory.statics for directory in self._directories))
 
     def statics(self, name: str) -> list[Static]:
-        groups = (d.statics[name] for d in self._directories if name in d.statics)
+        groups = [d.statics[name] for d in self._directories if name in d.statics]
         return [self._static(found) for group in groups for found in group]
 
     def all_statics(self) -> list[Static]:
@@ -121,19 +134,24 @@ class ProgramNames:
         unit = self._outlines[0].expansion.path if self._outlines else ""
         return Scope(Item((), namespace, unit))
 
-    def _kept(self, item: Item, key: object, make: Callable[[], _T]) -> _T:
-        self._lowering.globals_of(item)  # which forgets what an earlier resolver kept
+    def _kept(
+        self, found: _Found, make: Callable[[Lowering, _Found], _T], key: object = None
+    ) -> _T:
+        item, lowering, key = found.item, self._lowering, key or found.record
+        if item.lowered_by is not lowering.token:
+            lowering.globals_of(item)  # which forgets what an earlier resolver kept
         if item.lowered is None:
             item.lowered = {}
-        if key not in item.lowered:
-            item.lowered[key] = make()
-        return cast(_T, item.lowered[key])
+        if (value := item.lowered.get(key)) is None:
+            # Other layers cache what leads to items, and must not keep the resolver alive.
+            value = item.lowered[key] = make(proxy(lowering), found)
+        return value  # type: ignore[return-value]
 
     def _function(self, found: _Found) -> Function:
-        return self._kept(found.item, found.record, partial(_function, self._lowering, found))
+        return self._kept(found, _function)
 
     def _static(self, found: _Found) -> Static:
-        return self._kept(found.item, found.record, partial(_static, self._lowering, found))
+        return self._kept(found, _static)
 
     def marked_entry_points(self, outlines: Iterable[Outline]) -> Iterator[EntryPoint]:
         is_slang = self._lowering.request.language is Language.SLANG
@@ -169,15 +187,28 @@ class ProgramNames:
     def _entry_point(self, found: _Found, entry: Entry) -> EntryPoint:
         function = self._function(found)
 
-        def make() -> EntryPoint:
-            signature = _signature(self._lowering, found, entry.specializations)
+        def make(lowering: Lowering, found: _Found) -> EntryPoint:
+            signature = _signature(lowering, found, entry.specializations)
             result = signature.result
             stage = entry.stage or _marked_stage(result)
             return EntryPoint(
                 entry.name, stage, function, result.annotations, signature.parameters, result
             )
 
-        return self._kept(found.item, (found.record, entry), make)
+        return self._kept(found, make, (found.record, entry))
+
+
+def _body(found: _Found) -> str:
+    body = found.record.body if isinstance(found.record, FunctionRecord) else None
+    return body.text if body else ""
+
+
+def _is_private(record: VariableRecord, is_glsl: bool) -> bool:
+    """In GLSL, a global with a value and no storage qualifier is what HLSL calls static."""
+    modifiers = record.head.modifiers
+    if is_glsl and record.initializer:
+        return modifiers.isdisjoint(("uniform", "const"))
+    return not PRIVATE.isdisjoint(modifiers)
 
 
 def _marked_stage(result: Variable) -> Stage | None:

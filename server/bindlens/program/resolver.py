@@ -49,6 +49,7 @@ class Resolver(Evaluator):
     def __init__(self, request: Request, index: Index, glsl_names: bool) -> None:
         self.request = request
         self.index = index
+        self.token = object()  # stands for it on items, which must not keep it alive
         self.troubles: dict[tuple[TroubleKind, Place, str], None] = {}
         self._builtins = builtins(request.language, glsl_names)
         self._intrinsic_scopes = {
