@@ -330,3 +330,12 @@ def test_a_missing_include_does_not_make_a_header_clash():
     """,
         ignore=["missing-include"],
     )
+
+
+def test_an_overlap_that_only_the_compiler_sees():
+    check("""
+        //- a.slang: slangc -target spirv
+        [[vk::push_constant]] cbuffer Draw : register(b0) { float4 tint; }
+        Texture2D image : register(t0);
+        //                ^^^^^^^^^^^^ hint binding-overlap: share no slot
+    """)

@@ -88,3 +88,15 @@ def test_an_unused_buffer():
         StructuredBuffer<float3> points;
         float4 main() : SV_Target { return 1; }
     """)
+
+
+def test_an_inherited_member():
+    check("""
+        //- a.hlsl: dxc -T vs_6_0
+        //- a.hlsl: dxc -T vs_6_0 -spirv
+        struct Base { float3 at; float3 speed; };
+        //                              ^^^^^ warning layout-differs: byte 12 on Direct3D 12 but 16
+        struct Spark : Base { float age; };
+        StructuredBuffer<Spark> sparks;
+        float4 main() : SV_Position { return sparks[1].age; }
+    """)

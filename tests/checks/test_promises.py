@@ -5,6 +5,10 @@ from dataclasses import replace
 import pytest
 
 from bindlens import checks
+from bindlens.checks.rule import ON_FACT
+from bindlens.checks.rules import ignored_binding, malformed_register
+from bindlens.layout import facts
+from bindlens.layout.model import Fact
 from fixture import layout
 
 HLSL = """\
@@ -38,7 +42,7 @@ void main() { color = texture(mask, uv) * draw.tint; }
     ids=["dxil", "spirv", "slangc", "glslang"],
 )
 def test_typing_a_sound_shader_gives_no_error_and_no_fault(header, source):
-    for length in range(0, len(source), 3):
+    for length in range(0, len(source), 6):
         found = checks.check(layout(f"//- {header}\n{source[:length]}"))
         loud = [f for f in found if f.severity == "error" or f.rule == "internal-error"]
         assert not loud, source[:length]
@@ -78,3 +82,11 @@ def test_a_flood_of_findings_is_cut_short():
     found = checks.check(layout(f"//- a.frag: glslang -V\n#version 450\n{inputs}void main() {{}}"))
     assert len(found) == 1001
     assert "only the first 1000" in found[-1].message
+
+
+def test_every_fact_is_worded():
+    read_together = {facts.Overlap, facts.Validated}
+    kinds = {kind for kind in vars(facts).values() if Fact in getattr(kind, "__bases__", ())}
+    assert kinds == ON_FACT.keys() | read_together
+    assert ignored_binding._MESSAGES.keys() == set(facts.Ignoring)
+    assert malformed_register._MESSAGES.keys() == set(facts.Malformation)

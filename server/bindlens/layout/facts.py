@@ -1,4 +1,7 @@
-"""What allocators notice on the way. They record it; a rule words it and chooses the severity."""
+"""What allocators notice on the way. They record it; a rule words it and chooses the severity.
+
+Nothing changes a fact. They are not frozen only because such classes are slower to import.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -19,7 +22,7 @@ class Verdict(Enum):
     SUPPRESSED = auto()  # it would warn, but the user has turned that off
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Overlap(Fact):
     """Also repeated constant ids, and pairs of which the compiler drops one."""
 
@@ -28,7 +31,7 @@ class Overlap(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class NoRoom(Fact):
     """An unbounded array leaves no register for an automatic resource."""
 
@@ -37,7 +40,7 @@ class NoRoom(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class UnderRenderTarget(Fact):
     """On Direct3D 11, a `u` register is also the slot of a render target."""
 
@@ -45,7 +48,7 @@ class UnderRenderTarget(Fact):
     target: Variable
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Conflict(Fact):
     """Two annotations ask for different slots of one kind."""
 
@@ -55,7 +58,7 @@ class Conflict(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class UnknownClass(Fact):
     variable: Variable
     word: Word
@@ -63,7 +66,7 @@ class UnknownClass(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class WrongClass(Fact):
     variable: Variable
     word: Word
@@ -78,7 +81,7 @@ class Malformation(Enum):
     UNSUPPORTED = auto()  # a profile, a component, a bare space, a space before SM 5.1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Malformed(Fact):
     variable: Variable
     register: Register
@@ -100,7 +103,7 @@ class Ignoring(Enum):
     LOCATION_MOVED = auto()  # the varying is not at the location asked for
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Ignored(Fact):
     """An annotation meant for this target that does not get its way."""
 
@@ -110,7 +113,7 @@ class Ignored(Fact):
     verdict: Verdict = Verdict.SILENT
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class IgnoredInitializer(Fact):
     """A uniform's default value is dropped."""
 
@@ -119,7 +122,7 @@ class IgnoredInitializer(Fact):
     verdict: Verdict = Verdict.SILENT
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Unshifted(Fact):
     """A `-fvk-*-shift` is given for this resource's class, and does not reach it."""
 
@@ -128,7 +131,7 @@ class Unshifted(Fact):
     space: int | None  # the space that has no shift; None if the lack of `register` is why
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Reused(Fact):
     """An automatic resource takes the register that a dropped one names."""
 
@@ -136,7 +139,7 @@ class Reused(Fact):
     dropped: Binding
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class WholeSpace(Fact):
     """A parameter that takes a whole space is given a binding other than 0."""
 
@@ -145,7 +148,7 @@ class WholeSpace(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class WrongDirection(Fact):
     variable: Variable
     stage: Stage
@@ -154,7 +157,7 @@ class WrongDirection(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Repeated(Fact):
     """A second push-constant block or shader record, by the bindings' kind."""
 
@@ -163,28 +166,28 @@ class Repeated(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class IndexWithoutLocation(Fact):
     variable: Variable
     annotation: Span
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class MixedLocations(Fact):
     explicit: Variable
     implicit: Variable
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class LocationOverlap(Fact):
     first: Varying
     second: Varying
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class MemberOverlap(Fact):
     first: Variable
     second: Variable
@@ -192,24 +195,24 @@ class MemberOverlap(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class MissingBinding(Fact):
     variable: Variable
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class MissingLocation(Fact):
     variable: Variable
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Validated(Fact):
     """The compiler refuses a shader that breaks its root signature or a limit of the API."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class SharedSpace(Fact):
     """A block is put in a space that another parameter names, though no slot is shared."""
 
@@ -220,7 +223,7 @@ class SharedSpace(Fact):
     verdict: Verdict
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class SupposedOverlap(Fact):
     """The compiler reports an overlap of numbers that this target does not use."""
 

@@ -30,7 +30,14 @@ from bindlens.findings import Finding, Severity
 from bindlens.invocation import Stage, Target
 from bindlens.layout import describe
 from bindlens.layout.describe import Descriptor
-from bindlens.layout.facts import NoRoom, Overlap, SharedSpace, UnderRenderTarget, Verdict
+from bindlens.layout.facts import (
+    NoRoom,
+    Overlap,
+    SharedSpace,
+    SupposedOverlap,
+    UnderRenderTarget,
+    Verdict,
+)
 from bindlens.layout.model import Binding, Kind, Role, Use, Why
 
 _COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
@@ -164,6 +171,20 @@ def _shared_space(subject: Subject, fact: SharedSpace) -> Iterator[Finding]:
             f"`{fact.block.name}` takes all of {describe.space_name(fact.space, subject.target)}, "
             f"which `{fact.first.name}` is also put in; move one of them",
             on=fact.block,
+            related=[subject.note(fact.first.span, f"`{fact.first.name}` is declared here")],
+        )
+
+
+@on_fact(SupposedOverlap)
+def _supposed(subject: Subject, fact: SupposedOverlap) -> Iterator[Finding]:
+    bindings = *subject.bindings_of(fact.first), *subject.bindings_of(fact.second)
+    if fact.verdict in (Verdict.WARNS, Verdict.REFUSES) and not any(b.doubt for b in bindings):
+        yield subject.report(
+            fact.annotation,
+            Severity.HINT if fact.verdict is Verdict.WARNS else subject.severity(fact.verdict),
+            f"the compiler says that `{fact.second.name}` overlaps `{fact.first.name}`, though "
+            "they share no slot on this target; renumber one to silence it",
+            on=fact.second,
             related=[subject.note(fact.first.span, f"`{fact.first.name}` is declared here")],
         )
 

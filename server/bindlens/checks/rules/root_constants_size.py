@@ -27,8 +27,7 @@ from bindlens.layout.root_signature import ConstantsMisfit
 def _too_few(subject: Subject) -> Iterator[Finding]:
     for coverage in subject.coverages:
         for misfit in coverage.misfits:
-            short = misfit.needed > misfit.supply.parameter.constants
-            if short and subject.use(misfit.binding, coverage.entry) is not Use.NO:
+            if subject.use(misfit.binding, coverage.entry) is not Use.NO:
                 yield from _report(subject, misfit)
 
 
