@@ -18,6 +18,8 @@ _HEAD = """#version 460
 #extension GL_EXT_samplerless_texture_functions : require
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_ray_query : require
+layout(constant_id = 0) const int K = 2;
+const int C = 2;
 """
 _NUMBERS = """
     float int uint bool double float16_t uint8_t int64_t vec2 vec3 vec4 ivec3 dvec2 dvec3 f16vec3
@@ -83,7 +85,7 @@ class _Writer:
         )
 
     def dimensions(self):
-        return self.pick("", "", "", "[1]", "[3]", "[2][2]")
+        return self.pick("", "", "", "[1]", "[3]", "[2][2]", "[K]", "[K + 1]", "[C * 2]")
 
     def struct(self, types):
         name = self.name()

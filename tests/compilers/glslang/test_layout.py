@@ -98,6 +98,11 @@ CASES = {
     "an unsized member that nothing subscripts": block(
         "layout(binding = 0) buffer", 0, 8, members="{ vec2 a[]; float b; }"
     ),
+    "lengths from a specialisation constant": block(
+        "layout(constant_id = 0) const int N = 3;\nlayout(binding = 0) buffer",
+        *(0, 12, 16),
+        members="{ float a[N]; float b[N * 2]; float c; }",
+    ),
     "locations": (
         shader(
             "glslang -V a.tesc",

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import implicit_length, number
+from bindlens.compilers.glslang.declarations import counted, implicit_length, number
 from bindlens.findings import Doubt
 from bindlens.layout import packing
 from bindlens.layout.facts import MemberOverlap, Verdict
 from bindlens.layout.model import Buffer, Member
 from bindlens.layout.packing import Extent, Packer, round_up
-from bindlens.program.types import Array, Order, Scalar, Struct, Type, Variable, spell
+from bindlens.program.types import Array, Length, Order, Scalar, Struct, Type, Variable, spell
 
 
 class _Packer(Packer):
@@ -19,6 +19,9 @@ class _Packer(Packer):
         """`GL_EXT_long_vector`'s align no more strictly than a 4-vector."""
         extent = super().vector(element, length)
         return extent._replace(alignment=min(extent.alignment, 4 * element.size))
+
+    def array(self, element: Extent, length: Length) -> Extent:
+        return super().array(element, counted(length))
 
 
 _PACKERS = {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bindlens.compilers.glslang.options import Sort
 from bindlens.findings import Doubt
 from bindlens.layout.model import Reason, Why
+from bindlens.program.arithmetic import SpecializedDoubt
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
     Block,
@@ -60,7 +61,7 @@ UNLINKED = {
     )
     for stem in stems
     for vendor in ("EXT", "NV")
-} | {"tileImageEXT": 3}
+}
 _VARYING = frozenset({"in", "out", "attribute", "varying"})
 _SPECIAL_SORTS = {
     Special.ACCELERATION_STRUCTURE: Sort.ACCELERATION_STRUCTURE,
@@ -89,6 +90,11 @@ def number(variable: Variable, name: str) -> int | Doubt | None:
     if isinstance(value, int) and not 0 <= value < 2**32:
         return Doubt(f"`{name} = {value}`, which is out of range", qualifier.span)
     return value
+
+
+def counted(length: Length) -> Length:
+    """glslang counts one element where a specialisation constant is only part of the length."""
+    return 1 if isinstance(length, SpecializedDoubt) else length
 
 
 def implicit_length(variable: Variable) -> Doubt:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import UNLINKED, implicit_length, number
+from bindlens.compilers.glslang.declarations import UNLINKED, counted, implicit_length, number
 from bindlens.compilers.glslang.options import Client, Options
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
@@ -190,8 +190,8 @@ class Locator:
 
 def _size(variable: Variable, type_: Type, *, wide: bool) -> _Size:
     match type_:
-        case Array(element, length):
-            one = _size(variable, element, wide=wide)
+        case Array(element, written):
+            one, length = _size(variable, element, wide=wide), counted(written)
             if isinstance(length, int):
                 return _Size(one.locations * length, one.doubt)
             return _Size(one.locations, length or implicit_length(variable))
