@@ -234,6 +234,18 @@ def test_mapped_locations_do_not_avoid_written_ones():
     """)
 
 
+def test_glslang_misses_an_overlap_with_an_array_in_a_per_vertex_block():
+    check("""
+        //- a.geom: glslang -V
+        #version 450
+        layout(points) in; layout(points, max_vertices = 1) out;
+        in V { layout(location = 0) vec4 pair[2]; } v[];
+        layout(location = 1) in vec4 second[];
+        //     ^^^^^^^^^^^^ warning location-overlap
+        void main() {}
+    """)
+
+
 def test_ray_payloads_and_callable_data_have_locations_of_their_own():
     check("""
         //- a.rgen: glslang -V --target-env vulkan1.2

@@ -70,6 +70,7 @@ class Locator:
         self._next = dict.fromkeys(Direction, _Place(0, Reason(Why.FIRST_FREE)))
         # What may not share a location: by direction and blend index, or by group of `UNLINKED`.
         self._rivals: dict[object, list[Varying]] = {}
+        self._checked: dict[Varying, int] = {}  # of which glslang checks only so many locations
 
     def add(self, variable: Variable) -> None:
         direction = self._direction(variable)
@@ -93,6 +94,12 @@ class Locator:
         place = place or _Place(None, _UNBOUND)
         leaves = list(self._leaves(variable.name, variable, type_, direction, place))
         self.varyings += leaves
+        if by_member and type_ is not variable.type:
+            # Checking for overlaps, glslang takes a member's own dimension for the vertices' too.
+            for leaf in leaves:
+                if isinstance(leaf.type, Array):
+                    checked = self._size(leaf.variable, leaf.type.element, direction)
+                    self._checked[leaf] = checked.locations
         self._rivals.setdefault((direction, number(variable, "index") or 0), []).extend(leaves)
 
     def add_frag_color(self, span: Span) -> None:
@@ -119,6 +126,9 @@ class Locator:
     def _verdict(self, first: Varying, second: Varying) -> Verdict | None:
         if first.reason.automatic or second.reason.automatic:
             return Verdict.SILENT
+        for one, other in ((first, second), (second, first)):
+            if (one.index or 0) + self._checked.get(one, one.count) <= (other.index or 0):
+                return Verdict.SILENT
         attribute = (self._stage, second.direction) == (Stage.VERTEX, _IN)
         if attribute and self._options.client is not Client.VULKAN:
             return None  # OpenGL lets vertex attributes alias
