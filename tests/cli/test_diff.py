@@ -56,11 +56,11 @@ def test_a_texture_added_to_a_shared_header_moves_the_others(three_shaders, writ
     assert run.status == 1
     assert run.out == dedent("""\
         Moved because `detail` was added (material.hlsli:1)
-          albedo   Direct3D 12  t0 -> t1  material.hlsli:2  in 3 shaders
-          normals  Direct3D 12  t1 -> t2  material.hlsli:3  in 3 shaders
+          albedo   Direct3D 12  t0 -> t1  in 3 shaders  material.hlsli:2
+          normals  Direct3D 12  t1 -> t2  in 3 shaders  material.hlsli:3
 
         Added
-          detail  Direct3D 12  t0  material.hlsli:1  in 3 shaders
+          detail  Direct3D 12  t0  in 3 shaders  material.hlsli:1
 
         Since HEAD: 2 moved, 1 added.
     """)
@@ -81,7 +81,7 @@ def test_markdown_keeps_names_as_text(commit, write, bindlens):
     lines = bindlens("diff --format markdown").out.split("\n")
     assert lines[0] == "**Since `HEAD`: 1 moved, 1 added.**"
     assert (
-        lines[6] == r"| `a` | Direct3D 12 | t0 | t1 | `` a\|<b>`.slang:1 `` | `` a\|<b>`.slang `` |"
+        lines[6] == r"| `a` | Direct3D 12 | t0 | t1 | `` a\|<b>`.slang `` | `` a\|<b>`.slang:1 `` |"
     )
 
 
@@ -190,3 +190,25 @@ def test_no_repository(bindlens, monkeypatch):
     run = bindlens("diff")
     assert run.status == 2
     assert "needs a git repository" in run.err
+
+
+def test_a_declaration_is_listed_once_whatever_numbers_its_shaders_give_it(commit, write, bindlens):
+    header = "//- h.slangh\nstruct S {{ {} float last; }};\nTexture2D {}map;\n"
+    shaders = {"a": "", "b": "", "c": "Texture2D own;\n"}
+    commit(
+        header.format("", "")
+        + "".join(
+            f'//- {name}.slang\n{first}#include "h.slangh"\nConstantBuffer<S> {name};\n'
+            '[shader("compute")] void main() {}\n'
+            for name, first in shaders.items()
+        )
+    )
+    write(header.format("float first;", "extra, "))
+    assert bindlens("diff").out.partition("Added")[0] == dedent("""\
+        Moved because `a.first` was added (h.slangh:1)
+          a.last  Direct3D 12  byte 0 -> byte 4  in 3 shaders  h.slangh:1
+
+        Moved because `extra` was added (h.slangh:2)
+          map  Direct3D 12  t0 -> t1  in 2 shaders (other numbers in 1)  h.slangh:2
+
+    """)

@@ -265,16 +265,23 @@ def test_a_module_stands_alone_and_its_parts_do_not(project):
     assert files.name(files.report("spots.slang").includer) == "main.slang"
 
 
-def test_a_module_is_seen_through_an_importer_whose_command_line_is_known(project):
+@pytest.mark.parametrize(
+    "configuration",
+    [
+        '//- compile_commands.json\n[{"command": "slangc main.slang -target spirv -DN=2"}]',
+        '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.slang"]\n'
+        'commands = ["slangc -target spirv -DN=2"]',
+    ],
+)
+def test_a_module_is_seen_through_an_importer_whose_command_line_is_known(project, configuration):
     files = project("""
-        //- compile_commands.json
-        [{"directory": ".", "command": "slangc main.slang -target spirv -DN=2"}]
         //- main.slang
         import lights;
         Texture2D own;
         //- lights.slang
         Texture2D suns[N];
     """)
+    files.write(configuration)
     assert files.slots("lights.slang") == {"own": "binding0", "suns": "binding1"}
 
 

@@ -3,12 +3,12 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bindlens.cli.findings_data import Record
-from bindlens.cli.terminal import Cell, Line, Styled, code, counted, relative, some, table
+from bindlens.cli.terminal import Line, Styled, code, counted, relative, table
 from bindlens.workspace.changes import Cause, Change, Kind, Site, Sort
 
 _STYLES = {Kind.MOVED: "red", Kind.ADDED: "green", Kind.REMOVED: "yellow"}
@@ -34,6 +34,7 @@ class Entry:
 
 def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
     entries: dict[tuple[int, Site, Sort, str], Entry] = {}
+    edits: dict[tuple[Site | None, str], Cause] = {}  # one edit, by however many paths it is named
     for shader, changes in found.items():
         for change in changes:
             # A struct's member is one declaration, in however many buffers; a resource is not.
@@ -42,17 +43,20 @@ def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
             if key not in entries:
                 entries[key] = Entry(change.kind, change.sort, change.name, change.site)
             entries[key].shaders[_Step(change.target, change.before, change.after)][shader] = None
-            entries[key].causes |= dict.fromkeys(change.causes)
+            for cause in change.causes:
+                edit = cause.site, cause.message.rpartition(".")[2]
+                entries[key].causes[edits.setdefault(edit, cause)] = None
     return [entries[key] for key in sorted(entries)]
 
 
 def text(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
     for (kind, causes), group in _sections(entries).items():
-        title: list[Cell] = [Styled(kind.capitalize(), f"bold {_STYLES[kind]}")]
+        title = Styled(kind.capitalize(), f"bold {_STYLES[kind]}")
+        if not causes:
+            yield [title]
         for at, (message, site) in enumerate(causes):
-            title += " and " if at else " because ", *code(message)
-            title.append(Styled(f" ({_place(site)})" if site else "", "dim"))
-        yield title
+            start = ["  and "] if at else [title, " because "]
+            yield [*start, *code(message), Styled(f" ({_place(site)})" if site else "", "dim")]
         yield from table([row for entry in group for row in _text_rows(entry)])
         yield []
     yield [_summary(entries, revision)]
@@ -66,13 +70,12 @@ def markdown(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
             for message, site in causes
         )
         yield from ([], [f"#### {kind.capitalize()}{' because ' * bool(causes)}{reasons}"], [])
-        yield ["| Name | Target | Before | After | Declared at | Shaders |"]
+        yield ["| Name | Target | Before | After | In | Declared at |"]
         yield ["|---|---|---|---|---|---|"]
         for entry in group:
-            for step, shaders in entry.shaders.items():
-                names = some([_literal(os.path.basename(shader)) for shader in shaders])
+            for step, where in _commonest(entry, _literal):
                 cells = (_literal(entry.name), *(word or "" for word in step))
-                row = (*cells, _literal(_place(entry.site)), names)
+                row = (*cells, where, _literal(_place(entry.site)))
                 yield ["| ", " | ".join(cell.replace("|", "\\|") for cell in row), " |"]
 
 
@@ -88,15 +91,27 @@ def _sections(entries: Iterable[Entry]) -> dict[tuple[Kind, tuple[Cause, ...]], 
 
 
 def _text_rows(entry: Entry) -> Iterator[Line]:
-    for at, ((target, before, after), shaders) in enumerate(entry.shaders.items()):
-        names = [os.path.basename(shader) for shader in shaders]
+    for at, ((target, before, after), where) in enumerate(_commonest(entry, str)):
         yield [
             "" if at else entry.name,
             Styled(target, "dim"),
             Styled(" -> ".join(filter(None, (before, after))), _STYLES[entry.kind]),
+            Styled(f"in {where}", "dim"),
             Styled("" if at else _place(entry.site), "dim"),
-            Styled(f"in {names[0] if len(names) == 1 else counted(len(names), 'shader')}", "dim"),
         ]
+
+
+def _commonest(entry: Entry, quote: Callable[[str], str]) -> Iterator[tuple[_Step, str]]:
+    """For each target, the numbers that most shaders have, and which shaders those are."""
+    by_target = defaultdict(list)
+    for step in entry.shaders:
+        by_target[step.target].append(step)
+    for steps in by_target.values():
+        step = max(steps, key=lambda step: len(entry.shaders[step]))
+        first, *more = entry.shaders[step]
+        where = counted(1 + len(more), "shader") if more else quote(os.path.basename(first))
+        others = {shader for other in steps if other != step for shader in entry.shaders[other]}
+        yield step, f"{where} (other numbers in {len(others)})" if others else where
 
 
 def _summary(entries: Sequence[Entry], revision: str) -> str:

@@ -98,7 +98,7 @@ class Planner:
 
     def looks_included(self, path: str) -> bool:
         """Whether it is probably a header or a module, judged without building it."""
-        if self.is_configured(path):
+        if self._configuration.database_entries(path)[1]:
             return False
         found = self._guesser.clues(path)
         is_module = found.language is Language.SLANG and not found.may_have_entry

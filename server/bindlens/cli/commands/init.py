@@ -7,6 +7,7 @@ import shlex
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class _Guesser:
     def __call__(self, path: str) -> _Guessed:
         report = self.workspace.own_report(path)
         guessed = [one.invocation for one in report.commands if one.checked and not one.source]
-        if not guessed or self.workspace.looks_included(path):
+        if not guessed:
             return _Guessed(None, frozenset(report.texts))
         lines = (f"{one.compiler} {DIALECTS[one.compiler].targets[one.target]}" for one in guessed)
         build = _Build(tuple(dict.fromkeys(map(str.strip, lines))), guessed[0].include_paths)
@@ -78,7 +79,7 @@ def run(options: Namespace) -> int:
     if os.path.lexists(path):
         raise Failure(f"`{relative(path)}` already exists")
     guesser = _Guesser(Setup((project_root(folder),), Settings()))
-    shaders = guesser.workspace.shaders_in(folder)
+    shaders = filterfalse(guesser.workspace.looks_included, guesser.workspace.shaders_in(folder))
     results = survey.of_files("Reading", guesser, sorted(shaders), guesser.workspace)
     builds = _with_shared_roots({shader: result.build for shader, result in results.items()})
     try:

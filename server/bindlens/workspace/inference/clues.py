@@ -21,6 +21,7 @@ _PLAIN_UNIFORM = re.compile(r"uniform\s+(?:\w+p\s+)?(?:[iub]?vec\d|mat\d|float|u
 _DESCRIPTOR_SET = re.compile(r"set\s*=\s*\d+\s*[,)]")
 _CALL_BACKWARDS = re.compile(r"\(\s*(\w+)")
 _SHADER_ATTRIBUTE = re.compile(r"\[\s*shader\s*\(")
+_SYSTEM_VALUE = re.compile(r":\s*[Ss][Vv]_")
 _KERNEL = re.compile(r"numthreads[^\]]{1,200}\]\s*void\s+(\w+)")
 
 _SLANG_WORDS = ("ParameterBlock<", "DescriptorHandle<", "__generic", "__exported", "typealias ")
@@ -82,7 +83,10 @@ class Clues:
     @cached_property
     def may_have_entry(self) -> bool:
         return (
-            "main" in self.calls or "SV_" in self._code or self.marks_entries or bool(self.kernels)
+            "main" in self.calls
+            or bool(_SYSTEM_VALUE.search(self._code))
+            or self.marks_entries
+            or bool(self.kernels)
         )
 
     @cached_property
