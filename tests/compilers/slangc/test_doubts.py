@@ -99,3 +99,10 @@ def test_an_open_type_parameter_is_no_doubt():
     laid_out = layout(shader(D3D, "type_param T; T open; ParameterBlock<T> block; Texture2D a;"))
     assert slots(laid_out) == {"open": "none", "block": "none", "a": "t0"}
     assert laid_out.certain
+
+
+def test_nvapi_keeps_its_register_free():
+    source = "RWBuffer<float> a, b;"
+    assert slots(shader(f"{D3D} -DNV_SHADER_EXTN_SLOT=u1", source)) == {"a": "u0", "b": "u2"}
+    defined = f"#define NV_SHADER_EXTN_SLOT u1\n{source}"
+    assert slots(shader(D3D, defined)) == {"a": "u0", "b": "u2?"}

@@ -55,7 +55,7 @@ FACTS = [
     (D3D, '[shader("raygeneration")] void main(float t) {}', "WrongDirection", WARNS),
     (
         "spirv",
-        'struct V { [[vk::location(0)]] float a; float b; }; [shader("fragment")] void main(V v) {}',
+        'struct V { [[vk::location(0)]] float a; float b; }; [shader("pixel")] void main(V v) {}',
         "MixedLocations",
         REFUSES,
     ),

@@ -1,6 +1,5 @@
 """Placing parameters: written bindings, then `$Globals`, then the rest by first fit."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bindlens.compilers.slangc import clashes, varyings
@@ -10,8 +9,9 @@ from bindlens.compilers.slangc.explicit import Explicit
 from bindlens.compilers.slangc.footprint import Counted, Footprint, Other
 from bindlens.compilers.slangc.footprints import footprints_for
 from bindlens.compilers.slangc.heaps import heap_bindings
+from bindlens.compilers.slangc.nvapi import reserve_nvapi_slot
 from bindlens.compilers.slangc.options import options_of
-from bindlens.compilers.slangc.parameters import Globals, Parameter, Place, PlainRun
+from bindlens.compilers.slangc.parameters import Globals, Parameter, Place
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import rules_for
 from bindlens.compilers.slangc.warnings import Warnings
@@ -60,14 +60,12 @@ class _Allocator:
                 self._explicit.read_global(parameter)
         for scope in self._scopes:
             self._read_entry(scope)
+        if self._rules.platform.has_nvapi:
+            reserve_nvapi_slot(self._layout, self._board)
         footprints = {parameter.footprint: None for parameter in parameters}
         self._open_default_space(footprints)
         self._place_loose_globals(footprints)
-        for item in self._globals.order:
-            if isinstance(item, Parameter):
-                self._place_global(item)
-            else:
-                self._place_run(item)
+        self._place_globals()
         for scope in self._scopes:
             self._place_entry(scope)
         self._add_heaps(footprints)
@@ -106,7 +104,6 @@ class _Allocator:
 
     def _uses_of_default_space(self, footprints: Iterable[Footprint]) -> Iterator[bool]:
         yield bool(self._globals.varyings)
-        yield any(not isinstance(item, Parameter) for item in self._globals.order)
         for parameter in self._globals.parameters:
             yield bool(
                 parameter.footprint.counts.keys() - _SPACELESS_IN_GLOBAL - parameter.places.keys()
@@ -129,7 +126,7 @@ class _Allocator:
         kind, pinned = self._rules.buffer_kind, self._rules.options.globals_at
         if pinned:
             self._board.reserve(kind, pinned.space, pinned.binding, "$Globals")
-        with_data = {f for f in footprints if Other.DATA in f.counts or Other.DATA in f.doubts}
+        with_data = dict.fromkeys(filter(_has_data, footprints))
         if not with_data:
             return
         doubt = _doubt_of_data(with_data)
@@ -144,21 +141,16 @@ class _Allocator:
         variables = [p.variable for p in self._globals.parameters if p.footprint in with_data]
         self._recorder.add_loose(kind, place, variables)
 
-    def _place_global(self, parameter: Parameter) -> None:
-        self._complete(parameter.variable.name, parameter.footprint, parameter.places)
-        self._recorder.add(parameter)
-
-    def _place_run(self, run: PlainRun) -> None:
-        owners: dict[Kind | None, list[str]] = defaultdict(list)
-        for variable, footprint in run:
-            owners[footprint.only].append(variable.name)
-        wanted = [(kind, names) for kind, names in owners.items() if kind]
-        if all(self._board.has_room_in_a_row(kind, len(names)) for kind, names in wanted):
-            starts = {k: self._board.first_fit(k, len(names), names[-1]) for k, names in wanted}
-            self._recorder.add_run(run, starts)
-        else:
-            for variable, footprint in run:
-                self._place_global(Parameter(variable, footprint, {}))
+    def _place_globals(self) -> None:
+        sure_tail, recorder = self._board.sure_tail, self._recorder
+        for parameter in self._globals.parameters:
+            variable, footprint = parameter.variable, parameter.footprint
+            leaf = None if parameter.places or variable.namespace else footprint.only
+            if leaf and (tail := sure_tail(leaf.kind)):
+                recorder.add_at_tail(variable, leaf, footprint.buffers, tail)
+            else:
+                self._complete(variable.name, footprint, parameter.places)
+                recorder.add(parameter)
 
     def _complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
         """Give a place to each count that has none. An unbounded one gets a space."""

@@ -1,6 +1,7 @@
 """The slots and spaces that are taken so far, and how far doubt about them reaches."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from bindlens.compilers.slangc.footprint import Counted, Other
@@ -19,11 +20,22 @@ class Claim(NamedTuple):
     slots: int | None
 
 
+@dataclass(slots=True)
+class Tail:
+    """Once the default space has no gap of a kind left, automatic runs simply follow each other."""
+
+    index: int
+    after: str
+
+
 class Board:
+    """All claims and reservations come before the first fit."""
+
     def __init__(self) -> None:
         self.claims: list[Claim] = []
         self.collided = False  # two claims share a slot
         self._ranges: dict[tuple[Counted, int], Ranges] = defaultdict(Ranges)
+        self._tails: dict[Counted, Tail] = {}
         # From which index on an automatic place may be wrong. Automatic runs are in space 0.
         self._doubts: dict[Counted, tuple[int, Doubt]] = {}
 
@@ -57,6 +69,8 @@ class Board:
             spaces.claim(space, 1, "")
 
     def holds(self, counted: Counted, space: int, index: int | None) -> bool:
+        if index is not None and space == 0 and counted in self._tails:
+            return index < self._tails[counted].index
         return index is not None and index in self._ranges[counted, space]
 
     def doubt(self, counted: Counted, doubt: Doubt, lowest: int = 0) -> None:
@@ -64,27 +78,27 @@ class Board:
         if counted not in self._doubts or lowest < self._doubts[counted][0]:
             self._doubts[counted] = lowest, doubt
 
-    def has_room_in_a_row(self, kind: Kind, count: int) -> bool:
-        """Whether so many single slots, taken one by one, would surely follow each other."""
-        ranges = self._ranges[kind, 0]
-        first = ranges.first_fit(1)
-        return kind not in self._doubts and first is not None and first == ranges.first_fit(count)
+    def sure_tail(self, counted: Counted) -> Tail | None:
+        return None if counted in self._doubts else self._tails.get(counted)
 
     def first_fit(self, counted: Counted, count: int, owner: str, lowest: int = 0) -> Place:
         """Take the first free run of the default space, or the first free spaces."""
-        ranges = self._ranges[counted, 0]
-        index = ranges.first_fit(count, lowest)
-        if index is None:
-            return Place(0, None, _UNBOUND)
-        reason = _NEW_SPACE
-        if counted is not Other.SPACES:
-            reason = Reason(_FIRST_FREE, None, ranges.owner_below(index))
-        ranges.claim(index, count, owner)
-        if self._doubts and counted in self._doubts and index + count > self._doubts[counted][0]:
-            return Place(0, index, reason, self._doubts[counted][1])
-        return Place(0, index, reason)
+        if tail := self._tails.get(counted):
+            index, reason = tail.index, Reason(Why.FIRST_FREE, None, tail.after)
+            tail.index, tail.after = index + count, owner
+        else:
+            ranges = self._ranges[counted, 0]
+            if (found := ranges.first_fit(count, lowest)) is None:
+                return Place(0, None, _UNBOUND)
+            index, reason = found, Reason(Why.FIRST_FREE, None, ranges.owner_below(found))
+            ranges.claim(index, count, owner)
+            if counted is Other.SPACES:
+                reason = _NEW_SPACE
+            elif ranges.first_fit(1) == index + count == ranges.top:
+                self._tails[counted] = Tail(index + count, owner)
+        doubted_from, doubt = self._doubts.get(counted, (0, None))
+        return Place(0, index, reason, doubt if index + count > doubted_from else None)
 
 
-_FIRST_FREE = Why.FIRST_FREE
 _NEW_SPACE = Reason(Why.NEW_SPACE)
 _UNBOUND = Reason(Why.UNBOUND)

@@ -190,7 +190,9 @@ def _assume_one_slot(parameter: Parameter, kind: Kind, doubt: Doubt) -> None:
     """Whatever its type is, it most likely takes the slot written on it."""
     if not parameter.footprint.leaves:
         leaves = [Leaf(kind, doubt=doubt)]
-        parameter.footprint = replace(parameter.footprint, counts={kind: 1}, leaves=leaves)
+        parameter.footprint = replace(
+            parameter.footprint, only=None, counts={kind: 1}, leaves=leaves
+        )
 
 
 def _is_parameter_block(parameter: Parameter) -> bool:

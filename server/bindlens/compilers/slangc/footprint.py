@@ -74,7 +74,7 @@ class Footprint:
     buffers: list[Buffer] = field(default_factory=list)  # named by their paths
     handles: frozenset[Traits] = frozenset()  # what its descriptor handles refer to
     facts: list[Fact] = field(default_factory=list)
-    only: Kind | None = None  # of a resource that is one visible, unshifted slot and no more
+    only: Leaf | None = None  # if it is one ordinary run of slots, with nothing to remark on
 
     @property
     def spaces(self) -> int:

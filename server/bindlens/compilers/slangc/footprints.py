@@ -10,6 +10,7 @@ from bindlens.compilers.slangc.annotations import on_field
 from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Nesting, Other
 from bindlens.compilers.slangc.platforms import Blocks
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.findings import Doubt
 from bindlens.layout.facts import MemberOverlap, Verdict
 from bindlens.layout.model import Buffer, Kind, Role
 from bindlens.layout.packing import Packing
@@ -54,6 +55,7 @@ class Footprints:
             if len(self._by_type) >= _CACHED_TYPES:
                 self._by_type.clear()
             footprint = self._by_type[type_] = self._measure(type_)
+            footprint.only = self._only(footprint)
         return footprint
 
     def block(
@@ -83,6 +85,18 @@ class Footprints:
         if is_parameter and self._platform.blocks is Blocks.SPACE:
             return _in_own_space(footprint, element)
         return footprint
+
+    def _only(self, footprint: Footprint) -> Leaf | None:
+        if len(footprint.leaves) != 1 or footprint.doubts or footprint.facts:
+            return None
+        (leaf,) = footprint.leaves
+        if leaf.kind in self.rules.shifted or leaf.kind not in self._platform.shown:
+            return None
+        is_counted = leaf.slots and footprint.counts == {leaf.kind: leaf.slots}
+        is_ordinary = leaf == Leaf(leaf.kind, leaf.slots, descriptors=leaf.descriptors)
+        return (
+            leaf if is_counted and is_ordinary and not isinstance(leaf.descriptors, Doubt) else None
+        )
 
     def _mixes_classes(self, container: Footprint, element: Footprint) -> bool:
         """Under shifts, slangc's code may give a buffer the number of a resource within it."""
@@ -145,9 +159,7 @@ class Footprints:
             else:
                 footprint.add(leaf.kind, leaf.slots)
                 footprint.leaves.append(leaf)
-        match footprint.leaves:
-            case [Leaf(kind, 1)] if kind in self._platform.shown and kind not in self.rules.shifted:
-                footprint.only = kind
+        footprint.only = self._only(footprint)
         return footprint
 
     def _leaves(self, traits: Traits) -> Iterator[Leaf]:
@@ -182,8 +194,6 @@ class Footprints:
         footprint.add(Other.EXISTENTIAL, contents.counts.get(Other.EXISTENTIAL, 0))
         chosen = self.rules.packing(packing, self.rules.packings.storage)
         _add_buffer(footprint, self.rules.buffer(element, chosen, strided=traits.strided))
-        if footprint.handles or footprint.facts:
-            footprint.only = None
         return footprint
 
     def _struct(self, struct: Struct) -> Footprint:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from bindlens.compilers.slangc import annotations
 from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf
@@ -47,19 +47,13 @@ class Parameter:
     entry: str | None = None
 
 
-# Neighbouring resources with one slot each and nothing written on them. Most globals are such,
-# so they are placed together, which is several times quicker.
-PlainRun: TypeAlias = list[tuple[Variable, Footprint]]
-
-
 class Globals:
     """The global parameters in slangc's order, apart from GLSL's `in` and `out` variables."""
 
     def __init__(
         self, program: Program, options: Options, footprints: Footprints, facts: list[Fact]
     ) -> None:
-        self.order: list[Parameter | PlainRun] = []
-        self.parameters: list[Parameter] = []  # those that are in no run
+        self.parameters: list[Parameter] = []
         self.varyings: list[Variable] = []
         self._footprints = footprints
         self._facts = facts
@@ -69,23 +63,17 @@ class Globals:
             self._collect(module, is_glsl)
 
     def _collect(self, module: Module, is_glsl: bool) -> None:
-        footprint_of = self._footprints.of
-        run: PlainRun | None = None
+        add, footprint_of = self.parameters.append, self._footprints.of
         for variable in _level_by_level(module.tree):
-            if variable.annotations is UNANNOTATED and type(variable.type) is Resource:
-                footprint = footprint_of(variable.type)
-                if footprint.only and not variable.namespace:
-                    if run is None:
-                        self.order.append(run := [])
-                    run.append((variable, footprint))
-                    continue
-            if not _VARYING.isdisjoint(variable.modifiers):
+            # Most globals are only a type and a name, and need none of the questions below.
+            is_bare = variable.annotations is UNANNOTATED and not variable.modifiers
+            if is_bare and not (is_glsl or variable.transparent or variable.initializer):
+                add(Parameter(variable, footprint_of(variable.type), {}))
+            elif not _VARYING.isdisjoint(variable.modifiers):
                 if variable.name and not _is_built_in_block(variable):
                     self.varyings.append(variable)
             elif variable.name and _is_parameter(variable, is_glsl):
-                parameter, run = Parameter(variable, self._footprint(variable, is_glsl), {}), None
-                self.parameters.append(parameter)
-                self.order.append(parameter)
+                add(Parameter(variable, self._footprint(variable, is_glsl), {}))
 
     def _footprint(self, variable: Variable, is_glsl: bool) -> Footprint:
         footprints, written = self._footprints, variable.annotations
@@ -153,7 +141,7 @@ def _has_version(module: Module) -> bool:
 
 def _is_parameter(variable: Variable, is_glsl: bool) -> bool:
     """In GLSL a plain global is the shader's own."""
-    return "__global" not in variable.modifiers and (
+    return (
         not is_glsl
         or "uniform" in variable.modifiers
         or is_always_uniform(variable.type)
@@ -185,7 +173,7 @@ def _as_buffer_members(footprint: Footprint, block: Type) -> Footprint:
         if isinstance(fact, Ignored) and fact.variable.span.anchor is block.element.span.anchor:
             fact = replace(fact, how=Ignoring.ON_BUFFER_MEMBER)
         facts.append(fact)
-    return replace(footprint, facts=facts) if facts else footprint
+    return replace(footprint, only=None, facts=facts) if facts else footprint
 
 
 _VARYING = frozenset({"in", "out"})

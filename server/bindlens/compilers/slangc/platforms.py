@@ -71,6 +71,7 @@ class Platform:
     counter_slots: int = 0  # after an Append or Consume buffer
     pushes_entry_data: bool = False
     render_targets_take_u: bool = False
+    has_nvapi: bool = False
     pointers_in_constants: bool = True
     unbounded_data_is_pointer: bool = False  # with a length, in place of the elements
     flag_packings: Mapping[str, Packings] = field(default_factory=dict)  # the first given wins
@@ -104,6 +105,7 @@ _D3D12 = Platform(
     heaps=Heaps.BUILT_IN,
     translates_registers=False,
     constant_ids=False,
+    has_nvapi=True,
     pointers_in_constants=False,
 )
 _VULKAN = Platform(

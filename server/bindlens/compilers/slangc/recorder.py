@@ -1,13 +1,12 @@
 """Writing placed parameters into the layout, in the target's own terms and with shifts added."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 
-from bindlens.compilers.slangc.board import Board
+from bindlens.compilers.slangc.board import Board, Tail
 from bindlens.compilers.slangc.clashes import UNNUMBERED
 from bindlens.compilers.slangc.footprint import Counted, Leaf, Nesting, Other
-from bindlens.compilers.slangc.parameters import Parameter, Place, PlainRun
+from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt
 from bindlens.layout.facts import Unshifted
@@ -17,14 +16,8 @@ from bindlens.program.types import Variable
 _NO_PLACE = Place(0, None, Reason(Why.UNBOUND))
 
 
+_FIRST_FREE = Why.FIRST_FREE
 _reason = partial(tuple.__new__, Reason)  # a third of the time of `Reason(...)`
-
-
-@dataclass(slots=True)
-class _Cursor:
-    kind: Kind
-    index: int
-    after: str | None
 
 
 class Recorder:
@@ -69,20 +62,18 @@ class Recorder:
         if footprint.facts:
             self._facts |= dict.fromkeys(footprint.facts)
 
-    def add_run(self, run: PlainRun, starts: Mapping[Kind, Place]) -> None:
-        cursors: dict[Kind | None, _Cursor] = {
-            kind: _Cursor(self._shown[kind], start.first or 0, start.reason.after)
-            for kind, start in starts.items()
-        }
-        add, buffers, why = self._layout.bindings.append, self._layout.buffers, Why.FIRST_FREE
-        for root, footprint in run:
-            name, at = root.name, cursors[footprint.only]
-            reason = _reason((why, None, at.after, None, 0))
-            add(Binding(name, at.kind, 0, at.index, 1, root.type, root, root, reason))
-            at.index += 1
-            at.after = name
-            for buffer in footprint.buffers:
-                buffers.append(_named(buffer, name, root, None))
+    def add_at_tail(self, root: Variable, leaf: Leaf, buffers: list[Buffer], tail: Tail) -> None:
+        """What placing and `add` come to for most globals, in a quarter of the time."""
+        name, index, count = root.name, tail.index, leaf.slots
+        reason = _reason((_FIRST_FREE, None, tail.after, None, 0))
+        binding = Binding(
+            name, self._shown[leaf.kind], 0, index, count, root.type, root, root, reason
+        )
+        binding.descriptors = leaf.descriptors
+        self._layout.bindings.append(binding)
+        tail.index, tail.after = index + (count or 0), name
+        for buffer in buffers:
+            self._layout.buffers.append(_named(buffer, name, root, None))
 
     def add_loose(
         self, kind: Kind, place: Place, variables: list[Variable], entry: str | None = None
