@@ -52,6 +52,10 @@ def test_half_typed_code_keeps_its_neighbours_and_invents_nothing(typed, wrapper
     assert not invented or (program.troubles and "namespace" in wrapper)
 
 
+def test_a_body_that_takes_the_brace_of_its_namespace_is_a_trouble():
+    assert build("namespace n {\n  void f() {\n  Texture2D swallowed;\n}\n").troubles
+
+
 def test_a_broken_member_spoils_only_what_follows_it():
     program = build("cbuffer C {\n    float a;\n    float4 b[;\n    float c;\n};")
     fields = variables(program)["C"].type.element.fields

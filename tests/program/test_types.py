@@ -137,6 +137,13 @@ def test_a_const_without_static_is_a_uniform_in_hlsl_and_a_constant_in_glsl():
     assert types(source, GLSL)["x"] == "float[2]"
 
 
+def test_an_initializer_gives_an_array_its_length_if_it_can_be_counted():
+    source = "float a[] = {1, -2}; float2 b[] = {{1, 2}, float2(3, 4)}; float2 c[] = {1, 2, 3, 4};"
+    found = types(source, HLSL)
+    assert (found["a"], found["b"]) == ("float[2]", "float2[2]")
+    assert "cannot count" in found["c"]
+
+
 def test_only_a_bare_specialisation_constant_sizes_a_glsl_array():
     found = types("layout(constant_id = 1) const int N = 3; uniform float a[N], b[N * 2];", GLSL)
     assert found["a"] == "float[3]"

@@ -29,13 +29,17 @@ from bindlens.program.types import (
     Interface,
     Intrinsic,
     Resource,
+    Scalar,
     Struct,
     Type,
     Unknown,
     Variable,
+    Vector,
+    spell,
 )
 from bindlens.source.expansion import TroubleKind
 from bindlens.syntax import expressions
+from bindlens.syntax.expressions import Call, Expression, Literal, Name, Operation
 from bindlens.syntax.records import (
     Annotation,
     BlockRecord,
@@ -119,12 +123,15 @@ class Lowering(Resolver):
     def _declared_type(self, record: VariableRecord, scope: Scope) -> Type:
         site = Site(record.name, scope)
         if record.type:
-            return self.as_type(self.written_type(record.type, record.head.modifiers, scope), site)
+            type_ = self.as_type(self.written_type(record.type, record.head.modifiers, scope), site)
+            if record.initializer and isinstance(type_, Array) and type_.length is None:
+                return Array(type_.element, _listed(type_.element, Site(record.initializer, scope)))
+            return type_
         if record.initializer is None:
             return VOID
         expression = expressions.parse(record.initializer.text)
         site = Site(record.initializer, scope)
-        if isinstance(expression, expressions.Call):
+        if isinstance(expression, Call):
             return self.as_type(self.evaluate(expression.callee, site), site)
         if record.initializer.text in ("true", "false"):
             return BOOL
@@ -258,6 +265,28 @@ class Lowering(Resolver):
         value: Value = self.value(written, scope)
         known = value if isinstance(value, str) else self.as_integer(value, site)
         return Argument(written.text, site.span, known)
+
+
+def _listed(element: Type, initializer: Site) -> int | Doubt:
+    """The length of `x[] = {...}`. HLSL flattens the list, so only some forms can be counted."""
+    whole = expressions.parse(initializer.written.text)
+    if isinstance(whole, Call):  # GLSL's `float[](...)`
+        return len(whole.arguments)
+    parts = whole.operands if isinstance(whole, Operation) and whole.operator == "{}" else ()
+    if parts and all(_is_one(element, part) for part in parts):
+        return len(parts)
+    return initializer.doubt("bindlens cannot count")
+
+
+def _is_one(type_: Type, value: Expression) -> bool:
+    match type_, value:
+        case Scalar(), Literal() | Operation("-", (Literal(),)):
+            return True
+        case Vector(element, length), Operation("{}", parts):
+            return len(parts) == length and all(_is_one(element, part) for part in parts)
+        case _, Call(Name(name)):
+            return name == spell(type_)
+    return False
 
 
 def _is_width(annotation: Annotation) -> bool:

@@ -164,6 +164,9 @@ class Outline:
         self.runs = [extent.run for extent in self._extents]
         self.imports = [found for run in self.runs for found in run.imports]
         self.malformed = [found for run in self.runs for found in run.malformed]
+        if opened:  # an unclosed body has taken its brace, and perhaps declarations with it
+            last = next(run.items[-1] for run in reversed(self.runs) if run.items)
+            self.malformed.append((last, Malformed(0, 1)))
         self.definitions = tuple(item for run in self.runs for item in run.definitions)
         self._orders = [
             (directive.before, Order(match[1]))
