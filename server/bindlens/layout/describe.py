@@ -92,7 +92,7 @@ def descriptor(binding: Binding) -> Descriptor | None:
     if binding.role is not Role.DECLARED:
         return Descriptor.UNIFORM_BUFFER
     traits = traits_of(binding)
-    return traits and _descriptor(traits)
+    return _descriptor(traits) if traits else None
 
 
 def resource(traits: Traits) -> str:

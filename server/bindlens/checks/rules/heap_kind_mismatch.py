@@ -26,7 +26,6 @@ from bindlens.findings import Finding, Fix, Severity, Span
 from bindlens.program.model import Function
 from bindlens.program.resources import ResourceClass, Special
 from bindlens.program.types import Block, Resource, Type, innermost
-from bindlens.program.usage.sketch import words
 
 _BUILT_IN = {"ResourceDescriptorHeap": False, "SamplerDescriptorHeap": True}  # holds samplers
 _TYPE = r"\b(?P<type>\w+)(?:\s*<[^;(){}=]*>)?"
@@ -56,10 +55,10 @@ def _reads(subject: Subject) -> Iterator[Finding]:
 def _in_functions(
     subject: Subject, reads: re.Pattern[str], heaps: Mapping[str, bool]
 ) -> Iterator[Finding]:
-    for function in subject.program.names.all_functions():
-        body, span = function.body, function.body_span
-        if body and span and not words(body).isdisjoint(heaps):
-            for read in reads.finditer(body):
+    containing = subject.program.names.functions_containing
+    for function in dict.fromkeys(function for heap in heaps for function in containing(heap)):
+        if function.body and (span := function.body_span):
+            for read in reads.finditer(function.body):
                 if _wants_sampler(subject, function, read) is (not heaps[read[1]]):
                     yield _report(subject, read[1], span.part(*read.span(1)), heaps)
 

@@ -56,8 +56,9 @@ def _hidden(subject: Subject) -> Iterator[Finding]:
 def _place(subject: Subject, binding: Binding) -> Place:
     """A heap has no declaration, so its first use stands for it."""
     if binding.role is Role.HEAP:
-        for function in subject.program.names.all_functions():
-            if function.body_span and (start := (function.body or "").find(binding.name)) >= 0:
+        for function in subject.program.names.functions_containing(binding.name):
+            if function.body and function.body_span:
+                start = function.body.index(binding.name)
                 return function.body_span.part(start, start + len(binding.name))
     return subject.name_place(binding)
 

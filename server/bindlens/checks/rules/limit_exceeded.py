@@ -83,9 +83,12 @@ _PER_STAGE = {
 
 @on_layout
 def _bytes(subject: Subject) -> Iterator[Finding]:
-    configured = subject.device.push_constant_bytes, subject.device.uniform_buffer_bytes
-    least = min(filter(None, (_PUSH_CONSTANTS.most, *configured)))
-    for buffer in [b for b in subject.layout.buffers if b.size > least and not b.doubt]:
+    layout, push = subject.layout, Kind.PUSH_CONSTANT
+    pushed = {binding.name for binding in layout.bindings if binding.kind is push}
+    least = min(_D3D_STRIDE.most, subject.device.uniform_buffer_bytes or _D3D_STRIDE.most)
+    for buffer in [
+        b for b in layout.buffers if (b.size > least or b.name in pushed) and not b.doubt
+    ]:
         binding = subject.holder(buffer)
         if binding is None or (limit := _byte_limit(subject, binding, buffer)) is None:
             continue

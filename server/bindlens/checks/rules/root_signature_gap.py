@@ -46,6 +46,7 @@ def _gap(subject: Subject, coverage: Coverage, gap: Gap) -> Finding:
     binding = gap.binding
     stage = coverage.entry and coverage.entry.stage
     problem = _MESSAGES[gap.lack].format(clause=_clause(gap), stage=stage or "shader's")
+    condition = "" if gap.certain else ", if it is used,"
     if gap.nearest:
         related = Related(subject.written(gap.nearest.range.span), "the nearest range")
     else:
@@ -53,7 +54,7 @@ def _gap(subject: Subject, coverage: Coverage, gap: Gap) -> Finding:
     return subject.report(
         subject.place(binding),
         subject.severity(subject.validation) if gap.certain else Severity.HINT,
-        f"`{binding.name}` ({subject.slot(binding)}) {problem}",
+        f"`{binding.name}` ({subject.slot(binding)}){condition} {problem}",
         on=subject.declarer(binding),
         related=[related],
     )
