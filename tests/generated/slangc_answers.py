@@ -14,7 +14,7 @@ from generated.oracles.answer import Answer, Slot
 # Parts of a path that slangc makes up, or that only one side writes.
 MADE_UP = re.compile(
     r"N\d+|\$Globals|\$Params|\$Result|globalParams|entryPointParam\w+|\$?base|_"
-    r"|\$bit_field_backing_\d+|__member0|data|elements|counter|value\d*|hasValue"
+    r"|__member0|data|elements|counter|value\d*|hasValue"
 )
 HEAP = "__slang_resource_heap"
 REGISTER = re.compile(

@@ -210,7 +210,9 @@ class _Allocator:
                 continue
             start = starts[counted]
             if written := places.get(counted):  # even a written index counts from the start
-                places[counted] = written._replace(first=_sum(written.first, start.first))
+                places[counted] = written._replace(
+                    first=_sum(written.first, 0 if by_hand else start.first)
+                )
             else:
                 places[counted] = start if count is not None else start._replace(first=0)
             starts[counted] = _after(start, count or 0, name)

@@ -104,11 +104,17 @@ def on_field(field: Variable, platform: Platform) -> Iterator[Fact]:
         if fact := mistake(field, register, is_read=False):
             yield fact
             return
-    if span := meant_for(annotations, platform):
+    if (packoffset := annotations.packoffset) and packoffset.words:
+        word = packoffset.words[0]
+        if not word.text.startswith("c"):
+            yield UnknownClass(field, word, "c", Verdict.REFUSES)
+        elif word.rest.lstrip(". ")[:1] not in "xyzw":
+            yield Malformed(field, packoffset, word, Malformation.UNSUPPORTED, Verdict.REFUSES)
+    if span := _meant_for(annotations, platform):
         yield Ignored(field, span, Ignoring.ON_FIELD)
 
 
-def meant_for(annotations: Annotations, platform: Platform) -> Span | None:
+def _meant_for(annotations: Annotations, platform: Platform) -> Span | None:
     """The annotation with which the user would expect to bind something on this platform."""
     if platform.descriptor_sets and (written := binding(annotations)):
         return written.span

@@ -95,6 +95,11 @@ def lower(type_: Intrinsic, handle: Type | None = HANDLE_BITS) -> Type | None:
     return None
 
 
+def as_varying(type_: Intrinsic) -> Type | None:
+    """Between stages, an `Optional` always has its flag."""
+    return _tuple(*type_.arguments, _BOOL) if type_.name == "Optional" else lower(type_)
+
+
 def existential(value_size: int) -> Struct:
     """An interface as emitted code holds it: two identifiers, then room for any value."""
     return _tuple(HANDLE_BITS, HANDLE_BITS, _tuple(*[_UINT] * -(-value_size // 4)))

@@ -88,6 +88,8 @@ def _is_uniform(variable: Variable, stage: Stage | None) -> bool:
     written = variable.annotations
     if stage not in _WITHOUT_INPUTS or written.semantic or written.registers or written.packoffset:
         return False
+    if isinstance(variable.type, Intrinsic) and variable.type.name in _NEVER_PROMOTED:
+        return False
     return not _all_fields_have_semantics(variable.type)
 
 
@@ -106,4 +108,5 @@ def _wrong_direction(variable: Variable, stage: Stage | None) -> Iterator[Fact]:
         yield WrongDirection(variable, stage, _KEYWORDS[direction], False, Verdict.REFUSES)
 
 
+_NEVER_PROMOTED = {core_module.HANDLE, "Optional", "DifferentialPair"}
 _OUTPUTS = core_module.STREAMS | core_module.MESH_OUTPUTS.keys()

@@ -240,10 +240,11 @@ def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:
 
 
 def _add_buffer(footprint: Footprint, buffer: Buffer) -> None:
+    if isinstance(buffer.type, Interface):  # it has no members, and no size until it is linked
+        return
     footprint.buffers.append(buffer)
     if any(member.explicit for member in buffer.members) and not buffer.doubt:
-        members = (member for member in buffer.members if member.variable.bits is None)
-        for first, second in pairwise(sorted(members, key=lambda member: member.offset)):
+        for first, second in pairwise(sorted(buffer.members, key=lambda member: member.offset)):
             if second.offset < first.offset + first.size:
                 fact = MemberOverlap(first.variable, second.variable, second.offset, Verdict.SILENT)
                 footprint.facts.append(fact)

@@ -108,10 +108,11 @@ class SlangPacker(Packer):
     def _fold_bit_fields(
         self, fields: Iterable[Variable], units: dict[Variable, list[Variable]]
     ) -> Iterator[Variable]:
-        """Replace each run of bit-fields by an integer as wide as its widest, noted in `units`."""
+        """Replace each run of bit-fields by the integer that reflection has, noted in `units`."""
         for run, size in self._bit_field_runs(fields):
             if size:
-                unit = core_module.part(Scalar(f"uint{8 * size}_t", size))
+                name, type_ = f"$bit_field_backing_{len(units)}", Scalar(f"uint{8 * size}_t", size)
+                unit = replace(run[0], name=name, type=type_, bits=None)
                 units[unit] = run
                 yield unit
             else:
@@ -137,13 +138,13 @@ class SlangPacker(Packer):
 
 
 def _unfold(members: Iterable[Member], units: dict[Variable, list[Variable]]) -> Iterator[Member]:
-    """Replace nameless parts by the members that they hold."""
+    """Put bit-fields into their integers, and replace nameless parts by what they hold."""
     for member in members:
-        if member.variable.name:
+        if fields := units.get(member.variable):
+            yield replace(member, members=tuple(Member(f, 0, member.size) for f in fields))
+        elif member.variable.name:
             yield member
-        for field in units.get(member.variable, ()):
-            yield replace(member, variable=field)
-        if not member.variable.name:
+        else:
             for inner in member.members:
                 offset, doubt = member.offset + inner.offset, inner.doubt or member.doubt
                 yield replace(inner, offset=offset, doubt=doubt)

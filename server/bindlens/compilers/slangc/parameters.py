@@ -13,7 +13,8 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Language
 from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring, Verdict
 from bindlens.layout.model import Fact, Kind, Reason
-from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.annotations import UNANNOTATED, Annotations
+from bindlens.program.builtins import INT
 from bindlens.program.model import Module, Nested, Program
 from bindlens.program.resources import CONSTANT_BUFFER, Special
 from bindlens.program.types import (
@@ -64,16 +65,24 @@ class Globals:
 
     def _collect(self, module: Module, is_glsl: bool) -> None:
         add, footprint_of = self.parameters.append, self._footprints.of
+        sizes: list[Variable] = []
         for variable in _level_by_level(module.tree):
             # Most globals are only a type and a name, and need none of the questions below.
             is_bare = variable.annotations is UNANNOTATED and not variable.modifiers
             if is_bare and not (is_glsl or variable.transparent or variable.initializer):
                 add(Parameter(variable, footprint_of(variable.type), {}))
             elif not _VARYING.isdisjoint(variable.modifiers):
-                if variable.name and not _is_built_in_block(variable):
+                if not variable.name:
+                    sizes += _work_group_constants(variable)
+                elif not _is_built_in_block(variable):
                     self.varyings.append(variable)
             elif variable.name and _is_parameter(variable, is_glsl):
                 add(Parameter(variable, self._footprint(variable, is_glsl), {}))
+
+        if sizes:
+            declared = set(map(_constant_id, module.variables))
+            for size in (size for size in sizes if _constant_id(size) not in declared):
+                add(Parameter(size, self._footprint(size, is_glsl), {}))
 
     def _footprint(self, variable: Variable, is_glsl: bool) -> Footprint:
         footprints, written = self._footprints, variable.annotations
@@ -133,6 +142,19 @@ def _is_built_in_block(variable: Variable) -> bool:
     """GLSL may declare `gl_PerVertex` again."""
     type_ = innermost(variable.type)
     return isinstance(type_, Struct) and type_.name.startswith("gl_")
+
+
+def _work_group_constants(default: Variable) -> Iterator[Variable]:
+    """`layout(local_size_x_id = 1) in;` declares a nameless constant, unless one has that id."""
+    for qualifier in default.annotations.qualifiers:
+        if qualifier.name in ("local_size_x_id", "local_size_y_id", "local_size_z_id"):
+            written = Annotations(qualifiers=(qualifier._replace(name="constant_id"),))
+            yield replace(default, name="_", type=INT, span=qualifier.span, annotations=written)
+
+
+def _constant_id(variable: Variable) -> int | Doubt | None:
+    attribute = annotations.numbered(variable.annotations, "constant_id")
+    return attribute.number() if attribute else None
 
 
 def _has_version(module: Module) -> bool:

@@ -12,7 +12,7 @@ from bindlens.invocation import Invocation
 from bindlens.layout.model import Buffer, Kind
 from bindlens.layout.packing import Extent, Packing
 from bindlens.program.resources import ResourceClass
-from bindlens.program.types import Struct, Type, Variable
+from bindlens.program.types import Interface, Struct, Type, Variable
 
 
 class Rules:
@@ -47,6 +47,7 @@ class Rules:
     def buffer(self, element: Type, packing: Packing, *, strided: bool = False) -> Buffer:
         """The bytes of a buffer that is yet to be named."""
         extent = self.measure(element, packing)
+        extent = extent if strided else _settled(extent)
         stride = self._packer(packing).array(extent, None).stride if strided else None
         size = _end(extent) if isinstance(element, Struct) and extent.members else extent.size
         return Buffer("", None, element, packing.name, size, extent.members, stride, extent.doubt)
@@ -55,7 +56,7 @@ class Rules:
         self, name: str, variables: Iterable[Variable], packing: Packing, entry: str | None = None
     ) -> Buffer:
         """`$Globals` or `$Params`."""
-        body = self._packer(packing).members(variables, self.options.order)
+        body = _settled(self._packer(packing).members(variables, self.options.order))
         return Buffer(
             name, None, None, packing.name, body.size, body.members, None, body.doubt, entry
         )
@@ -77,6 +78,14 @@ def rules_for(invocation: Invocation) -> Rules:
 
 
 _shared = lru_cache(maxsize=16)(Rules)
+
+
+def _settled(extent: Extent) -> Extent:
+    """An interface alone in its buffer is at offset 0, and reflection's size is always enough."""
+    match extent.members:
+        case (only,) if isinstance(only.variable.type, Interface):
+            return extent._replace(members=(replace(only, doubt=None),), doubt=None)
+    return extent
 
 
 def _end(extent: Extent) -> int:

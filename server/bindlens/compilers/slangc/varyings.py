@@ -148,7 +148,7 @@ class _Side:
     def _type(self, variable: Variable, type_: Type, name: str, semantic: _Semantic | None) -> _Run:
         element, length = innermost(type_), element_count(type_)
         first_index = semantic.index if semantic else 0
-        if isinstance(element, Intrinsic) and (lowered := core_module.lower(element)):
+        if isinstance(element, Intrinsic) and (lowered := core_module.as_varying(element)):
             element = lowered
         if isinstance(element, Struct):
             run = self._struct(element, variable, name, semantic)
