@@ -12,7 +12,7 @@ MAIN = "float4 main() : SV_Target { return albedo.Load(0) + normals.Load(0); }\n
 FILES = {
     "clash.hlsl": f"Texture2D albedo : register(t0);\nTexture2D normals : register(t0);\n{MAIN}",
     "plain.hlsl": f"Texture2D albedo : register(t0);\n/* é😀 */ Texture2D normals;\n{MAIN}",
-    "mapped.slang": "Texture2D albedo;\ncbuffer Fog { float density; float4 color; };\nTexture2D normals;\n",
+    "mapped.slang": "Texture2D albedo;\ncbuffer Fog { float a; float4 b; };\nTexture2D normals;\n",
     "sized.slang": "Texture2D layers[LAYERS];\nTexture2D last;\n",
 }
 
@@ -40,8 +40,8 @@ def code(folder, tmp_path_factory):
 
 
 def test_it_installs_its_own_server_and_ignores_the_path_of_an_untrusted_workspace(code, folder):
-    code.open("plain.hlsl")
-    expect(code.status("bindlens.bindlens.build")).to_contain_text("dxc · Direct3D 12")
+    code.open("mapped.slang")
+    expect(code.status("bindlens.bindlens.build")).to_contain_text("slangc · Direct3D 12")
     assert list(code.data.glob("User/globalStorage/bindlens.bindlens/server-*/bin/python"))
     assert not (folder / "mine.ran").exists()
 
@@ -70,8 +70,9 @@ def test_the_squiggle_and_its_quick_fix(code):
 
 def test_a_diagnostic_links_to_its_page(code):
     code.open("sized.slang")
+    expect(code.page.locator(".squiggly-info")).to_be_visible()
     code.go_to(1, 20)
-    code.hover().get_by_text("unknown-layout").click()
+    code.hover().get_by_text("unknown-layout").dispatch_event("click")  # the link may wrap
     expect(code.page.locator(".tab.active", has_text="unknown-layout.md")).to_be_visible()
 
 

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 VSIX = ROOT / "vscode-extension/bindlens.vsix"
-PATIENCE = 180_000  # milliseconds; the first start installs the server
+PATIENCE = 300_000  # milliseconds; the first start installs the server
 QUIET = {
     "chat.disableAIFeatures": True,
     "editor.autoClosingBrackets": "never",
@@ -42,7 +42,7 @@ class Window:
         return self.page.frame_locator("iframe.webview").frame_locator("#active-frame")
 
     def configure(self, settings):
-        path = self.data / "User/settings.json"
+        path = self.data / "Machine/settings.json"
         path.write_text(json.dumps(json.loads(path.read_text()) | settings))
 
     def pick(self, text, row=None):
@@ -88,8 +88,10 @@ class Window:
 def window(folder, scratch, settings=None, **browsing):
     """CODE_SERVER_PREFIX names the conda environment that has code-server."""
     prefix, data = Path(os.environ["CODE_SERVER_PREFIX"]), scratch / "data"
-    (data / "User").mkdir(parents=True)
-    (data / "User/settings.json").write_text(json.dumps(QUIET | (settings or {})))
+    # Some settings count only for the user, others only for the machine, whose file is watched.
+    for scope in ("User", "Machine"):
+        (data / scope).mkdir(parents=True)
+        (data / scope / "settings.json").write_text(json.dumps(QUIET | (settings or {})))
     command = [prefix / "bin/node", prefix / "share/code-server/out/node/entry.js"]
     command += ["--config", scratch / "config.yaml", "--user-data-dir", data]
     command += ["--extensions-dir", data / "extensions"]

@@ -28,7 +28,9 @@ def pinned(opened):
 def test_one_or_all(pinned):
     assert pinned(D3D + "Texture2D a[2];\nTexture2D $0b;") == {
         "Pin `b` where it is": "Texture2D a[2];\nTexture2D b : register(t2);",
-        "Pin all automatic bindings where they are": "Texture2D a[2] : register(t0);\nTexture2D b : register(t2);",
+        "Pin all automatic bindings where they are": (
+            "Texture2D a[2] : register(t0);\nTexture2D b : register(t2);"
+        ),
     }
 
 
@@ -55,6 +57,10 @@ def test_text_from_a_macro_is_never_edited(pinned):
 
 def test_a_slot_in_doubt_is_not_pinned(pinned):
     assert pinned(D3D + "Texture2D a[N];\nTexture2D $0b;") == {}
+
+
+def test_a_target_that_is_only_shown_is_not_pinned_alone(pinned):
+    assert pinned("//- a.slang\nTexture2D a[N];\nTexture2D $0b;") == {}
 
 
 def test_nothing_is_proved_away_from_a_declaration_unless_asked(pinned):
@@ -96,7 +102,8 @@ def test_nothing_is_proved_away_from_a_declaration_unless_asked(pinned):
             ["t1", "t2", "t3"],
         ),
         (
-            "//- a.frag: glslang -V\n#version 450\nlayout(set = 1, binding = 0) uniform sampler a;\n"
+            "//- a.frag: glslang -V\n#version 450\n"
+            "layout(set = 1, binding = 0) uniform sampler a;\n"
             "layout(set = 1, binding = $0) uniform sampler b;",
             ["1", "2", "3"],
         ),

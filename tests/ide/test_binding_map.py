@@ -31,9 +31,8 @@ def runs(buffer):
 
 def test_ranges_gaps_and_overlaps(mapped):
     (target,) = mapped(
-        D3D
-        + "Texture2D a[3] : register(t2);\nTexture2D b : register(t4);\nTexture2D c : register(t5);\n"
-        "Texture2D d[] : register(t1, space2);"
+        D3D + "Texture2D a[3] : register(t2);\nTexture2D b : register(t4);\n"
+        "Texture2D c : register(t5);\nTexture2D d[] : register(t1, space2);"
     )
     assert rows(target) == {
         "space0 t": ["t0-t1", "t2-t4 a b CLASH", "t5 c"],

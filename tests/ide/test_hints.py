@@ -21,15 +21,17 @@ HINT = re.compile("«(.*?)»")
         D3D + "struct M { float x;«offset 0» Texture2D t;«t0» };" + "\nParameterBlock<M> m;«b0 t0»",
         D3D + "cbuffer B«b0» { float a;«offset 0, padding 12» float4 b;«offset 16» };",
         D3D + "uniform float4 a;«$Globals offset 0»",
-        D3D
-        + "struct P { float a;«offset 0, padding 12 | offset 0» float4 b;«offset 16 | offset 4» };\n"
+        D3D + "struct P { float a;«offset 0, padding 12 | offset 0»\n"
+        "float4 b;«offset 16 | offset 4» };\n"
         "ConstantBuffer<P> one;«b0»\nStructuredBuffer<P> many;«t0»",
         D3D + "#define TEXTURE(name) Texture2D name##Map\nTEXTURE(sky);«t0»",
         D3D + "Texture2D a[N];«t0 or later»\nTexture2D b : register(t0, space1);",
         VULKAN + "struct In { float4 p : SV_Position; float2 uv : UV;«location 0» };\n"
         '[shader("fragment")] void main(In i, float3 n : N«location 1») {}',
-        "//- a.hlsl: dxc -T ps_6_0\nTexture2D a : register(t4);«unused»\nTexture2D b;«t0 (unused)»\nvoid main() {}",
-        "//- a.hlsl: dxc -T ps_6_0 -spirv -fvk-t-shift 10 0\nTexture2D a : register(t1);«set 0, binding 11»\n"
+        "//- a.hlsl: dxc -T ps_6_0\nTexture2D a : register(t4);«unused»\n"
+        "Texture2D b;«t0 (unused)»\nvoid main() {}",
+        "//- a.hlsl: dxc -T ps_6_0 -spirv -fvk-t-shift 10 0\n"
+        "Texture2D a : register(t1);«set 0, binding 11»\n"
         "float4 main() : SV_Target { return a.Load(0); }",
         "//- a.vert: glslang -V\n#version 450\nlayout(location = 0) in vec3 a;\n"
         "layout(location = 1) in mat4 b;«locations 1-4»\nvoid main() {}",

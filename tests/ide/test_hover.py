@@ -177,7 +177,8 @@ def test_the_root_parameter_and_table_offset(shown):
     text = shown("""
         //- a.hlsl: dxc -T ps_6_0
         Texture2D $0a : register(t3);
-        [RootSignature("CBV(b0), DescriptorTable(UAV(u0, numDescriptors = 2), SRV(t1, numDescriptors = 4))")]
+        [RootSignature("CBV(b0), DescriptorTable(UAV(u0, numDescriptors = 2),"
+                       "SRV(t1, numDescriptors = 4))")]
         float4 main() : SV_Target { return a.Load(0); }
     """)
     assert "root parameter 1, table offset 4" in text
@@ -208,8 +209,8 @@ def test_glsl_is_spelt_as_glsl(shown):
 
 def test_a_users_text_stays_text_in_markdown():
     page = Page()
-    page.prose("depends on `a`[x](command:run)<img>`.h`, `` and\n# more")
+    page.prose("depends on `a`[x](command:run)<img>`.h`, `` and\n#")
     page.code("text", "```\n<b>")
     assert page.markdown() == (
-        "depends on `a`\\[x\\](command:run)\\<img\\>`.h`, \\`\\` and # more\n\n````text\n```\n<b>\n````"
+        "depends on `a`\\[x\\](command:run)\\<img\\>`.h`, \\`\\` and #\n\n````text\n```\n<b>\n````"
     )

@@ -28,7 +28,7 @@ def uri(tmp_path):
         b'{"jsonrpc": "2.0", "id": "never asked", "result": 1}',
         b'{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": 3}}',
         b'{"jsonrpc": "2.0", "method": "$/cancelRequest", "params": {"id": 12345}}',
-        b'{"jsonrpc": "2.0", "method": "workspace/didChangeConfiguration", "params": {"settings": 4}}',
+        b'{"jsonrpc": "2.0", "method": "workspace/didChangeConfiguration", "params": 4}',
     ],
     ids=lambda body: repr(body[:40]),
 )

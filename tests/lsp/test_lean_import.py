@@ -7,7 +7,8 @@ converter = lean_import.load_converter()
 from lsprotocol import types
 assert len(lean_import._unfinished) > 500
 where = {"line": 1, "character": 2}
-change = converter.structure({"text": "", "range": {"start": where, "end": where}}, types.TextDocumentContentChangePartial)
+sent = {"text": "", "range": {"start": where, "end": where}}
+change = converter.structure(sent, types.TextDocumentContentChangePartial)
 assert change.range.start == types.Position(1, 2) < types.Position(2, 0)
 assert converter.unstructure(types.InlayHint(change.range.end, "t0", padding_left=True)) == {
     "position": where, "label": "t0", "paddingLeft": True

@@ -1,4 +1,4 @@
-"""What is analysed, and in which order. A gate in the server holds the worker where a test wants it."""
+"""What is analysed, and in which order. A gate holds the worker where a test wants it."""
 
 import re
 

@@ -71,7 +71,7 @@ def _proved(
     for_built = _merged(own for view, own in edits if _identity(view) in built)
     partial = None
     for attempt in dict.fromkeys((for_built, _merged(own for _, own in edits))):
-        if not attempt or any(edit.location.path != path for edit in attempt):
+        if not for_built or any(edit.location.path != path for edit in attempt):
             continue
         with workspace.trial(attempt):
             after = _every_view(workspace, path)

@@ -59,7 +59,8 @@ def _values(members: Sequence[Member], path: str, base: int, layout: Layout) -> 
         if isinstance(type_, Array) and member.stride and not isinstance(type_.element, Array):
             yield from _elements(member, type_, name, offset, layout)
         elif member.members and not isinstance(type_, Array):
-            yield from _values(member.members, f"{name}.", offset, layout)
+            inner = path if member.variable.transparent else f"{name}."
+            yield from _values(member.members, inner, offset, layout)
         else:
             yield _value(member, name, type_, offset, member.size, layout)
 

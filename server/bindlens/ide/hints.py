@@ -82,7 +82,8 @@ def _offsets(layout: Layout) -> _Labels:
             seen.add(id(own))
             for member, padding in members.with_padding(own, end):
                 label = f"{lead}offset {member.offset}{'?' * bool(member.doubt)}"
-                yield member.variable, f"{label}, padding {padding}" if padding else label
+                if not member.variable.transparent:
+                    yield member.variable, f"{label}, padding {padding}" if padding else label
                 yield from labels(member.members, member.stride or member.size, "")
 
     for buffer in layout.buffers:

@@ -60,9 +60,11 @@ def _walk(
     members: Sequence[Member], end: int, path: tuple[str, ...], base: int, *, unsure: bool
 ) -> Iterator[Placed]:
     for member, padding in with_padding(members, end):
-        own_path, offset = (*path, member.variable.name), base + member.offset
+        own_path, offset = path, base + member.offset
         doubtful = unsure or member.doubt is not None
-        yield Placed(member, own_path, offset, padding, doubtful)
+        if not member.variable.transparent:  # a base struct, whose members count as its heir's
+            own_path = (*path, member.variable.name)
+            yield Placed(member, own_path, offset, padding, doubtful)
         if member.members:
             size = member.stride or member.size
             yield from _walk(member.members, size, own_path, offset, unsure=doubtful)

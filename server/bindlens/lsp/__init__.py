@@ -26,5 +26,6 @@ def serve() -> int:
     return server.run(sys.stdin.buffer, output)
 
 
-# Reference counting frees most of a layout, so few keystrokes should pay for a collection.
-_YOUNG_OBJECTS = 30_000
+# Reference counting frees most of a layout, and the session collects the rest when it is idle.
+# So this is only for a client that never pauses.
+_YOUNG_OBJECTS = 150_000

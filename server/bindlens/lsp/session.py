@@ -1,5 +1,6 @@
 """The open documents, and which of them is to be analysed next. Only the worker comes here."""
 
+import gc
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -17,6 +18,8 @@ from bindlens.source.text import Text
 from bindlens.workspace import Cancelled, Report, Workspace
 
 _POLL_EVERY = 1.0  # seconds; not every client watches files
+_POLL_SHARE = 0.02  # of a core at most, so a huge workspace is polled less often
+_AWAY = 30.0
 # Files that an edit only affects wait this long, so that they do not stand before the hover,
 # the hints or the next keystroke that usually follow it.
 _GRACE = 0.1
@@ -37,7 +40,7 @@ class Session:
         self._edited: dict[str, None] = {}
         self._affected: dict[str, None] = {}
         self._incomplete: dict[str, None] = {}
-        self._last_edit = self._last_poll = time.monotonic()
+        self._last_edit = self._next_poll = self._collected = time.monotonic()
 
     def open(self, uri: str, version: int, content: str) -> None:
         self._store(Document(uri, version, Text(path_of(uri), content)))
@@ -76,9 +79,11 @@ class Session:
             self._refresh_hints()
 
     def poll(self) -> None:
-        self._last_poll = time.monotonic()
+        started = time.thread_time()
         self._outdate(self.workspace.poll())
         self._publish_configuration()
+        spent = time.thread_time() - started
+        self._next_poll = time.monotonic() + max(_POLL_EVERY, spent / _POLL_SHARE)
 
     def reconsider(self, path: str) -> None:
         """Publish a file anew although its text is the same."""
@@ -109,11 +114,20 @@ class Session:
         elif waiting := self._affected or self._incomplete:
             with suppress(Cancelled), self.monitor.watching(lambda: self._worker.awaited):
                 self._catch_up(next(iter(waiting)), complete=not self._affected)
-        elif now < self._last_poll + _POLL_EVERY:
-            return self._last_poll + _POLL_EVERY - now
+        elif now < self._next_poll:
+            return self._next_poll - now
         else:
             self.poll()
+            self._collect_garbage(now)
         return 0.0
+
+    def _collect_garbage(self, now: float) -> None:
+        """A full collection would delay a keystroke, so it waits until the user has left."""
+        if self._collected < self._last_edit < now - _AWAY:
+            self._collected = now
+            gc.collect()
+        else:
+            gc.collect(0)
 
     def _gives_way(self, document: Document) -> bool:
         return self.is_superseded(document) or (
