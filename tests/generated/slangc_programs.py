@@ -49,6 +49,7 @@ RESOURCES = {
     "RaytracingAccelerationStructure": "t",
     "SubpassInput<float4>": "t",
 }
+TWO_BINDINGS = {"spirv": ("Append",), "wgsl": ("Append", "Sampler2D")}
 LAYOUTS = ["Std140DataLayout", "Std430DataLayout", "ScalarDataLayout", "CDataLayout"]
 FLAGS = ["-matrix-layout-row-major", "-msvc-style-bitfield-packing", "-bindless-space-index 1"]
 PACKING_FLAGS = ["-fvk-use-scalar-layout", "-fvk-use-dx-layout", "-fvk-use-c-layout"]
@@ -185,6 +186,8 @@ class Writer:
             return ""
         if type_.is_block:
             return f" : register(space{self.upto(3)})"
+        if type_.text.startswith(TWO_BINDINGS.get(self.target, ())):
+            self.program.misreflected.add("`register` on two bindings")
         space = f", space{self.upto(3)}" if self.one_in(2) else ""
         return f" : register({self.pick(type_.letters)}{self.upto(5)}{space})"
 
@@ -301,8 +304,8 @@ class Writer:
         flags = [flag for flag in FLAGS if self.one_in(6)]
         if self.target == "spirv" and self.one_in(4):
             flags.append(self.pick(PACKING_FLAGS))
-            if "dx" in flags[-1] and self.has_entry_data:
-                self.program.misreflected.add("entry-point data in Direct3D's layout")
+            if "dx" in flags[-1] and (self.has_entry_data or "*" in "".join(self.lines)):
+                self.program.misreflected.add("entry-point data or a pointer in Direct3D's layout")
         if self.one_in(10):
             self.lines.append(f"uniform float {self.name('g')};")
             flags.append(f"-fvk-bind-globals {self.upto(9, 6)} {self.upto(2)}")

@@ -106,3 +106,14 @@ def test_nvapi_keeps_its_register_free():
     assert slots(shader(f"{D3D} -DNV_SHADER_EXTN_SLOT=u1", source)) == {"a": "u0", "b": "u2"}
     defined = f"#define NV_SHADER_EXTN_SLOT u1\n{source}"
     assert slots(shader(D3D, defined)) == {"a": "u0", "b": "u2?"}
+
+
+def test_a_struct_of_unknown_length_may_not_fit_its_gap():
+    source = "struct S { Texture2D first, more[N]; }; S s;"
+    assert slots(shader(D3D, source))["s.first"] == "t0"
+    assert slots(shader(D3D, f"{source} Texture2D wall : register(t4);"))["s.first"] == "t0?"
+
+
+def test_a_parameter_of_unknown_type_may_be_a_resource():
+    source = '[shader("fragment")] void f(Texture2D before, Missing m, Texture2D after) {}'
+    assert slots(shader(D3D, source)) == {"before": "t0", "after": "t1?"}

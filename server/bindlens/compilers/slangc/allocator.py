@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from bindlens.compilers.slangc import clashes, varyings
 from bindlens.compilers.slangc.board import Board
-from bindlens.compilers.slangc.entry_points import RAY_STAGES, Scope, directions, scope_of
+from bindlens.compilers.slangc.entry_points import Scope, directions, scope_of
 from bindlens.compilers.slangc.explicit import Explicit
-from bindlens.compilers.slangc.footprint import Counted, Footprint, Other
+from bindlens.compilers.slangc.footprint import Footprint, Other, doubt_of_data
 from bindlens.compilers.slangc.footprints import footprints_for
 from bindlens.compilers.slangc.heaps import heap_bindings
 from bindlens.compilers.slangc.nvapi import reserve_nvapi_slot
 from bindlens.compilers.slangc.options import options_of
-from bindlens.compilers.slangc.parameters import Globals, Parameter, Place
+from bindlens.compilers.slangc.parameters import Globals, Place
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import rules_for
+from bindlens.compilers.slangc.uniforms import place_uniforms
 from bindlens.compilers.slangc.warnings import Warnings
-from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Stage
 from bindlens.layout.facts import UnderRenderTarget
 from bindlens.layout.model import Direction, Kind, Layout, Reason, Why
@@ -67,7 +67,7 @@ class _Allocator:
         self._place_loose_globals(footprints)
         self._place_globals()
         for scope in self._scopes:
-            self._place_entry(scope)
+            place_uniforms(scope, self._rules, self._board, self._recorder)
         self._add_heaps(footprints)
         self._notice(render_targets)
         return self._recorder.finish()
@@ -126,10 +126,10 @@ class _Allocator:
         kind, pinned = self._rules.buffer_kind, self._rules.options.globals_at
         if pinned:
             self._board.reserve(kind, pinned.space, pinned.binding, "$Globals")
-        with_data = dict.fromkeys(filter(_has_data, footprints))
+        with_data = dict.fromkeys(footprint for footprint in footprints if footprint.may_have_data)
         if not with_data:
             return
-        doubt = _doubt_of_data(with_data)
+        doubt = doubt_of_data(with_data)
         if pinned:
             place = Place(pinned.space, pinned.binding, Reason(Why.FLAG, flag=pinned.flag), doubt)
         elif doubt:
@@ -149,78 +149,8 @@ class _Allocator:
             if leaf and (tail := sure_tail(leaf.kind)):
                 recorder.add_at_tail(variable, leaf, footprint.buffers, tail)
             else:
-                self._complete(variable.name, footprint, parameter.places)
+                self._board.complete(variable.name, footprint, parameter.places)
                 recorder.add(parameter)
-
-    def _complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
-        """Give a place to each count that has none. An unbounded one gets a space."""
-        board = self._board
-        spaces: dict[Counted, int] = {}
-        for counted, count in footprint.counts.items():
-            if counted in places or counted in _PLACELESS:
-                continue
-            if count is None or counted is Other.SPACES:
-                spaces[counted] = count or 1
-            else:
-                places[counted] = board.first_fit(counted, count, owner)
-        if spaces:  # all in a row
-            start = board.first_fit(Other.SPACES, sum(spaces.values()), owner)
-            for counted, count in spaces.items():
-                in_space = start._replace(space=start.first or 0, first=0)
-                places[counted] = start if counted is Other.SPACES else in_space
-                start = _after(start, count, owner)
-        for counted, doubt in footprint.doubts.items():
-            place = places.get(counted)
-            if place is None or place.reason.automatic:
-                board.doubt(counted, doubt, place.first or 0 if place else 0)
-
-    def _place_entry(self, scope: Scope) -> None:
-        """Uniforms are placed like one struct, unless a `vk::binding` on any takes it apart."""
-        kind = self._rules.buffer_kind
-        if self._rules.platform.pushes_entry_data:
-            kind = Kind.SHADER_RECORD if scope.entry.stage in RAY_STAGES else Kind.PUSH_CONSTANT
-        has_data = Other.DATA in scope.total.counts
-        if doubt := _doubt_of_data([scope.total]):
-            scope.total.doubts.setdefault(kind, doubt)
-        whole = Footprint({kind: 1} if has_data else {}, doubts=scope.total.doubts)
-        for counted, count in scope.total.counts.items():
-            whole.add(counted, count)
-        starts: dict[Counted, Place] = {}
-        if scope.is_bound_by_hand:  # slangc then forgets to place the buffer
-            starts = dict.fromkeys(whole.counts, Place(0, 0, Reason(Why.FIRST_FREE)))
-        else:
-            self._complete(scope.entry.name, whole, starts)
-        whole_places = dict(starts)
-        if has_data:
-            variables = [p.variable for p in scope.uniforms if _has_data(p.footprint)]
-            self._recorder.add_loose(kind, starts[kind], variables, scope.entry.name)
-            starts[kind] = _after(starts[kind], 1, "$Params")
-        for parameter in scope.uniforms:
-            self._place_uniform(parameter, starts, by_hand=scope.is_bound_by_hand)
-            self._recorder.add(
-                parameter, None if scope.is_bound_by_hand else whole_places | parameter.places
-            )
-
-    def _place_uniform(
-        self, parameter: Parameter, starts: dict[Counted, Place], *, by_hand: bool
-    ) -> None:
-        footprint, places, name = parameter.footprint, parameter.places, parameter.variable.name
-        for counted, count in footprint.counts.items():
-            if counted in _PLACELESS or (by_hand and counted in (Kind.BINDING, Other.SPACES)):
-                continue
-            start = starts[counted]
-            if written := places.get(counted):  # even a written index counts from the start
-                places[counted] = written._replace(
-                    first=_sum(written.first, 0 if by_hand else start.first)
-                )
-            else:
-                places[counted] = start if count is not None else start._replace(first=0)
-            starts[counted] = _after(start, count or 0, name)
-        for counted, doubt in footprint.doubts.items():
-            if counted in starts:
-                starts[counted] = starts[counted]._replace(doubt=starts[counted].doubt or doubt)
-        if by_hand:
-            self._complete(name, footprint, places)
 
     def _add_heaps(self, footprints: Iterable[Footprint]) -> None:
         uniforms = (parameter.footprint for scope in self._scopes for parameter in scope.uniforms)
@@ -245,30 +175,4 @@ class _Allocator:
                     self._facts.append(UnderRenderTarget(binding, target))
 
 
-def _has_data(footprint: Footprint) -> bool:
-    return Other.DATA in footprint.counts or Other.DATA in footprint.doubts
-
-
-def _doubt_of_data(footprints: Iterable[Footprint]) -> Doubt | None:
-    """Why it is not known whether these hold any plain data."""
-    doubts = []
-    for footprint in footprints:
-        if Other.DATA in footprint.counts:
-            return None
-        doubts.append(footprint.doubts.get(Other.DATA))
-    return next(filter(None, doubts), None)
-
-
-def _after(place: Place, count: int, owner: str) -> Place:
-    reason = (
-        place.reason._replace(after=owner) if place.reason.why is Why.FIRST_FREE else place.reason
-    )
-    return place._replace(first=_sum(place.first, count), reason=reason)
-
-
-def _sum(first: int | None, second: int | None) -> int | None:
-    return None if first is None or second is None else first + second
-
-
-_PLACELESS = frozenset({Other.DATA, Other.EXISTENTIAL, Other.UNPLACED})
 _RENDER_TARGETS = 8

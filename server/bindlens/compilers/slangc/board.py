@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bindlens.compilers.slangc.footprint import Counted, Other
+from bindlens.compilers.slangc.footprint import PLACELESS, Counted, Footprint, Other
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.findings import Doubt
 from bindlens.layout.model import Kind, Reason, Why
@@ -77,6 +77,36 @@ class Board:
         """A run of unknown length starts here, so automatic ones from here on may move."""
         if counted not in self._doubts or lowest < self._doubts[counted][0]:
             self._doubts[counted] = lowest, doubt
+
+    def complete(self, owner: str, footprint: Footprint, places: dict[Counted, Place]) -> None:
+        """Give a place to each count that has none. An unbounded one gets a space."""
+        spaces: dict[Counted, int] = {}
+        for counted, count in footprint.counts.items():
+            if counted in places or counted in PLACELESS:
+                continue
+            if count is None or counted is Other.SPACES:
+                spaces[counted] = count or 1
+            else:
+                places[counted] = self.first_fit(counted, count, owner)
+        if spaces:  # all in a row
+            start = self.first_fit(Other.SPACES, sum(spaces.values()), owner)
+            for counted, count in spaces.items():
+                in_space = start._replace(space=start.first or 0, first=0)
+                places[counted] = start if counted is Other.SPACES else in_space
+                start = start.after(count, owner)
+        if footprint.doubts:
+            self._spread_doubts(footprint, places)
+
+    def _spread_doubts(self, footprint: Footprint, places: dict[Counted, Place]) -> None:
+        for counted, doubt in footprint.doubts.items():
+            place = places.get(counted)
+            if place is None:
+                self.doubt(counted, doubt)
+            elif place.reason.automatic:
+                self.doubt(counted, doubt, first := place.first or 0)
+                # A run that was fitted into a gap may really be too long for it.
+                if self._ranges[counted, 0].top > first + (footprint.counts[counted] or 0):
+                    places[counted] = place._replace(doubt=place.doubt or doubt)
 
     def sure_tail(self, counted: Counted) -> Tail | None:
         return None if counted in self._doubts else self._tails.get(counted)

@@ -54,9 +54,14 @@ def scope_of(
         if not _is_uniform(variable, entry.stage):
             scope.varyings.append(variable)
             facts += _wrong_direction(variable, entry.stage)
-            continue
+            if variable.annotations.semantic or not _may_be_resource(variable):
+                continue
         declared = "uniform" in variable.modifiers or is_always_uniform(variable.type)
-        if entry.stage and entry.stage in RAY_STAGES and not declared:
+        if (
+            entry.stage
+            and entry.stage in RAY_STAGES
+            and not (declared or _may_be_resource(variable))
+        ):
             verdict = warnings.verdict(TREATED_AS_UNIFORM, variable.span)
             keyword = _KEYWORDS[directions(variable)[-1]]
             facts.append(WrongDirection(variable, entry.stage, keyword, True, verdict))
@@ -93,6 +98,10 @@ def _is_uniform(variable: Variable, stage: Stage | None) -> bool:
     return not _all_fields_have_semantics(variable.type)
 
 
+def _may_be_resource(variable: Variable) -> bool:
+    return isinstance(innermost(variable.type), Unknown)
+
+
 def _all_fields_have_semantics(type_: Type) -> bool:
     return (
         isinstance(type_, Struct)
@@ -103,8 +112,11 @@ def _all_fields_have_semantics(type_: Type) -> bool:
 
 def _wrong_direction(variable: Variable, stage: Stage | None) -> Iterator[Fact]:
     direction = directions(variable)[-1]
-    may_be_resource = isinstance(innermost(variable.type), Unknown)
-    if stage and direction not in RAY_STAGES.get(stage, Direction) and not may_be_resource:
+    if (
+        stage
+        and direction not in RAY_STAGES.get(stage, Direction)
+        and not _may_be_resource(variable)
+    ):
         yield WrongDirection(variable, stage, _KEYWORDS[direction], False, Verdict.REFUSES)
 
 

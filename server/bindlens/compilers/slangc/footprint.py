@@ -1,5 +1,6 @@
 """What a type consumes, and how the consumption of parts adds up to that of a whole."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ class Other(StrEnum):
 
 
 Counted: TypeAlias = Kind | Other
+PLACELESS = frozenset({Other.DATA, Other.EXISTENTIAL, Other.UNPLACED})
 CLASSES = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
 
 
@@ -79,6 +81,10 @@ class Footprint:
     @property
     def spaces(self) -> int:
         return self.counts.get(Other.SPACES) or 0
+
+    @property
+    def may_have_data(self) -> bool:
+        return Other.DATA in self.counts or Other.DATA in self.doubts
 
     def add(self, counted: Counted, count: int | None) -> None:
         if count != 0:
@@ -152,6 +158,13 @@ class Footprint:
                     array.doubts.setdefault(counted, length)
         array.add(Other.SPACES, len(spaces))
         return array
+
+
+def doubt_of_data(footprints: Collection[Footprint]) -> Doubt | None:
+    """Why it is not known whether any of these holds plain data."""
+    if any(Other.DATA in footprint.counts for footprint in footprints):
+        return None
+    return next(filter(None, (footprint.doubts.get(Other.DATA) for footprint in footprints)), None)
 
 
 def _times(first: int | None, second: int | None) -> int | None:

@@ -72,7 +72,7 @@ class Footprints:
         element = (self._in_block if nested else self._in_buffer).of(block.element)
 
         footprint = self._container(kind or rules.counted[block.traits.resource_class], element)
-        if not hidden and (Other.DATA in element.counts or Other.DATA in element.doubts):
+        if not hidden and element.may_have_data:
             _add_buffer(footprint, rules.buffer(block.element, packing))
         if self._mixes_classes(footprint, element):
             footprint.leaves[0] = footprint.leaves[0].disputed(element.leaves[0].variable)

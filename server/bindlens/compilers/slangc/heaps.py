@@ -77,11 +77,9 @@ def _mentioned(program: Program) -> Iterator[Traits]:
     """What function bodies take from a heap, or make handles of."""
     if not any(map(_may_mention, program.texts.values())):
         return
-    for function in program.names.all_functions():
-        body = function.body or ""
-        if "Handle" not in body and "DescriptorHeap" not in body:
-            continue
-        for heap, argument, owner in _MENTION.findall(body):
+    containing = program.names.functions_containing
+    for function in (*containing("Handle"), *containing("DescriptorHeap")):
+        for heap, argument, owner in _MENTION.findall(function.body or ""):
             if heap:
                 yield _HEAPS[heap]
             elif isinstance(type_ := program.names.type(argument or owner), Resource | Block):

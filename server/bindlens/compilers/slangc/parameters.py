@@ -12,7 +12,7 @@ from bindlens.compilers.slangc.options import Options
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
 from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring, Verdict
-from bindlens.layout.model import Fact, Kind, Reason
+from bindlens.layout.model import Fact, Kind, Reason, Why
 from bindlens.program.annotations import UNANNOTATED, Annotations
 from bindlens.program.builtins import INT
 from bindlens.program.model import Module, Nested, Program
@@ -38,6 +38,15 @@ class Place(NamedTuple):
     first: int | None
     reason: Reason
     doubt: Doubt | None = None
+
+    def after(self, count: int, owner: str) -> "Place":
+        """The place that follows so many of `owner`'s slots."""
+        reason = (
+            self.reason._replace(after=owner) if self.reason.why is Why.FIRST_FREE else self.reason
+        )
+        return self._replace(
+            first=None if self.first is None else self.first + count, reason=reason
+        )
 
 
 @dataclass(slots=True, eq=False)
