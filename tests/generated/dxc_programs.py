@@ -17,6 +17,7 @@ RESOURCES = [
     ("ConstantBuffer<Data>", "b", "{}.value"),
     ("TextureBuffer<Data>", "t", "{}.value"),
 ]
+SEMANTICS = ["A", "B2", "b10", "COLOR", "color1", "Tex3", "_x", "Z", "N9", "N10", "q", "R"]
 COMMON = """
 struct Data { float value; };
 Texture2D<float> probe : register(t0, space9);
@@ -152,7 +153,7 @@ def buffers(draw, spirv):
 def varyings(draw):
     dice = Dice(draw)
     types = ["float", "float3", "uint2", "float2x3", "float1x3", "float3x1", "half4"]
-    semantics = iter(draw(st.permutations("A B2 b10 COLOR color1 Tex3 _x Z N9 N10 q R".split())))
+    semantics = iter(draw(st.permutations(SEMANTICS)))
 
     def fields():
         return " ".join(
@@ -173,10 +174,11 @@ def varyings(draw):
     """
     hull = """[domain("tri")] [partitioning("integer")] [outputtopology("triangle_cw")]
         [outputcontrolpoints(3)] [patchconstantfunc("constants")]"""
+    point = "uint n : SV_OutputControlPointID"
     kind, main = dice.pick(
         ("vs", "Out main(out float late : LATE, In i) { late = 0; return (Out)0; }"),
         ("ps", "float4 main(In i, out float o : SV_Target2) : SV_Target { o = 0; return 0; }"),
-        ("hs", f"{hull} Out main(InputPatch<In, 3> i) {{ return (Out)0; }}"),
+        ("hs", f"{hull} Out main(InputPatch<In, 3> i, {point}) {{ return (Out)0; }}"),
         ("ds", '[domain("tri")] Out main(OutputPatch<In, 3> i, Patch p) { return (Out)0; }'),
         ("gs", "[maxvertexcount(1)] void main(point In i[1], inout PointStream<Out> o) {}"),
     )
@@ -261,7 +263,8 @@ class Body:
         self.loops += 1
         body, counter = self.block(depth - 1), dice.name("k")
         self.loops -= 1
-        return f"for (uint {counter} = 0; {counter} < {dice.pick('i', 0, 1, 2, 40)}; {counter}++) {body}"
+        limit = dice.pick("i", 0, 1, 2, 40)
+        return f"for (uint {counter} = 0; {counter} < {limit}; {counter}++) {body}"
 
     def function(self):
         start = "float3 v = 0.5; S s = (S)0; float a[2] = { 1, 2 };"
@@ -300,6 +303,7 @@ def root_signatures(draw):
     dice = Dice(draw)
     type_, letter, use = dice.pick(*RESOURCES)
     length = dice.pick("", "", "[2]", "[]")
+    use = use.format("bound" + "[1]" * bool(length))
     parameters = [root_parameter(dice, dice.pick(*"btus")) for _ in range(dice.upto(2))]
     parameters += [root_parameter(dice, letter), "DescriptorTable(SRV(t0, space = 9))"]
     parameters += filter(None, [dice.rarely("RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS)", 10)])
@@ -308,6 +312,6 @@ def root_signatures(draw):
         f"""{COMMON}
         {type_} bound{length} : register({letter}{dice.upto(2)});
         [RootSignature("{", ".join(parameters)}")]
-        float main(uint i : I) : SV_Target {{ return {use.format("bound" + "[1]" * bool(length))}; }}
+        float main(uint i : I) : SV_Target {{ return {use}; }}
     """,
     )

@@ -75,8 +75,10 @@ class Scanner:
             at += 1
             if argument.startswith("@"):
                 raise CommandError(f"`{argument}`: write the response file's options out instead")
-            if (match := self._match(argument)) is None:
-                if argument and not argument.startswith("-"):
+            respelt = self._slash and argument not in self._table
+            word = _SLASH.sub("-", argument) if respelt else argument
+            if (match := self._match(word)) is None:
+                if word and not word.startswith("-"):
                     yield Given(INPUT, (argument,), argument)
                 continue
             (name, option), attached = match
@@ -93,8 +95,6 @@ class Scanner:
 
     def _match(self, argument: str) -> tuple[tuple[str | None, Option], tuple[str, ...]] | None:
         """The table's row for this argument, and the value attached to it, if any."""
-        if self._slash and argument not in self._table:
-            argument = _SLASH.sub("-", argument)
         if row := self._table.get(argument):
             return row, ()
         head, _, tail = argument.partition("=")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bindlens.invocation import Stage, Target
 from bindlens.layout.model import Binding, Layout, Role, Use
 from bindlens.layout.ranges import END
+from bindlens.layout.usage import ProgramUsage
 from bindlens.program.annotations import Argument
 from bindlens.program.model import EntryPoint
 from bindlens.program.resources import Counter
@@ -147,9 +148,18 @@ class _Judge:
     def _lack(self, binding: Binding, first: int, supply: Supply) -> Lack | None:
         if first + (binding.count or 1) > _end(supply.range):
             return Lack.PARTIAL
-        if supply.parameter.form is Form.DESCRIPTOR and _needs_table(binding):
+        if supply.parameter.form is Form.DESCRIPTOR and self._needs_table(binding):
             return Lack.NEEDS_TABLE
         return Lack.DENIED if self._denied else None
+
+    def _needs_table(self, binding: Binding) -> bool:
+        resource = binding.type and innermost(binding.type)
+        if not isinstance(resource, Resource):
+            return False
+        traits, usage = resource.traits, self._layout.usage
+        if traits.counter is Counter.OPTIONAL and isinstance(usage, ProgramUsage):
+            return bool(binding.variable and usage.reach(self._entry).counts_with(binding.variable))
+        return traits.counter is Counter.ALWAYS or not (traits.raw or traits.special)
 
     def _gap(self, binding: Binding, lack: Lack, nearest: Supply | None) -> Gap | None:
         if binding.dropped or (use := self._layout.usage.of(binding, self._entry)) is Use.NO:
@@ -170,14 +180,6 @@ class _Judge:
 
 def _end(range_: Range) -> int:
     return END if range_.count is None else range_.register + range_.count
-
-
-def _needs_table(binding: Binding) -> bool:
-    resource = binding.type and innermost(binding.type)
-    if not isinstance(resource, Resource):
-        return False
-    traits = resource.traits
-    return traits.counter is Counter.ALWAYS or not (traits.raw or traits.special)
 
 
 def _overlaps(supplies: Sequence[Supply]) -> Iterator[tuple[Supply, Supply]]:

@@ -1,7 +1,7 @@
 """Usage in terms of bindings. Nothing is computed until it is asked for."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import cached_property
 
 from bindlens.findings import Doubt
@@ -9,9 +9,10 @@ from bindlens.invocation import Language
 from bindlens.layout.model import Binding, Role, Use
 from bindlens.program.model import EntryPoint, Function, Program
 from bindlens.program.types import Block, Resource, Variable, innermost
-from bindlens.program.usage import HEAPS, Certainty, Path, Reach, Scope
+from bindlens.program.usage import HEAPS, Certainty, Manner, Path, Reach, Scope
 
 _USES = {Certainty.NO: Use.NO, Certainty.MAYBE: Use.MAYBE, Certainty.YES: Use.YES}
+_USUAL = Manner()
 _STEP = re.compile(r"\[(\d+)\]|([^\W\d]\w*)")
 
 
@@ -22,8 +23,11 @@ class UsageDoubt(Doubt):
 
 
 class ProgramUsage:
-    def __init__(self, program: Program, exports: Sequence[Function] | None = None) -> None:
+    def __init__(
+        self, program: Program, exports: Sequence[Function] | None = None, manner: Manner = _USUAL
+    ) -> None:
         """A library's `exports` stand in for its entry points."""
+        self._manner = manner
         self._program = program
         self._exports = exports
         self._reaches: dict[Function | None, Reach] = {}
@@ -36,8 +40,17 @@ class ProgramUsage:
     def has_roots(self) -> bool:
         return bool(self._exports or self._program.entry_points)
 
+    @cached_property
+    def _words(self) -> Set[str]:
+        """For the commonest answer, at the cost of one look-up. Empty if they prove nothing."""
+        return self.reach().words if self.has_roots and not self._program.troubles else frozenset()
+
     def of(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
         """Whether the optimised code of this entry point, or of any, still reads the binding."""
+        root = binding.root
+        words = self._words if root and not (root.transparent or binding.entry) else None
+        if root and words and root.name not in words:
+            return Use.NO
         if self._program.language is Language.GLSL:  # glslang does not optimise
             return self.mentions(binding, entry)
         return self._ask(binding, entry, _keeps)
@@ -55,7 +68,7 @@ class ProgramUsage:
                 return self.reach()
             roots = [entry.function] if entry else self._exports or [e.function for e in entries]
             roots = [*roots, *self._patch_functions(roots)] or self._program.names.all_functions()
-            self._reaches[key] = Reach(self.scope, roots, library=self._exports is not None)
+            self._reaches[key] = Reach(self.scope, roots, self._manner)
         return self._reaches[key]
 
     def _patch_functions(self, roots: Sequence[Function]) -> list[Function]:

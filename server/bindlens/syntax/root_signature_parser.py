@@ -16,23 +16,11 @@ _NUMBER = re.compile(r"\+?(0x[0-9a-f]{1,8}|[0-9]{1,10})u?")
 _LETTERS = {"cbv": "b", "srv": "t", "uav": "u", "sampler": "s"}
 _UNBOUNDED = _APPEND = 2**32 - 1
 _NAMED_NUMBERS = {"unbounded": _UNBOUNDED, "descriptor_range_offset_append": _APPEND}
-_SAMPLER_KEYS = frozenset(
-    [
-        "filter",
-        "addressu",
-        "addressv",
-        "addressw",
-        "miplodbias",
-        "maxanisotropy",
-        "comparisonfunc",
-        "bordercolor",
-        "minlod",
-        "maxlod",
-        "space",
-        "visibility",
-        "flags",
-    ]
-)
+_SAMPLER_SETTINGS = """
+    filter addressu addressv addressw miplodbias maxanisotropy comparisonfunc bordercolor minlod
+    maxlod space visibility flags
+"""
+_SAMPLER_KEYS = frozenset(_SAMPLER_SETTINGS.split())
 
 
 class _Token(NamedTuple):

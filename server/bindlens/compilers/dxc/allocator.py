@@ -19,6 +19,7 @@ from bindlens.program.model import Function, Program
 from bindlens.program.types import (
     Block,
     Intrinsic,
+    Order,
     Resource,
     Struct,
     Type,
@@ -26,6 +27,7 @@ from bindlens.program.types import (
     all_fields,
     innermost,
 )
+from bindlens.program.usage import Manner
 
 GLOBALS = "$Globals"
 
@@ -38,7 +40,10 @@ class Allocator:
         self.program = program
         self.order = self.options.order
         self.constant, self.storage = constant, storage
-        self.usage = ProgramUsage(program, self._exports() if self.options.library else None)
+        exports = self._exports() if self.options.library else None
+        flags = self.options.flags
+        manner = Manner(self.options.library, "-Gis" in flags, optimised="-Od" not in flags)
+        self.usage = ProgramUsage(program, exports, manner)
         self.layout = Layout(invocation, program, self.usage, self._pack)
         self._doubts: set[Doubt] = set()
 
@@ -56,12 +61,9 @@ class Allocator:
         """Also notes what is wrong with them."""
         if variable.annotations is UNANNOTATED:
             return ()
-        reading = read_registers(variable)
-        self.layout.facts += reading.facts
-        semantic = variable.annotations.semantic
-        if semantic and isinstance(innermost(variable.type), Resource | Block):
-            self.layout.facts.append(facts.Ignored(variable, semantic.span, Ignoring.SEMANTIC))
-        return reading.slots
+        slots, found = read_registers(variable)
+        self.layout.facts += found
+        return slots
 
     def note_data(self, variable: Variable, *, in_buffer: bool) -> None:
         """What dxc ignores on a uniform."""
@@ -85,7 +87,11 @@ class Allocator:
         self, name: str, variable: Variable | None, held: Type, packer: DxcPacker
     ) -> None:
         """A `ConstantBuffer`, or one element of a structured buffer."""
-        self.layout.buffers.append(buffer := self._buffer(name, variable, held, packer))
+        strided = variable is None or isinstance(innermost(variable.type), Resource)
+        strided &= packer is self.storage
+        self.layout.buffers.append(
+            buffer := _buffer(name, variable, held, packer, self.order, strided)
+        )
         if buffer.doubt:
             self.doubt(buffer.doubt)
 
@@ -99,19 +105,11 @@ class Allocator:
             Buffer(name, block, held, packer.packing.name, extent.size, extent.members, None, doubt)
         )
 
-    def _buffer(
-        self, name: str, variable: Variable | None, held: Type, packer: DxcPacker
-    ) -> Buffer:
-        extent = packer.measure(held, self.order)
-        size = max((member.offset + member.size for member in extent.members), default=extent.size)
-        strided = packer is self.storage and not (variable and is_block(variable))
-        stride = round_up(extent.size, extent.alignment) if strided else None
-        size = size if isinstance(held, Struct) else extent.size
-        packing = packer.packing.name
-        return Buffer(name, variable, held, packing, size, extent.members, stride, extent.doubt)
-
     def _pack(self, type_: Type) -> Sequence[Buffer]:
-        return [self._buffer("", None, type_, packer) for packer in (self.constant, self.storage)]
+        return [
+            _buffer("", None, type_, self.constant, self.order, strided=False),
+            _buffer("", None, type_, self.storage, self.order, strided=True),
+        ]
 
     def _exports(self) -> list[Function]:
         options = self.options
@@ -131,8 +129,17 @@ def _has_linkage(function: Function) -> bool:
     return not function.owner and function.modifiers.isdisjoint(("static", "inline"))
 
 
-def is_block(variable: Variable) -> bool:
-    return not isinstance(innermost(variable.type), Resource)
+@lru_cache(maxsize=16384)
+def _buffer(
+    name: str, variable: Variable | None, held: Type, packer: DxcPacker, order: Order, strided: bool
+) -> Buffer:
+    extent = packer.measure(held, order)
+    size = extent.size
+    if isinstance(held, Struct):
+        size = max((member.offset + member.size for member in extent.members), default=0)
+    stride = round_up(extent.size, extent.alignment) if strided else None
+    packing = packer.packing.name
+    return Buffer(name, variable, held, packing, size, extent.members, stride, extent.doubt)
 
 
 def is_data(type_: Type) -> bool:

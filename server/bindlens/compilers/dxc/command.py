@@ -80,27 +80,17 @@ class Options:
         return "-enable-16bit-types" in self.flags
 
 
-_FLAGS = [
-    "-spirv",
-    "-Vd",
-    "-Zpr",
-    "-Zpc",
-    "-Gec",
-    "-enable-16bit-types",
-    "-export-shaders-only",
-    "-flegacy-macro-expansion",
-    "-flegacy-resource-reservation",
-    "-fvk-use-dx-layout",
-    "-fvk-use-gl-layout",
-    "-fvk-use-scalar-layout",
-    "-fvk-auto-shift-bindings",
-    "-fspv-flatten-resource-arrays",
-    "-fspv-use-descriptor-heap",
-]
+_SWITCHES = """
+    -spirv -Vd -Zpr -Zpc -Gec -Gis -enable-16bit-types -export-shaders-only
+    -flegacy-macro-expansion -flegacy-resource-reservation -fvk-use-dx-layout -fvk-use-gl-layout
+    -fvk-use-scalar-layout -fvk-auto-shift-bindings -fspv-flatten-resource-arrays
+    -fspv-use-descriptor-heap
+"""
 _PINNED = ("globals", "resource-heap", "sampler-heap", "counter-heap")
 _SCANNER = Scanner(
     [
-        *map(Option, _FLAGS),
+        *map(Option, _SWITCHES.split()),
+        Option("-Od -O0"),
         Option("-pack-optimized -pack_optimized"),
         *(Option(name, 1, joined=True) for name in ("-T", "-E", "-D", "-I", "-include")),
         *(Option(name, 1) for name in ("-HV", "-auto-binding-space", "-rootsig-define")),

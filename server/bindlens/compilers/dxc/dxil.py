@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from bindlens.compilers.dxc.allocator import GLOBALS, Allocator, is_data, overlapping
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.dxil_bytes import packers
-from bindlens.compilers.dxc.dxil_nested import Holder, Nested
+from bindlens.compilers.dxc.dxil_nested import Holder, Nested, stand_ins
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
+from bindlens.compilers.dxc.leaves import unknown_in
 from bindlens.compilers.dxc.registers import Slot, packed_offset
 from bindlens.compilers.dxc.varyings import interface
 from bindlens.findings import Doubt
@@ -17,14 +18,17 @@ from bindlens.layout.model import Binding, Kind, Layout, Reason, Role, Why
 from bindlens.layout.packing import ROW
 from bindlens.program.model import Program
 from bindlens.program.types import (
+    Array,
     Block,
     Resource,
     Struct,
+    Unknown,
     Variable,
     all_fields,
     element_count,
     innermost,
 )
+from bindlens.program.usage.sources import holds_resources
 
 
 class DxilAllocator(Allocator):
@@ -38,7 +42,9 @@ class DxilAllocator(Allocator):
     def run(self) -> Layout:
         loose: dict[Variable, Sequence[Slot]] = {}
         for variable in self.variables():
-            element = innermost(variable.type)
+            element = variable.type
+            if isinstance(element, Array):
+                element = innermost(element)
             if isinstance(element, Resource):
                 self._declare(variable, element)
                 if element.traits.strided and element.element:
@@ -47,6 +53,8 @@ class DxilAllocator(Allocator):
                 self._block(variable, element)
             elif is_data(element):
                 loose[variable] = self._uniform(variable, in_buffer=False)
+                if isinstance(element, Unknown):
+                    self._claims += stand_ins(self, variable, element.doubt, loose[variable])
         if loose:
             self._globals(loose)
         nested = Nested(self, [Holder(None, list(loose)), *self._holders])
@@ -88,10 +96,11 @@ class DxilAllocator(Allocator):
         self._declare(variable, block)
         if not (variable.transparent and isinstance(block.element, Struct)):
             self.add_buffer(variable.name, variable, block.element, self._rows)
-            fields = all_fields(block.element) if isinstance(block.element, Struct) else ()
+            fields: Sequence[Variable] = ()
+            if isinstance(struct := block.element, Struct):
+                self.note_fields(struct)
+                fields = all_fields(struct) if holds_resources(struct) or unknown_in(struct) else ()
             self._holders.append(Holder(variable, fields))
-            if isinstance(block.element, Struct):
-                self.note_fields(block.element)
             return
         fields = block.element.fields
         members = [m for m in fields if not m.transparent and is_data(innermost(m.type))]
@@ -125,7 +134,7 @@ class DxilAllocator(Allocator):
         """Any register on a loose uniform is taken for a row, whatever its letter."""
         fixed = {variable: ROW * slots[-1].number for variable, slots in loose.items() if slots}
         extent = self._rows.buffer(list(loose), self.order, fixed)
-        if not extent.size and not extent.doubt:
+        if not any(member.size or member.doubt for member in extent.members):
             return
         self.add_members(GLOBALS, None, extent, self._rows)
         binding = Binding(GLOBALS, Kind.B, 0, None, 1, None, None, None, FIRST_FREE)

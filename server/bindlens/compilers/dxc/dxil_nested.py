@@ -56,7 +56,7 @@ class Nested:
         name = member.name if root is member or root.transparent else f"{root.name}.{member.name}"
         found, unknown = leaves(member, name, split_arrays=True)
         if unknown:
-            yield from self._stand_ins(root, self._allocator.doubt(unknown), slots)
+            yield from stand_ins(self._allocator, root, self._allocator.doubt(unknown), slots)
         by_kind: dict[Kind, list[Binding]] = defaultdict(list)
         for path, variable, type_ in found:
             assert isinstance(type_, Resource | Block)
@@ -69,17 +69,6 @@ class Nested:
                 self._allocator.add_buffer(path, variable, type_.element, self._allocator.storage)
         starts = {slot.letter: slot for slot in slots}
         self._runs += [_Run(run, member, starts[k]) for k, run in by_kind.items() if k in starts]
-
-    def _stand_ins(self, root: Variable, doubt: Doubt, slots: Sequence[Slot]) -> Iterator[Claim]:
-        """An unknown type may take registers of any class, or of those written on it."""
-        kinds = [kind for kind in KINDS.values() if any(slot.letter == kind for slot in slots)]
-        default = self._allocator.options.default_space or 0
-        space = next((slot.space or 0 for slot in slots), default)
-        for kind in kinds or KINDS.values():
-            binding = Binding(
-                root.name, kind, space, None, 0, root.type, root, root, FIRST_FREE, doubt
-            )
-            yield Claim(binding, Rank.UNKNOWN if kinds else Rank.PLAIN)
 
     def _slots(self, number: int, at: int, member: Variable) -> tuple[Sequence[Slot], Doubt | None]:
         """dxc notes registers by buffer number, then renumbers the buffers that remain.
@@ -151,6 +140,18 @@ class Nested:
         names = [binding.variable.name for binding in alike if binding.variable]
         named = any(map(reach.could_name, [*names, type_.partition("<")[0]]))
         return Use.MAYBE if named else Use.NO
+
+
+def stand_ins(
+    allocator: Allocator, root: Variable, doubt: Doubt, slots: Sequence[Slot]
+) -> Iterator[Claim]:
+    """An unknown type may take registers of any class, or of those written on it."""
+    kinds = [kind for kind in KINDS.values() if any(slot.letter == kind for slot in slots)]
+    default = allocator.options.default_space or 0
+    space = next((slot.space or 0 for slot in slots), default)
+    for kind in kinds or KINDS.values():
+        binding = Binding(root.name, kind, space, None, 0, root.type, root, root, FIRST_FREE, doubt)
+        yield Claim(binding, Rank.UNKNOWN if kinds else Rank.PLAIN)
 
 
 def _starts(member: Variable) -> tuple[Slot, ...]:

@@ -39,98 +39,38 @@ _VERSION_MACROS = {
     "__clang_patchlevel__": 0,
     "__llvm__": 1,
 }
-_HEADERS = frozenset(
-    [
-        "vk/spirv.h",
-        "vk/opcode_selector.h",
-        "vk/khr/cooperative_matrix.h",
-        "dx/linalg.h",
-        "enable_if",
-        "type_traits",
-        "vector_utils",
-    ]
-)
+_HEADER_NAMES = """
+    vk/spirv.h vk/opcode_selector.h vk/khr/cooperative_matrix.h dx/linalg.h enable_if
+    type_traits vector_utils
+"""
+_HEADERS = frozenset(_HEADER_NAMES.split())
+_EFFECT_TYPES_AND_SUBOBJECTS = """
+    string texture Texture PixelShader VertexShader pixelshader vertexshader ComputeShader
+    DomainShader GeometryShader HullShader pixelfragment vertexfragment stateblock
+    stateblock_state BlendState DepthStencilState DepthStencilView RasterizerState
+    RenderTargetView StateObjectConfig GlobalRootSignature LocalRootSignature
+    SubobjectToExportsAssociation RaytracingShaderConfig RaytracingPipelineConfig
+    RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup vk::ext_result_id
+"""
 # Declared at global scope, yet neither resources nor data.
-NOT_DATA = frozenset(
-    [
-        "string",
-        "texture",
-        "Texture",
-        "PixelShader",
-        "VertexShader",
-        "pixelshader",
-        "vertexshader",
-        "ComputeShader",
-        "DomainShader",
-        "GeometryShader",
-        "HullShader",
-        "pixelfragment",
-        "vertexfragment",
-        "stateblock",
-        "stateblock_state",
-        "BlendState",
-        "DepthStencilState",
-        "DepthStencilView",
-        "RasterizerState",
-        "RenderTargetView",
-        "StateObjectConfig",
-        "GlobalRootSignature",
-        "LocalRootSignature",
-        "SubobjectToExportsAssociation",
-        "RaytracingShaderConfig",
-        "RaytracingPipelineConfig",
-        "RaytracingPipelineConfig1",
-        "TriangleHitGroup",
-        "ProceduralPrimitiveHitGroup",
-        "vk::ext_result_id",
-    ]
-)
-_INTRINSICS = NOT_DATA | frozenset(
-    [
-        "InputPatch",
-        "OutputPatch",
-        "PointStream",
-        "LineStream",
-        "TriangleStream",
-        "RayQuery",
-        "dx::HitObject",
-        "DispatchNodeInputRecord",
-        "RWDispatchNodeInputRecord",
-        "GroupNodeInputRecords",
-        "RWGroupNodeInputRecords",
-        "ThreadNodeInputRecord",
-        "RWThreadNodeInputRecord",
-        "EmptyNodeInput",
-        "NodeOutput",
-        "NodeOutputArray",
-        "EmptyNodeOutput",
-        "EmptyNodeOutputArray",
-        "GroupNodeOutputRecords",
-        "ThreadNodeOutputRecords",
-        "vk::BufferPointer",
-        "vk::SpirvType",
-        "vk::SpirvOpaqueType",
-        "vk::Literal",
-        "vk::integral_constant",
-        "vk::ext_type",
-    ]
-)
-_RAY_FLAGS = [
-    "FORCE_OPAQUE",
-    "FORCE_NON_OPAQUE",
-    "ACCEPT_FIRST_HIT_AND_END_SEARCH",
-    "SKIP_CLOSEST_HIT_SHADER",
-    "CULL_BACK_FACING_TRIANGLES",
-    "CULL_FRONT_FACING_TRIANGLES",
-    "CULL_OPAQUE",
-    "CULL_NON_OPAQUE",
-    "SKIP_TRIANGLES",
-    "SKIP_PROCEDURAL_PRIMITIVES",
-    "FORCE_OMM_2_STATE",
-]
+NOT_DATA = frozenset(_EFFECT_TYPES_AND_SUBOBJECTS.split())
+_STAGE_AND_SPIRV_TYPES = """
+    InputPatch OutputPatch PointStream LineStream TriangleStream RayQuery dx::HitObject
+    DispatchNodeInputRecord RWDispatchNodeInputRecord GroupNodeInputRecords
+    RWGroupNodeInputRecords ThreadNodeInputRecord RWThreadNodeInputRecord EmptyNodeInput
+    NodeOutput NodeOutputArray EmptyNodeOutput EmptyNodeOutputArray GroupNodeOutputRecords
+    ThreadNodeOutputRecords vk::SpirvType vk::SpirvOpaqueType vk::Literal vk::integral_constant
+    vk::ext_type
+"""
+_INTRINSICS = NOT_DATA | frozenset(_STAGE_AND_SPIRV_TYPES.split())
+_RAY_FLAG_NAMES = """
+    FORCE_OPAQUE FORCE_NON_OPAQUE ACCEPT_FIRST_HIT_AND_END_SEARCH SKIP_CLOSEST_HIT_SHADER
+    CULL_BACK_FACING_TRIANGLES CULL_FRONT_FACING_TRIANGLES CULL_OPAQUE CULL_NON_OPAQUE
+    SKIP_TRIANGLES SKIP_PROCEDURAL_PRIMITIVES FORCE_OMM_2_STATE
+"""
 _CONSTANTS = {
     "RAY_FLAG_NONE": 0,
-    **{f"RAY_FLAG_{name}": 1 << bit for bit, name in enumerate(_RAY_FLAGS)},
+    **{f"RAY_FLAG_{name}": 1 << bit for bit, name in enumerate(_RAY_FLAG_NAMES.split())},
     "SAMPLER_FEEDBACK_MIN_MIP": 0,
     "SAMPLER_FEEDBACK_MIP_REGION_USED": 1,
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from bindlens.findings import Doubt
@@ -32,11 +31,20 @@ def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[L
 
     Without `split_arrays`, an array of resources is one leaf.
     """
-    found = list(islice(_walk(variable, variable.type, name, split_arrays), FLATTENED_MEMBERS + 1))
-    doubts = [each for each in found if isinstance(each, Doubt)]
-    if len(found) > FLATTENED_MEMBERS:
+    if _size(variable.type) > FLATTENED_MEMBERS:
         return [], Doubt(f"`{name}`, which holds too many resources", variable.span)
+    found = list(_walk(variable, variable.type, name, split_arrays))
+    doubts = [each for each in found if isinstance(each, Doubt)]
     return [each for each in found if isinstance(each, Leaf)], doubts[0] if doubts else None
+
+
+def _size(type_: Type) -> int:
+    """How many parts `_walk` visits at most."""
+    if not holds_resources(type_):
+        return 1
+    if isinstance(type_, Array):
+        return _size(type_.element) * (type_.length if isinstance(type_.length, int) else 1)
+    return sum(_size(field.type) for field in all_fields(type_)) if isinstance(type_, Struct) else 1
 
 
 def _walk(variable: Variable, type_: Type, name: str, split: bool) -> Iterator[Leaf | Doubt]:

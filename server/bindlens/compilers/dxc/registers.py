@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bindlens.findings import Span
 from bindlens.layout import facts
-from bindlens.layout.facts import Malformation, Verdict
+from bindlens.layout.facts import Ignoring, Malformation, Verdict
 from bindlens.layout.model import Fact
 from bindlens.program.annotations import Register, Word
 from bindlens.program.resources import ResourceClass
@@ -31,16 +31,8 @@ class Reading(NamedTuple):
     facts: tuple[Fact, ...]
 
 
-NO_REGISTERS = Reading((), ())
-
-
-def read_registers(variable: Variable) -> Reading:
-    annotations = variable.annotations
-    return _read(variable) if annotations.registers or annotations.packoffset else NO_REGISTERS
-
-
 @lru_cache(maxsize=16384)
-def _read(variable: Variable) -> Reading:
+def read_registers(variable: Variable) -> Reading:
     slots: list[Slot] = []
     found: list[Fact] = []
     earlier: dict[tuple[str, str], Slot] = {}
@@ -63,6 +55,9 @@ def _read(variable: Variable) -> Reading:
         word = packoffset.words[0]
         if word.letters.lower() != "c":
             found.append(facts.UnknownClass(variable, word, "c", Verdict.REFUSES))
+    semantic = variable.annotations.semantic
+    if semantic and isinstance(innermost(variable.type), Resource | Block):
+        found.append(facts.Ignored(variable, semantic.span, Ignoring.SEMANTIC))
     return Reading(tuple(slots), tuple(found))
 
 

@@ -14,8 +14,8 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignoring, Verdict
-from bindlens.layout.model import Binding, Kind, Layout, Reason, Role, Why
-from bindlens.layout.packing import ROW, Extent
+from bindlens.layout.model import Binding, Kind, Layout, Member, Reason, Role, Why
+from bindlens.layout.packing import ROW
 from bindlens.layout.ranges import overlaps
 from bindlens.layout.usage import UsageDoubt
 from bindlens.program.annotations import Attribute
@@ -111,7 +111,7 @@ class SpirvAllocator(Allocator):
         item = self._add(Item([binding], variable, slots[0] if slots else None))
         element = innermost(variable.type)
         self._contents(variable.name, variable, element)
-        if attachment := variable.annotations.attribute("vk::input_attachment_index"):
+        if attachment := item.attribute("vk::input_attachment_index"):
             self._numbered(variable, Kind.INPUT_ATTACHMENT, attachment)
         if isinstance(element, Resource):
             if element.traits.counter is Counter.ALWAYS:
@@ -131,7 +131,7 @@ class SpirvAllocator(Allocator):
         self.add_buffer(name, variable, held, packer)
         if isinstance(held, Struct):
             self.note_fields(held)
-            self._note_overlaps(packer.measure(held, self.order))
+            self._note_overlaps(self.layout.buffers[-1].members)
 
     def _packer(self, block: Block) -> SpirvPacker:
         """A `tbuffer` is a storage buffer, but keeps its rows under Direct3D's layout."""
@@ -142,7 +142,7 @@ class SpirvAllocator(Allocator):
         owner = buffer.bindings[0]
         binding = unplaced(owner.name, owner.type, owner.variable, owner.root)
         binding.role, binding.doubt = Role.COUNTER, doubt
-        self._add(Item([binding], buffer.variable, buffer.register, doubt))
+        self._add(Item([binding], buffer.variable, buffer.register, doubt, Role.COUNTER))
 
     def _if_reached(self, name: str, certainty: Certainty) -> Doubt | None:
         if certainty is Certainty.YES:
@@ -167,7 +167,7 @@ class SpirvAllocator(Allocator):
         packer = packer or self._packer(block)
         extent = packer.buffer(members, self.order, {})
         self.add_members(variable.name, variable, extent, packer)
-        self._note_overlaps(extent)
+        self._note_overlaps(extent.members)
 
     def _composite(self, variable: Variable, struct: Struct) -> None:
         self._has_composite = True
@@ -194,17 +194,17 @@ class SpirvAllocator(Allocator):
         if not self._loose:
             binding = unplaced(GLOBALS, None, None, None)
             binding.role = Role.GLOBALS
-            self._add(Item([binding], None, None))
+            self._add(Item([binding], None, None, role=Role.GLOBALS))
         self._loose[variable] = slots
 
     def _globals(self) -> None:
         fixed = {v: ROW * s[0].number for v, s in self._loose.items() if s and s[0].letter == "c"}
         extent = self._uniform.buffer(list(self._loose), self.order, fixed)
         self.add_members(GLOBALS, None, extent, self._uniform)
-        self._note_overlaps(extent)
+        self._note_overlaps(extent.members)
 
-    def _note_overlaps(self, extent: Extent) -> None:
-        for first, second in overlapping(extent.members):
+    def _note_overlaps(self, members: Sequence[Member]) -> None:
+        for first, second in overlapping(members):
             annotations = second.variable.annotations
             checked = second.explicit and not annotations.attribute("vk::offset")
             verdict = Verdict.REFUSES if checked else Verdict.SILENT

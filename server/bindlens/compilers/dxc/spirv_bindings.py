@@ -35,13 +35,15 @@ class Item:
     variable: Variable | None  # whose annotations place it
     register: Slot | None
     doubt: Doubt | None = None  # of how many bindings it takes
-
-    @property
-    def role(self) -> Role:
-        return self.bindings[0].role if self.bindings else Role.DECLARED
+    role: Role = Role.DECLARED
 
     def attribute(self, name: str) -> Attribute | None:
-        return self.variable.annotations.attribute(name) if self.variable else None
+        variable = self.variable
+        return (
+            variable.annotations.attribute(name)
+            if variable and variable.annotations.attributes
+            else None
+        )
 
 
 def unplaced(
@@ -122,8 +124,8 @@ class Binder:
         if letter == "s" and item.attribute("vk::combinedimagesampler"):
             letter = "t"
         reason = Reason(Why.TRANSLATED, slot.span)
-        if shift := self._shift(letter, space):
-            reason = reason._replace(flag=shift.flag, shift=shift.amount)
+        if self._shifts and (shift := self._shift(letter, space)):
+            reason = Reason(Why.TRANSLATED, slot.span, None, shift.flag, shift.amount)
         elif letter in self._shifts and item.bindings:
             self._allocator.layout.facts.append(facts.Unshifted(item.bindings[0], letter, space))
         self._claim(item, space, slot.number + reason.shift, reason)
@@ -159,7 +161,7 @@ class Binder:
         if isinstance(space, Doubt):
             self._claim(item, space, space, Reason(Why.FIRST_FREE))
             return
-        shift = self._shift(letter, space)
+        shift = self._shift(letter, space) if letter else None
         if shift and letter and shift.amount and not self._auto_shift:
             self._allocator.layout.facts.append(facts.Unshifted(item.bindings[0], letter, None))
         self._fit(item, space, shift if self._auto_shift else None)

@@ -58,8 +58,6 @@ class SpirvPacker(DxcPacker):
 
     def opaque(self, type_: Type, order: Order) -> Extent:
         match type_:
-            case Intrinsic("vk::BufferPointer"):
-                return Extent(8, 8)
             case Intrinsic("vk::SpirvType", (_, int(size), int(alignment), *_)):
                 return Extent(size, max(alignment, 1))
             case Intrinsic(name):

@@ -9,11 +9,10 @@ from bindlens.layout.usage import ProgramUsage
 from bindlens.program.model import Function, Program
 from bindlens.program.resources import Counter
 from bindlens.program.types import Array, Resource, Type, Unknown, Variable
-from bindlens.program.usage import HEAPS, Certainty, Sighting
+from bindlens.program.usage import COUNTING, HEAPS, Certainty, Sighting
 from bindlens.program.usage.tree import RETURNED
 
 COUNTER_HEAP = "counters"
-_COUNTING = ("IncrementCounter", "DecrementCounter")
 # A word that is not subscripted, and calls no method but a counting one.
 _HANDED_ON = re.compile(r"\b([^\W\d]\w*)\b(?!\s*(?:\[|\.(?!\s*(?:In|De)crementCounter)))")
 
@@ -28,7 +27,7 @@ class Uses:
 def find_uses(program: Program, usage: ProgramUsage, countable: Collection[Variable]) -> Uses:
     """A buffer gets its counter when code counts with it, assigns it, passes it or returns it."""
     uses = Uses()
-    has_heaps = any("DescriptorHeap" in text.content for text in program.texts.values())
+    has_heaps = _has_heaps(program)
     if not countable and not has_heaps:
         return uses
     single = {variable.name for variable in countable if not isinstance(variable.type, Array)}
@@ -48,6 +47,14 @@ def find_uses(program: Program, usage: ProgramUsage, countable: Collection[Varia
     return uses
 
 
+def _has_heaps(program: Program) -> bool:
+    names, word = program.names, "DescriptorHeap"
+    return any(word in text.content for text in program.texts.values()) and (
+        bool(names.functions_containing(word))
+        or any(word in (static.initializer or "") for static in names.all_statics())
+    )
+
+
 @lru_cache(maxsize=16384)
 def _handed_on(text: str) -> frozenset[str]:
     return frozenset(_HANDED_ON.findall(text))
@@ -57,7 +64,7 @@ def _counts(sighting: Sighting, variable: Variable) -> bool:
     if (mention := sighting.mention) is None:
         return True
     is_buffer = mention.subscripts <= isinstance(variable.type, Array)
-    return is_buffer and mention.member in (None, *_COUNTING)
+    return is_buffer and mention.member in (None, *COUNTING)
 
 
 def _note_heap(

@@ -5,8 +5,9 @@
 3. `interpreter`: what outputs and effects depend on, with every call inlined.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import cached_property
+from typing import NamedTuple
 
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
@@ -14,21 +15,29 @@ from bindlens.program.types import Variable
 from bindlens.program.usage import sketch
 from bindlens.program.usage.evaluator import Exhausted
 from bindlens.program.usage.interpreter import Interpreter
-from bindlens.program.usage.mentions import Mentions, Sighting
+from bindlens.program.usage.mentions import Mentions, Sighting, names_freely
 from bindlens.program.usage.scope import Certainty, Scope, members_of
 from bindlens.program.usage.sources import Path
-from bindlens.program.usage.tree import HEAPS
+from bindlens.program.usage.tree import COUNTING, HEAPS
 
-__all__ = ["HEAPS", "Certainty", "Path", "Reach", "Scope", "Sighting"]
+__all__ = ["COUNTING", "HEAPS", "Certainty", "Manner", "Path", "Reach", "Scope", "Sighting"]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
 
 
+class Manner(NamedTuple):
+    """How the compiler treats the code."""
+
+    library: bool = False  # other code may run before and after it
+    strict: bool = False  # floating-point arithmetic is not simplified, so `x * 0` reads `x`
+    optimised: bool = True  # if not, constants are not followed through loops and switches
+
+
 class Reach:
-    def __init__(self, scope: Scope, roots: Sequence[Function], *, library: bool = False) -> None:
+    def __init__(self, scope: Scope, roots: Sequence[Function], manner: Manner) -> None:
         self._scope = scope
         self._roots = roots
-        self._library = library
+        self._manner = manner
 
     @cached_property
     def _statics(self) -> list[Static]:
@@ -37,8 +46,18 @@ class Reach:
         return sketch.statics_with_effects(self._scope)
 
     @cached_property
-    def _words(self) -> set[str]:
-        return sketch.outline(self._scope, [*self._roots, *self._statics]).words
+    def _outline(self) -> sketch.Outline:
+        return sketch.outline(self._scope, [*self._roots, *self._statics])
+
+    @cached_property
+    def words(self) -> Set[str]:
+        """A global whose name is not among these is not used, unless it is transparent."""
+        return self._outline.words
+
+    @cached_property
+    def _texts(self) -> list[tuple[frozenset[str], Function | Static]]:
+        code = self._outline.code
+        return [(sketch.words(text), each) for each in code for text in sketch.texts_of(each)]
 
     @cached_property
     def _mentions(self) -> Mentions:
@@ -48,7 +67,10 @@ class Reach:
     def _kept(self) -> tuple[_Kept, Certainty]:
         """The sources that survive, and what holds for every other that is mentioned."""
         interpreter = Interpreter(self._scope)
-        interpreter.shares_statics = self._library
+        interpreter.shares_statics = self._manner.library
+        interpreter.confused |= self._manner.strict or "precise" in self.words
+        if not self._manner.optimised:
+            interpreter.confused |= not self.words.isdisjoint(("for", "while", "switch"))
         try:
             for static in self._statics:
                 interpreter.static(static)
@@ -66,21 +88,40 @@ class Reach:
         """
         statics = [static for static in self._scope.names.all_statics() if static.initializer]
         roots: list[Function | Static] = [*statics, *self._roots]
-        if any(map(is_relevant, sketch.outline(self._scope, roots).texts)):
+        code = sketch.outline(self._scope, roots).code
+        if any(is_relevant(text) for each in code for text in sketch.texts_of(each)):
             return Mentions(self._scope, roots).sightings
         return ()
 
     def could_name(self, what: Variable | str) -> bool:
         """False proves it unused; True proves nothing, but costs little."""
         if isinstance(what, str):
-            return what in self._words
+            return what in self.words
         if what.transparent:
-            return any(member.name in self._words for member in members_of(what))
-        return what.name in self._words
+            return any(member.name in self.words for member in members_of(what))
+        return what.name in self.words
 
     def mentions(self, what: Variable | str) -> Certainty:
         """Whether reachable code names a global, a member of a `cbuffer`, or a heap."""
-        return self._mentions.of(what) if self.could_name(what) else Certainty.NO
+        if not self.could_name(what) or self._is_only_local(what):
+            return Certainty.NO
+        return self._mentions.of(what)
+
+    def _is_only_local(self, what: Variable | str) -> bool:
+        """Parsing the few bodies that hold a word may spare parsing them all."""
+        if isinstance(what, str) or "_mentions" in vars(self):
+            return False
+        names = {member.name for member in members_of(what)} if what.transparent else {what.name}
+        holders = (code for words, code in self._texts if not words.isdisjoint(names))
+        return not any(names_freely(code, names, self._scope.program.language) for code in holders)
+
+    def counts_with(self, variable: Variable) -> bool:
+        """Whether code certainly calls a buffer's `IncrementCounter` or `DecrementCounter`."""
+        return not self.words.isdisjoint(COUNTING) and any(
+            mention and mention.member in COUNTING and certainty is Certainty.YES
+            for mention, what, certainty, _ in self._mentions.sightings
+            if not isinstance(what, str) and what.variable is variable
+        )
 
     def touches(self, root: Variable) -> Certainty:
         """Whether anything in a global is read, at every stage of optimisation or only at first."""

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from typing import Any
 
 from bindlens.program.types import Matrix, Scalar, Type, Vector
@@ -15,6 +16,7 @@ from bindlens.program.usage.values import (
     Number,
     Value,
     compose,
+    convert,
     element_type,
     fit,
     is_real,
@@ -43,6 +45,9 @@ _TESTS: dict[str, Callable[..., Any]] = {
     "||": lambda left, right: bool(left or right),
     "^^": lambda left, right: bool(left) != bool(right),
 }
+_AS_IN_PYTHON = """
+    floor ceil trunc sqrt sin cos tan exp exp2 log log2 log10 pow fmod
+"""
 _FOLDS: dict[str, Callable[..., Any]] = _TESTS | {
     "+": lambda left, right=0: left + right,
     "-": lambda left, right=None: -left if right is None else left - right,
@@ -66,25 +71,7 @@ _FOLDS: dict[str, Callable[..., Any]] = _TESTS | {
     "sign": lambda x: (x > 0) - (x < 0),
     "frac": lambda x: x - math.floor(x),
     "round": round,
-    **{
-        name: getattr(math, name)
-        for name in [
-            "floor",
-            "ceil",
-            "trunc",
-            "sqrt",
-            "sin",
-            "cos",
-            "tan",
-            "exp",
-            "exp2",
-            "log",
-            "log2",
-            "log10",
-            "pow",
-            "fmod",
-        ]
-    },
+    **{name: getattr(math, name) for name in _AS_IN_PYTHON.split()},
 }
 _KEEP_ELEMENT = frozenset({"abs", "min", "max", "clamp", "mad", "NonUniformResourceIndex"})
 _RETYPE = dict.fromkeys(("isnan", "isinf", "isfinite"), BOOL) | {
@@ -94,41 +81,17 @@ _RETYPE = dict.fromkeys(("isnan", "isinf", "isfinite"), BOOL) | {
         Scalar("uint", 4),
     ),
 }
+_NOT_FOLDED = """
+    acos asin atan atan2 cosh sinh tanh rsqrt rcp degrees radians smoothstep ldexp fma asfloat
+    f16tof32 ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth
+"""
 COMPONENTWISE = frozenset(
     {name for name in _FOLDS if name.isidentifier()}
     | {*_KEEP_ELEMENT, *_RETYPE}
-    | frozenset(
-        [
-            "acos",
-            "asin",
-            "atan",
-            "atan2",
-            "cosh",
-            "sinh",
-            "tanh",
-            "rsqrt",
-            "rcp",
-            "degrees",
-            "radians",
-            "smoothstep",
-            "ldexp",
-            "fma",
-            "asfloat",
-            "f16tof32",
-            "ddx",
-            "ddy",
-            "ddx_fine",
-            "ddy_fine",
-            "ddx_coarse",
-            "ddy_coarse",
-            "fwidth",
-        ]
-    )
+    | frozenset(_NOT_FOLDED.split())
 )
 # With this number as this operand, the result no longer depends on the operands listed.
 _ABSORBS: dict[str, Sequence[tuple[int, Number, tuple[int, ...]]]] = {
-    "*": [(0, 0, (1,)), (1, 0, (0,))],
-    "&": [(0, 0, (1,)), (1, 0, (0,))],
     "|": [(at, ones, (1 - at,)) for at in (0, 1) for ones in (-1, 2**32 - 1, True)],
     "/": [(0, 0, (1,)), (1, 0, (0,))],
     "%": [(0, 0, (1,)), (1, 0, (0,)), (1, 1, (0,))],
@@ -138,6 +101,7 @@ _ABSORBS: dict[str, Sequence[tuple[int, Number, tuple[int, ...]]]] = {
     "pow": [(1, 0, (0,)), (0, 0, (1,)), (0, 1, (1,))],
     "lerp": [(2, 0, (1,)), (2, 1, (0,))],
 }
+_NEUTRAL = {"+": [(0, 0), (1, 0)], "-": [(1, 0)], "*": [(0, 1), (1, 1)], "/": [(1, 1)]}
 _UNSIGNED_ZERO = {"<": 1, ">=": 1, ">": 0, "<=": 0}  # where a 0 settles an unsigned comparison
 _CANCELS = frozenset({"-", "/", "%", "^", "lerp", *_TESTS} - {"&&", "||"})
 
@@ -171,12 +135,26 @@ def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
     result = mix(type_, operands, name)
     if name in ("&&", "||") and any(n is not None and bool(n) == (name == "||") for n in numbers):
         return Value(type_, number=name == "||")
+    if name in ("*", "&") and 0 in numbers:
+        return Value(type_, number=fit(0, type_))
+    if len(operands) == 2:
+        for at, neutral in _NEUTRAL.get(name, ()):
+            if numbers[at] == neutral:
+                return convert(operands[1 - at], type_)
+    if name in _TESTS and _always_alike(name, operands):
+        return result.weakened()
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if lost := _absorbed(name, operands):
         kept = [operand for at, operand in enumerate(operands) if at not in lost]
         return Value(type_, mix(None, kept).sure, result.maybe, mark=result.mark)
     return result
+
+
+def _always_alike(test: str, operands: Sequence[Value]) -> bool:
+    """Whether a test has one outcome for all the numbers that its operands are chosen from."""
+    cases = product(*(operand.choices for operand in operands))
+    return len({_TESTS[test](*case) for case in cases}) == 1
 
 
 def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
@@ -193,6 +171,8 @@ def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
         return (0, 1) if other and "uint" in other.name else ()
     if name in ("&&", "||") and not all(each.sure or each.number is not None for each in operands):
         return (0, 1)
+    if name in ("*", "&") and any(each.maybe and not each.sure for each in operands):
+        return (0, 1)  # it may turn out to be zero
     return ()
 
 
@@ -269,8 +249,7 @@ def _mul(left: Value, right: Value) -> Value:
                 return compose(type_, [_dot(left, row) for row in split(_transpose(right))])
         case Matrix(element, rows), Matrix(_, _, columns):
             type_ = Matrix(element, rows, columns)
-    result = mix(type_, (left, right))
-    return result.weakened() if 0 in (left.number, right.number) else result
+    return Value(type_, number=0) if 0 in (left.number, right.number) else mix(type_, (left, right))
 
 
 def _transpose(value: Value) -> Value:

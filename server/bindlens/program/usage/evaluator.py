@@ -33,7 +33,7 @@ from bindlens.program.usage.values import (
 )
 
 THIS, RESULT = "this", "result"  # keys of `State.locals`
-_STEPS = 400_000  # expressions, with every call written out
+_STEPS = 100_000  # expressions, with every call written out
 
 
 class Exhausted(Exception):
@@ -52,6 +52,7 @@ class Frame:
 class Evaluator(ABC):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+        self.operators = {function.name for function in scope.implicit_functions}
         self.sources = Sources()
         self.used = NOTHING  # all that effects and outputs depend on
         self.confused = False  # some code was not followed, so anything that it names may be used

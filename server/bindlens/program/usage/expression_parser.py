@@ -29,33 +29,12 @@ _LONGEST_CONDITION = 200  # characters
 _T = TypeVar("_T")
 _NESTS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _ANGLES = {"<": 1, ">": -1, ">>": -2}
-TYPE_PREFIXES = frozenset(
-    [
-        "const",
-        "static",
-        "precise",
-        "uniform",
-        "volatile",
-        "row_major",
-        "column_major",
-        "snorm",
-        "unorm",
-        "unsigned",
-        "typename",
-        "globallycoherent",
-        "reordercoherent",
-        "nointerpolation",
-        "linear",
-        "coherent",
-        "restrict",
-        "readonly",
-        "writeonly",
-        "nonuniformEXT",
-        "highp",
-        "mediump",
-        "lowp",
-    ]
-)
+_QUALIFIERS = """
+    const static precise uniform volatile row_major column_major snorm unorm unsigned typename
+    globallycoherent reordercoherent nointerpolation linear coherent restrict readonly writeonly
+    nonuniformEXT highp mediump lowp
+"""
+TYPE_PREFIXES = frozenset(_QUALIFIERS.split())
 
 
 def is_name(token: str) -> bool:

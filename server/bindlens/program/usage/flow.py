@@ -2,14 +2,15 @@
 
 from abc import ABC
 
-from bindlens.program.types import Array, Type
+from bindlens.program.types import Array, Intrinsic, Type, innermost
 from bindlens.program.usage import tree
 from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
-from bindlens.program.usage.state import State, settled
+from bindlens.program.usage.state import State, carried, settled
 from bindlens.program.usage.values import BOOL, NOTHING, Number, Value
 
 _PASSES = 12  # through one loop
 _UNROLLED_STEPS = 150  # a loop with constant bounds is followed pass by pass while it is this cheap
+_LOCALS_PER_STEP = 32  # joining this many takes about as long as one expression
 _TRUE = Value(BOOL, number=True)
 
 
@@ -62,7 +63,7 @@ class Flow(Evaluator, ABC):
         if node.initializer:
             value = self.initialise(node.initializer, type_)
         else:
-            value = Value(type_, undefined=True)
+            value = Value(type_, undefined=not (type_ and isinstance(innermost(type_), Intrinsic)))
         self.state.locals[node.slot] = self.give_up(value).like(type_) if node.lasting else value
 
     def _jump(self, node: tree.Jump) -> State | None:
@@ -76,13 +77,21 @@ class Flow(Evaluator, ABC):
         return None
 
     def _if(self, node: tree.If) -> State | None:
-        condition = self.evaluate(node.condition)
+        test, arms = node.condition, {True: node.then, False: node.otherwise}
+        if (
+            isinstance(test, tree.Unary)
+            and test.operator == "!"
+            and "operator!" not in self.operators
+        ):
+            test, arms = test.operand, {False: node.then, True: node.otherwise}
+        condition = self.evaluate(test)
         before, mark = self.state, len(self.frame.jumps)
         if condition.number is not None:
-            return self.run(node.then if condition.number else node.otherwise, before)
+            return self.run(arms[bool(condition.number)], before)
+        self.steps -= len(before.locals) // _LOCALS_PER_STEP
         then, otherwise = (
-            self.run(arm, before.under(condition, certain=bool(condition.sure)))
-            for arm in (node.then, node.otherwise)
+            self.run(arm, before.branch(condition, outcome=outcome))
+            for outcome, arm in arms.items()
         )
         return self._rejoin(self.joiner.join(then, otherwise, condition), before, mark)
 
@@ -121,10 +130,10 @@ class Flow(Evaluator, ABC):
                 self._repeat(node, head)
                 break
             head = self._test(node, tail, first=False)
-        for keyword, leaving in self.frame.jumps[mark:]:
-            if keyword == "break":  # a loop that may never end stays, even with no effect
-                self.used = Value(None, self.used.sure, self.used.maybe | leaving.guard.maybe)
-        return self._rejoin(self.land("break", mark, None), before, mark)
+        if after := self.land("break", mark, None):
+            # Dead values that feed each other in a cycle, or the test that ends it, may stay.
+            self.keep(carried(before, after), after.guard, surely=False)
+        return self._rejoin(after, before, mark)
 
     def _repeat(self, node: tree.Loop, head: State) -> None:
         for _ in range(_PASSES):

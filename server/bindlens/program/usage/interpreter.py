@@ -12,6 +12,7 @@ from bindlens.program.usage.evaluator import RESULT, THIS, Frame, select
 from bindlens.program.usage.flow import Flow
 from bindlens.program.usage.parser import parse_body
 from bindlens.program.usage.scope import Scope, home_of, known
+from bindlens.program.usage.sketch import clip_planes
 from bindlens.program.usage.state import State, Store
 from bindlens.program.usage.values import (
     NOTHING,
@@ -24,6 +25,7 @@ from bindlens.program.usage.values import (
 )
 
 Place = tuple[Value, Callable[[Value], None]]
+_STEPS_PER_CALL = 10  # a call takes about as long as this many expressions
 _RUNTIME = Value(None, RUNTIME)
 
 
@@ -31,9 +33,8 @@ class Interpreter(Flow):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self._active: list[Function] = []
-        self._operators = {function.name for function in scope.implicit_functions}
         # Conversions and constructors run where no call shows it.
-        self.confused = any(name[-1].isalnum() or name[-1] == ">" for name in self._operators)
+        self.confused = any(name[-1].isalnum() or name[-1] == ">" for name in self.operators)
 
     def enter(self, function: Function) -> None:
         """Run an entry point, whose result and `out` parameters the pipeline reads."""
@@ -44,6 +45,8 @@ class Interpreter(Flow):
         ]
         this = (Value(None, RUNTIME), self.keep) if function.owner else None
         self.keep(self._invoke(function, places, this))
+        for text in clip_planes(function):
+            self.keep(self.elsewhere(text, None, Frame(function.namespace, function.namespace)))
 
     def call(self, node: tree.Call) -> Value:
         callee = node.callee
@@ -69,7 +72,7 @@ class Interpreter(Flow):
         return self._dispatch(candidates, places, this)
 
     def overloaded(self, symbol: str, node: tree.Expression, *operands: Value) -> Value | None:
-        if not self._operators or (name := f"operator{symbol}") not in self._operators:
+        if not self.operators or (name := f"operator{symbol}") not in self.operators:
             return None
         type_ = contents(operands[0].type)
         self.confused |= type_ is None
@@ -120,8 +123,10 @@ class Interpreter(Flow):
     ) -> Value:
         inputs = [receiver, _RUNTIME]
         for at, (value, _) in enumerate(places):
-            if at not in behaviour.outputs or behaviour.effect is Effect.KEPT:
-                inputs.append(value if at not in behaviour.outputs else value.weakened())
+            if at not in behaviour.outputs or isinstance(value.type, Struct):  # a payload is both
+                inputs.append(value)
+            elif behaviour.effect is Effect.KEPT:
+                inputs.append(value.weakened())
         result = mix(behaviour.result, inputs, name)
         if behaviour.effect is not Effect.NONE:
             result.mark = self.steps  # two such calls need not agree
@@ -177,7 +182,8 @@ class Interpreter(Flow):
         given, caller, outer = dict(locals_), self.state, self.frame
         self.frame = frame
         self._active.append(function)
-        start = State(locals_, dict(caller.statics), caller.guard, caller.certain)
+        self.steps -= _STEPS_PER_CALL
+        start = State(locals_, dict(caller.statics), caller.guard, caller.certain, caller.outcomes)
         end = self.land("return", 0, self.run(body.code, start))
         self._active.pop()
         self.frame, self.state = outer, caller

@@ -1,7 +1,7 @@
 """Which globals are named in the code that a compiler emits, before it optimises any of it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bindlens.invocation import Language
@@ -142,6 +142,19 @@ class Mentions:
 
 
 _BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
+
+
+def names_freely(code: Function | Static, names: Set[str], language: Language) -> bool:
+    """Whether one of these names may stand for a global in this code."""
+    return any(
+        mentions is None
+        or any(
+            mention.name.name in names
+            and (mention.form is not Form.FIELD or language is Language.SLANG)
+            for mention in mentions
+        )
+        for _, mentions in _parsed(code)
+    )
 
 
 def _asks_length(mention: Mention, variable: Variable) -> bool:

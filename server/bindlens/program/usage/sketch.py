@@ -21,7 +21,7 @@ def words(text: str) -> frozenset[str]:
 
 
 class Outline(NamedTuple):
-    texts: list[str]
+    code: list[Function | Static]
     words: set[str]
 
 
@@ -31,7 +31,7 @@ def outline(scope: Scope, roots: Iterable[Function | Static]) -> Outline:
     while pending:
         texts = [text for code in pending for text in texts_of(code)]
         fresh = set().union(*map(words, texts)) - found.words
-        found.texts.extend(texts)
+        found.code.extend(pending)
         found.words.update(fresh)
         pending = [f for name in fresh & scope.function_names for f in scope.names.functions(name)]
         pending += [s for name in fresh & scope.static_names for s in scope.names.statics(name)]
@@ -41,8 +41,18 @@ def outline(scope: Scope, roots: Iterable[Function | Static]) -> Outline:
 def texts_of(code: Function | Static) -> Iterator[str]:
     if isinstance(code, Function):
         yield from code.defaults
+        if code.attribute_names:
+            yield from clip_planes(code)
     if text := code.body if isinstance(code, Function) else code.initializer:
         yield text
+
+
+def clip_planes(function: Function) -> list[str]:
+    """The expressions in `[clipplanes(...)]`, which a vertex shader reads on leaving."""
+    if "clipplanes" not in function.attribute_names:
+        return []
+    attribute = function.signature().result.annotations.attribute("clipplanes")
+    return [argument.text for argument in attribute.arguments] if attribute else []
 
 
 def statics_with_effects(scope: Scope) -> list[Static]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from itertools import starmap
 
-from bindlens.program.usage.values import Value, alike, choose, forget, mix
+from bindlens.program.usage.values import NOTHING, Value, alike, changes, choose, forget, mix
 
 Store = dict[Hashable, Value]
 
@@ -14,10 +15,19 @@ class State:
     statics: Store  # those that have been written
     guard: Value  # what decides whether control comes here
     certain: bool  # False if the optimiser may find that it never does
+    outcomes: frozenset[tuple[int, bool]] = frozenset()  # of the tests on the way here, by mark
 
     def under(self, condition: Value, *, certain: bool) -> "State":
         guard = mix(None, (self.guard, condition))
-        return State(dict(self.locals), dict(self.statics), guard, self.certain and certain)
+        certain &= self.certain
+        return State(dict(self.locals), dict(self.statics), guard, certain, self.outcomes)
+
+    def branch(self, condition: Value, *, outcome: bool) -> "State":
+        """An arm that contradicts an earlier test may be dead, and so may any with a known test."""
+        possible = bool(condition.sure) and (condition.mark, not outcome) not in self.outcomes
+        state = self.under(condition, certain=possible)
+        state.outcomes |= {(condition.mark, outcome)}
+        return state
 
 
 class Joiner:
@@ -48,7 +58,20 @@ class Joiner:
             for key in first.statics.keys() | second.statics.keys()
         }
         guard = mix(None, (first.guard, second.guard))
-        return State(locals_, statics, guard, first.certain or second.certain)
+        return State(
+            locals_,
+            statics,
+            guard,
+            first.certain or second.certain,
+            first.outcomes & second.outcomes,
+        )
+
+
+def carried(before: State, after: State) -> Value:
+    """What a loop's pass hands on to the next."""
+    stores = (before.locals, after.locals), (before.statics, after.statics)
+    pairs = ((old.get(key, NOTHING), value) for old, new in stores for key, value in new.items())
+    return mix(None, starmap(changes, pairs))
 
 
 def settled(before: State, after: State) -> bool:

@@ -144,6 +144,7 @@ Statement: TypeAlias = Declare | Block | If | Loop | Switch | Jump | Expression
 
 
 HEAPS = ("ResourceDescriptorHeap", "SamplerDescriptorHeap")
+COUNTING = ("IncrementCounter", "DecrementCounter")
 RETURNED = "return"
 
 

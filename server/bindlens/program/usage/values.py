@@ -13,6 +13,8 @@ from bindlens.program.types import (
     Type,
     Vector,
     all_fields,
+    element_count,
+    innermost,
 )
 from bindlens.program.usage.scope import known
 
@@ -21,12 +23,13 @@ Number = int | float
 RUNTIME = 1  # the source that stands for inputs, and for all else that no compiler can foresee
 BOOL, INT, FLOAT = Scalar("bool", 4), Scalar("int", 4), Scalar("float", 4)
 _LONGEST_ARRAY = 64  # whose elements are told apart
+_HEAVIEST_ARRAY = 512
 
 
 class Value:
     """Immutable. Two values are the same object only if they are equal when the shader runs."""
 
-    __slots__ = ("mark", "maybe", "number", "parts", "sure", "type", "undefined")
+    __slots__ = ("choices", "mark", "maybe", "number", "parts", "sure", "type", "undefined")
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class Value:
         self.sure = sure  # no optimiser can compute it without these
         self.maybe = maybe | sure
         self.number = number  # of every component
+        self.choices: tuple[Number, ...] = () if number is None else (number,)  # it is one of these
         self.parts = parts  # fields, elements, rows or components; none if all are alike
         self.undefined = undefined
         # A digest of how it was computed. An optimiser may find two with the same one equal.
@@ -114,9 +118,23 @@ def part_types(type_: Type | None) -> Sequence[Type | None]:
     match contents(type_):
         case Struct() as struct:
             return _fields(struct)[0]
-        case Vector(_, count) | Matrix(_, count) | Array(_, int(count)) if count <= _LONGEST_ARRAY:
+        case Vector(_, count) | Matrix(_, count) if count <= _LONGEST_ARRAY:
             return (element_type(contents(type_)),) * count
+        case Array(element, int(count)) as array if count <= _LONGEST_ARRAY:
+            return (known(element),) * count if _weight(array) <= _HEAVIEST_ARRAY else ()
     return ()
+
+
+def _weight(type_: Type) -> int:
+    """Its members, with nested structs and arrays written out."""
+    count, element = element_count(type_), innermost(type_)
+    each = _struct_weight(element) if isinstance(element, Struct) else 1
+    return each * count if isinstance(count, int) else each
+
+
+@lru_cache(maxsize=4096)
+def _struct_weight(struct: Struct) -> int:
+    return sum(_weight(field.type) for field in all_fields(struct))
 
 
 def split(value: Value) -> Sequence[Value]:
@@ -168,7 +186,10 @@ def convert(value: Value, type_: Type | None) -> Value:
         return value
     if not value.parts:
         number = fit(value.number, type_)
-        return Value(type_, value.sure, value.maybe, number, (), value.undefined, value.mark)
+        result = Value(type_, value.sure, value.maybe, number, (), value.undefined, value.mark)
+        if number is None and value.choices:
+            result.choices = tuple(fit(choice, type_) or 0 for choice in value.choices)
+        return result
     if isinstance(type_, Scalar):
         return convert(value.parts[0], type_)
     wanted = part_types(type_)
@@ -247,6 +268,8 @@ def choose(first: Value, second: Value, choice: Value, trust: tuple[bool, bool])
         sure |= choice.sure
     result = mix(first.type or second.type, (first, second, choice), "?")
     result.sure = sure
+    if first.choices and second.choices and len(first.choices) < _LONGEST_ARRAY:
+        result.choices = tuple({*first.choices, *second.choices})
     return result
 
 
@@ -260,10 +283,20 @@ def forget(before: Value, after: Value, choice: Value) -> Value:
     return mix(after.type, (after, choice))
 
 
+def changes(before: Value, after: Value) -> Value:
+    """The parts of `after` that are new."""
+    if before is after:
+        return NOTHING
+    if after.parts and len(before.parts) == len(after.parts):
+        return mix(None, map(changes, before.parts, after.parts))
+    return after
+
+
 def alike(first: Value, second: Value) -> bool:
     """Whether nothing that the analysis knows tells them apart."""
     return first is second or (
         (first.sure, first.maybe, first.number) == (second.sure, second.maybe, second.number)
+        and len(first.choices) == len(second.choices)
         and len(first.parts) == len(second.parts)
         and all(map(alike, first.parts, second.parts))
     )

@@ -1,0 +1,72 @@
+"""Member offsets. With dxc on PATH, `pytest -m compiler` confirms every case."""
+
+import pytest
+
+from fixture import layout, offsets
+from generated.dxc_judge import confirm, needs_dxc
+
+MIXED = "float a; float3 b; float c[2]; float z;"
+CBUFFER = "cbuffer held {{ {} }} float last() {{ return z; }}"
+GLOBALS = "{} float last() {{ return z; }}"
+VIEW = "struct S {{ {} }}; ConstantBuffer<S> held; float last() {{ return held.z; }}"
+STRUCTURED = "struct S {{ {} }}; StructuredBuffer<S> held; float last() {{ return held[0].z; }}"
+PUSHED = "struct S {{ {} }}; [[vk::push_constant]] S held; float last() {{ return held.z; }}"
+DERIVED = "struct B {{ float2 x; float y; }}; " + VIEW.replace("struct S", "struct S : B")
+CASES = [
+    ("", CBUFFER, MIXED, [0, 4, 16, 36]),
+    ("", STRUCTURED, MIXED, [0, 4, 16, 24]),
+    ("-spirv", CBUFFER, MIXED, [0, 4, 16, 48]),
+    ("-spirv", PUSHED, MIXED, [0, 4, 16, 24]),
+    ("-spirv -fvk-use-dx-layout", CBUFFER, MIXED, [0, 4, 16, 36]),
+    ("-spirv -fvk-use-gl-layout", CBUFFER, MIXED, [0, 16, 32, 64]),
+    ("-spirv -fvk-use-gl-layout", STRUCTURED, MIXED, [0, 16, 28, 36]),
+    ("-spirv -fvk-use-scalar-layout", CBUFFER, MIXED, [0, 4, 16, 24]),
+    ("", CBUFFER, "float a; float2x3 m; float z;", [0, 16, 56]),
+    ("-Zpr", CBUFFER, "float a; float2x3 m; float z;", [0, 16, 44]),
+    ("-spirv", CBUFFER, "float a; float1x3 m; float z;", [0, 4, 16]),
+    ("", CBUFFER, "float a; row_major float2x1 m; float z;", [0, 16, 36]),
+    ("", VIEW, "float a; row_major float2x1 m; float z;", [0, 4, 24]),
+    ("", CBUFFER, "float a; min16float b; float z;", [0, 16, 32]),
+    ("", VIEW, "float a; min16float b; half z;", [0, 4, 8]),
+    ("-enable-16bit-types", VIEW, "half a; half b; half c; min16float z;", [0, 2, 4, 8]),
+    ("", CBUFFER, "float z; float2 b : packoffset(c1.y);", [28, 20]),
+    ("-spirv", CBUFFER, "float z; float2 b : packoffset(c1.y);", [0, 20]),
+    ("", GLOBALS, "float a : register(c2); float z; float b : register(c1);", [32, 36, 16]),
+    ("-spirv", GLOBALS, "float a : register(c2); float z; float b : register(c1);", [32, 36, 16]),
+    ("-spirv", VIEW, "float a; [[vk::offset(32)]] float b; float z;", [0, 32, 36]),
+    ("", STRUCTURED, "uint a : 20; uint b : 12; uint c : 1; float z;", [0, 0, 4, 8]),
+    ("", DERIVED, "float z;", [0, 0, 8, 12]),
+    ("-spirv", DERIVED, "float z;", [0, 0, 8, 16]),
+]
+
+
+def shader(options, holder, members):
+    return f"""
+        //- a.hlsl: dxc -T ps_6_2 {options}
+        {holder.format(members)}
+        float main() : SV_Target {{ return last(); }}
+    """
+
+
+@pytest.mark.parametrize(("options", "holder", "members", "expected"), CASES)
+def test_offsets(options, holder, members, expected):
+    assert list(offsets(shader(options, holder, members)).values()) == expected
+
+
+@needs_dxc
+@pytest.mark.parametrize("case", CASES)
+def test_dxc_agrees(case):
+    confirm(shader(*case[:3]))
+
+
+@pytest.mark.parametrize(("options", "stride"), [("", 16), ("-spirv", 32)])
+def test_a_structured_buffer_has_a_stride(options, stride):
+    members = "float3 a; float z;" if not options else "float3 a; float2 b; float z;"
+    (buffer,) = layout(shader(options, STRUCTURED, members)).buffers
+    assert buffer.stride == stride
+
+
+def test_an_unknown_length_moves_only_what_follows():
+    found = offsets(shader("", CBUFFER, "float a; float b[N]; float z;"))
+    assert found["held.a"] == 0
+    assert found["held.z"] == "20?"
