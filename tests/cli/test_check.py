@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from bindlens.cli import survey
 from bindlens.cli.checker import Checker
 from bindlens.cli.findings_data import _sarif_message
 from bindlens.cli.selection import Setup
@@ -100,7 +99,8 @@ def test_workers_give_the_same_answer(write):
         SHARED
         + "".join(f"    //- s{n}.slang\n    Texture2D t : register(u{n});\n" for n in range(8))
     )
-    eager = "s._WARM_UP_SECONDS, s._WORTH_SECONDS, s._CHUNK, s._cores = 1e-3, 0, 1, lambda: 2"
+    eager = "s._WARM_UP_SECONDS = s._WORTH_SECONDS = 0; s._CHUNK = s._FILES_A_WORKER = 2"
+    eager += "; s._cores = lambda: 2"
 
     def output(prelude):
         script = f"from bindlens.cli import main, survey as s\n{prelude}\nmain(['check'])"
@@ -114,8 +114,7 @@ def test_workers_give_the_same_answer(write):
 def test_a_job_can_be_sent_to_a_spawned_worker(write):
     write("//- a.slang\nTexture2D t : register(SLOT);")
     checker = Checker(Setup((str(Path.cwd()),), Settings(defines=("SLOT=u0",))))
-    survey_ = survey.Survey("Checking", pickle.loads(pickle.dumps(checker)))
-    (result,) = survey_.run([str(Path("a.slang").absolute())]).values()
+    result = pickle.loads(pickle.dumps(checker))(str(Path("a.slang").absolute()))
     assert [finding.rule for finding in result.findings] == ["register-class-mismatch"]
 
 

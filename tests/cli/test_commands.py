@@ -67,3 +67,9 @@ def test_the_manual_has_every_option(bindlens, command):
     options = {word.strip("[],.") for word in bindlens(f"{command} --help").out.split()}
     assert f"bindlens {command}" in manual
     assert [one for one in options if one.startswith("--") and one not in manual] == []
+
+
+def test_an_internal_error_is_not_mistaken_for_a_finding(bindlens, monkeypatch, caplog):
+    monkeypatch.delattr(checks, "RULES")
+    assert bindlens("explain").status == 2
+    assert "internal error" in caplog.text

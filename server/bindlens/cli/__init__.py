@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from bindlens.lsp import serve
 
         return serve()
-    gc.set_threshold(50_000)  # little of what is made is garbage, and looking for it is slow
+    gc.set_threshold(20_000, 2, 2)  # seldom, but then often in full: old programs are cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a path's letters
     try:
@@ -32,3 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception:  # or Python's status, 1, would pass for a finding
+        import logging
+
+        logging.getLogger("bindlens").exception("bindlens: internal error")
+        return 2

@@ -30,7 +30,8 @@ class Checker:
     def __call__(self, task: Task) -> Checked:
         report = self.report(task)
         mistakes = findings_of(self.workspace.configuration_report())
-        return Checked(findings_of(report), frozenset(report.texts), mistakes)
+        read = {*report.texts, *([report.path] if report.views else ())}
+        return Checked(findings_of(report), frozenset(read), mistakes)
 
     def report(self, task: Task) -> Report:
         if isinstance(task, Invocation):

@@ -140,6 +140,8 @@ def _fitting(views: Sequence[View], rows: Sequence[Line]) -> list[int]:
 
 def _resources(layout: Layout, path: str) -> Iterator[_Row]:
     for binding in layout.bindings:
+        if binding.count == 0:  # slangc lists some slots that take no room
+            continue
         slot = words.slot(binding, layout.invocation.target)
         style = _DOUBTFUL if binding.doubt else "green"
         is_unused = _is_unused(binding, layout)

@@ -7,19 +7,18 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from bindlens.cli.terminal import Failure, progress
 from bindlens.workspace import Workspace
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
 _WARM_UP_SECONDS = 0.3  # alone: the headers parsed meanwhile are shared with forked workers
 _WORTH_SECONDS = 1.0  # of work left, for which workers are started
-_MAX_WORKERS = 4  # each holds its own parsed headers, and all must fit in 300 MB
-_CHUNK = 8
+_CHUNK = 4
+# A worker's caches grow with the files that it goes through, so after this many it is replaced.
+# Together, these two keep a whole engine within 300 MB.
+_FILES_A_WORKER = 600
+_MAX_WORKERS = 3
 
 
 class Result(Protocol):
@@ -33,62 +32,61 @@ _Result = TypeVar("_Result", bound=Result)
 _job: Callable[[Any], Any]  # in a worker
 
 
-class Survey(Generic[_Task, _Result], ExitStack):
-    """`job` is pickled for workers that cannot be forked. Leaving the context ends them."""
-
-    def __init__(self, title: str, job: Callable[[_Task], _Result]) -> None:
-        super().__init__()
-        self._title = title
-        self._job = job
-        self._pool: Executor | None = None
-
-    def run(self, tasks: Sequence[_Task]) -> dict[_Task, _Result]:
-        pending, results, start = deque(tasks), {}, time.monotonic()
-        while pending and time.monotonic() - start < _WARM_UP_SECONDS:
-            task = pending.popleft()
-            results[task] = self._job(task)
-        if pending:
-            seconds_left = (time.monotonic() - start) / len(results) * len(pending)
-            with progress(self._title, len(pending)) as advance:
-                for task, result in zip(pending, self._map(pending, seconds_left), strict=True):
-                    results[task] = result
-                    advance()
-        return results
-
-    def _map(self, tasks: Collection[_Task], seconds: float) -> Iterator[_Result]:
-        workers = min(_cores(), _MAX_WORKERS, len(tasks) // _CHUNK)
-        if self._pool is None and (workers < 2 or seconds < _WORTH_SECONDS):
-            yield from map(self._job, tasks)
-            return
-        from concurrent.futures import BrokenExecutor
-
-        self._pool = self._pool or self._start(workers)
-        try:
-            yield from self._pool.map(_work, tasks, chunksize=_CHUNK)
-        except BrokenExecutor:
-            raise Failure("a worker process ended unexpectedly") from None
-
-    def _start(self, workers: int) -> "Executor":
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        gc.freeze()  # or a collection would copy every shared page
-        context = get_context("fork" if sys.platform == "linux" else "spawn")
-        pool = ProcessPoolExecutor(workers, context, _adopt, (self._job,))
-        self.callback(pool.shutdown, cancel_futures=True)
-        return pool
-
-
 def of_files(
     title: str, job: Callable[[str], _Result], paths: Sequence[str], workspace: Workspace
 ) -> dict[str, _Result]:
     """The shaders first; then only those headers and modules that none of them read."""
     included = dict.fromkeys(filter(workspace.looks_included, paths))
-    survey: Survey[str, _Result] = Survey(title, job)
-    with survey:
-        results = survey.run([path for path in paths if path not in included])
-        read = {path for result in results.values() for path in result.read}
-        return results | survey.run([path for path in included if path not in read])
+    results = run(title, job, [path for path in paths if path not in included])
+    read = {path for result in results.values() for path in result.read}
+    return results | run(title, job, [path for path in included if path not in read])
+
+
+def run(
+    title: str, job: Callable[[_Task], _Result], tasks: Sequence[_Task]
+) -> dict[_Task, _Result]:
+    """`job` is pickled for workers that cannot be forked."""
+    pending, results, start = deque(tasks), dict[_Task, _Result](), time.monotonic()
+    while pending and not (results and time.monotonic() - start > _WARM_UP_SECONDS):
+        task = pending.popleft()
+        results[task] = job(task)
+    if not pending:
+        return results
+    seconds_left = (time.monotonic() - start) / len(results) * len(pending)
+    workers = min(_cores(), _MAX_WORKERS, len(pending) // _CHUNK)
+    pays = workers > 1 and seconds_left > _WORTH_SECONDS
+    with progress(title, len(pending)) as advance:
+        while pending:
+            count = workers * _share(results.values()) if pays else len(pending)
+            wave = [pending.popleft() for _ in range(min(count, len(pending)))]
+            answers = _in_workers(job, wave, workers) if pays else map(job, wave)
+            for task, answer in zip(wave, answers, strict=True):
+                results[task] = answer
+                advance()
+    return results
+
+
+def _share(so_far: Collection[Result]) -> int:
+    """How many tasks one worker may do."""
+    files = sum(len(result.read) for result in so_far)
+    return max(_CHUNK, _FILES_A_WORKER * len(so_far) // max(files, 1))
+
+
+def _in_workers(
+    job: Callable[[_Task], _Result], tasks: Sequence[_Task], workers: int
+) -> Iterator[_Result]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    gc.freeze()  # or a collection would copy every shared page
+    context = get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _adopt, (job,))
+    try:
+        yield from pool.map(_work, tasks, chunksize=_CHUNK)
+    except BrokenExecutor:
+        raise Failure("a worker process ended unexpectedly") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _cores() -> int:

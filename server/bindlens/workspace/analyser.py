@@ -12,7 +12,7 @@ from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
 
 _REMEMBERED = 32
-_KEPT_IN_PASSING = 4  # the next file may be another stage of the same pipeline
+_KEPT_IN_PASSING = 2  # the next file may be another stage of the same pipeline
 _UNREAD = (TroubleKind.UNREADABLE, TroubleKind.TOO_LARGE)
 
 

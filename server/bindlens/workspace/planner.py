@@ -77,7 +77,7 @@ class Planner:
         if not commands:
             sketches = self._configuration.sketches(path, self.settings)
             return tuple(self._guesser.from_sketches(path, sketches, choice))
-        if not any(matches_backend(command, choice) for command in commands):
+        if not any(_is_chosen(command, choice) for command in commands):
             commands += self._borrowed(path, commands[0], choice)
         return tuple(commands)
 
@@ -121,18 +121,15 @@ class Planner:
 
     def _borrowed(self, path: str, like: Command, choice: Choice) -> list[Command]:
         """For a target or compiler that the build does not use, with the build's defines."""
-        invocation = like.invocation
-        defines = tuple(
-            f"{name}={value}" for name, value in invocation.defines if value is not None
-        )
-        sketch = Sketch(
-            Settings(defines, invocation.include_paths),
-            entry=invocation.entries[0] if invocation.entries else None,
-        )
-        choice = replace(choice, compiler=choice.compiler or invocation.compiler)
-        wanted = replace(choice, compiler=None, target=choice.target or invocation.target)
-        guessed = self._guesser.from_sketches(path, [sketch], replace(choice, target=wanted.target))
-        return [replace(one, checked=False) for one in guessed if matches_backend(one, wanted)]
+        built = like.invocation
+        defines = tuple(f"{name}={value}" for name, value in built.defines if value is not None)
+        sketch = Sketch(Settings(defines, built.include_paths), next(iter(built.entries), None))
+        wanted = Choice(choice.compiler or built.compiler, choice.target or built.target)
+        return [
+            replace(command, checked=False)
+            for command in self._guesser.from_sketches(path, [sketch], wanted)
+            if command.invocation.target is wanted.target
+        ]
 
     def _is_included(self, path: str, choice: Choice) -> bool:
         if not os.path.isabs(path) or self._configuration.database_entries(path)[1]:
@@ -187,7 +184,7 @@ class Planner:
         return None
 
 
-def matches_backend(command: Command, choice: Choice) -> bool:
+def _is_chosen(command: Command, choice: Choice) -> bool:
     invocation = command.invocation
     right_compiler = choice.compiler in (None, invocation.compiler)
     return right_compiler and choice.target in (None, invocation.target)

@@ -46,9 +46,7 @@ def _survey(options: Namespace, checker: Checker) -> tuple[dict[Task, Checked], 
     for mistake in mistakes:
         complain(f"{relative(options.compile_commands)}:{mistake.line + 1}: {mistake}")
     invocations = [row.result for row in rows if isinstance(row.result, Invocation)]
-    runs: survey.Survey[Task, Checked] = survey.Survey("Checking", checker)
-    with runs:
-        results = runs.run(invocations)
+    results.update(survey.run("Checking", checker, invocations).items())
     return results, len({file for one in invocations for file in one.files}), not mistakes
 
 

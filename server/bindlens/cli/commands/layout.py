@@ -55,8 +55,10 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
         workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
         report = workspace.report(path, complete=options.format == "json")
         variants = list(dict.fromkeys(command.variant for command in report.commands))
-        if path in named and not report.views and not report.findings:
-            raise Failure(f"`{relative(path)}` is not a shader, and no shader includes it")
+        if path in named and not report.views:
+            reasons = [finding.message for finding in findings_of(report)]
+            reason = reasons[0] if reasons else "this is not a shader, and no shader includes it"
+            raise Failure(f"{relative(path)}: {reason}")
         if includer not in (None, path, report.includer):
             raise Failure(f"`{options.includer}` does not include `{relative(path)}`")
         if options.variant is None or options.variant in variants:
