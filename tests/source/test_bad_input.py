@@ -102,6 +102,11 @@ def test_runaway_includes(times, files, cause):
     assert cause in expansion.troubles[0].cause
 
 
+@pytest.mark.parametrize("unit", ['""', "/**/", "\\\n"])
+def test_millions_of_small_things_are_refused(unit):
+    assert "too many" in Project(unit * 2_000_000).expand().troubles[0].cause
+
+
 def test_brackets_alone_are_only_text():
     expansion = Project("#define N 1\n" + "(" * 100_000 + "N").expand()
     assert (expansion.pieces[0].text[-2:], expansion.troubles) == ("(1", ())

@@ -17,7 +17,7 @@ from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Outp
 from bindlens.source.macros import Expander, Use
 from bindlens.source.memory import FileMemory
 from bindlens.source.pieces import Part
-from bindlens.source.scan import BRANCHES, MAX_DIRECTIVES, OPENERS, Line, SourceMap
+from bindlens.source.scan import BRANCHES, OPENERS, Line, SourceMap
 from bindlens.source.tokens import (
     TOO_MANY_TOKENS,
     Malformed,
@@ -310,7 +310,7 @@ class Reader:
 
     def _check_scan(self) -> None:
         if self.scan.too_large:
-            cause = f"a file with {MAX_DIRECTIVES:,} or more directives or continued lines"
+            cause = "a file with too many directives, continued lines, comments or strings"
             raise Overflow(cause, Location(self.path, 0, 0))
         for line in self.scan.unclosed:
             self._report_malformed(line, Malformed("has no `#endif`"))

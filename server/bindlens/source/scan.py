@@ -13,7 +13,8 @@ from bindlens.findings import Location
 from bindlens.source.text import Text
 from bindlens.source.tokens import LITERAL
 
-MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 128  # in one file; and as many continued lines
+_MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 128  # in one file; and as many continued lines
+_MAX_MARKS = limits.FILE_BYTES // 8  # quotes and slashes, each of which costs a step
 
 _CONTINUATION = re.compile(r"(\\[ \t]*+(?:\r\n?|\n))")
 _COMMENT = re.compile(rf"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
@@ -73,9 +74,10 @@ class Scan:
         self.text = text
         spliced, self._map = _splice(text)
         self.open_comment: int | None = None  # where a `/*` stands that nothing closes
-        self.code = _COMMENT.sub(self._blank, spliced)
-        self.lines = list(islice(_directives(self.code), MAX_DIRECTIVES))
-        self.too_large = MAX_DIRECTIVES in (len(self.lines), len(self._map.written) - 1)
+        crowded = sum(map(spliced.count, "\"'/")) > _MAX_MARKS
+        self.code = "" if crowded else _COMMENT.sub(self._blank, spliced)
+        self.lines = list(islice(_directives(self.code), _MAX_DIRECTIVES))
+        self.too_large = crowded or _MAX_DIRECTIVES in (len(self.lines), len(self._map.written) - 1)
         self.unclosed = _pair_conditionals(self.lines)
 
     def _blank(self, match: re.Match[str]) -> str:
@@ -138,7 +140,7 @@ def _blank_comment(match: re.Match[str]) -> str:
 
 def _splice(text: Text) -> tuple[str, SourceMap]:
     parts = (
-        _CONTINUATION.split(text.content, MAX_DIRECTIVES)
+        _CONTINUATION.split(text.content, _MAX_DIRECTIVES)
         if "\\" in text.content
         else [text.content]
     )
