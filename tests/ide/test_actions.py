@@ -3,6 +3,7 @@ import pytest
 from bindlens.findings import Location
 from bindlens.ide import actions
 from bindlens.ide.completion import completions
+from bindlens.ide.symbols import symbols
 from bindlens.workspace.workspace import edited
 
 D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
@@ -13,11 +14,13 @@ VULKAN = "//- a.slang: slangc -target spirv\n"
 def pinned(opened):
     """The file after each action, by its title."""
 
-    def pinned(markup, anywhere=False):
+    def pinned(markup, asked=False):
         file = opened(markup)
         at = Location(file.path, file.cursor.offset, file.cursor.offset)
-        fixes = actions.pins(file.workspace, at, anywhere=anywhere)
+        outline = symbols(file.layout, file.path)
+        fixes = actions.pins(file.workspace, at, asked=asked)
         assert file.workspace.files.read(file.path).content == file.text.content
+        assert symbols(file.workspace.views(file.path)[0].layout, file.path) == outline
         return {
             fix.title: edited(fix.edits, file.workspace.files)[file.path].strip() for fix in fixes
         }
@@ -51,7 +54,7 @@ def test_a_pin_that_would_move_another_variant_is_not_offered(pinned):
 
 def test_text_from_a_macro_is_never_edited(pinned):
     source = "#define TWO(a, b) Texture2D a; Texture2D b;\nTWO(x, y)\nTexture2D z;"
-    (after,) = pinned(D3D + source, anywhere=True).values()
+    (after,) = pinned(D3D + source, asked=True).values()
     assert after == source.replace("z;", "z : register(t2);")
 
 
@@ -65,6 +68,12 @@ def test_a_target_that_is_only_shown_is_not_pinned_alone(pinned):
 
 def test_nothing_is_proved_away_from_a_declaration_unless_asked(pinned):
     assert pinned(D3D + "Texture2D a;\n// $0") == {}
+
+
+def test_all_of_a_huge_file_is_proved_only_if_asked(pinned):
+    source = D3D + "".join(f"Texture2D t{n};\n" for n in range(300)) + "Texture2D $0last;"
+    assert list(pinned(source)) == ["Pin `last` where it is"]
+    assert len(pinned(source, asked=True)) == 2
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,7 @@ def test_doubt_names_the_define(shown):
         "void f() { Texture2D<float4> a; { $0a; } }",
         "void f() { for (int a = 0; ; ) { $0a; } }",
         "void f() { float a = 1; g($0a); }",
+        "void f() { float b, a = 1; $0a; }",
         "void f() { g().$0a; }",
         "void f(S s) { s.$0a; }",
         "// $0a",
@@ -135,6 +136,10 @@ def test_another_thing_of_the_same_name_has_no_hover(shown, source):
         "Texture2D f() { if (x) return a; return $0a; }",
         "void f() { x = y > a[0] ? y * a[1] : a$0[2]; }",
         "void f() { /* float a; */ $0a; }",
+        "void f() { // Now write it.\n$0a[0] = 1; }",
+        "void f() { // write the result\n$0a[0] = 1; }",
+        "void f() {\n#if 1\n#endif\n$0a[0] = 1; }",
+        "void f() { g(b, $0a); }",
     ],
 )
 def test_a_name_that_is_not_shadowed_is_the_global(shown, source):

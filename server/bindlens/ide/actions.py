@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Edit, Finding, Fix, Location
+from bindlens.ide.cursor import Cursor
 from bindlens.layout.model import Layout
 from bindlens.program.types import Variable
 from bindlens.source.text import Text
 from bindlens.workspace import View, Workspace
+
+_MANY = 200
 
 
 def fixes(
@@ -22,16 +25,28 @@ def fixes(
             yield from ((finding, fix) for fix in finding.fixes)
 
 
-def pins(workspace: Workspace, selection: Location, *, anywhere: bool) -> list[Fix]:
-    """For the selected declaration, and for the whole file. Proofs cost time, so unless the
-    user has asked (`anywhere`), there are none away from an automatic declaration.
+def pins(workspace: Workspace, selection: Location, *, asked: bool) -> list[Fix]:
+    """For the selected declaration, and for the whole file.
+
+    Editors also want them whenever the cursor rests, and proofs cost time. So unless the user has
+    `asked`, there are none away from an automatic declaration, and none for all of a huge file.
     """
     views = workspace.views(selection.path)
-    automatic = [_automatic(view.layout, selection.path) for view in views]
+    roots = [_automatic_roots(view.layout) for view in views]
+    whole = not views or len(roots[0]) <= _MANY
+    if not asked and views:
+        near = Cursor(workspace.files.read(selection.path), selection.start).statement
+        if not any(root.name in near for root in roots[0]):
+            return []
+        if not whole:
+            roots = [[root for root in own if root.name in near] for own in roots]
+    automatic = [
+        _by_extent(own, view.layout, selection.path) for view, own in zip(views, roots, strict=True)
+    ]
     everything = {at: variable for own in automatic for at, variable in own.items()}
     selected = [at for at in everything if at.start <= selection.end and selection.start <= at.end]
     wishes = [(f"`{everything[at].name}` where it is", {at}) for at in selected[:1]]
-    if (selected or anywhere) and len(everything) > len(wishes):
+    if len(everything) > len(wishes) and (asked or (selected and whole)):
         wishes.append(("all automatic bindings where they are", set(everything)))
     fixes = []
     for what, chosen in wishes:
@@ -44,10 +59,14 @@ def pins(workspace: Workspace, selection: Location, *, anywhere: bool) -> list[F
     return fixes
 
 
-def _automatic(layout: Layout, path: str) -> dict[Location, Variable]:
-    """The file's declarations that others can move, by their extent."""
-    roots = {b.root: None for b in layout.bindings if b.reason.automatic and not b.dropped}
-    located = {layout.program.locate(root.declaration): root for root in roots if root}
+def _automatic_roots(layout: Layout) -> list[Variable]:
+    """The declarations that others can move."""
+    moving = (b.root for b in layout.bindings if b.reason.automatic and not b.dropped)
+    return [root for root in dict.fromkeys(moving) if root]
+
+
+def _by_extent(roots: Sequence[Variable], layout: Layout, path: str) -> dict[Location, Variable]:
+    located = {layout.program.locate(root.declaration): root for root in roots}
     return {at: root for at, root in located.items() if at.path == path}
 
 

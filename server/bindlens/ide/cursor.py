@@ -11,6 +11,7 @@ _NEAR = 2000  # characters; no name, chain of members or declaration is longer
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _WORD_END = re.compile(r"\w*")
 _NOT_CODE = r'//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?'
+_NOISE = re.compile(rf"{_NOT_CODE}|#[^\r\n]*[\r\n]")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
 _STRUCT = re.compile(r"\b(?:struct|class)\s+(?:\[[^\n{};]*\]\s*)?(\w+)")
 # These are matched against reversed text, to read leftwards from a name.
@@ -18,6 +19,7 @@ _OWNERS = re.compile(r"(?:\s*\.\s*\w*)*")
 _QUALIFIER = re.compile(r"\s*(?:\.|::)")
 _TYPE = re.compile(r"\s+(\w+)|\s*>(?=\S)[\w\s,<>:.]*<\w")
 _NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "class"})
+_LISTED_END = re.compile(r"\s*(?:;|=(?!=))")
 _DECLARATOR_END = re.compile(r"\s*[=;,:)\[]")
 
 
@@ -45,7 +47,7 @@ class Cursor:
     @cached_property
     def chain(self) -> tuple[str, ...]:
         """The names of `lights[i].color`, as far as the cursor. The first is "" after a call."""
-        before, count = self._leftwards(self.word.start)[::-1], 1
+        before, count = self._code_before(self.word.start), 1
         while count:
             before, count = _SUBSCRIPT.subn("", before)
         before = before[::-1]
@@ -90,19 +92,24 @@ class Cursor:
                 brackets = max(0, brackets + (1 if token[0] == "(" else -1))
             elif token[0] == ";" and not brackets:
                 parameter = None
-            elif token[0] == name and self._declares(*token.span()):
+            elif token[0] == name and self._declares(*token.span(), in_list=not brackets):
                 if brackets:
                     parameter = token.start()
                 elif len(scopes) > 1:
                     scopes[-1] = token.start()
         return scopes[-1] if parameter is None else parameter
 
-    def _declares(self, start: int, end: int) -> bool:
-        before = self._leftwards(start)
+    def _declares(self, start: int, end: int, *, in_list: bool) -> bool:
+        before = self._code_before(start)[::-1]
         if _QUALIFIER.match(before) or not _DECLARATOR_END.match(self.text.content, end):
             return False
+        if before.lstrip().startswith(","):  # as in `float a, b = 1;`
+            return in_list and bool(_LISTED_END.match(self.text.content, end))
         type_ = _TYPE.match(before)
         return type_ is not None and (type_[1] or "")[::-1] not in _NOT_TYPES
+
+    def _code_before(self, offset: int) -> str:
+        return _NOISE.sub(" ", self.text.content[max(0, offset - _NEAR) : offset])
 
     def _leftwards(self, offset: int) -> str:
         return self.text.content[max(0, offset - _NEAR) : offset][::-1]

@@ -152,7 +152,7 @@ def _code_actions(
         ]
     if not only or any(kind in ("refactor", types.CodeActionKind.RefactorRewrite) for kind in only):
         asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        pins = actions.pins(server.session.workspace, selection, anywhere=asked)
+        pins = actions.pins(server.session.workspace, selection, asked=asked)
         found += [convert.code_action(fix, None, places) for fix in pins]
     return found
 

@@ -20,7 +20,10 @@ def path_of(uri: str) -> str:
         path = uris.to_fs_path(uri)
     except ValueError:
         return uri
-    return os.path.normpath(path) if path and os.path.isabs(path) else uri
+    if not (path and os.path.isabs(path)):
+        return uri
+    # Editors spell a drive letter either way; build tools write a capital.
+    return os.path.normpath(path[0].upper() + path[1:])
 
 
 class Codec:

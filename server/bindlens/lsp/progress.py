@@ -1,6 +1,7 @@
 """Shows long work to the user, and abandons work that nobody waits for."""
 
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -21,7 +22,7 @@ class ProgressMonitor(Monitor):
         self.progress: Progress | None = None  # set if the client can show it
         self._tokens = (f"bindlens-{number}" for number in itertools.count())
         self._unwanted: Callable[[], bool] = bool
-        self._started = self._reported = 0.0
+        self._started, self._reported = math.inf, 0.0
         self._token = ""
         self._created: Future[Any] | None = None
         self._begun = False
@@ -40,7 +41,7 @@ class ProgressMonitor(Monitor):
             if self.progress and self._begun:
                 self.progress.end(self._token, types.WorkDoneProgressEnd())
                 self._created = None
-            self._unwanted, self._begun = bool, False
+            self._unwanted, self._started, self._begun = bool, math.inf, False
 
     def step(self, task: str, done: int, total: int) -> None:
         if done < total and self._unwanted():
