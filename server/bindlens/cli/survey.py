@@ -47,9 +47,10 @@ def run(
 ) -> dict[_Task, _Result]:
     """`job` is pickled for workers that cannot be forked."""
     pending, results, start = deque(tasks), dict[_Task, _Result](), time.monotonic()
-    while pending and not (results and time.monotonic() - start > _WARM_UP_SECONDS):
-        task = pending.popleft()
-        results[task] = job(task)
+    for task, result in _alone(job, pending):
+        results[task] = result
+        if time.monotonic() - start > _WARM_UP_SECONDS:
+            break
     if not pending:
         return results
     seconds_left = (time.monotonic() - start) / len(results) * len(pending)
@@ -57,32 +58,40 @@ def run(
     pays = workers > 1 and seconds_left > _WORTH_SECONDS
     with progress(title, len(pending)) as advance:
         while pending:
-            count = workers * _share(results.values()) if pays else len(pending)
-            wave = [pending.popleft() for _ in range(min(count, len(pending)))]
-            answers = _in_workers(job, wave, workers) if pays else map(job, wave)
-            for task, answer in zip(wave, answers, strict=True):
-                results[task] = answer
+            for task, result in _shift(job, pending, workers) if pays else _alone(job, pending):
+                results[task] = result
                 advance()
     return results
 
 
-def _share(so_far: Collection[Result]) -> int:
-    """How many tasks one worker may do."""
-    files = sum(len(result.read) for result in so_far)
-    return max(_CHUNK, _FILES_A_WORKER * len(so_far) // max(files, 1))
+def _alone(
+    job: Callable[[_Task], _Result], pending: deque[_Task]
+) -> Iterator[tuple[_Task, _Result]]:
+    while pending:
+        task = pending.popleft()
+        yield task, job(task)
 
 
-def _in_workers(
-    job: Callable[[_Task], _Result], tasks: Sequence[_Task], workers: int
-) -> Iterator[_Result]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+def _shift(
+    job: Callable[[_Task], _Result], pending: deque[_Task], workers: int
+) -> Iterator[tuple[_Task, _Result]]:
+    """New workers take from `pending` until they have been through their share of files."""
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     gc.freeze()  # or a collection would copy every shared page
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, _adopt, (job,))
+    running: deque[Future[list[tuple[_Task, _Result]]]] = deque()
+    files_left = workers * _FILES_A_WORKER
     try:
-        yield from pool.map(_work, tasks, chunksize=_CHUNK)
+        while running or (pending and files_left > 0):
+            while pending and files_left > 0 and len(running) < 2 * workers:
+                chunk = [pending.popleft() for _ in range(min(_CHUNK, len(pending)))]
+                running.append(pool.submit(_work, chunk))
+            for task, result in running.popleft().result():
+                files_left -= len(result.read) + 1
+                yield task, result
     except BrokenExecutor:
         raise Failure("a worker process ended unexpectedly") from None
     finally:
@@ -99,5 +108,5 @@ def _adopt(job: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
 
 
-def _work(task: object) -> Any:
-    return _job(task)
+def _work(tasks: list[Any]) -> list[tuple[Any, Any]]:
+    return [(task, _job(task)) for task in tasks]
