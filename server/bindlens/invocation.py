@@ -64,6 +64,7 @@ class Stage(StrEnum):
 
 STAGE_NAMES: dict[str, Stage] = {stage.value: stage for stage in Stage} | {
     "pixel": Stage.FRAGMENT,
+    "raygen": Stage.RAY_GENERATION,
     "task": Stage.AMPLIFICATION,
     "tesscontrol": Stage.HULL,
     "tesseval": Stage.DOMAIN,

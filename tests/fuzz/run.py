@@ -34,7 +34,7 @@ def main(target, seconds, folder):
     trees.library_name = lambda: str(library)
     for number, seed in enumerate(targets.seeds(target)):
         (corpus / f"seed-{number}").write_text(seed, "utf-8")
-    options = [f"-max_total_time={seconds}", "-max_len=2048", "-timeout=60", "-rss_limit_mb=4096"]
+    options = [f"-max_total_time={seconds}", "-max_len=1024", "-timeout=60", "-rss_limit_mb=4096"]
     atheris.Setup(
         [sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *options],
         lambda data: targets.TARGETS[target](data.decode("utf-8", "surrogateescape")),

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.store import Unreadable
 from bindlens.syntax.root_signature_parser import parse_root_signature
+from bindlens.syntax.sections import Sections
 from bindlens.workspace.configuration.recipes import split_command, variants
 
 ROOT = os.path.abspath("/project")
@@ -64,7 +66,25 @@ def _analyse(invocation, front_end, size):
     return [(b.name, b.kind, b.space, b.index) for b in layout.bindings], found
 
 
+def _declarations(records):
+    for record in records:
+        struct = getattr(record, "struct", record)
+        inner = getattr(struct, "members", None) or getattr(record, "parameters", list)
+        yield type(record), getattr(struct, "name", None), list(_declarations(inner()))
+
+
 def parser(text):
+    """The grammar, its scanner and the mending, by way of an edit and from scratch."""
+    edited = Sections()
+    edited.read(text[: len(text) // 3] + text[len(text) // 2 :], MAIN)
+    one, other = (
+        (section.starts, [list(_declarations(records)) for records in section.records])
+        for section in (edited.read(text, MAIN), Sections().read(text, MAIN))
+    )
+    assert one == other
+
+
+def analysis(text):
     """Through to the checks, by way of an edit. The first character chooses the compiler."""
     invocation = compilers.parse_command(COMMANDS[ord(text[:1] or " ") % 7].split(), ROOT)
     text, (path,) = text[1:], invocation.files
@@ -87,7 +107,7 @@ def command_line(text):
         _analyse(compilers.parse_command(arguments, ROOT), FrontEnd(_files(SHADER)), len(SHADER))
 
 
-TARGETS = {f.__name__: f for f in (preprocessor, parser, root_signature, command_line)}
+TARGETS = {f.__name__: f for f in (preprocessor, parser, analysis, root_signature, command_line)}
 
 
 def seeds(target):
@@ -98,5 +118,7 @@ def seeds(target):
         return sorted({f"{command} main.hlsl" for command in named})
     if target == "root_signature":
         return sorted(set(re.findall(r'"(?:Root|Desc|CBV|SRV|UAV|Static)[^"\n]*"', tests)))
-    shaders = sorted({block[:2000] for block in tests.split('"""') if ";" in block})
-    return [f"{number % 7}{shader}" for number, shader in enumerate(shaders)]
+    shaders = sorted({block[:1000] for block in tests.split('"""') if ";" in block})
+    if target == "analysis":
+        return [f"{number % 7}{shader}" for number, shader in enumerate(shaders)]
+    return [re.sub(r"//.*", "", textwrap.dedent(shader)) for shader in shaders]

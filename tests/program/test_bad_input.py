@@ -103,12 +103,14 @@ def _chain(template, count):
         _chain("struct S{n} {{ S{before} a; }};\n", 3000),
         _chain("struct S{n} : S{before} {{ }};\n", 3000),
         _chain("typedef S{before} S{n};\n", 3000),
+        _chain("typedef Tuple<S{before}, S{before}> S{n};\n", 40),
         "struct Grow<T> { Grow<Grow<T>> a; Grow<T[2]> b; } Grow<int> x;",
     ],
-    ids=["doubling", "fields", "bases", "aliases", "generic"],
+    ids=["doubling", "fields", "bases", "aliases", "tuples", "generic"],
 )
 def test_types_past_a_limit_are_refused(source):
-    assert TroubleKind.TOO_LARGE in {trouble.kind for trouble in build(source).troubles}
+    troubles = build(source, intrinsics=frozenset({"Tuple"})).troubles
+    assert TroubleKind.TOO_LARGE in {trouble.kind for trouble in troubles}
 
 
 @pytest.mark.parametrize("bracket", ["(", "[", "{", "<", "struct S {", "a<", "namespace n {"])

@@ -20,8 +20,8 @@ def test_declarators_keep_their_own_dimensions_and_pointers():
 
 
 def test_a_modifier_of_one_language_is_a_name_in_another():
-    found = types("float sample; float line, buffer2; float property; float extension[2];")
-    assert list(found) == ["sample", "line", "buffer2", "property", "extension"]
+    found = types("float sample; float line, layout; float property; float extension[2];")
+    assert list(found) == ["sample", "line", "layout", "property", "extension"]
 
 
 def test_statics_and_methods_are_not_fields():

@@ -141,6 +141,9 @@ class Usage(Protocol):
     def of(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
         """By this entry point, or any of the program's. MAYBE if there is none."""
 
+    def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
+        """Like `of`, but code that the optimiser would remove counts too."""
+
 
 class Fact:
     """Something that an allocator noticed. See `facts.py`."""

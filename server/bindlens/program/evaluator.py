@@ -68,6 +68,10 @@ class Evaluator(ABC):
     def deeper(self, site: Site) -> Doubt | None:
         """Count one more level of nesting. A doubt, with nothing counted, if there are too many."""
 
+    @abstractmethod
+    def within_limits(self, type_: Type, site: Site) -> Type:
+        """The type, or `Unknown` if it is too large to lay out."""
+
     depth = 0
 
     def value(self, written: Fragment, scope: Scope) -> Value:
@@ -221,7 +225,7 @@ class Evaluator(ABC):
             arguments.append(
                 self.as_integer(value, site) if is_number else self.as_type(value, site, indirect)
             )
-        return Intrinsic(full_name, tuple(arguments))
+        return self.within_limits(Intrinsic(full_name, tuple(arguments)), site)
 
     def builtin(self, builtin: Builtin, name: Name, site: Site) -> Value:
         if not isinstance(builtin, Traits | str):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bindlens import limits
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Language
 from bindlens.program.annotations import (
@@ -27,14 +26,13 @@ from bindlens.program.types import (
     Array,
     Block,
     Interface,
-    Intrinsic,
-    Resource,
     Scalar,
     Struct,
     Type,
     Unknown,
     Variable,
     Vector,
+    bulk,
     spell,
 )
 from bindlens.source.expansion import TroubleKind
@@ -198,18 +196,13 @@ class Lowering(Resolver):
             elif isinstance(base, Unknown) and self._may_be_struct(written, record):
                 fields.append(_stand_in(base.doubt, scope.item))
         fields += self._variables(record.members() if record.members else (), scope)
-        parts = [_bulk(type_) for type_ in (*bases, *(field.type for field in fields))]
+        parts = [bulk(type_) for type_ in (*bases, *(field.type for field in fields))]
         weight = sum(weight + 1 for weight, _ in parts)
         depth = 1 + max((depth for _, depth in parts), default=0)
-        if weight > limits.FLATTENED_MEMBERS:
-            problem = f"has more than {limits.FLATTENED_MEMBERS:,} members when flattened"
-        elif depth > limits.NESTING:
-            problem = f"nests types more than {limits.NESTING} deep"
-        else:
-            return Struct(
-                instance.name, site.span, tuple(fields), tuple(bases), annotations, weight, depth
-            )
-        return Unknown(self.trouble(TroubleKind.TOO_LARGE, site.doubt(problem)))
+        struct = Struct(
+            instance.name, site.span, tuple(fields), tuple(bases), annotations, weight, depth
+        )
+        return self.within_limits(struct, site)
 
     def _may_be_struct(self, base: Fragment, record: StructRecord) -> bool:
         """In Slang only the first base can be, and the core module declares many interfaces."""
@@ -297,15 +290,3 @@ def _stand_in(doubt: Doubt, item: Item) -> Variable:
     """For members that cannot be read: those after them have no known place."""
     span = doubt.place if isinstance(doubt.place, Span) else item.span(0, 0)
     return Variable("?", Unknown(doubt), span, span, span, frozenset(), UNANNOTATED)
-
-
-def _bulk(type_: Type | int | None) -> tuple[int, int]:
-    """The flattened members and the nesting depth of a type."""
-    if isinstance(type_, Struct):
-        return type_.weight, type_.depth
-    if isinstance(type_, Array | Block | Resource):
-        return _bulk(type_.element)
-    if isinstance(type_, Intrinsic) and type_.arguments:
-        parts = [_bulk(argument) for argument in type_.arguments]
-        return sum(weight + 1 for weight, _ in parts), 1 + max(depth for _, depth in parts)
-    return 0, 0

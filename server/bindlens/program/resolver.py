@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from bindlens import limits
 from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
 from bindlens.program.arithmetic import Specialized
@@ -21,7 +22,7 @@ from bindlens.program.scopes import (
     Value,
     named,
 )
-from bindlens.program.types import Array, Open, Pointer, Type, Unknown, spell
+from bindlens.program.types import Array, Open, Pointer, Type, Unknown, bulk, spell
 from bindlens.source.expansion import TroubleKind
 from bindlens.syntax import expressions
 from bindlens.syntax.expressions import Name
@@ -73,6 +74,16 @@ class Resolver(Evaluator):
             return self.trouble(TroubleKind.TOO_LARGE, site.doubt("is nested too deeply"))
         self.depth += 1
         return None
+
+    def within_limits(self, type_: Type, site: Site) -> Type:
+        weight, depth = bulk(type_)
+        if weight > limits.FLATTENED_MEMBERS:
+            problem = f"has more than {limits.FLATTENED_MEMBERS:,} members when flattened"
+        elif depth > limits.NESTING:
+            problem = f"nests types more than {limits.NESTING} deep"
+        else:
+            return type_
+        return Unknown(self.trouble(TroubleKind.TOO_LARGE, site.doubt(problem)))
 
     def scope_of(self, item: Item) -> Scope:
         if not item.defines:

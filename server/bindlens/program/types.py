@@ -177,6 +177,18 @@ def all_fields(struct: Struct) -> tuple[Variable, ...]:
     return (*(field for base in struct.bases for field in all_fields(base)), *struct.fields)
 
 
+def bulk(type_: Type | int | None) -> tuple[int, int]:
+    """The flattened members and the nesting depth of a type."""
+    if isinstance(type_, Struct):
+        return type_.weight, type_.depth
+    if isinstance(type_, Array | Block | Resource):
+        return bulk(type_.element)
+    if isinstance(type_, Intrinsic) and type_.arguments:
+        parts = [bulk(argument) for argument in type_.arguments]
+        return sum(weight + 1 for weight, _ in parts), 1 + max(depth for _, depth in parts)
+    return 0, 0
+
+
 def spell(type_: Type | int, style: Literal["hlsl", "glsl"] = "hlsl") -> str:
     """The type as a user would write it."""
     match type_:

@@ -131,6 +131,8 @@ class _Reader:
 
     def _word(self, node: Node, sort: Sort) -> Word:
         text, start = self.fragment(node)
+        if text == "layout":  # without arguments, it is a name
+            return Word(Sort.NAME, text, start)
         if sort is Sort.LAYOUT:
             if not (text.startswith("layout") and node.named_children):
                 return Word(sort, text, start, (Fragment(text, start),))
