@@ -117,3 +117,14 @@ def test_a_struct_of_unknown_length_may_not_fit_its_gap():
 def test_a_parameter_of_unknown_type_may_be_a_resource():
     source = '[shader("fragment")] void f(Texture2D before, Missing m, Texture2D after) {}'
     assert slots(shader(D3D, source)) == {"before": "t0", "after": "t1?"}
+
+
+def test_a_shift_beside_a_block_is_added_to_it_by_slangc():
+    """Reflection puts `outer.inner.wrap` at binding 0, and the SPIR-V at 400."""
+    source = """
+        struct Inner { SamplerState wrap; };
+        struct Outer { SamplerState clamp; ParameterBlock<Inner> inner; };
+        Outer outer;
+    """
+    found = slots(shader(f"{VULKAN} -fvk-s-shift 400 0", source))
+    assert found == {"outer.clamp": "binding400", "outer.inner.wrap": "binding0 set1?"}

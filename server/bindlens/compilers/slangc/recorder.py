@@ -45,7 +45,7 @@ class Recorder:
             if leaf.kind not in self._shown:
                 continue
             if leaf.space is not None and (around := (scope or parameter.places).get(leaf.kind)):
-                leaf = leaf.within(root, (around.first or 0) + around.space)
+                leaf = self._beside(leaf, parameter, around)
             if in_globals and self._follows_globals(leaf):
                 leaf = leaf.disputed(root)
             binding = self._binding(name + leaf.path, leaf, parameter)
@@ -87,6 +87,14 @@ class Recorder:
         self._add(binding, kind, shifts=not entry and reason.why is not Why.FLAG)
         self._globals = self._globals if entry else binding
         self._layout.buffers.append(self._rules.loose_buffer(name, variables, packing, entry))
+
+    def _beside(self, leaf: Leaf, parameter: Parameter, around: Place) -> Leaf:
+        """A leaf with a space of its own, when the parameter has other slots of its kind."""
+        shift = None if parameter.entry else self._rules.options.shift(leaf.kind, around.space)
+        leaf = leaf.within(parameter.variable, (around.first or 0) + (shift.amount if shift else 0))
+        if around.space and leaf.nesting is not Nesting.BLOCK:
+            return leaf.disputed(parameter.variable)
+        return leaf
 
     def _follows_globals(self, leaf: Leaf) -> bool:
         """slangc's code adds the slot of `$Globals` to the resources of a global that has data."""
