@@ -27,6 +27,12 @@ CASES = {
         "busy[0]",
         {"pin": "t0 unused", "busy": "t1"},
     ),
+    "legacy reservation takes a texture buffer's number among the b registers too": (
+        "-flegacy-resource-reservation",
+        "tbuffer T : register(t0) { float t; } cbuffer C { float c; }",
+        "c + t",
+        {"T": "t0", "C": "b1"},
+    ),
     "globals come first and texture buffers last": (
         "",
         "cbuffer C { float c; } float g; tbuffer T { float t; } Buffer<float> b;",

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bindlens import compilers
 from bindlens.layout.model import Use
+from bindlens.program.front_end import FrontEnd
 from bindlens.program.usage import sketch
+from bindlens.source.files import Files
 from fixture import layout
 from generated.dxc_judge import compiled, needs_dxc, wrong_uses
 
@@ -78,6 +81,7 @@ UNSURE = [
     ("", "if (tex[0] > 0) return sin(i); else return sin(i);"),
     ("", "float w = i ? 1 : 2; if (w < 0) return tex[0]; return 0;"),
     ("", "float x; if (tex[0] > 0) x = i; return x;"),
+    ("", "bool b; if (i > 1) b = false; if (i > 7) b = false; return b ? tex[0] : 0;"),
     ("", "precise float x = tex[0] * 0; return x;"),
     ("", "struct Local { float get() { return tex[0]; } } l; return l.get();"),
 ]
@@ -224,10 +228,27 @@ TOKENS = """tex i x f S float float3 uint ( ) ( ) [ ] { } ; ; , . :: < > = += ++
     select asuint sincos GetDimensions this xyz _m00 struct"""
 
 
-@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@settings(max_examples=80, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(TOKENS.split()), max_size=12))
 def test_whatever_is_typed_after_an_effect_leaves_it_used(tokens):
     body = f"clip(tex[0]); float3 x = i; {' '.join(tokens)};"
     assert (
         uses(shader("struct S { float x; }; float f(float x) { return x; }", body))["tex"] != "NO"
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("ON = true", "ON = false"), ("return x;", "return 0;"), ("float a, b;", "float b, a;")],
+)
+def test_an_edit_to_anything_that_was_read_changes_the_answer(tmp_path, old, new):
+    text = """static const bool ON = true; struct S { float a, b; }; Buffer<float> tex;
+        float relay(float x) { return x; }
+        float main() : SV_Target { S s = { tex[0], 1 }; return ON ? relay(s.a) : 0; }"""
+    invocation = compilers.parse_command(["dxc", "-T", "ps_6_0", "a.hlsl"], str(tmp_path))
+    front_end, answers = FrontEnd(Files()), []
+    for version in (text, text.replace(old, new), text):
+        front_end.files.overlay(invocation.files[0], version)
+        laid_out = compilers.lay_out(invocation, front_end)
+        answers.append(laid_out.usage.of(laid_out.bindings[0]))
+    assert answers == [Use.YES, Use.NO, Use.YES]

@@ -16,6 +16,7 @@ from bindlens.program.resources import ResourceClass
 
 KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
 FIRST_FREE = Reason(Why.FIRST_FREE)
+_RESERVATION = "-flegacy-resource-reservation"
 _NO_ENTRY = UsageDoubt("which resources the entry point uses, and none is known")
 _LINKER = Doubt("the linker: a library has no automatic registers without `-auto-binding-space`")
 
@@ -38,8 +39,11 @@ def assign(allocator: Allocator, claims: Iterable[Claim]) -> None:
     groups: dict[tuple[Kind, int], list[Claim]] = defaultdict(list)
     for claim in claims:
         groups[claim.binding.kind, claim.binding.space].append(claim)
-    for group in groups.values():
-        _Group(allocator, group).assign()
+    for (kind, space), group in groups.items():
+        assigner = _Group(allocator, group)
+        if kind is Kind.B and _RESERVATION in allocator.options.flags:
+            assigner.reserve(groups.get((Kind.T, space), ()))
+        assigner.assign()
 
 
 class _Group:
@@ -58,6 +62,13 @@ class _Group:
         # The lowest register that may turn out free or taken after all, and why.
         self._unsure_from = END
         self._doubt: Doubt | None = None
+
+    def reserve(self, claims: Iterable[Claim]) -> None:
+        """When dxc reserves registers, it still counts texture buffers as constant buffers."""
+        for binding, rank in claims:
+            is_written = rank is Rank.TEXTURE_BUFFER and binding.reason.why is Why.EXPLICIT
+            if is_written and binding.index is not None:
+                self._ranges.claim(binding.index, binding.count, binding.name)
 
     def assign(self) -> None:
         if self._options.library and self._options.default_space is None:
@@ -83,7 +94,7 @@ class _Group:
 
     def _claim_written(self, binding: Binding) -> None:
         is_global = binding.variable is binding.root
-        reserved = is_global and "-flegacy-resource-reservation" in self._options.flags
+        reserved = is_global and _RESERVATION in self._options.flags
         use = self._use(binding)
         if use is Use.NO and not reserved:
             self._vacated.append(binding)

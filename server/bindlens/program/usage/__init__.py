@@ -23,6 +23,8 @@ from bindlens.program.usage.tree import COUNTING, HEAPS
 __all__ = ["COUNTING", "HEAPS", "Certainty", "Manner", "Path", "Reach", "Scope", "Sighting"]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
+_REMEMBERED = 32
+_remembered: dict[object, tuple[_Kept, Certainty]] = {}
 
 
 class Manner(NamedTuple):
@@ -65,6 +67,16 @@ class Reach:
 
     @cached_property
     def _kept(self) -> tuple[_Kept, Certainty]:
+        """Reused while the code and the globals that it names are the same objects."""
+        named = frozenset(sighting.what for sighting in self._mentions.sightings)
+        key = tuple(self._roots), frozenset(self._outline.code), named, self._manner
+        if (kept := _remembered.get(key)) is None:
+            if len(_remembered) >= _REMEMBERED:
+                _remembered.clear()
+            kept = _remembered[key] = self._interpret()
+        return kept
+
+    def _interpret(self) -> tuple[_Kept, Certainty]:
         """The sources that survive, and what holds for every other that is mentioned."""
         interpreter = Interpreter(self._scope)
         interpreter.shares_statics = self._manner.library

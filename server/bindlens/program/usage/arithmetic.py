@@ -171,7 +171,7 @@ def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
         return (0, 1) if other and "uint" in other.name else ()
     if name in ("&&", "||") and not all(each.sure or each.number is not None for each in operands):
         return (0, 1)
-    if name in ("*", "&") and any(each.maybe and not each.sure for each in operands):
+    if name in ("*", "&") and any(each.shaky for each in operands):
         return (0, 1)  # it may turn out to be zero
     return ()
 

@@ -143,7 +143,7 @@ class Evaluator(ABC):
             elif static.initializer:
                 frame = Frame(static.namespace, home_of(static))
                 value = self.elsewhere(static.initializer, type_, frame)
-            elif static.owner or "const" in static.modifiers:  # it is defined somewhere else
+            elif static.owner:  # it is defined somewhere else
                 value = self.give_up()
             if self.shares_statics and "const" not in static.modifiers and value.number is not None:
                 value = Value(value.type)

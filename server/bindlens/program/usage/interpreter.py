@@ -18,6 +18,7 @@ from bindlens.program.usage.values import (
     NOTHING,
     RUNTIME,
     Value,
+    blur,
     construct,
     contents,
     convert,
@@ -161,7 +162,9 @@ class Interpreter(Flow):
             joined = self.joiner.join(joined, self.state, NOTHING)
         self.state = joined or before
         self.state.certain = before.certain
-        return self.state.locals.pop(_OVERLOAD)
+        value = self.state.locals.pop(_OVERLOAD)
+        same_type = len({function.signature().result.type for function in chosen}) == 1
+        return value if same_type else blur(None, [value])
 
     def _invoke(self, function: Function, places: Sequence[Place], this: Place | None) -> Value:
         signature = function.signature()

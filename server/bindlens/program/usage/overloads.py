@@ -8,6 +8,7 @@ from bindlens.program.usage.scope import known
 from bindlens.program.usage.values import Value, contents, part_types, scalar_of
 
 _EXACT, _CONVERTED, _RESHAPED, _IMPOSSIBLE = range(4)
+_Cost = int | Type  # the parameter's type, where the cost is not known
 
 
 def methods_of(struct: Struct, methods: Sequence[Function]) -> list[Function]:
@@ -33,21 +34,21 @@ def converts(function: Function, arguments: Sequence[Value]) -> bool:
     return any(cost != _EXACT for cost in _costs(function, arguments))
 
 
-def _costs(function: Function, arguments: Sequence[Value]) -> list[int | None]:
-    pairs = zip(arguments, function.signature().parameters, strict=False)
-    return [_cost(argument.type, known(parameter.type)) for argument, parameter in pairs]
+def _costs(function: Function, arguments: Sequence[Value]) -> list[_Cost]:
+    costs: list[_Cost] = []
+    for argument, parameter in zip(arguments, function.signature().parameters, strict=False):
+        cost = _cost(argument.type, known(parameter.type))
+        costs.append(parameter.type if cost is None else cost)
+    return costs
 
 
-def _beats(ours: Sequence[int | None], theirs: Sequence[int | None]) -> bool:
+def _beats(ours: Sequence[_Cost], theirs: Sequence[_Cost]) -> bool:
     better = False
     for one, other in zip(ours, theirs, strict=False):
-        if one is None or other is None:
-            if one is not other:
+        if one != other:
+            if not isinstance(one, int) or not isinstance(other, int) or one > other:
                 return False
-        elif one > other:
-            return False
-        else:
-            better |= one < other
+            better = True
     return better
 
 

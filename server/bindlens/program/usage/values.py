@@ -57,6 +57,11 @@ class Value:
         mark = hash((self.mark, step))
         return Value(type_, self.sure, self.maybe, self.number, (), self.undefined, mark)
 
+    @property
+    def shaky(self) -> bool:
+        """Whether it was read from something, and yet may turn out to be a constant."""
+        return bool(self.maybe) and not self.sure
+
     def resembles(self, other: "Value") -> bool:
         return self.mark == other.mark and self.maybe == other.maybe
 
@@ -264,13 +269,17 @@ def choose(first: Value, second: Value, choice: Value, trust: tuple[bool, bool])
         trust = False, False  # DXIL cannot choose between resources: the optimiser must settle it
     sure = first.sure & second.sure
     sure |= (first.sure if trust[0] else 0) | (second.sure if trust[1] else 0)
-    if all(trust) and not is_open and not first.resembles(second):
+    if all(trust) and not (is_open or first.resembles(second) or _may_agree(first, second)):
         sure |= choice.sure
     result = mix(first.type or second.type, (first, second, choice), "?")
     result.sure = sure
     if first.choices and second.choices and len(first.choices) < _LONGEST_ARRAY:
         result.choices = tuple({*first.choices, *second.choices})
     return result
+
+
+def _may_agree(first: Value, second: Value) -> bool:
+    return (first.shaky and not second.sure) or (second.shaky and not first.sure)
 
 
 def forget(before: Value, after: Value, choice: Value) -> Value:
@@ -280,7 +289,8 @@ def forget(before: Value, after: Value, choice: Value) -> Value:
     if after.parts and len(olds := split(before)) == len(after.parts):
         pairs = zip(olds, after.parts, strict=True)
         return compose(after.type, [forget(*pair, choice) for pair in pairs])
-    return mix(after.type, (after, choice))
+    result = mix(after.type, (after, choice))
+    return result.weakened() if after.shaky or (before.undefined and not after.sure) else result
 
 
 def changes(before: Value, after: Value) -> Value:
