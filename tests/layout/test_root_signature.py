@@ -54,10 +54,11 @@ def test_gaps(signature, lack):
         ("RWStructuredBuffer<float> a;", "a.IncrementCounter()", [Lack.NEEDS_TABLE]),
         ("ConsumeStructuredBuffer<float> a;", "a.Consume()", [Lack.NEEDS_TABLE]),
         ("RWBuffer<float> a;", "a[0]", [Lack.NEEDS_TABLE]),
+        ("tbuffer T { float a; }", "a", [Lack.NEEDS_TABLE]),
     ],
 )
 def test_a_root_descriptor_is_only_an_address(declaration, result, lacks):
-    assert [gap.lack for gap in cover("UAV(u0)", declaration, result).gaps] == lacks
+    assert [gap.lack for gap in cover("UAV(u0), SRV(t0)", declaration, result).gaps] == lacks
 
 
 def test_an_unbounded_array_needs_only_its_first_register():

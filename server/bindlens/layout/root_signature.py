@@ -13,7 +13,7 @@ from bindlens.layout.usage import ProgramUsage
 from bindlens.program.annotations import Argument
 from bindlens.program.model import EntryPoint
 from bindlens.program.resources import Counter
-from bindlens.program.types import Resource, innermost
+from bindlens.program.types import Block, BlockKind, Resource, innermost
 from bindlens.syntax.root_signature import Form, Parameter, Range, RootSignature, Visibility
 from bindlens.syntax.root_signature_parser import parse_root_signature
 
@@ -155,7 +155,7 @@ class _Judge:
     def _needs_table(self, binding: Binding) -> bool:
         resource = binding.type and innermost(binding.type)
         if not isinstance(resource, Resource):
-            return False
+            return isinstance(resource, Block) and resource.kind is BlockKind.TEXTURE
         traits, usage = resource.traits, self._layout.usage
         if traits.counter is Counter.OPTIONAL and isinstance(usage, ProgramUsage):
             return bool(binding.variable and usage.reach(self._entry).counts_with(binding.variable))

@@ -66,6 +66,7 @@ UNUSED = [
     ("", "float x = tex[0]; x = 1; return x;"),
     ("", "float x = 0; if (tex[0] > 0) x = 1; return i;"),
     ("", "return tex[0] * 0;"),
+    ("Buffer<float> b; static Buffer<float> both[] = { tex, b };", "return both[1][0];"),
     (PAIR, "Pair p = (Pair)1; p.fill(); return p.first();"),
     (
         "void get(out float x, out float y) { x = 1; y = tex[0]; }",

@@ -69,8 +69,8 @@ class _Side:
     def place(self, ports: Sequence[Port]) -> None:
         written = [(port.varying, attribute) for port in ports if (attribute := _written(port))]
         others = [port for port in ports if not _written(port)]
-        if written and others:
-            explicit, implicit = written[0][0].variable, others[0].varying.variable
+        if written and (known := [port for port in others if not port.varying.doubt]):
+            explicit, implicit = written[0][0].variable, known[0].varying.variable
             self._facts.append(facts.MixedLocations(explicit, implicit, Verdict.REFUSES))
         self._place_written(written)
         for port in others:

@@ -107,7 +107,7 @@ class Evaluator(ABC):
     def initialise(self, node: tree.Expression, type_: Type | None) -> Value:
         if not isinstance(node, tree.Braces):
             return convert(self.evaluate(node), type_)
-        if isinstance(type_, Array) and type_.length is None:
+        if isinstance(type_, Array) and not isinstance(type_.length, int):
             return construct_unsized(type_, self._items(node))
         if len(wanted := part_types(type_)) != len(node.items):
             return construct(type_, self._items(node))

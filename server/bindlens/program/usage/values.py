@@ -212,7 +212,8 @@ def construct(type_: Type | None, items: Sequence[Value]) -> Value:
     if len(wanted) == len(items) and all(map(_fills, items, wanted)):
         return compose(type_, [convert(*pair) for pair in zip(items, wanted, strict=True)])
     if not wanted:
-        return mix(type_, items) if isinstance(type_, Array) else blur(type_, items)
+        is_table = isinstance(type_, Array) and not isinstance(innermost(type_), Resource)
+        return mix(type_, items) if is_table else blur(type_, items)
     slots = _leaves(Value(type_))
     leaves = [_leaves(item) for item in items]
     vague = [at for at, item in enumerate(items) if item.type is None]
@@ -230,7 +231,7 @@ def construct(type_: Type | None, items: Sequence[Value]) -> Value:
 def construct_unsized(array: Array, items: Sequence[Value]) -> Value:
     """`T x[] = {...}` has as many elements as the items fill."""
     if any(item.type is None for item in items):
-        return mix(array, items)
+        return blur(array, items)
     scalars = sum(len(_leaves(item)) for item in items)
     length = scalars // len(_leaves(Value(known(array.element))))
     return construct(Array(array.element, length), items)
