@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from vscode import ROOT, window
 
 IMAGES = ROOT / "docs/images"
-SIZE = {"width": 1360, "height": 860}
-WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1360, "height": 830}
+SIZE = {"width": 1360, "height": 820}
+TALL = SIZE | {"height": 1400}  # a hover may take a quarter of the editor's height
+WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1360, "height": 790}
 SETTLE = 1500  # milliseconds, for colours and fades
 THEMES = {"dark": ("Dark Modern", "vscode-dark"), "light": ("Light Modern", "vscode-light")}
 FONTS = """<fontconfig>
@@ -47,6 +48,7 @@ def take(code):
         page.wait_for_timeout(SETTLE)
         page.screenshot(path=IMAGES / f"{picture}.png", clip=around(hover.bounding_box()))
         page.keyboard.press("Escape")
+    page.set_viewport_size(SIZE)
     code.run("bindlens: Show Binding Map")
     code.map.locator(".clash").wait_for()
     code.line("struct Material").click()
@@ -72,7 +74,7 @@ def main():
         folder = shutil.copytree(ROOT / "examples/showcase", Path(scratch, "showcase"))
         os.environ["FONTCONFIG_FILE"] = str(fonts := Path(scratch, "fonts.conf"))
         fonts.write_text(FONTS)
-        size = {"viewport": SIZE, "device_scale_factor": 1.5}
+        size = {"viewport": TALL, "device_scale_factor": 1.5}
         with window(folder, Path(scratch), LOOK, **size) as code:
             take(code)
 

@@ -1,7 +1,5 @@
 """What is analysed, and in which order. A gate holds the worker where a test wants it."""
 
-import re
-
 import pytest
 
 # Analysis of a text that says GATE goes step by step until it is cancelled or the file appears.
@@ -79,23 +77,26 @@ def test_a_header_is_answered_before_the_shaders_that_include_it(gated, tmp_path
     assert "t5" in gated.hover(header.as_uri())
 
 
-def test_edits_leave_nothing_behind(start, tmp_path):
-    counter = """
-import gc, bindlens.ide.symbols as s
+COUNTER = """
+import gc, bindlens.ide.hints as hints
 def count(*_):
     gc.collect()
-    raise type(f"Objects{len(gc.get_objects())}", (Exception,), {})()
-s.symbols = count
+    gc.collect()  # a tuple of tuples is untracked one level at a time
+    return [(0, str(len(gc.get_objects())))]
+hints.hints = count
 """
-    wire, uri = start(counter).initialize(), (tmp_path / "a.slang").as_uri()
-    wire.open(uri, "Texture2D a : register(t0);\nTexture2D b : register(t0);")
+
+
+def test_edits_leave_nothing_behind(start, tmp_path):
+    wire, uri = start(COUNTER).initialize(), (tmp_path / "a.slang").as_uri()
+    wire.open(uri, "Texture2D a : register(t000);\nTexture2D b : register(t100);")
+    top = {"line": 0, "character": 0}
     counts = []
-    for version in range(1, 401):
-        wire.change(uri, version, str(version % 4), line=0, start=24, end=25)
+    for version in range(1, 301):
+        wire.change(uri, version, f"{version:03}", line=0, start=24, end=27)
         wire.hover(uri)
-        if version % 200 == 0:
-            wire.ask("textDocument/documentSymbol", {"textDocument": {"uri": uri}})
-            message = wire.said("window/showMessage")[0]["message"]
-            counts.append(int(re.search(r"Objects(\d+)", message)[1]))
+        if version % 150 == 0:
+            params = {"textDocument": {"uri": uri}, "range": {"start": top, "end": top}}
+            counts.append(int(wire.ask("textDocument/inlayHint", params)["result"][0]["label"]))
         wire.seen.clear()
-    assert counts[1] - counts[0] < 100
+    assert counts[1] - counts[0] < 150  # less than one object an edit

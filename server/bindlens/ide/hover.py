@@ -83,7 +83,7 @@ def _reasons(layout: Layout, bindings: Sequence[Binding]) -> Iterator[str]:
     dropped = all(binding.dropped for binding in bindings)
     for binding in bindings:
         yield from wording.caveats(binding, layout)[binding.dropped and not dropped :]
-    if bindings and not dropped and all(layout.usage.of(b) is Use.NO for b in bindings):
+    if bindings and not dropped and all(layout.usage.mentions(b) is Use.NO for b in bindings):
         yield "unused: no entry point reads it"
     coverages = root_signatures(layout) if alone else ()
     for coverage in coverages:

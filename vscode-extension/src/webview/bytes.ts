@@ -25,6 +25,7 @@ function drawBuffer(name: string, packed: Packed[]): HTMLElement {
       .filter(([, runs]) => new Set(runs.map((run) => run.offset)).size > 1)
       .map(([member]) => member),
   );
+  const strides = new Set(packed.map((bytes) => bytes.stride));
   const classes = (run: Run): (string | false)[] => [HUES[names.indexOf(owner(run)) % HUES.length] ?? false, moved.has(run.name) && "moved"];
   return element(
     "section",
@@ -33,7 +34,7 @@ function drawBuffer(name: string, packed: Packed[]): HTMLElement {
       "header",
       "",
       element("h2", "", tile({ name, detail: `\`${name}\``, location: packed[0]?.location ?? null }, "title", name)),
-      ways.length > 1 && element("span", "badge warn", "differs between targets"),
+      (moved.size > 0 || strides.size > 1) && element("span", "badge warn", "differs between targets"),
     ),
     element("div", "ways", ...ways.map((way) => drawWay(way, classes))),
   );
@@ -41,9 +42,11 @@ function drawBuffer(name: string, packed: Packed[]): HTMLElement {
 
 function drawWay(way: Packed[], classes: (run: Run) => (string | false)[]): HTMLElement {
   const [{ name, size, stride, runs }] = way as [Packed];
+  // Padding inside a run that stands for many values is not known, so neither is the total.
+  const whole = !runs.some((run) => run.name?.match(/[-…]/));
   const padding = runs.reduce((sum, run) => sum + (run.name === null ? run.size : 0), 0);
   const packings = [...new Set(way.map((one) => one.packing))].join(", ");
-  const facts = [packings, stride === null ? `${size} bytes` : `stride ${stride}`, padding > 0 && `${padding} padding`];
+  const facts = [packings, stride === null ? `${size} bytes` : `stride ${stride}`, whole && padding > 0 && `${padding} padding`];
   const rows = [...Map.groupBy(runs.flatMap(cut), (piece) => piece.offset - (piece.offset % ROW))];
   return element(
     "figure",
