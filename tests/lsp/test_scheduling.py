@@ -95,8 +95,8 @@ def test_edits_leave_nothing_behind(start, tmp_path):
     for version in range(1, 301):
         wire.change(uri, version, f"{version:03}", line=0, start=24, end=27)
         wire.hover(uri)
-        if version % 150 == 0:
+        if version in (1, 150, 300):  # the first answer builds its converters
             params = {"textDocument": {"uri": uri}, "range": {"start": top, "end": top}}
             counts.append(int(wire.ask("textDocument/inlayHint", params)["result"][0]["label"]))
         wire.seen.clear()
-    assert counts[1] - counts[0] < 150  # less than one object an edit
+    assert counts[2] - counts[1] < 150  # less than one object an edit
