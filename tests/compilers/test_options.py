@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from bindlens.compilers import parse_command
 from bindlens.compilers.options import INPUT, Option, Scanner, absolute
 from bindlens.invocation import CommandError
 
@@ -63,3 +64,8 @@ def test_values_are_converted():
 def test_paths_may_be_written_for_windows(tmp_path):
     assert absolute("a\\..\\b\\c.hlsl", str(tmp_path)) == os.path.join(tmp_path, "b", "c.hlsl")
     assert absolute("untitled:Untitled-1", str(tmp_path)) == "untitled:Untitled-1"
+
+
+def test_a_nul_character_is_refused_before_it_reaches_the_file_system():
+    with pytest.raises(CommandError, match="NUL"):
+        parse_command(["dxc", "main.hl\0"], os.getcwd())

@@ -1,6 +1,7 @@
 import pytest
 
 from bindlens.workspace import Choice, Settings
+from bindlens.workspace.inference.names import has_stray_stage
 from fixture import slots
 
 PIXEL = "float4 main() : SV_Target { return 0; }"
@@ -19,6 +20,7 @@ GLSL = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() {}"
         ("a.txt", GLSL, "glslang"),
         ("a.slang", GLSL, "glslang"),
         ("a.slang", PIXEL, "slangc"),
+        ("a.slang", '#version 460\n[shader("pixel")] vec4 paint() { return vec4(0); }', "slangc"),
         ("a.hlsl", f"struct S {{ float x; }}; ParameterBlock<S> s;\n{PIXEL}", "slangc"),
     ],
 )
@@ -111,6 +113,11 @@ def test_the_guess_follows_the_text(project):
         ("a.hlsl", "// [[vk::binding(0)]]\nTexture2D t;", ["d3d12"]),
         ("a.hlsl", "[[vk::binding(0)]] Texture2D t : register(t0);", ["d3d12", "vulkan"]),
         ("a.hlsl", "#ifdef __spirv__\n[[vk::binding(0)]]\n#endif\nTexture2D t;", ["d3d12"]),
+        (
+            "a.hlsl",
+            "[[vk::binding(0)]] Texture2D t : register(t0); [[vk::push_constant]] Draw draw;",
+            ["vulkan"],
+        ),
         ("a.frag", "Texture2D t : register(t0);", ["vulkan"]),
         ("a.frag", GLSL, ["vulkan"]),
         ("a.frag", "#version 330\nuniform sampler2D t;\nvoid main() {}", []),
@@ -308,3 +315,9 @@ def test_stages_are_paired_by_name(project, between):
     """)
     files.workspace.poll()
     assert files.findings("sky.frag") == []
+
+
+def test_a_middle_stage_with_a_choice_of_fragment_shaders_is_not_paired():
+    pipeline = ["fur.vert", "fur.geom", "fur.frag"]
+    assert not has_stray_stage(pipeline)
+    assert has_stray_stage([*pipeline, "fur_base.frag"])

@@ -39,6 +39,8 @@ def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
     """Read a command line. It is never run."""
     if not arguments:
         raise CommandError("the command line is empty")
+    if any("\0" in word for word in (*arguments, directory)):
+        raise CommandError("the command line holds a NUL character")
     if (compiler := compiler_named(arguments[0])) is None:
         raise CommandError(f"`{arguments[0]}` is not slangc, dxc, glslang or glslc")
     return _package(compiler).parse(arguments, directory)

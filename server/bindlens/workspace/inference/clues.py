@@ -17,6 +17,7 @@ _IMPORT = re.compile(r'(?:import|__include)[ \t]+"?([\w./\\-]{1,1024})"?[ \t]*;'
 _IMPLEMENTING = re.compile(r'implementing[ \t]+[\w."/-]+[ \t]*;')
 _VULKAN_SWITCH = re.compile(r"#[ \t]*(?:el)?if[^\r\n]{0,200}?(?i:spirv|vulkan)")
 _BOTH_BINDINGS = re.compile(r"vk::binding[^;{]{0,300}register[ \t]*\(")
+_VULKAN_ONLY = re.compile(r"vk::(?:constant_id|push_constant(?![^;{]{0,300}register))")
 _PLAIN_UNIFORM = re.compile(r"uniform\s+(?:\w+p\s+)?(?:[iub]?vec\d|mat\d|float|u?int|bool)\b")
 _DESCRIPTOR_SET = re.compile(r"set\s*=\s*\d+\s*[,)]")
 _CALL_BACKWARDS = re.compile(r"\(\s*(\w+)")
@@ -48,7 +49,7 @@ class Clues:
         if sort_of(self._path) is Sort.SHARED:
             return None
         versioned = _VERSION.search(code)
-        if usual is Language.SLANG and not versioned:
+        if usual is Language.SLANG and (not versioned or self.marks_entries or self.kernels):
             return usual
         looks_slang = self._imports or self.is_part or any(word in code for word in _SLANG_WORDS)
         hlsl = sum(map(code.count, _HLSL_WORDS))
@@ -110,7 +111,8 @@ class Clues:
 
     @cached_property
     def binds_for_both(self) -> bool:
-        return self.names_vulkan and bool(_BOTH_BINDINGS.search(self._code))
+        both = self.names_vulkan and _BOTH_BINDINGS.search(self._code)
+        return bool(both) and not _VULKAN_ONLY.search(self._code)
 
     @cached_property
     def is_for_opengl(self) -> bool:

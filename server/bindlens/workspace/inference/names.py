@@ -105,6 +105,11 @@ def partners(path: str) -> list[str]:
 
 
 def has_stray_stage(names: Collection[str]) -> bool:
-    """Whether a folder has a middle stage with no pipeline of its name: it may be in any."""
+    """Whether a folder has a middle stage whose name does not settle which pipeline it is in."""
     stems = (name[:-5] for name in names if name.endswith((".tesc", ".tese", ".geom")))
-    return any(f"{stem}.vert" not in names or f"{stem}.frag" not in names for stem in stems)
+    return any(
+        f"{stem}.vert" not in names
+        or f"{stem}.frag" not in names
+        or any(name.startswith(f"{stem}_") and name.endswith(".frag") for name in names)
+        for stem in stems
+    )
