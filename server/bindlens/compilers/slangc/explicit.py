@@ -74,7 +74,8 @@ class Explicit:
         if kind in parameter.footprint.counts and (
             attribute := annotations.numbered(parameter.variable.annotations, name)
         ):
-            self._claim(parameter, kind, Written(attribute.number(), 0, attribute.span))
+            count = None if self._platform.descriptor_sets else 1  # even for an array
+            self._claim(parameter, kind, Written(attribute.number(), 0, attribute.span), count)
             return True
         return False
 
