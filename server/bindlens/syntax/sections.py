@@ -6,7 +6,7 @@ parsed from the last tree of its file, and only declarations whose text changed 
 """
 
 from bisect import bisect_right
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from bindlens.syntax.records import Fragment, Malformed, Record
 
 _CACHED_CHARACTERS = 4_000_000
 _OVERHEAD = 200  # what an entry costs beyond its text, in characters
-_EDITED_FILES = 8
+_HISTORIES = 32
 _WINDOW = 64  # declarations
 _MENDED_STATEMENTS = limits.PARSER_STEPS // 20
 _BROKEN_STATEMENTS = 500  # in a section with more, the rest is not worth reading
@@ -40,10 +40,12 @@ class Section:
     records: list[Records]  # the same object for the same text, from one edit to the next
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _History:
-    """What is kept of the section of a file that was parsed last."""
+    """What is kept of a section that was parsed lately, in case it is being edited."""
 
+    path: str
+    text: str
     sound: Section  # its last version without an error
     tree: tuple[Tree, str] | None = None  # of the window around the last edit, and its text
     statements: dict[str, list[tuple[int, Records]]] = field(default_factory=dict)  # if mended
@@ -53,7 +55,7 @@ class Sections:
     def __init__(self) -> None:
         self._by_text: OrderedDict[str, Section] = OrderedDict()
         self._characters = 0
-        self._histories: OrderedDict[str, _History] = OrderedDict()
+        self._histories: deque[_History] = deque(maxlen=_HISTORIES)
 
     def shape(self, text: str) -> Shape:
         """Enough to tell whether a run of text can be a section by itself."""
@@ -79,16 +81,30 @@ class Sections:
             self._characters -= len(section.text) + _OVERHEAD
 
     def _parse(self, text: str, path: str) -> Section:
-        history = self._histories.pop(path, None) or _History(Section("", _shape(""), [], []))
-        self._histories[path] = history
-        if len(self._histories) > _EDITED_FILES:
-            self._histories.popitem(last=False)
+        history = self._history(text, path)
         section = Section(text, _shape(text), [], [])
         if section.shape.surplus == 0 and _read_window(section, history):
             history.sound, history.statements = section, {}
         else:
             _read_mended(section, history)
         return section
+
+    def _history(self, text: str, path: str) -> _History:
+        """Of the file's sections, the one that this text is most like, if it is mostly like it."""
+        alike = {h: _likeness(h.text, text) for h in self._histories if h.path == path}
+        history = max(alike, key=alike.__getitem__, default=None)
+        if history and alike[history] > 0.5:
+            self._histories.remove(history)
+        else:
+            history = _History(path, text, Section("", _shape(""), [], []))
+        history.text = text
+        self._histories.append(history)
+        return history
+
+
+def _likeness(before: str, after: str) -> float:
+    start, _, end = trees.difference(before, after)
+    return (len(after) - (end - start)) / max(len(before), len(after), 1)
 
 
 def _read_window(section: Section, history: _History) -> bool:
