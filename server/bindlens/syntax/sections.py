@@ -40,6 +40,9 @@ class Section:
     records: list[Records]  # the same object for the same text, from one edit to the next
 
 
+_EMPTY = Section("", Shape(0, finished=True), [], [])
+
+
 @dataclass(slots=True, eq=False)
 class _History:
     """What is kept of a section that was parsed lately, in case it is being edited."""
@@ -90,13 +93,13 @@ class Sections:
         return section
 
     def _history(self, text: str, path: str) -> _History:
-        """Of the file's sections, the one that this text is most like, if it is mostly like it."""
+        """That of the file's section which this text is most like, or else a new one."""
         alike = {h: _likeness(h.text, text) for h in self._histories if h.path == path}
         history = max(alike, key=alike.__getitem__, default=None)
         if history and alike[history] > 0.5:
             self._histories.remove(history)
-        else:
-            history = _History(path, text, Section("", _shape(""), [], []))
+        else:  # it may still have declarations in common with it
+            history = _History(path, text, history.sound if history else _EMPTY)
         history.text = text
         self._histories.append(history)
         return history
