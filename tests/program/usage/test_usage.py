@@ -18,6 +18,9 @@ OVERLOADS = "float f(float x) { return tex[0]; } float f(float2 x) { return x.x;
 # Declarations, then the entry point's body.
 USED = [
     ("", "return tex[i];"),
+    ("", "if (i == 1) return 1; if (i > 0 && i < 3) return tex[0]; return 0;"),
+    ("", "float x = sin(i); if (x > 0 && x < 1) return tex[0]; return 0;"),
+    ("", "switch (i) { case 1: case 2: if (i == 1) return tex[0]; } return 0;"),
     (READ, "return read();"),
     ("float read();" + READ, "return read();"),
     ("namespace n { float read() { return tex[0]; } } using namespace n;", "return read();"),
@@ -75,6 +78,10 @@ UNUSED = [
     ("", "float4 v = float4(1, 2, 3, tex[0]); float3 rgb = v.rgb; return dot(rgb, i);"),
 ]
 UNSURE = [
+    ("", "if (i > 4 && i < 5) return tex[0]; return 0;"),
+    ("", "if (i != 1 || i != 2) return 0; return tex[0];"),
+    ("float f(uint k) { return 2 == k ? tex[0] : 1; }", "if (i == 1) return f(i); return 0;"),
+    ("", "if (i > 3) return 0; switch (i) { case 7: return tex[0]; default: return 1; }"),
     ("", "return lerp(1, tex[0], 0);"),
     ("", "if (sinh(1) > 2) return tex[0]; return 0;"),
     ("", "for (int k = 0; k < 90; k++) if (k == 95) return tex[0]; return 0;"),

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 from bindlens.program.types import Matrix, Scalar, Type, Vector
+from bindlens.program.usage.bounds import COMPARISONS, Implied, compared, contradict
 from bindlens.program.usage.values import (
     BOOL,
     FLOAT,
@@ -141,14 +142,33 @@ def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
         for at, neutral in _NEUTRAL.get(name, ()):
             if numbers[at] == neutral:
                 return convert(operands[1 - at], type_)
-    if name in _TESTS and _always_alike(name, operands):
-        return result.weakened()
+    if name in _TESTS:
+        result.implied = _implied(name, operands)
+        if _always_alike(name, operands) or any(map(contradict, result.implied)):
+            return result.weakened()
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if lost := _absorbed(name, operands):
         kept = [operand for at, operand in enumerate(operands) if at not in lost]
         return Value(type_, mix(None, kept).sure, result.maybe, mark=result.mark)
     return result
+
+
+def _implied(test: str, operands: Sequence[Value]) -> Implied:
+    first, last = operands[0], operands[-1]
+    if test == "!":
+        return Implied(*reversed(first.implied))
+    if test == "&&":
+        return Implied(if_true=first.implied.if_true | last.implied.if_true)
+    if test == "||":
+        return Implied(if_false=first.implied.if_false | last.implied.if_false)
+    value, limit = (first, last.number) if first.number is None else (last, first.number)
+    if test not in COMPARISONS or limit is None or not value.mark:
+        return Implied()
+    is_whole = isinstance(value.type, Scalar) and not is_real(value.type)
+    return compared(
+        value.mark, test, limit if is_whole else float(limit), number_first=value is last
+    )
 
 
 def _always_alike(test: str, operands: Sequence[Value]) -> bool:

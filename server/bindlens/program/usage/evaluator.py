@@ -230,9 +230,11 @@ class Evaluator(ABC):
             self._perhaps(skipped)
             return self.evaluate(taken)
         before, states, values = self.state, [], []
-        for arm in (node.then, node.otherwise):
-            self.state = before.under(condition, certain=bool(condition.sure))
-            values.append(self.evaluate(arm))
+        for outcome, arm in ((True, node.then), (False, node.otherwise)):
+            self.state = before.branch(condition, outcome=outcome)
+            contradicted = before.certain and condition.sure and not self.state.certain
+            value = self.evaluate(arm)
+            values.append(value.weakened() if contradicted else value)
             states.append(self.state)
         self.state = self.joiner.join(states[0], states[1], condition) or before
         self.state.guard, self.state.certain = before.guard, before.certain

@@ -4,6 +4,7 @@ from abc import ABC
 
 from bindlens.program.types import Array, Intrinsic, Type, innermost
 from bindlens.program.usage import tree
+from bindlens.program.usage.bounds import compared
 from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
 from bindlens.program.usage.state import State, carried, settled
 from bindlens.program.usage.values import BOOL, NOTHING, Number, Value
@@ -110,7 +111,10 @@ class Flow(Evaluator, ABC):
         state = None
         for at, (_, block) in enumerate(node.cases):
             if at in entries:
-                state = self.joiner.join(state, before.under(selector, certain=certain), selector)
+                entered = before.under(selector, certain=certain)
+                if selector.sure and isinstance(number := labels[at], int):
+                    entered.assume(compared(selector.mark, "==", number).if_true)
+                state = self.joiner.join(state, entered, selector)
             state = self.run(block, state)
         state = self.land("break", mark, state)
         if skippable:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from itertools import starmap
 
+from bindlens.program.usage.bounds import Bounds, compared, contradict
 from bindlens.program.usage.values import NOTHING, Value, alike, changes, choose, forget, mix
 
 Store = dict[Hashable, Value]
@@ -15,7 +16,7 @@ class State:
     statics: Store  # those that have been written
     guard: Value  # what decides whether control comes here
     certain: bool  # False if the optimiser may find that it never does
-    outcomes: frozenset[tuple[int, bool]] = frozenset()  # of the tests on the way here, by mark
+    outcomes: Bounds = frozenset()  # of the tests on the way here
 
     def under(self, condition: Value, *, certain: bool) -> "State":
         guard = mix(None, (self.guard, condition))
@@ -24,10 +25,15 @@ class State:
 
     def branch(self, condition: Value, *, outcome: bool) -> "State":
         """An arm that contradicts an earlier test may be dead, and so may any with a known test."""
-        possible = bool(condition.sure) and (condition.mark, not outcome) not in self.outcomes
-        state = self.under(condition, certain=possible)
-        state.outcomes |= {(condition.mark, outcome)}
+        truth = compared(condition.mark, "!=", 0)
+        state = self.under(condition, certain=bool(condition.sure))
+        state.assume(truth[outcome] | condition.implied[outcome])
         return state
+
+    def assume(self, bounds: Bounds) -> None:
+        self.outcomes |= bounds
+        marks = {bound.mark for bound in bounds}
+        self.certain &= not contradict(bound for bound in self.outcomes if bound.mark in marks)
 
 
 class Joiner:

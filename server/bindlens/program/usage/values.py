@@ -16,6 +16,7 @@ from bindlens.program.types import (
     element_count,
     innermost,
 )
+from bindlens.program.usage.bounds import Implied
 from bindlens.program.usage.scope import known
 
 Number = int | float
@@ -24,12 +25,23 @@ RUNTIME = 1  # the source that stands for inputs, and for all else that no compi
 BOOL, INT, FLOAT = Scalar("bool", 4), Scalar("int", 4), Scalar("float", 4)
 _LONGEST_ARRAY = 64  # whose elements are told apart
 _HEAVIEST_ARRAY = 512
+_NO_BOUNDS = Implied()
 
 
 class Value:
     """Immutable. Two values are the same object only if they are equal when the shader runs."""
 
-    __slots__ = ("choices", "mark", "maybe", "number", "parts", "sure", "type", "undefined")
+    __slots__ = (
+        "choices",
+        "implied",
+        "mark",
+        "maybe",
+        "number",
+        "parts",
+        "sure",
+        "type",
+        "undefined",
+    )
 
     def __init__(
         self,
@@ -49,6 +61,7 @@ class Value:
         self.choices: tuple[Number, ...] = () if number is None else (number,)  # it is one of these
         self.parts = parts  # fields, elements, rows or components; none if all are alike
         self.undefined = undefined
+        self.implied = _NO_BOUNDS  # if it is a condition
         # A digest of how it was computed. An optimiser may find two with the same one equal.
         self.mark = mark if number is None else hash((number,))
 
