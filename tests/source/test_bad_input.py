@@ -107,6 +107,10 @@ def test_millions_of_small_things_are_refused(unit):
     assert "too many" in Project(unit * 2_000_000).expand().troubles[0].cause
 
 
+def test_a_flood_of_directives_is_refused():
+    assert "too many" in Project("#define A 0\n#define A 1\n" * 100_000).expand().troubles[0].cause
+
+
 def test_brackets_alone_are_only_text():
     expansion = Project("#define N 1\n" + "(" * 100_000 + "N").expand()
     assert (expansion.pieces[0].text[-2:], expansion.troubles) == ("(1", ())

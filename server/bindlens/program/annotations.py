@@ -57,7 +57,8 @@ class Register(NamedTuple):
     span: Span  # from the keyword to the closing bracket
 
 
-class Semantic(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Semantic:
     text: str
     span: Span
 

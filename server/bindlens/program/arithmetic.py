@@ -93,6 +93,9 @@ _OPERATIONS: dict[tuple[str, int], Callable[..., Any]] = _TESTS | {
     ("min", 2): min,
     ("max", 2): max,
     ("abs", 1): abs,
+    ("ceil", 1): lambda x: float(math.ceil(x)),
+    ("floor", 1): lambda x: float(math.floor(x)),
+    ("pow", 2): math.pow,
     ("clamp", 3): lambda x, low, high: min(max(x, low), high),
 }
 FUNCTIONS = frozenset(name for name, _ in _OPERATIONS if name.isalpha())

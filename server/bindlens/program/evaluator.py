@@ -56,7 +56,7 @@ def quote(text: str) -> str:
 
 
 class Evaluator(ABC):
-    """All that does not need a declaration. `Resolver` adds what does."""
+    """All that does not need a declaration. `Definitions` and `Resolver` add what does."""
 
     @abstractmethod
     def name(self, name: Name, site: Site) -> Value: ...
@@ -141,7 +141,7 @@ class Evaluator(ABC):
             if number is not None:
                 return number
         elif isinstance(to, Vector | Array):
-            parts = value.values if isinstance(value, Aggregate) else (value,)
+            parts = list(value.values) if isinstance(value, Aggregate) else [value]
             if isinstance(to, Vector):
                 parts = [p for v in parts for p in (v.values if isinstance(v, Aggregate) else [v])]
                 parts = parts * min(to.length, 4) if len(parts) == 1 else parts
@@ -157,6 +157,9 @@ class Evaluator(ABC):
         elif function in ("decltype", "__decltype") and len(values) == 1:
             if isinstance(cast := call.arguments[0], Call):
                 return self.evaluate(cast.callee, site)
+        elif isinstance(call.callee, Name) and function == "length" and call.callee.owner:
+            if isinstance(whole := self.evaluate(call.callee.owner, site), Aggregate):
+                return len(whole.values)
         elif function in arithmetic.FUNCTIONS:
             return self._arithmetic(function, values, site)
         elif isinstance(
@@ -220,10 +223,9 @@ class Evaluator(ABC):
         arguments: list[Type | int] = []
         for argument in name.arguments or ():
             value = self.evaluate(argument, site)
-            is_number = isinstance(value, int)
             indirect = full_name == "DescriptorHandle"
             arguments.append(
-                self.as_integer(value, site) if is_number else self.as_type(value, site, indirect)
+                int(value) if isinstance(value, int) else self.as_type(value, site, indirect)
             )
         return self.within_limits(Intrinsic(full_name, tuple(arguments)), site)
 

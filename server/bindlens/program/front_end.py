@@ -135,26 +135,23 @@ class _Session:
         imports = {module.path: module.imports for module in graph.modules}
         versioned = (d.name == "version" for o in outlines[:1] for d in o.expansion.directives)
         glsl_names = self._request.glsl_names or graph.imports_glsl or any(versioned)
-        ordered = {
-            path: outline
-            for path, outline in graph.outlines.items()
-            if outline.sets_matrix_order and language is Language.HLSL
-        }
+        positional = graph.outlines if language is Language.HLSL else {}
         definitions = (
             [o.definitions for o in outlines],
             graph.module_of,
             imports,
             glsl_names,
-            ordered,
+            [outline for outline in positional.values() if outline.sets_matrix_order],
         )
         # A trouble is noticed once, when its type is first resolved, so it cannot be kept.
-        if self._lowering is None or self._lowering.troubles or definitions != self._definitions:
+        kept = self._lowering
+        if kept is None or kept.troubles or kept.is_positional or definitions != self._definitions:
             items = (item for outline in outlines for item in outline.definitions)
             index = Index(items, graph.module_of, imports)
-            self._lowering = Lowering(self._request, index, glsl_names)
-            self._lowering.outlines = ordered
+            kept = self._lowering = Lowering(self._request, index, glsl_names)
             self._definitions, self._modules = definitions, {}
-        return self._lowering
+        kept.outlines = positional
+        return kept
 
     def _entry_points(
         self, entries: Sequence[Entry], graph: ModuleGraph, names: ProgramNames

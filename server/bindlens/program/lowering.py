@@ -1,7 +1,7 @@
 """Records to variables and struct types, with their annotations evaluated."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Language
@@ -16,9 +16,9 @@ from bindlens.program.annotations import (
 )
 from bindlens.program.arithmetic import Unsigned
 from bindlens.program.builtins import BLOCK_KEYWORDS, BLOCKS, BOOL, FLOAT, INT, UINT
-from bindlens.program.evaluator import Site, modified, quote
+from bindlens.program.evaluator import Site, quote
 from bindlens.program.model import Signature
-from bindlens.program.outline import Item, Outline, is_reference
+from bindlens.program.outline import Item, is_reference
 from bindlens.program.resolver import Resolver
 from bindlens.program.scopes import Instance, Scope, Value
 from bindlens.program.types import (
@@ -71,7 +71,6 @@ def malformed_doubt(record: Malformed, item: Item) -> Doubt:
 
 
 class Lowering(Resolver):
-    outlines: Mapping[str, Outline] = {}  # only those with `#pragma pack_matrix`
     _indirections = 0  # references followed on the way to the struct being resolved
 
     def globals_of(self, item: Item) -> tuple[Variable, ...]:
@@ -89,7 +88,8 @@ class Lowering(Resolver):
                     continue
                 if isinstance(record, BlockRecord):
                     yield self._block(record, scope)
-                elif not is_reference(variable):  # else it only announces a block
+                elif not (is_reference(variable) or "::" in variable.name.text):
+                    # The one only announces a block; the other gives a static member its value.
                     yield self.variable(variable, scope)
             elif isinstance(record, Malformed) and scope.instance:
                 yield _stand_in(malformed_doubt(record, scope.item), scope.item)
@@ -98,8 +98,6 @@ class Lowering(Resolver):
         item, head, initializer = scope.item, record.head, record.initializer
         span = item.span(record.name.start, record.name.end)
         type_ = type_ or self._declared_type(record, scope)
-        if item.unit in self.outlines:
-            type_ = modified(type_, frozenset(), self.outlines[item.unit].matrix_order(span))
         variable = Variable(
             record.name.text,
             type_,
@@ -247,11 +245,20 @@ class Lowering(Resolver):
             parts = expressions.split_arguments(match[group])
             arguments = [Fragment(part.text, start + part.start) for part in parts]
         return Attribute(
-            attribute_name(text),
+            self._known_as(text),
             tuple(self.argument(argument, scope) for argument in arguments),
             item.span(written.content.start, written.content.end),
             item.span(written.start, written.end),
         )
+
+    def _known_as(self, attribute: str) -> str:
+        """Its name; or, if the language does not know that spelling, one that nothing matches."""
+        name, spelt = attribute_name(attribute), "".join(attribute.partition("(")[0].split())
+        if name.startswith(("vk::", "gl::")):
+            is_slang = self.request.language is Language.SLANG
+            if (spelt != spelt.lower()) if is_slang else ("::" not in spelt):
+                return spelt if is_slang else spelt.lower()
+        return name
 
     def argument(self, written: Fragment, scope: Scope) -> Argument:
         site = Site(written, scope)

@@ -161,7 +161,7 @@ class Outline:
             run = kept[section].pop(0) if reusable else Run(section, opened, expansion.path, spare)
             self._extents.append(_Extent(run, first, group))
             opened = run.opened_after
-        self.runs = [extent.run for extent in self._extents]
+        self.runs: list[Run] = [extent.run for extent in self._extents]
         self.imports = [found for run in self.runs for found in run.imports]
         self.malformed = [found for run in self.runs for found in run.malformed]
         if opened:  # an unclosed body has taken its brace, and perhaps declarations with it
@@ -178,12 +178,16 @@ class Outline:
     def sets_matrix_order(self) -> bool:
         return bool(self._orders)
 
-    def matrix_order(self, span: Span) -> Order | None:
+    def order_at(self, span: Span) -> Order | None:
         """What `#pragma pack_matrix` says at this place."""
         if found := self._find(span):
             piece = found[0]
             return next((order for at, order in reversed(self._orders) if at <= piece), None)
         return None
+
+    def precedes(self, one: Item, other: Item) -> bool:
+        first, second = self._find(one.span(0, 1)), self._find(other.span(0, 1))
+        return bool(first and second and first < second)
 
     def origin(self, span: Span) -> Origin | None:
         if (found := self._find(span)) is None:

@@ -136,6 +136,10 @@ class Index:
     def all(self, namespace: Namespace, name: str) -> Sequence[Definition]:
         return self._definitions.get((namespace, name), ())
 
+    def is_shadowing(self, item: Item, name: str) -> bool:
+        """Whether a namespace around the item's defines the name too."""
+        return any(self.all(item.namespace[:n], name) for n in range(len(item.namespace)))
+
     def anywhere(self, name: str) -> Iterator[Definition]:
         for namespace in ((), *sorted(self.namespaces)):
             yield from self.all(namespace, name)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from bindlens import limits
+from bindlens.source.expansion import Settings
 from bindlens.source.tokens import Malformed, Token, excerpt, is_name
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
@@ -50,18 +51,19 @@ class _Value(NamedTuple):
     unsigned: bool = False
 
 
-def evaluate(tokens: Sequence[Token], context: Context, bits: int) -> bool:
+def evaluate(tokens: Sequence[Token], context: Context, settings: Settings) -> bool:
     """Raises `Malformed`."""
-    return _Evaluator(tokens, context, bits).all()
+    return _Evaluator(tokens, context, settings).all()
 
 
 class _Evaluator:
     """Operands that are not `live`, like the right of `0 &&`, are read but cannot fail."""
 
-    def __init__(self, tokens: Sequence[Token], context: Context, bits: int) -> None:
+    def __init__(self, tokens: Sequence[Token], context: Context, settings: Settings) -> None:
         self._pending = list(reversed(tokens))
         self._context = context
-        self._bits = bits
+        self._bits = settings.integer_bits
+        self._plain = settings.plain_integers
         self._depth = 0
 
     def all(self) -> bool:
@@ -180,6 +182,9 @@ class _Evaluator:
     def _literal(self, text: str) -> _Value:
         if match := _INTEGER.fullmatch(text.lower()):
             digits, suffix = match.groups()
+            if self._plain:
+                number = int(digits) if digits.isdigit() else int(digits, 0) * text.startswith("0x")
+                return self._wrap(number, unsigned=False)
             number = int(digits, 8 if digits.isdigit() and digits[0] == "0" else 0)
             return self._wrap(number, "u" in suffix or number >> 63 != 0)
         if len(text) == 3 and text[0] == "'":

@@ -22,6 +22,8 @@ class Settings:
     search_includers: bool = False  # look beside every file on the include stack, as MSVC does
     expand_before_paste: bool = False  # the operands of `##` are expanded first, as fxc does
     integer_bits: int = 64  # of `#if` arithmetic
+    plain_integers: bool = False  # `#if` has no unsigned, octal or binary numbers
+    strict_continuation: bool = False  # a backslash with blanks after it continues no line
     boolean_literals: bool = False  # `#if true` holds, as in C++
     feature_tests: tuple[str, ...] = ()  # `__has_feature` and the like, that count as defined
     features: frozenset[str] = frozenset()  # the operands for which those tests hold

@@ -5,17 +5,19 @@ from collections.abc import Hashable
 
 from bindlens.source.blocks import Block, Stretch
 from bindlens.source.caches import Recent
+from bindlens.source.expansion import Settings
 from bindlens.source.inclusions import Inclusion
 from bindlens.source.macros import UseCache
 from bindlens.source.pieces import ExpandedPiece, Part
-from bindlens.source.scan import Scan
+from bindlens.source.scan import LOOSE_CONTINUATION, Scan
 from bindlens.source.text import Text
 
 
 class FileMemory:
     """An edit keeps what the version before it used, and drops all that is older."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, *, strict: bool = False) -> None:
+        self._strict = strict
         self.uses: UseCache = Recent(0)
         self.blocks: Recent[tuple[str, bool], Block] = Recent(0)
         self._pieces: Recent[Stretch, ExpandedPiece] = Recent(0)
@@ -24,7 +26,7 @@ class FileMemory:
         self.change(text)
 
     def change(self, text: Text) -> None:
-        self.scan = Scan(text)
+        self.scan = Scan(text, strict=self._strict)
         for cache in (self.uses, self.blocks, self._pieces):
             cache.age()
         self.uses.capacity = 64 + len(text.content) // 4
@@ -46,12 +48,13 @@ class FileMemory:
 class Memory:
     def __init__(self) -> None:
         self.inclusions: Recent[Hashable, Inclusion] = Recent(1024)
-        self._files: Recent[str, FileMemory] = Recent(1024)
+        self._files: Recent[tuple[str, bool], FileMemory] = Recent(1024)
 
-    def file(self, text: Text) -> FileMemory:
-        known = self._files.variants(text.path)
+    def file(self, text: Text, settings: Settings) -> FileMemory:
+        strict = settings.strict_continuation and bool(LOOSE_CONTINUATION.search(text.content))
+        known = self._files.variants((text.path, strict))
         if not known:
-            return self._files.add(text.path, FileMemory(text))
+            return self._files.add((text.path, strict), FileMemory(text, strict=strict))
         if known[0].scan.text is not text:
             known[0].change(text)
         return known[0]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -31,7 +31,6 @@ _DIRECTIVE_COST = 64  # characters charged for a directive, besides its own
 STEP_COST = 1024  # and for each block of lines and each include, even an empty one
 _NAME = re.compile(r"(?!\d)[\w$]+")
 _HEADER = re.compile(r'"([^"]+)"|<([^>]+)>')
-_MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"\s*\)')
 _LINE_NUMBER = re.compile(r'(\d{1,10})\s*("[^"]*")?')
 
 
@@ -62,7 +61,6 @@ class State:
     characters: int = 0
     tokens: int = 0
     counter: int = 0
-    pushed: dict[str, list[Macro]] = field(default_factory=dict)
 
     def charge(self, characters: int, tokens: int = 0) -> None:
         self.characters += characters
@@ -152,10 +150,10 @@ class Reader:
             return True
         test = _Test(self, line, self._state)
         try:
-            if line.name.endswith("def"):
-                return test.is_defined(_macro_name(line)) != line.name.endswith("ndef")
+            if line.name in ("ifdef", "ifndef"):
+                return test.is_defined(_macro_name(line)) != (line.name == "ifndef")
             use = self._expand_directive(line, condition=True)
-            return evaluate(use.tokens, test, self._state.settings.integer_bits)
+            return evaluate(use.tokens, test, self._state.settings)
         except Malformed as error:
             self._report_malformed(line, error)
             return True
@@ -203,14 +201,6 @@ class Reader:
     def _pragma(self, text: str, location: Location) -> None:
         if text == "once":
             self.set_macros({self._file.once_name: Macro(parse_definition("once"))})
-        elif match := _MACRO_STACK.match(text):
-            self.needs.repeatable = False
-            action, name = match.groups()
-            pushed = self._state.pushed.setdefault(name, [])
-            if action == "push":
-                pushed.append(self._state.table.get(name))
-            elif pushed:
-                self.set_macros({name: pushed.pop()})
         else:
             self._keep("pragma", text, location)
 

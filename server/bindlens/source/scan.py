@@ -13,17 +13,19 @@ from bindlens.findings import Location
 from bindlens.source.text import Text
 from bindlens.source.tokens import LITERAL
 
-_MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 128  # in one file; and as many continued lines
+_MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 512  # in one file; and as many continued lines
 _MAX_MARKS = limits.FILE_BYTES // 8  # quotes and slashes, each of which costs a step
 
 _CONTINUATION = re.compile(r"(\\[ \t]*+(?:\r\n?|\n))")
+_STRICT_CONTINUATION = re.compile(r"(\\(?:\r\n?|\n))")
+LOOSE_CONTINUATION = re.compile(r"\\[ \t]++[\r\n]")  # compilers differ on it
 _COMMENT = re.compile(rf"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
 _ONE_LINE_COMMENT = re.compile(rf"//[^\n]*+|/\*[^\n]*+|{LITERAL}")
 _LITERAL = re.compile(LITERAL)
 _DIRECTIVE = re.compile(r"\n[^\S\n]*+(#)[^\S\n]*+(\w*+)[^\S\n]*+([^\n]*+)")
 
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
-BRANCHES = frozenset({"elif", "elifdef", "elifndef", "else"})
+BRANCHES = frozenset({"elif", "else"})
 
 
 class SourceMap(NamedTuple):
@@ -70,9 +72,9 @@ class Line:
 class Scan:
     """A file with continued lines joined, comments blanked, and every line ending in `\\n`."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, *, strict: bool = False) -> None:
         self.text = text
-        spliced, self._map = _splice(text)
+        spliced, self._map = _splice(text, _STRICT_CONTINUATION if strict else _CONTINUATION)
         self.open_comment: int | None = None  # where a `/*` stands that nothing closes
         crowded = sum(map(spliced.count, "\"'/")) > _MAX_MARKS
         self.code = "" if crowded else _COMMENT.sub(self._blank, spliced)
@@ -120,7 +122,7 @@ def without_literals(code: str) -> str:
 
 @lru_cache(maxsize=4)
 def _comment_edges(text: Text) -> list[int]:
-    spliced, source_map = _splice(text)
+    spliced, source_map = _splice(text, _CONTINUATION)
     matches = list(_COMMENT.finditer(spliced))
     if matches and _is_open_comment(matches[-1][0]):
         matches[-1:] = _ONE_LINE_COMMENT.finditer(spliced, matches[-1].start())
@@ -138,9 +140,9 @@ def _blank_comment(match: re.Match[str]) -> str:
     return " " * len(text) if text[0] == "/" else text
 
 
-def _splice(text: Text) -> tuple[str, SourceMap]:
+def _splice(text: Text, continuation: re.Pattern[str]) -> tuple[str, SourceMap]:
     parts = (
-        _CONTINUATION.split(text.content, _MAX_DIRECTIVES)
+        continuation.split(text.content, _MAX_DIRECTIVES)
         if "\\" in text.content
         else [text.content]
     )

@@ -52,7 +52,9 @@ class Unit:
     def expand(self, path: str, macro: str | None) -> tuple[Expansion, Freshness]:
         top = Location(path, 0, 0)
         try:
-            main = Reader(self._memory.file(self._files.read(path)), self._state)
+            main = Reader(
+                self._memory.file(self._files.read(path), self._state.settings), self._state
+            )
         except Unreadable as error:
             main = Reader(FileMemory(Text(path, "")), self._state)
             main.output.report(_unreadable(error, os.path.basename(path), top))
@@ -101,7 +103,7 @@ class Unit:
             return
         output.paths.add(path)
         try:
-            file = self._memory.file(self._files.read(path))
+            file = self._memory.file(self._files.read(path), self._state.settings)
             if not self._stack[-1].reader.is_defined(file.once_name):
                 self._enter(file, include)
         except Unreadable as error:
@@ -227,7 +229,7 @@ class Unit:
         self._table.update({name: UNDEFINED})
         text = " " * definition.body_start + definition.text[definition.body_start :]
         home = main.output.texts[site.path] if site else main.scan.text
-        reader = Reader(self._memory.file(home), self._state)
+        reader = Reader(self._memory.file(home, self._state.settings), self._state)
         reader.add_text(text, site or SourceMap(main.path, (0, len(text)), (0,)))
         reader.end_piece()
         self._table.update({name: Macro(definition, site)})

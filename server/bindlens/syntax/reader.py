@@ -78,6 +78,7 @@ def _read_again(part: Fragment, declaration: str) -> tuple["_Reader", list[Node]
 
 def _read_members(body: Fragment) -> list[Record]:
     reader, nodes = _read_again(body, f"_{body.text}")
+    reader.in_members = True
     return [record for node in nodes for record in reader.records(node)]
 
 
@@ -102,6 +103,8 @@ class _Parts:
 
 
 class _Reader:
+    in_members = False
+
     def __init__(self, text: str, origin: int) -> None:
         self._text = text
         self._origin = origin  # the offset, in records, of the start of the text
@@ -190,7 +193,8 @@ class _Reader:
     def _declared(self, parts: _Parts) -> Iterator[Record]:
         if not parts.words:
             return
-        words = sort_words(parts.words)
+        is_field = self.in_members and not (parts.annotations or "initializer" in parts.nodes)
+        words = sort_words(parts.words, needs_type=is_field)
         first = self._variable(parts, words, parts.words[0].start)
         modifiers = words.head.modifiers
         if modifiers & _SPECIAL and "typedef" not in modifiers:

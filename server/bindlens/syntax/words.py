@@ -33,6 +33,11 @@ _CONTEXTUAL = """
 """
 RESERVED = frozenset(_RESERVED.split())
 MODIFIERS = RESERVED | frozenset(_CONTEXTUAL.split())
+# Some language lets a struct have each of these names.
+_MAY_BE_TYPES = frozenset(
+    {"buffer", "each", "expand", "export", "func", "import", "internal", "let", "module", "pass"}
+    | {"semantic", "syntax", "tbuffer", "technique", "var"}
+)
 NO_HEAD = Head()
 _SIMPLE_ATTRIBUTE = r"[\w:]++(?:\([^()]*+\))?+"
 _RUN_TOGETHER = re.compile(rf"{_SIMPLE_ATTRIBUTE}(?:\s++{_SIMPLE_ATTRIBUTE})++")
@@ -82,7 +87,7 @@ def is_modifier(word: Word) -> bool:
     return word.text.partition("<")[0].rstrip() in MODIFIERS
 
 
-def sort_words(words: Sequence[Word]) -> Sorted:
+def sort_words(words: Sequence[Word], *, needs_type: bool = False) -> Sorted:
     """The last name is declared, the one before it is the type, and the others are modifiers."""
     names = [at for at, word in enumerate(words) if word.sort is Sort.NAME]
     if not names:
@@ -90,7 +95,7 @@ def sort_words(words: Sequence[Word]) -> Sorted:
     name_at = names.pop()
     while len(names) > 1 and words[names[-1]].text == "const" and not is_modifier(words[names[-2]]):
         names.pop()  # `float const x`
-    type_at = names[-1] if names and not _is_reserved(words[names[-1]]) else None
+    type_at = names[-1] if names and _may_be_type(words[names[-1]], needs_type) else None
     after = words[name_at + 1 :]
     between = words[type_at + 1 : name_at] if type_at is not None else ()
     others = [word for word in (*between, *after) if word.sort not in _SUFFIXES]
@@ -102,8 +107,9 @@ def sort_words(words: Sequence[Word]) -> Sorted:
     return Sorted(head, type_, words[name_at].fragment, suffixes([*pointers, *after]), strays)
 
 
-def _is_reserved(word: Word) -> bool:
-    return word.text.partition("<")[0].rstrip() in RESERVED
+def _may_be_type(word: Word, needs_type: bool) -> bool:
+    name = word.text.partition("<")[0].rstrip()
+    return name not in RESERVED or (needs_type and name in _MAY_BE_TYPES)
 
 
 _SUFFIXES = (Sort.BRACKETS, Sort.POINTER)

@@ -15,6 +15,12 @@ CASES = {
         "wide[i][0] + pin[0] + thin[0]",
         {"wide": "t2[2]", "pin": "t1", "thin": "t0"},
     ),
+    "a cbuffer inside another comes first": (
+        "",
+        "cbuffer Outer { float a; cbuffer Inner { float b; } }",
+        "a + b",
+        {"Inner": "b0", "Outer": "b1"},
+    ),
     "an unused resource holds nothing": (
         "",
         "Buffer<float> idle; Buffer<float> pin : register(t0); Buffer<float> busy;",

@@ -93,8 +93,8 @@ class DxilAllocator(Allocator):
         )
 
     def _block(self, variable: Variable, block: Block) -> None:
-        self._declare(variable, block)
         if not (variable.transparent and isinstance(block.element, Struct)):
+            self._declare(variable, block)
             self.add_buffer(variable.name, variable, block.element, self._rows)
             fields: Sequence[Variable] = ()
             if isinstance(struct := block.element, Struct):
@@ -103,11 +103,12 @@ class DxilAllocator(Allocator):
             self._holders.append(Holder(variable, fields))
             return
         fields = block.element.fields
-        members = [m for m in fields if not m.transparent and is_data(innermost(m.type))]
-        self._cbuffer(variable, members)
-        for inner in fields:
+        for inner in fields:  # a cbuffer counts from where it closes, so those inside come first
             if inner.transparent and isinstance(inner.type, Block):
                 self._block(inner, inner.type)
+        self._declare(variable, block)
+        members = [m for m in fields if not m.transparent and is_data(innermost(m.type))]
+        self._cbuffer(variable, members)
 
     def _cbuffer(self, variable: Variable, members: Sequence[Variable]) -> None:
         self._holders.append(Holder(variable, members))

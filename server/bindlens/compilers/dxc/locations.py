@@ -76,9 +76,8 @@ class _Side:
         for port in others:
             if port.name == "SV_TARGET":
                 semantic = port.varying.variable.annotations.semantic
-                self._set(
-                    port.varying, port.number, Reason(Why.TRANSLATED, semantic and semantic.span)
-                )
+                reason = Reason(Why.TRANSLATED, semantic.span if semantic else None)
+                self._set(port.varying, port.number, reason)
         self._place_automatic([port for port in others if port.name != "SV_TARGET"])
         for port in others:
             if port.enclosing and port.enclosing.number() != port.varying.index:

@@ -90,6 +90,7 @@ def request(invocation: Invocation) -> Request:
         include_aliases=invocation.include_aliases,
         search_includers=not options.glslc,
         integer_bits=32,
+        strict_continuation=True,
         version_defines=None if options.version else macros,
     )
     units = tuple((path,) for path in invocation.files)

@@ -89,6 +89,8 @@ def request(invocation: Invocation) -> Request:
         include_paths=invocation.include_paths,
         include_aliases=invocation.include_aliases,
         integer_bits=32,
+        plain_integers=True,
+        strict_continuation=True,
     )
     return Request(
         units=tuple(files for _, files in options.units),
