@@ -93,7 +93,7 @@ class Member:
     explicit: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)  # like Binding, not frozen: that is three times slower to make
 class Buffer:
     """The bytes of a constant, storage or push-constant buffer, or of one structured element."""
 
