@@ -91,9 +91,7 @@ def _check(path: Path) -> str:
                 peak = max(peak, _memory(process.pid))
                 time.sleep(0.02)
         output.seek(0)
-        rules = sorted(
-            set(re.findall(r"(?m)\[([\w-]+)\]$", output.read().decode()))
-        )
+        rules = sorted(set(re.findall(r"(?m)\[([\w-]+)\]$", output.read().decode())))
     took = time.perf_counter() - start
     return f"{took:5.1f} s {peak // 1024:4} MB  exit {process.returncode}  {' '.join(rules)}"
 
