@@ -69,6 +69,32 @@ STAGE_NAMES: dict[str, Stage] = {stage.value: stage for stage in Stage} | {
     "tesscontrol": Stage.HULL,
     "tesseval": Stage.DOMAIN,
 }
+PROFILE_STAGES = {
+    "vs": Stage.VERTEX,
+    "hs": Stage.HULL,
+    "ds": Stage.DOMAIN,
+    "gs": Stage.GEOMETRY,
+    "ps": Stage.FRAGMENT,
+    "cs": Stage.COMPUTE,
+    "ms": Stage.MESH,
+    "as": Stage.AMPLIFICATION,
+}
+STAGE_EXTENSIONS = {
+    "vert": Stage.VERTEX,
+    "tesc": Stage.HULL,
+    "tese": Stage.DOMAIN,
+    "geom": Stage.GEOMETRY,
+    "frag": Stage.FRAGMENT,
+    "comp": Stage.COMPUTE,
+    "task": Stage.AMPLIFICATION,
+    "mesh": Stage.MESH,
+    "rgen": Stage.RAY_GENERATION,
+    "rint": Stage.INTERSECTION,
+    "rahit": Stage.ANY_HIT,
+    "rchit": Stage.CLOSEST_HIT,
+    "rmiss": Stage.MISS,
+    "rcall": Stage.CALLABLE,
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,16 @@ def test_dxc():
     check(repaired)
 
 
+def test_a_letter_that_dxc_lets_pass_does_no_harm_on_vulkan():
+    check("""
+        //- a.hlsl: dxc -T ps_6_0 -spirv
+        Texture2D image : register(t0);
+        SamplerState taps : register(t1);
+        //                           ^^ info register-class-mismatch
+        float4 main() : SV_Target { return image.Sample(taps, 0); }
+    """)
+
+
 def test_slangc_for_vulkan():
     shader = """
         //- a.slang: slangc -target spirv

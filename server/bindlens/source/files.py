@@ -193,7 +193,7 @@ def _checked(path: str, content: str, size: int) -> Text | Unreadable:
     if size > limits.FILE_BYTES:
         return Unreadable(path, f"is larger than {limits.FILE_BYTES >> 20} MB", too_large=True)
     if "\0" in content:
-        return Unreadable(path, "is UTF-16 or binary data, not UTF-8 text")
+        return Unreadable(path, "is UTF-16 or binary data")
     return Text(path, content)
 
 

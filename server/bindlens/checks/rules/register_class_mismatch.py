@@ -17,8 +17,9 @@ from collections.abc import Iterator
 from bindlens.checks import registers
 from bindlens.checks.rule import on_fact
 from bindlens.checks.subject import Subject
-from bindlens.findings import Finding
-from bindlens.layout.facts import WrongClass
+from bindlens.findings import Finding, Severity
+from bindlens.invocation import Target
+from bindlens.layout.facts import Verdict, WrongClass
 
 _CLASSES = {
     "b": "a constant buffer",
@@ -31,9 +32,11 @@ _CLASSES = {
 
 @on_fact(WrongClass)
 def _mismatch(subject: Subject, fact: WrongClass) -> Iterator[Finding]:
+    # For Vulkan, a register that the compiler accepts keeps its number whatever its letter.
+    works = fact.verdict is Verdict.SILENT and subject.target is Target.VULKAN
     yield subject.report(
         fact.word.span,
-        registers.severity(subject, fact.verdict, fact.word),
+        Severity.INFO if works else registers.severity(subject, fact.verdict, fact.word),
         f"`{fact.variable.name}` is {_CLASSES.get(fact.expected, 'of another class')} and cannot "
         f"have `{fact.word.text}`; use a `{fact.expected}` register",
         on=fact.variable,

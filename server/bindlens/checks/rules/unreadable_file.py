@@ -24,5 +24,5 @@ from bindlens.source.expansion import TroubleKind
 @on_layout
 def _report(subject: Subject) -> Iterator[Finding]:
     severity = Severity.WARNING
-    advice = "it must be a text file that you may read"
+    advice = "name a file that you may read, saved as UTF-8"
     return report_troubles(subject, TroubleKind.UNREADABLE, severity, advice)

@@ -7,21 +7,18 @@ from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from bindlens.compilers.options import INPUT, Given, Option, Scanner
-from bindlens.invocation import CommandError, Compiler, Entry, Invocation, Stage, Target
+from bindlens.invocation import (
+    PROFILE_STAGES,
+    CommandError,
+    Compiler,
+    Entry,
+    Invocation,
+    Target,
+)
 from bindlens.program.types import Order
 
 LIBRARY = "lib"
-_STAGES = {
-    "ps": Stage.FRAGMENT,
-    "vs": Stage.VERTEX,
-    "gs": Stage.GEOMETRY,
-    "hs": Stage.HULL,
-    "ds": Stage.DOMAIN,
-    "cs": Stage.COMPUTE,
-    "ms": Stage.MESH,
-    "as": Stage.AMPLIFICATION,
-}
-_PROFILE = re.compile(rf"({'|'.join(_STAGES)}|lib|rootsig)_(\d)_(\d\d?|x)(?:_level_9_\d)?")
+_PROFILE = re.compile(rf"({'|'.join(PROFILE_STAGES)}|lib|rootsig)_(\d)_(\d\d?|x)(?:_level_9_\d)?")
 _OFFLINE_MINOR = 15  # of `lib_6_x`
 
 
@@ -131,7 +128,7 @@ def parse(arguments: Sequence[str], directory: str) -> Invocation:
     if not given[INPUT]:
         raise CommandError("the dxc command line names no file")
     options = _options(given, directory)
-    stage = _STAGES.get(options.profile.kind or "")
+    stage = PROFILE_STAGES.get(options.profile.kind or "")
     name = _last(given, "-E") or (stage and "main")
     has_entry = name and options.profile.kind not in (LIBRARY, "rootsig")
     return Invocation(

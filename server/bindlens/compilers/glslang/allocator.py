@@ -16,7 +16,6 @@ from bindlens.compilers.glslang.declarations import (
 from bindlens.compilers.glslang.locations import Locator
 from bindlens.compilers.glslang.macros import STAGE_MACROS
 from bindlens.compilers.glslang.options import (
-    STAGE_EXTENSIONS,
     Client,
     DefaultBlock,
     Options,
@@ -24,7 +23,7 @@ from bindlens.compilers.glslang.options import (
     options_of,
 )
 from bindlens.findings import Doubt, Span
-from bindlens.invocation import STAGE_NAMES, Invocation, Stage
+from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Stage
 from bindlens.layout.facts import IgnoredInitializer, Overlap, Repeated, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Use, Why
 from bindlens.layout.ranges import overlaps

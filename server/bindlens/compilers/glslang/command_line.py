@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import takewhile, zip_longest
 
 from bindlens.compilers.glslang.options import (
-    STAGE_EXTENSIONS,
     Client,
     DefaultBlock,
     DefaultSet,
@@ -16,6 +15,7 @@ from bindlens.compilers.glslang.options import (
 )
 from bindlens.compilers.options import INPUT, Given, Option, Scanner, absolute
 from bindlens.invocation import (
+    STAGE_EXTENSIONS,
     STAGE_NAMES,
     CommandError,
     Compiler,

@@ -69,21 +69,3 @@ class Options:
 def options_of(invocation: Invocation) -> Options:
     assert isinstance(invocation.options, Options)
     return invocation.options
-
-
-STAGE_EXTENSIONS = {
-    "vert": Stage.VERTEX,
-    "tesc": Stage.HULL,
-    "tese": Stage.DOMAIN,
-    "geom": Stage.GEOMETRY,
-    "frag": Stage.FRAGMENT,
-    "comp": Stage.COMPUTE,
-    "task": Stage.AMPLIFICATION,
-    "mesh": Stage.MESH,
-    "rgen": Stage.RAY_GENERATION,
-    "rint": Stage.INTERSECTION,
-    "rahit": Stage.ANY_HIT,
-    "rchit": Stage.CLOSEST_HIT,
-    "rmiss": Stage.MISS,
-    "rcall": Stage.CALLABLE,
-}

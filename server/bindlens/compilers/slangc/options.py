@@ -9,6 +9,8 @@ from typing import NamedTuple
 from bindlens.compilers.options import INPUT, Given, Option, Scanner
 from bindlens.compilers.slangc import core_module
 from bindlens.invocation import (
+    PROFILE_STAGES,
+    STAGE_EXTENSIONS,
     STAGE_NAMES,
     CommandError,
     Compiler,
@@ -173,7 +175,7 @@ class _Reader:
         suffix = os.path.splitext(path)[1][1:]
         if suffix in ("slang-module", "slang-lib"):
             raise CommandError(f"`{path}` is a compiled module: name its source instead")
-        language = Language.GLSL if suffix in _STAGE_SUFFIXES else _LANGUAGES.get(suffix)
+        language = Language.GLSL if suffix in STAGE_EXTENSIONS else _LANGUAGES.get(suffix)
         language = self._language or language or Language.SLANG
         self._file = path
         for unit_language, files in self._units:
@@ -193,7 +195,7 @@ class _Reader:
         known = self._options.capabilities.union(capabilities)
         self._options = replace(self._options, capabilities=known)
         family, _, rest = profile.partition("_")
-        if stage := _STAGES.get(rest) if family == "glsl" else _PROFILE_STAGES.get(family):
+        if stage := _STAGES.get(rest) if family == "glsl" else PROFILE_STAGES.get(family):
             self._set_stage(stage)
 
     def _format(self) -> str:
@@ -260,7 +262,7 @@ def _with(options: Options, given: Given) -> Options:
 
 
 def _suffix_stage(path: str) -> Stage | None:
-    return _STAGE_SUFFIXES.get(os.path.splitext(path)[1][1:])
+    return STAGE_EXTENSIONS.get(os.path.splitext(path)[1][1:])
 
 
 def _comma_list(following: Sequence[str]) -> int:
@@ -325,29 +327,3 @@ _FORMATS = {
 _SHADER_MODEL = re.compile(r"(?:sm|lib|[a-z]s)_([0-9]_[0-9])")
 _LANGUAGES = {language.value: language for language in Language} | {"fx": Language.HLSL}
 _STAGES: dict[str, Stage | None] = {**STAGE_NAMES, "dispatch": None}
-_PROFILE_STAGES = {
-    "vs": Stage.VERTEX,
-    "hs": Stage.HULL,
-    "ds": Stage.DOMAIN,
-    "gs": Stage.GEOMETRY,
-    "ps": Stage.FRAGMENT,
-    "cs": Stage.COMPUTE,
-    "ms": Stage.MESH,
-    "as": Stage.AMPLIFICATION,
-}
-_STAGE_SUFFIXES = {
-    "vert": Stage.VERTEX,
-    "tesc": Stage.HULL,
-    "tese": Stage.DOMAIN,
-    "geom": Stage.GEOMETRY,
-    "frag": Stage.FRAGMENT,
-    "comp": Stage.COMPUTE,
-    "mesh": Stage.MESH,
-    "task": Stage.AMPLIFICATION,
-    "rgen": Stage.RAY_GENERATION,
-    "rint": Stage.INTERSECTION,
-    "rahit": Stage.ANY_HIT,
-    "rchit": Stage.CLOSEST_HIT,
-    "rmiss": Stage.MISS,
-    "rcall": Stage.CALLABLE,
-}
