@@ -1,7 +1,7 @@
 import pytest
 
 from bindlens.findings import Location
-from bindlens.ide import actions
+from bindlens.ide import pinning
 from bindlens.ide.completion import completions
 from bindlens.ide.symbols import symbols
 from bindlens.workspace.workspace import edited
@@ -18,7 +18,7 @@ def pinned(opened):
         file = opened(markup)
         at = Location(file.path, file.cursor.offset, file.cursor.offset)
         outline = symbols(file.layout, file.path)
-        fixes = actions.pins(file.workspace, at, asked=asked)
+        fixes = pinning.pins(file.workspace, at, asked=asked)
         assert file.workspace.files.read(file.path).content == file.text.content
         assert symbols(file.workspace.views(file.path)[0].layout, file.path) == outline
         return {
@@ -43,13 +43,36 @@ def test_every_target_that_is_built_is_pinned(pinned):
 
 
 def test_a_target_that_is_only_shown_does_not_move_either(pinned):
-    after = pinned("//- a.slang\nSamplerState s;\nTexture2D $0t;")["Pin `t` where it is"]
+    after = pinned("//- a.slang\nSamplerState s;\nTexture2D $0t;", True)["Pin `t` where it is"]
     assert "vk::binding(1, 0)" in after and "register(t0)" in after
 
 
 def test_a_pin_that_would_move_another_variant_is_not_offered(pinned):
     variants = "".join(D3D.replace("\n", f" -DN={count}\n") for count in (1, 2))
     assert pinned(variants + "Texture2D a[N];\nTexture2D $0b;") == {}
+
+
+def test_a_pin_that_moves_a_shown_target_says_so(pinned):
+    assert "Pin all automatic bindings for Vulkan, and move slots on WebGPU" in pinned(
+        "//- a.slang\nSampler2D $0sky;\nTexture2D noise;", asked=True
+    )
+
+
+@pytest.mark.parametrize("use", ['#include "h.slang"', "import h;"])
+@pytest.mark.parametrize(("first", "is_offered"), [("", True), ("Texture2D first;", False)])
+def test_a_pin_in_a_shared_file_is_proved_in_every_user(pinned, use, first, is_offered):
+    main = '[shader("compute")] [numthreads(1, 1, 1)] void run() { }'
+    markup = f"//- h.slang\nTexture2D $0sky;\n//- a.slang\n{use}\n{main}\n"
+    markup += f"//- b.slang\n{first}\n{use}\n{main}"
+    assert list(pinned(markup, asked=True)) == ["Pin `sky` where it is"] * is_offered
+    assert list(pinned(markup)) == [
+        "Pin `sky` where it is (not checked against other shaders that use this file)"
+    ]
+
+
+def test_a_symbol_always_has_a_name(opened):
+    file = opened("//- a.comp: glslang -V\n#version 450\nlayout(local_size_x_id = 0) in;")
+    assert all(symbol.name for symbol in symbols(file.layout, file.path))
 
 
 def test_text_from_a_macro_is_never_edited(pinned):

@@ -120,7 +120,7 @@ def test_doubt_names_the_define(shown):
         "// $0a",
         "/* x\n $0a */",
         'void f() { printf("$0a"); }',
-        "namespace N { Texture2D a; }\nvoid f() { N::$0a; }",
+        "struct N { static const int a = 1; };\nvoid f() { N::$0a; }",
     ],
 )
 def test_another_thing_of_the_same_name_has_no_hover(shown, source):
@@ -175,7 +175,7 @@ def test_an_unused_resource_keeps_its_slot_and_says_so(shown):
     text = shown(source.format(""))
     assert "Direct3D 12 t0 unused" in squeezed(text) and "the slot it would take" in text
     text = shown(source.format(" : register(t4)"))
-    assert "Direct3D 12 t4" in squeezed(text)[1] and "unused: " in text
+    assert "Direct3D 12 t4" in squeezed(text)[1] and "unused" in text
 
 
 def test_the_root_parameter_and_table_offset(shown):
@@ -219,3 +219,55 @@ def test_a_users_text_stays_text_in_markdown():
     assert page.markdown() == (
         "depends on `a`\\[x\\](command:run)\\<img\\>`.h`, \\`\\` and #\n\n````text\n```\n<b>\n````"
     )
+
+
+@pytest.mark.parametrize(
+    ("use", "slot"),
+    [
+        ("void f() { $0a; }", "t0"),
+        ("void f() { N::$0a; }", "t1"),
+        ("void f() { N.$0a; }", "t1"),
+        ("void f() { N::M::$0a; }", "t2"),
+        ("namespace N { void f() { $0a; } }", "t1"),
+        ("namespace N { void f() { M::$0a; } }", "t2"),
+        ("namespace N { void f() { g(::$0a); } }", "t0"),
+        ("namespace N { void f() { return ::$0a; } }", "t0"),
+        ("namespace N::M { void f() { $0a; } }", "t2"),
+        ("namespace N { /* { */ }\nnamespace O { void f() { $0a; } }", "t0"),
+    ],
+)
+def test_a_name_in_several_namespaces_is_the_one_in_scope(shown, use, slot):
+    declarations = """Texture2D a : register(t0);
+namespace N { Texture2D a : register(t1); namespace M { Texture2D a : register(t2); } }"""
+    assert squeezed(shown(f"{ONE}{declarations}\n{use}"))[1] == f"Direct3D 12 {slot}"
+
+
+def test_a_struct_behind_its_namespace(shown):
+    source = "namespace N { struct S { float x; }; }\nConstantBuffer<N::$0S> s;"
+    assert shown(ONE + source).startswith("struct S")
+
+
+def test_unused_names_the_entry_point_that_it_holds_for(shown):
+    text = shown("""
+        //- a.slang: slangc -target spirv -entry clear -stage compute
+        RWStructuredBuffer<float> $0sums;
+        [numthreads(1, 1, 1)] void clear() { }
+        [numthreads(1, 1, 1)] void add() { sums[0] += 1; }
+    """)
+    assert "unused by `clear`" in text
+
+
+def test_a_constant_that_sizes_a_group_is_not_called_unused(shown):
+    assert "unused" not in shown("""
+        //- a.slang: slangc -target spirv
+        [vk::constant_id(1)] const int $0WIDTH = 4;
+        [shader("compute")] [numthreads(WIDTH, 1, 1)] void clear() { }
+    """)
+
+
+def test_the_qualifier_of_a_block_that_is_named_after_its_members(shown):
+    assert "set 0, binding 3" in shown("""
+        //- a.comp: glslang -V
+        #version 450
+        layout($0binding = 3) buffer Sums { float values[]; } sums;
+    """)

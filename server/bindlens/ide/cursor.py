@@ -12,10 +12,12 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _WORD_END = re.compile(r"\w*")
 _NOT_CODE = r'//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?'
 _NOISE = re.compile(rf"{_NOT_CODE}|#[^\r\n]*[\r\n]")
+_SCOPES = re.compile(rf"{_NOT_CODE}|\bnamespace\s+(?P<name>[\w.:]+)(?:\s|//.*)*\{{|[{{}}]")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
+_STATEMENT = re.compile(r"\A(?:\{[^{}]*\}|[^;])*")  # a block's name may follow its members
 _STRUCT = re.compile(r"\b(?:struct|class)\s+(?:\[[^\n{};]*\]\s*)?(\w+)")
 # These are matched against reversed text, to read leftwards from a name.
-_OWNERS = re.compile(r"(?:\s*\.\s*\w*)*")
+_OWNERS = re.compile(r"(?:\s*(?:\.|::)\s*\w*)*")
 _QUALIFIER = re.compile(r"\s*(?:\.|::)")
 _TYPE = re.compile(r"\s+(\w+)|\s*>(?=\S)[\w\s,<>:.]*<\w")
 _NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "class"})
@@ -46,19 +48,39 @@ class Cursor:
 
     @cached_property
     def chain(self) -> tuple[str, ...]:
-        """The names of `lights[i].color`, as far as the cursor. The first is "" after a call."""
+        """The names of `Scene::lights[i].color`, as far as the cursor.
+
+        The first is "" after a call, and "::" where that leads the name.
+        """
         before, count = self._code_before(self.word.start), 1
         while count:
             before, count = _SUBSCRIPT.subn("", before)
         before = before[::-1]
         owners = before[: _run(_OWNERS, before)][::-1]
-        return tuple(part.strip() for part in (owners + self.name).split("."))
+        first, *rest = (part.strip() for part in re.split(r"\.|::", owners + self.name))
+        is_global = owners.lstrip().startswith("::") or first in _NOT_TYPES
+        return ("::" if is_global else first, *rest)
+
+    @property
+    def is_member(self) -> bool:
+        return self._code_before(self.word.start).rstrip().endswith(".")
+
+    @cached_property
+    def namespace(self) -> tuple[str, ...]:
+        """That of the braces around the cursor."""
+        scopes: list[list[str]] = []
+        for token in _SCOPES.finditer(self.text.content, 0, self.offset):
+            if token[0] == "}":
+                del scopes[-1:]
+            elif token[0] == "{" or token["name"]:
+                scopes.append(_NAME.findall(token["name"] or ""))
+        return tuple(name for names in scopes for name in names)
 
     @property
     def statement(self) -> frozenset[str]:
         """The names in the declaration or statement around the cursor."""
         left = re.split(r"[;{}]", self._leftwards(self.offset), maxsplit=1)[0][::-1]
-        right = re.split(r";", self.text.content[self.offset : self.offset + _NEAR], maxsplit=1)[0]
+        right = _STATEMENT.findall(self.text.content[self.offset : self.offset + _NEAR])[0]
         return frozenset(_NAME.findall(left + right))
 
     @cached_property

@@ -57,13 +57,9 @@ def _slots(layout: Layout) -> _Labels:
             ):
                 fields[binding.variable, binding.name].append(binding)
     for variable, bindings in (*held.items(), *((v, own) for (v, _), own in fields.items())):
-        unused = all(binding.dropped for binding in bindings)
         if not _is_as_written(bindings):
-            yield (
-                variable,
-                wording.summary(bindings, layout.invocation.target) + " (unused)" * unused,
-            )
-        elif unused:
+            yield variable, wording.summary(bindings, layout.invocation.target)
+        elif bindings[0].dropped:
             yield variable, "unused"
 
 

@@ -13,7 +13,7 @@ from bindlens.ide.lookup import Reference, fields_within, subject_at
 from bindlens.ide.page import Page
 from bindlens.invocation import Language, Stage
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Buffer, Layout, Role, Use
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Role, Use
 from bindlens.layout.root_signature import root_signatures
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Block, Resource, Struct, innermost
@@ -58,9 +58,12 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
         binding.name for _, bindings in held for binding in bindings if binding.variable is variable
     }
     name = paths.pop() if len(paths) == 1 else ".".join(reference.chain) or variable.name
+    if name == variable.name:
+        name = "::".join((*variable.namespace, name))
     title = wording.declaration(wording.declared_type(variable, view.layout), name)
     type_ = innermost(variable.type)
-    if isinstance(type_, Resource | Block) and not is_parameter_block(variable):
+    is_glsl = view.layout.program.language is Language.GLSL  # which has no SRV or UAV
+    if isinstance(type_, Resource | Block) and not (is_glsl or is_parameter_block(variable)):
         title += f"  // {describe.resource(type_.traits)}"
     _title(page, view, title)
     if any(bindings for _, bindings in held):
@@ -79,18 +82,30 @@ def _reasons(layout: Layout, bindings: Sequence[Binding]) -> Iterator[str]:
     alone = len({binding.name for binding in bindings}) == 1
     for binding in bindings if alone else bindings[:1]:
         lead = "its counter: " if binding.role is Role.COUNTER else ""
-        yield lead + wording.reason(binding, layout)
+        if not (binding.kind in describe.UNNUMBERED and binding.reason.automatic):
+            yield lead + wording.reason(binding, layout)
     dropped = all(binding.dropped for binding in bindings)
     for binding in bindings:
         yield from wording.caveats(binding, layout)[binding.dropped and not dropped :]
-    if bindings and not dropped and all(layout.usage.mentions(b) is Use.NO for b in bindings):
-        yield "unused: no entry point reads it"
+    if not dropped and all(_is_never_named(binding, layout) for binding in bindings):
+        yield f"unused by {_entry_points(layout)}"
     coverages = root_signatures(layout) if alone else ()
     for coverage in coverages:
         entry = f" of `{coverage.entry.name}`" if coverage.entry and len(coverages) > 1 else ""
         for binding in bindings:
             if served := coverage.served.get(binding):
                 yield f"root signature{entry}: {wording.supply(served, binding)}"
+
+
+def _is_never_named(binding: Binding, layout: Layout) -> bool:
+    """A constant also serves outside code, as an array's length or the size of a group."""
+    return binding.kind is not Kind.CONSTANT_ID and layout.usage.mentions(binding) is Use.NO
+
+
+def _entry_points(layout: Layout) -> str:
+    """Those of this build. The file may have others, and a header other includers."""
+    names = [f"`{entry.name}`" for entry in layout.program.entry_points]
+    return " and ".join(names) if 1 <= len(names) <= 2 else "all that this build compiles"
 
 
 def _unheeded(reference: Reference, layout: Layout) -> list[str]:

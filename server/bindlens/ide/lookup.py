@@ -115,30 +115,55 @@ def _annotated(program: Program, cursor: Cursor) -> Reference | None:
 
 
 def _used(program: Program, cursor: Cursor) -> Subject | None:
-    first, *rest = chain = cursor.chain
-    if not first:
+    chain = cursor.chain
+    if not chain[0]:
         return None
-    if cursor.shadow is not None:
+    if chain[0] != "::" and cursor.shadow is not None:
         declaration = Cursor(cursor.text, cursor.shadow)
-        candidates = _named(program, declaration, {first})
+        candidates = _named(program, declaration, {chain[0]})
         starts = [v for v in candidates if declaration.touches(program.locate(v.span))][:1]
-    elif not (starts := [v for v in _in_global_scope(program) if v.name == first]) and not rest:
-        entries = [entry for entry in program.entry_points if entry.name == first]
-        return (
-            _only(entries) or _only(program.names.structs(first)) or _block_struct(program, first)
-        )
+    elif found := _global(program, cursor):
+        starts, chain = found
+    else:
+        return None if cursor.is_member else _function_or_type(program, cursor.name)
     variable = _only(starts)
-    for name in rest:
+    for name in chain[1:]:
         struct = variable and struct_of(variable.type)
         variable = _only([f for f in all_fields(struct) if f.name == name]) if struct else None
     return Reference(variable, chain) if variable else None
 
 
-def _in_global_scope(program: Program) -> Iterator[Variable]:
+def _function_or_type(program: Program, name: str) -> Subject | None:
+    entries = [entry for entry in program.entry_points if entry.name == name]
+    return _only(entries) or _only(program.names.structs(name)) or _block_struct(program, name)
+
+
+def _global(program: Program, cursor: Cursor) -> tuple[list[Variable], tuple[str, ...]] | None:
+    """The globals that the chain may start with, and the chain without their namespace."""
+    is_rooted = cursor.chain[0] == "::"
+    chain = cursor.chain[is_rooted:]
+    for at, name in enumerate(chain):
+        written = chain[:at]
+        named = [
+            (variable, namespace[: len(namespace) - at])
+            for variable, namespace in _in_global_scope(program, name)
+            if namespace[len(namespace) - at :] == written
+        ]
+        if len(named) > 1:  # the innermost scope that has one; a lone one may come by `using`
+            here = () if is_rooted else cursor.namespace
+            scopes = [scope for _, scope in named if here[: len(scope)] == scope]
+            named = [one for one in named if one[1] == max(scopes, default=one[1], key=len)]
+        if named:
+            return [variable for variable, _ in named], chain[at:]
+    return None
+
+
+def _in_global_scope(program: Program, name: str) -> Iterator[tuple[Variable, tuple[str, ...]]]:
     for variable in global_variables(program):
-        yield variable
+        if variable.name == name:
+            yield variable, variable.namespace
         if variable.transparent and (struct := struct_of(variable.type)):
-            yield from struct.fields
+            yield from ((own, variable.namespace) for own in struct.fields if own.name == name)
 
 
 def _block_struct(program: Program, name: str) -> Struct | None:
@@ -148,5 +173,5 @@ def _block_struct(program: Program, name: str) -> Struct | None:
 
 
 def _only(candidates: Sequence[_T]) -> _T | None:
-    """Between namespaces or overloads, say nothing rather than guess."""
+    """Where the text does not settle it, say nothing rather than guess."""
     return candidates[0] if len(candidates) == 1 else None

@@ -42,7 +42,9 @@ def symbols(layout: Layout, path: str) -> list[Symbol]:
 
     def of_variables(variables: Iterable[Variable], kind: SymbolKind) -> Iterator[Symbol]:
         for variable in variables:
-            if variable in details and (at := program.locate(variable.span)).path == path:
+            # GLSL's `layout(local_size_x_id = 0) in;` has no name, which editors refuse.
+            is_listed = variable.name and variable in details
+            if is_listed and (at := program.locate(variable.span)).path == path:
                 struct = struct_of(variable.type) if variable.transparent else None
                 own_kind = SymbolKind.BUFFER if struct else kind
                 yield symbol(
@@ -71,6 +73,5 @@ def _details(layout: Layout) -> dict[Variable, str]:
             if variable:
                 held[variable].append(binding)
     for variable, bindings in held.items():
-        unused = " (unused)" * all(binding.dropped for binding in bindings)
-        details[variable] = wording.summary(bindings, layout.invocation.target) + unused
+        details[variable] = wording.summary(bindings, layout.invocation.target)
     return details

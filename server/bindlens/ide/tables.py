@@ -6,6 +6,7 @@ from itertools import islice
 
 from bindlens.ide import members, wording
 from bindlens.ide.page import Page
+from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.model import Binding, Buffer, Role, Varying
 from bindlens.workspace import View
@@ -30,19 +31,18 @@ def slots(held: Sequence[tuple[View, Sequence[Binding]]]) -> Rows:
 
 
 def _slot_rows(view: View, bindings: Sequence[Binding]) -> Iterator[list[str]]:
+    target = view.layout.invocation.target
     if not bindings:
         yield [view.label, "no slot of its own"]
     for at, binding in enumerate(bindings):
-        note = "counter" if binding.role is Role.COUNTER else describe.descriptor(binding)
-        slot = describe.slot(binding, view.layout.invocation.target)
+        descriptor = describe.descriptor(binding) if target is Target.VULKAN else None
+        note = "counter" if binding.role is Role.COUNTER else descriptor
+        slot = describe.slot(binding, target)
         yield ["" if at else view.label, slot, note or "", "unused" * binding.dropped]
 
 
 def _cell(view: View, bindings: Sequence[Binding]) -> str:
-    if not bindings:
-        return "-"
-    unused = " (unused)" * all(binding.dropped for binding in bindings)
-    return wording.summary(bindings, view.layout.invocation.target) + unused
+    return wording.summary(bindings, view.layout.invocation.target) if bindings else "-"
 
 
 def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:

@@ -57,6 +57,10 @@ def written(span: Span, layout: Layout) -> str:
 
 def summary(bindings: Sequence[Binding], target: Target) -> str:
     """The slots of one declaration, as in "b0 t0-t2 s0, space1" or "set 1, bindings 0-3"."""
+    return _slots(bindings, target) + " (unused)" * all(binding.dropped for binding in bindings)
+
+
+def _slots(bindings: Sequence[Binding], target: Target) -> str:
     if len(bindings) == 1:
         return describe.slot(bindings[0], target)
     numbered = [b for b in bindings if b.index is not None and b.kind not in describe.UNNUMBERED]

@@ -7,7 +7,7 @@ from cattrs import Converter
 from lsprotocol import types
 
 from bindlens.findings import Location
-from bindlens.ide import actions, binding_map, builds, completion, hints, hover, symbols
+from bindlens.ide import actions, binding_map, builds, completion, hints, hover, pinning, symbols
 from bindlens.ide.cursor import Cursor
 from bindlens.lsp import convert, messages
 from bindlens.lsp.positions import Codec, Document, Places, path_of
@@ -152,7 +152,7 @@ def _code_actions(
         ]
     if not only or any(kind in ("refactor", types.CodeActionKind.RefactorRewrite) for kind in only):
         asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        pins = actions.pins(server.session.workspace, selection, asked=asked)
+        pins = pinning.pins(server.session.workspace, selection, asked=asked)
         found += [convert.code_action(fix, None, places) for fix in pins]
     return found
 
