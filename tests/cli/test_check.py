@@ -2,9 +2,11 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from bindlens.cli import survey
 from bindlens.cli.checker import Checker
 from bindlens.cli.findings_data import _sarif_message
 from bindlens.cli.selection import Setup
@@ -108,7 +110,32 @@ def test_workers_give_the_same_answer(write):
             [sys.executable, "-c", script], capture_output=True, check=True
         ).stdout
 
-    assert b"Checked 12 files" in output(eager) == output("s._MAX_WORKERS = 1")
+    assert b"Checked 12 files" in output(eager) == output("s._cores = lambda: 1")
+
+
+@pytest.mark.parametrize(("size", "workers"), [(2_000, 8), (600_000, 3)])
+def test_small_shaders_get_every_core(write, monkeypatch, size, workers):
+    Path("a.hlsl").write_bytes(b" " * size)
+    started = []
+
+    def shift(job, pending, count):
+        started.append(count)
+        return survey._alone(job, pending)
+
+    for name, value in {"_WARM_UP_SECONDS": -1, "_WORTH_SECONDS": -1, "_shift": shift}.items():
+        monkeypatch.setattr(survey, name, value)
+    monkeypatch.setattr(survey, "_cores", lambda: 8)
+    result = SimpleNamespace(read=[str(Path("a.hlsl").absolute())])
+    assert len(survey.run("", lambda task: result, range(100))) == 100
+    assert started == [workers]
+
+
+def test_a_named_file_that_is_no_shader_does_not_pass_for_clean(write, bindlens):
+    write("//- notes.txt\nhello")
+    run = bindlens("check notes.txt")
+    assert run.status == 2 and "notes.txt: this is not a shader" in run.err
+    run = bindlens("check")
+    assert run.status == 0 and "no shader was found" in run.out
 
 
 def test_a_job_can_be_sent_to_a_spawned_worker(write):

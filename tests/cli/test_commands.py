@@ -43,6 +43,12 @@ def test_init_writes_down_the_guesses(write, bindlens):
     assert "guessed flags" not in bindlens("layout").out
 
 
+def test_init_can_name_a_file_whose_name_is_not_utf8(write, bindlens):
+    Path("caf\udce9.hlsl").write_text("Texture2D t;")
+    assert bindlens("init").status == 0
+    assert "as bindlens.toml says" in bindlens("layout").out
+
+
 def test_init_overwrites_nothing(write, bindlens):
     write("//- bindlens.toml\n# mine")
     assert bindlens("init") == (2, "", "bindlens: `bindlens.toml` already exists\n")

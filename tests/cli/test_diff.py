@@ -212,3 +212,21 @@ def test_a_declaration_is_listed_once_whatever_numbers_its_shaders_give_it(commi
           map  Direct3D 12  t0 -> t1  in 2 shaders (other numbers in 1)  h.slangh:2
 
     """)
+
+
+def test_a_rename_that_is_not_staged_hides_no_move(commit, write, bindlens):
+    commit(f"{material('albedo')}//- a.hlsl\n{SHADER}")
+    os.rename("a.hlsl", "b.hlsl")
+    assert bindlens("diff").out == "Since HEAD: nothing moved.\n"
+    write(material("detail", "albedo"))
+    assert moves(bindlens("diff --format json")) == [("albedo", "t0", "t1", "`detail` was added")]
+
+
+def test_an_edited_register_is_not_blamed_on_the_command_line(commit, write, bindlens):
+    project = (
+        '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.slang"]\n'
+        'commands = ["slangc -target hlsl {}"]\n//- a.slang\nTexture2D t : register({});'
+    )
+    commit(project.format("", "t0"))
+    write(project.format("-O2", "t1"))
+    assert moves(bindlens("diff --format json")) == [("t", "t0", "t1", "`t` was placed elsewhere")]

@@ -41,6 +41,38 @@ def test_a_link_stays_a_link(bindlens):
     assert (Path("a.slang").is_symlink(), Path("real.txt").read_bytes()) == (True, FIXED)
 
 
+def test_a_file_and_a_link_to_it_are_fixed_once(bindlens):
+    Path("real.slang").write_bytes(BROKEN)
+    Path("a.slang").symlink_to("real.slang")
+    assert bindlens("check --diff").out.count("+++") == 1
+    run = bindlens("check --fix")
+    assert (run.status, run.err) == (0, "bindlens: fixed 1 file\n")
+    assert Path("real.slang").read_bytes() == FIXED
+
+
+def test_a_file_that_cannot_be_written_costs_only_itself(bindlens, monkeypatch):
+    def refuse_a(draft, path, replace=os.replace):
+        if path.endswith("a.slang"):
+            raise PermissionError(13, "Permission denied")
+        replace(draft, path)
+
+    monkeypatch.setattr(os, "replace", refuse_a)
+    for name in ("a.slang", "b.slang"):
+        Path(name).write_bytes(BROKEN)
+    run = bindlens("check --fix")
+    assert run.status == 2 and "`a.slang` cannot be written: Permission denied" in run.err
+    assert (Path("a.slang").read_bytes(), Path("b.slang").read_bytes()) == (BROKEN, FIXED)
+
+
+@pytest.mark.parametrize("option", ["--fix", "--diff"])
+def test_nothing_is_fixed_while_the_configuration_is_broken(write, bindlens, option):
+    write("//- bindlens.toml\nversion = 1\nshader = []")
+    Path("a.slang").write_bytes(BROKEN)
+    run = bindlens(f"check {option}")
+    assert (run.status, run.out, Path("a.slang").read_bytes()) == (2, "", BROKEN)
+    assert "bindlens.toml:2" in run.err
+
+
 def test_a_fix_that_moves_a_binding_is_left_to_the_user(write, bindlens):
     write("//- a.slang\nTexture2D a : register(t0);\nTexture2D b : register(t0);")
     before = Path("a.slang").read_bytes()

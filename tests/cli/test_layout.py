@@ -140,3 +140,16 @@ def test_what_cannot_run_says_why(write, bindlens, line, message):
     run = bindlens(line)
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+def test_a_target_that_is_only_shown_has_the_resources_of_headers(write, bindlens):
+    write(
+        '//- a.hlsl\n#include "h.hlsli"\nfloat4 main() : SV_Target { return sky.Load(0); }\n'
+        "//- h.hlsli\nTexture2D sky;"
+    )
+    assert "texture(0)" in bindlens("layout a.hlsl --target metal").out
+
+
+def test_a_command_line_has_no_variant_to_choose(write, bindlens):
+    write("//- a.hlsl\nTexture2D t;")
+    assert bindlens("layout --variant A=1 -- dxc -T ps_6_0 a.hlsl").status == 2

@@ -284,3 +284,19 @@ def test_the_device_sets_the_limits(project):
     files.write(toml("[device]", "push-constant-bytes = 256"))
     files.workspace.poll()
     assert not files.findings("a.slang", "limit-exceeded")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (r"dxc\u00a0-T ps_6_0 a.hlsl", "no-break space"),
+        (r"dxc -T ps_6_0 -D A\u00a0-D B a.hlsl", "no-break space"),
+        ("fxc /T ps_5_0 a.hlsl", "`fxc` is not"),
+        (r"dxc -T ps_6_0 -I 'my\u00a0headers' a.hlsl", None),
+    ],
+)
+def test_an_entry_for_a_shader_is_never_dropped_in_silence(project, command, cause):
+    entry = f'{{"directory": ".", "file": "a.hlsl", "command": "{command}"}}'
+    files = project(f"//- compile_commands.json\n[{entry}]\n//- a.hlsl\nTexture2D t;")
+    assert files.invocation("a.hlsl").guessed == bool(cause)
+    assert [cause in message for *_, message in files.mistakes()] == [True] * bool(cause)

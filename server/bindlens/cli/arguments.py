@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from bindlens import __version__
+from bindlens.invocation import Target
 
 _DESCRIPTION = """\
 Shows where slangc, dxc and glslang will bind each shader resource, and finds
@@ -110,9 +111,9 @@ def _guesses(parser: argparse.ArgumentParser) -> None:
     add(
         "--target",
         dest="targets",
-        choices=("d3d11", "d3d12", "vulkan", "metal", "webgpu"),
+        choices=[target.value for target in Target],
         metavar="API",
-        help="d3d11, d3d12, vulkan, metal or webgpu; may be repeated",
+        help="one of %(choices)s; may be repeated",
     )
 
 

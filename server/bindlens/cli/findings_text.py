@@ -44,6 +44,8 @@ def sentence(finding: Finding) -> str:
 
 
 def summary(findings: Sequence[Finding], hidden: int, files: int) -> str:
+    if not (files or findings):
+        return "Nothing to check: no shader was found."
     counts = Counter(finding.severity for finding in findings)
     told = ", ".join(counted(counts[level], level) for level in Severity if counts[level])
     fixable = sum(any(fix.safe for fix in finding.fixes) for finding in findings)

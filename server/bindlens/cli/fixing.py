@@ -41,26 +41,38 @@ def fix(checker: Checker, results: dict[Task, Checked]) -> dict[str, str]:
 
 
 def save(originals: Mapping[str, str], files: Files) -> None:
-    for path, original in originals.items():
+    """A file that cannot be written does not keep the others from it."""
+    paths, failures = _one_name_each(originals), []
+    for path in paths:
         try:
-            _write(os.path.realpath(path), original, files.read(path).content)
+            _write(os.path.realpath(path), originals[path], files.read(path).content)
         except OSError as error:
-            raise Failure(f"`{relative(path)}` cannot be written: {error.strerror}") from None
-    if originals:
-        complain(f"fixed {counted(len(originals), 'file')}")
+            failures.append(f"`{relative(path)}` cannot be written: {error.strerror}")
+        except Failure as failure:
+            failures.append(str(failure))
+    if len(paths) > len(failures):
+        complain(f"fixed {counted(len(paths) - len(failures), 'file')}")
+    if failures:
+        raise Failure("; ".join(failures))
 
 
 def print_patch(originals: Mapping[str, str], files: Files) -> None:
     """In a pipe, the very bytes that `git apply` needs."""
-    for path, original in originals.items():
+    for path in _one_name_each(originals):
         with open(path, "rb") as file:
             mark = "\ufeff" * (file.read(3) == codecs.BOM_UTF8)
-        lines = _patch(path, mark + original, mark + files.read(path).content)
+        lines = _patch(path, mark + originals[path], mark + files.read(path).content)
         if sys.stdout.isatty():
             shown = (line.rstrip("\r\n").expandtabs(4) for line in lines)
             show([Styled(line, _PATCH_STYLES.get(line[:1], ""))] for line in shown)
         else:
             sys.stdout.buffer.write(_encoded("".join(lines)))
+
+
+def _one_name_each(paths: Iterable[str]) -> list[str]:
+    """A file and a link to it are fixed once, under the file's own name."""
+    links_first = sorted(paths, key=lambda path: path == os.path.realpath(path))
+    return sorted({os.path.realpath(path): path for path in links_first}.values())
 
 
 def _apart(fixes: Iterable[Fix]) -> Iterator[Fix]:

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
 from bindlens.cli.terminal import Failure
-from bindlens.source.store import Disk, Unreadable
+from bindlens.source.store import Disk, Store, Unreadable
+from bindlens.workspace.inference.names import Sort, sort_of
 
 _ABSENT = "000000"
 _SUBMODULE = "160000"
 _LINK = "120000"
+_ALIKE = 0.5  # the share of its lines that a renamed file keeps, as in git
 
 
 class Revision:
@@ -25,8 +27,10 @@ class Revision:
         self._blobs: dict[str, str | None] = {}  # None: it was not there
         self.old_names: dict[str, str] = {}  # of the files that were renamed
         untracked = _git(self._top, "ls-files", "-z", "--others", "--exclude-standard")
-        self._blobs |= dict.fromkeys(map(self._path, untracked.split(b"\0")[:-1]))
+        new = list(map(self._path, untracked.split(b"\0")[:-1]))
+        self._blobs |= dict.fromkeys(new)
         self._read_differences(_commit(name, self._top))
+        self._find_renames([path for path in new if self._blobs[path] is None])
         self._listed: dict[str, dict[str, bool | None]] = defaultdict(dict)
         for path, blob in self._blobs.items():
             self._list(path, blob)
@@ -67,6 +71,22 @@ class Revision:
             if mode not in (_SUBMODULE, _LINK):
                 self._blobs[path] = None if mode == _ABSENT else blob
 
+    def _find_renames(self, untracked: list[str]) -> None:
+        """Git sees a rename only once it is staged, and a move must not hide behind one."""
+        gone = self._blobs.keys() - self.old_names.values()
+        old = [p for p in gone if _is_shader(p) and self._blobs[p] and not os.path.exists(p)]
+        new = {path: _lines(self._disk, path) for path in untracked if old and _is_shader(path)}
+        for path in sorted(old) if new else ():
+            lines = _lines(self, path)
+            likeness = {
+                other: (len(lines & own) / max(len(lines), len(own), 1), _same_name(path, other))
+                for other, own in new.items()
+                if other not in self.old_names
+            }
+            best = max(likeness, key=likeness.__getitem__, default=None)
+            if best and likeness[best][0] >= _ALIKE:
+                self.old_names[best] = path
+
     def _list(self, path: str, blob: str | None) -> None:
         folder, name = os.path.split(path)
         self._listed[folder][name] = None if blob is None else False
@@ -80,6 +100,21 @@ class Revision:
     def _real(self, path: str) -> str:
         """Git knows a file by its real path, and a shader may reach it through a link."""
         return path if path in self._blobs else os.path.realpath(path)
+
+
+def _is_shader(path: str) -> bool:
+    return sort_of(path) is Sort.SHADER
+
+
+def _same_name(path: str, other: str) -> bool:
+    return os.path.basename(path) == os.path.basename(other)
+
+
+def _lines(store: Store, path: str) -> set[bytes]:
+    try:
+        return set(store.load(path).splitlines())
+    except Unreadable:
+        return set()
 
 
 def _top_level(folder: str) -> str:

@@ -106,7 +106,7 @@ def _table(
     for columns in found.values():
         first = next(row for column in columns for row in column)
         checked = [c for c, view in zip(columns, views, strict=True) if view.command.checked]
-        wanted = any(row.is_needed for column in checked for row in column)
+        wanted = any(row.is_needed for column in checked or columns for row in column)
         if everything or wanted or first.is_here:
             rows.append([first.name, Styled(first.type, "dim"), *map(_cell, columns)])
     left_out = len(found) + 1 - len(rows)

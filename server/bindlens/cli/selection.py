@@ -14,6 +14,8 @@ from bindlens.workspace.configuration import compile_commands
 from bindlens.workspace.configuration.recipes import Mistake
 from bindlens.workspace.tree import project_root
 
+NO_SHADER = "this is not a shader, and no shader includes it"
+
 
 class Setup(NamedTuple):
     """What a workspace is made from, in any process."""
@@ -47,6 +49,8 @@ def runs(options: Namespace) -> list[compile_commands.Row] | None:
         return None
     if options.defines or options.include_paths or options.targets:
         raise Failure("-D, -I and --target do not change a command line; put them in it")
+    if getattr(options, "variant", None) or getattr(options, "includer", None):
+        raise Failure("--variant and --includer choose among a file's commands; give a path")
     if options.command_line is not None:
         return [compile_commands.Row(_invocation(options.command_line), for_shader=True)]
     return _database(os.path.abspath(options.compile_commands))

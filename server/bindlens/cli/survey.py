@@ -7,6 +7,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from bindlens.cli.terminal import Failure, progress
@@ -16,9 +17,12 @@ _WARM_UP_SECONDS = 0.3  # alone: the headers parsed meanwhile are shared with fo
 _WORTH_SECONDS = 1.0  # of work left, for which workers are started
 _CHUNK = 4
 # A worker's caches grow with the files that it goes through, so after this many it is replaced.
-# Together, these two keep a whole engine within 300 MB.
 _FILES_A_WORKER = 600
-_MAX_WORKERS = 3
+# Measured on real engines, to keep `check` within 300 MB, this process included.
+_WORKERS_MEGABYTES = 240
+_WORKER_MEGABYTES = 24  # and for each megabyte that its largest shader reads:
+_MEGABYTES_PER_SOURCE = 80
+_ALWAYS_FIT = 3
 
 
 class Result(Protocol):
@@ -54,14 +58,26 @@ def run(
     if not pending:
         return results
     seconds_left = (time.monotonic() - start) / len(results) * len(pending)
-    workers = min(_cores(), _MAX_WORKERS, len(pending) // _CHUNK)
-    pays = workers > 1 and seconds_left > _WORTH_SECONDS
+    cores = min(_cores(), len(pending) // _CHUNK) if seconds_left > _WORTH_SECONDS else 1
     with progress(title, len(pending)) as advance:
         while pending:
-            for task, result in _shift(job, pending, workers) if pays else _alone(job, pending):
+            workers = min(cores, *map(_room, results.values()))
+            done = _shift(job, pending, workers) if workers > 1 else _alone(job, pending)
+            for task, result in done:
                 results[task] = result
                 advance()
     return results
+
+
+def _room(result: Result) -> int:
+    """How many workers fit in memory, if all have shaders as large as this one."""
+    each = _WORKER_MEGABYTES + _MEGABYTES_PER_SOURCE * sum(map(_megabytes, result.read))
+    return max(_ALWAYS_FIT, int(_WORKERS_MEGABYTES / each))
+
+
+@cache
+def _megabytes(path: str) -> float:
+    return os.path.getsize(path) / 1e6 if os.path.isfile(path) else 0
 
 
 def _alone(
@@ -75,7 +91,7 @@ def _alone(
 def _shift(
     job: Callable[[_Task], _Result], pending: deque[_Task], workers: int
 ) -> Iterator[tuple[_Task, _Result]]:
-    """New workers take from `pending` until they have been through their share of files."""
+    """New workers take from `pending` until they have had their share, or too large a shader."""
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -90,7 +106,7 @@ def _shift(
                 chunk = [pending.popleft() for _ in range(min(_CHUNK, len(pending)))]
                 running.append(pool.submit(_work, chunk))
             for task, result in running.popleft().result():
-                files_left -= len(result.read) + 1
+                files_left = files_left - len(result.read) - 1 if workers <= _room(result) else 0
                 yield task, result
     except BrokenExecutor:
         raise Failure("a worker process ended unexpectedly") from None

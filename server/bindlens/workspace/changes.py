@@ -66,6 +66,7 @@ class _Item:
     place: tuple[int, int] | None  # its space and index; None while it is unused
     extent: Hashable  # how much it takes
     is_written: bool = False  # the source gives the number
+    spelling: str = ""  # of the annotation that does, for a slot
 
 
 _Items = dict[Hashable, _Item]
@@ -130,7 +131,8 @@ def _compare(old: Snapshot, new: Snapshot) -> Iterator[Change]:
         reordering = _reordering(lane)
         for before, after in lane:
             causes = _causes(before, after, edits) or reordering
-            if old.flags != new.flags and (after.is_written or not causes):
+            shifted = after.is_written and before.spelling == after.spelling
+            if old.flags != new.flags and (shifted or not causes):
                 causes = (Cause("the command line changed"),)
             words = before.words, after.words
             yield Change(Kind.MOVED, after.sort, after.name, after.site, new.target, *words, causes)
@@ -238,7 +240,16 @@ def _slot(binding: Binding, layout: Layout) -> _Item:
         None if binding.dropped or index is None else (binding.space, index),
         binding.count,
         binding.reason.why in (Why.EXPLICIT, Why.TRANSLATED),
+        _spelling(binding.reason.annotation, layout),
     )
+
+
+def _spelling(span: Span | None, layout: Layout) -> str:
+    if span is None:
+        return ""
+    path, start, end = layout.program.locate(span)
+    text = layout.program.texts.get(path)
+    return text.content[start:end] if text else ""
 
 
 def _members(

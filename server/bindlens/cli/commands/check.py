@@ -8,40 +8,52 @@ from collections.abc import Sequence
 from bindlens.cli import findings_text, selection, survey
 from bindlens.cli.checker import Checked, Checker, Task, merged
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import complain, relative, show
+from bindlens.cli.terminal import Failure, complain, relative, show
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import Invocation
 
 _FAILING = (Severity.ERROR, Severity.WARNING)
 _COULD_NOT_RUN = ("invalid-configuration", "internal-error")
+_NO_FIXES = "nothing was fixed"
 
 
 def run(options: Namespace) -> int:
     checker = Checker(selection.setup(options))
     results, files, all_read = _survey(options, checker)
+    findings, places = merged(results), Places(checker.workspace.files)
     if options.fix or options.diff:
         from bindlens.cli import fixing
 
+        # Without the true command lines, no fix can be proved safe.
+        for finding in filter(_stopped_the_check, findings):
+            raise Failure(f"{places.region(finding.location)}: {finding.message}; {_NO_FIXES}")
+        if not all_read:
+            raise Failure(_NO_FIXES)
         originals = fixing.fix(checker, results)
         if options.diff:
             fixing.print_patch(originals, checker.workspace.files)
             return int(bool(originals))
         fixing.save(originals, checker.workspace.files)
-    findings = merged(results)
-    _print(findings, files, options, Places(checker.workspace.files))
-    if not all_read or any(_stopped_the_check(finding) for finding in findings):
+        findings = merged(results)
+    _print(findings, files, options, places)
+    if not all_read or any(map(_stopped_the_check, findings)):
         return 2
     return int(any(finding.severity in _FAILING for finding in findings))
 
 
 def _survey(options: Namespace, checker: Checker) -> tuple[dict[Task, Checked], int, bool]:
-    """The results, the number of files asked about, and whether every command line was read."""
+    """The results, the number of files asked about, and whether all of them could be read."""
     results: dict[Task, Checked] = {}
     if (rows := selection.runs(options)) is None:
         paths = selection.files(options, checker.workspace)
         results.update(survey.of_files("Checking", checker, paths, checker.workspace).items())
         read = {path for result in results.values() for path in result.read}
-        return results, len(read.intersection(paths)), True
+        named = map(os.path.abspath, options.paths)
+        strays = [path for path in named if path in results and path not in read]
+        strays = [path for path in strays if not results[path].findings]
+        for path in strays:
+            complain(f"{relative(path)}: {selection.NO_SHADER}")
+        return results, len(read.intersection(paths)), not strays
     mistakes = [row.result for row in rows if row.for_shader and isinstance(row.result, Exception)]
     for mistake in mistakes:
         complain(f"{relative(options.compile_commands)}:{mistake.line + 1}: {mistake}")

@@ -137,8 +137,8 @@ def _cover(
 
 
 def _literal(name: str) -> str:
-    """As a pattern that matches itself."""
-    return re.sub(r"^[!#]|[\[\]*]", "?", name)
+    """As a pattern that matches itself, also if it has bytes that TOML cannot hold."""
+    return re.sub(r"^[!#]|[\[\]*\\\udc80-\udcff]", "?", name)
 
 
 def _array(items: Sequence[str]) -> str:

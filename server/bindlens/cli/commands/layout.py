@@ -57,7 +57,7 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
         variants = list(dict.fromkeys(command.variant for command in report.commands))
         if path in named and not report.views:
             reasons = [finding.message for finding in findings_of(report)]
-            reason = reasons[0] if reasons else "this is not a shader, and no shader includes it"
+            reason = reasons[0] if reasons else selection.NO_SHADER
             raise Failure(f"{relative(path)}: {reason}")
         if includer not in (None, path, report.includer):
             raise Failure(f"`{options.includer}` does not include `{relative(path)}`")

@@ -12,6 +12,7 @@ from bindlens.compilers.options import absolute
 from bindlens.invocation import CommandError, Invocation
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.recipes import Mistake, split_command
+from bindlens.workspace.inference.names import Sort, sort_of
 
 _SHADER_COMMAND = re.compile(r"""\s*(?:["'][^"']*|\S*)(?:slangc|dxc|glsl)""", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\s,]*")
@@ -31,6 +32,7 @@ def rows(text: Text) -> Iterator[Row]:
         try:
             arguments, directory = _command_line(entry, os.path.dirname(text.path))
             for_shader = bool(arguments and compilers.compiler_named(arguments[0]))
+            for_shader |= _names_shader(entry)
             yield Row(compilers.parse_command(arguments, directory), for_shader)
         except CommandError as error:
             yield Row(Mistake(str(error), text.position(offset)[0]), for_shader)
@@ -39,7 +41,7 @@ def rows(text: Text) -> Iterator[Row]:
 def read(text: Text, mistakes: list[Mistake]) -> dict[str, list[Invocation]]:
     """The invocations of each file. An entry that cannot be read costs only itself."""
     by_file = defaultdict(list)
-    if re.search("slangc|dxc|glsl", text.content, re.IGNORECASE):
+    if re.search("slang|dxc|[gh]lsl", text.content, re.IGNORECASE):
         for result, for_shader in rows(text):
             if isinstance(result, Invocation):
                 for file in result.files:
@@ -47,6 +49,10 @@ def read(text: Text, mistakes: list[Mistake]) -> dict[str, list[Invocation]]:
             elif for_shader:
                 mistakes.append(result)
     return by_file
+
+
+def _names_shader(entry: object) -> bool:
+    return isinstance(entry, dict) and sort_of(str(entry.get("file"))) is Sort.SHADER
 
 
 def _elements(text: Text) -> Iterator[tuple[int, object]]:

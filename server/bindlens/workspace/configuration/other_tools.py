@@ -5,9 +5,9 @@ import re
 from typing import Any, NamedTuple, TypeVar
 
 from bindlens.compilers.options import absolute
-from bindlens.invocation import Entry
+from bindlens.invocation import PROFILE_STAGES, Entry
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import PROFILE_STAGES, Mistake, Sketch
+from bindlens.workspace.configuration.recipes import Mistake, Sketch
 from bindlens.workspace.model import Settings
 
 _T = TypeVar("_T")

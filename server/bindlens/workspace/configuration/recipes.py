@@ -9,20 +9,12 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.findings import Finding, Location, Severity
-from bindlens.invocation import CommandError, Entry, Stage
+from bindlens.invocation import CommandError, Entry
 from bindlens.source.text import Text
 from bindlens.workspace.model import Settings
 
-PROFILE_STAGES = {
-    "as": Stage.AMPLIFICATION,
-    "ms": Stage.MESH,
-    "vs": Stage.VERTEX,
-    "hs": Stage.HULL,
-    "ds": Stage.DOMAIN,
-    "gs": Stage.GEOMETRY,
-    "ps": Stage.FRAGMENT,
-    "cs": Stage.COMPUTE,
-}
+_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")  # as pasted from a web page
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _ALTERNATIVES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
 
@@ -61,6 +53,10 @@ class Mistake(Exception):
 
 def split_command(line: str) -> list[str]:
     """Words and quotes as in a shell, but a backslash escapes only `"`: paths are full of them."""
+    if _NO_BREAK_SPACE.search(line) and _NO_BREAK_SPACE.search(_QUOTED.sub("", line)):
+        raise CommandError(
+            "this command line has a no-break space; retype it, or quote the name that holds it"
+        )
     try:
         return shlex.split(re.sub(r'\\(?!")', r"\\\\", line))
     except ValueError:

@@ -6,15 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bindlens.compilers.options import INPUT, Option, Scanner, absolute
-from bindlens.invocation import CommandError, Entry
+from bindlens.invocation import PROFILE_STAGES, CommandError, Entry
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import (
-    PROFILE_STAGES,
-    Mistake,
-    Sketch,
-    split_command,
-    variants,
-)
+from bindlens.workspace.configuration.recipes import Mistake, Sketch, split_command, variants
 from bindlens.workspace.model import Settings
 
 _SCANNER = Scanner(

@@ -7,7 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bindlens import compilers
-from bindlens.invocation import Compiler, Entry, Invocation, Language, Stage, Target
+from bindlens.invocation import (
+    STAGE_EXTENSIONS,
+    Compiler,
+    Entry,
+    Invocation,
+    Language,
+    Stage,
+    Target,
+)
 from bindlens.program.model import Program
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
@@ -182,7 +190,7 @@ def _targets(path: str, read: Iterable[Clues], language: Language | None) -> tup
     found = list(read)
     if language is Language.GLSL:
         return () if any(one.is_for_opengl for one in found) else (Target.VULKAN,)
-    if names.extension(path) in names.STAGE_EXTENSIONS:
+    if names.extension(path) in STAGE_EXTENSIONS:  # glslang's names, which HLSL for Vulkan keeps
         return (Target.VULKAN,)
     if any(one.names_vulkan for one in found) and not any(one.switches_on_vulkan for one in found):
         both = any(one.binds_for_both for one in found)

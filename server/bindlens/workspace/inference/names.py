@@ -5,8 +5,7 @@ import re
 from collections.abc import Collection
 from enum import Enum, auto
 
-from bindlens.invocation import Language, Stage
-from bindlens.workspace.configuration.recipes import PROFILE_STAGES
+from bindlens.invocation import PROFILE_STAGES, STAGE_EXTENSIONS, Language, Stage
 
 
 class Sort(Enum):
@@ -19,23 +18,6 @@ class Sort(Enum):
     OTHER = auto()
 
 
-# glslang's convention, which projects for Vulkan keep for HLSL too.
-STAGE_EXTENSIONS = {
-    "task": Stage.AMPLIFICATION,
-    "mesh": Stage.MESH,
-    "vert": Stage.VERTEX,
-    "tesc": Stage.HULL,
-    "tese": Stage.DOMAIN,
-    "geom": Stage.GEOMETRY,
-    "frag": Stage.FRAGMENT,
-    "comp": Stage.COMPUTE,
-    "rgen": Stage.RAY_GENERATION,
-    "rint": Stage.INTERSECTION,
-    "rahit": Stage.ANY_HIT,
-    "rchit": Stage.CLOSEST_HIT,
-    "rmiss": Stage.MISS,
-    "rcall": Stage.CALLABLE,
-}
 _SORTS = {
     **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), Sort.SHADER),
     **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), Sort.HEADER),

@@ -4,9 +4,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from bindlens.invocation import Compiler, Entry, Language, Stage, Target
-from bindlens.workspace.configuration.recipes import PROFILE_STAGES
-from bindlens.workspace.inference.names import STAGE_EXTENSIONS, usual_language
+from bindlens.invocation import (
+    PROFILE_STAGES,
+    STAGE_EXTENSIONS,
+    Compiler,
+    Entry,
+    Language,
+    Stage,
+    Target,
+)
+from bindlens.workspace.inference.names import usual_language
 
 COMPILERS = {
     Language.HLSL: Compiler.DXC,
