@@ -38,6 +38,12 @@ CASES = {
         "using namespace n;",
         32,
     ),
+    "one `using` leads to another": (
+        "hlsl",
+        "namespace a { struct S { float4 v; float z; }; } namespace b { using namespace a; }"
+        "using namespace b;",
+        16,
+    ),
     "in Slang it does": (
         "slang",
         TWO + "struct S { float4 a[N]; static const int N = 5; float z; };",
@@ -114,6 +120,8 @@ BRANCHES = "\nstruct S { float a; float z; };\n#else\nstruct S { float z; };\n#e
 CONDITIONS = {  # and whether each language takes the branch
     "#if -1 > 0u": {"hlsl": True, "slang": False},
     "#if 010 == 10": {"hlsl": False, "slang": True, "comp": False},
+    "#ifdef __COUNTER__": {"hlsl": True, "slang": False},
+    "#ifdef __has_include": {"hlsl": True, "slang": False},
     "#if 0b1": {"slang": False},
     "#if 0\n#elifdef __LINE__": {"hlsl": False, "slang": False, "comp": False},
     "// /\\ \n#define A\n#ifdef A": {"hlsl": False, "slang": True, "comp": True},

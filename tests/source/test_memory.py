@@ -1,9 +1,12 @@
 """What is remembered gives the same results as a fresh start, and the same objects as before."""
 
+import gc
+import weakref
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preprocessing import Project, words
+from preprocessing import Project, path, words
 
 
 def test_an_unchanged_unit_is_the_same_object():
@@ -92,3 +95,17 @@ def _assert_maps_back(project, expansion):
             assert 0 <= location.start <= location.end <= len(expansion.texts[piece.path].content)
             if editable and not character.isspace():
                 assert project.written(location) == character
+
+
+def test_an_old_version_is_freed_without_a_collection():
+    gc.disable()
+    try:
+        project = Project('#include "lights"\nN 0', lights="#define N 1")
+        project.expand()
+        first = weakref.ref(project.files.read(path("main")))
+        for version in range(1, 6):
+            project.write(main=f'#include "lights"\nN {version}')
+            project.expand()
+        assert first() is None
+    finally:
+        gc.enable()

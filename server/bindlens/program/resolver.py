@@ -161,7 +161,7 @@ class Resolver(Definitions, ABC):
                 known = self.index.namespaces | self._intrinsic_scopes
                 for length in range(len(namespace), -1, -1):
                     path = namespace[:length] + parts
-                    if path in known or path[:-1] in known:
+                    if path in known or (len(parts) > 1 and path[:-1] in known):
                         found.append((path, None) if path in known else (path[:-1], path[-1]))
                         break
         return self._used[namespace]

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
+from weakref import proxy
 
 from bindlens import limits
 from bindlens.findings import Location
@@ -45,7 +47,8 @@ class Unit:
         self._settings = settings
         self._rules = replace(settings, defines=(), forced_includes=())
         self._table = MacroTable(definitions)
-        self._state = State(settings, self._table, self._find)
+        # Held weakly: a cycle would keep every version of an edited file until a collection.
+        self._state = State(settings, self._table, partial(Unit._find, proxy(self)))
         self._stack: list[_Frame] = []
         self._ways: dict[str, Location] = {}
 

@@ -81,6 +81,8 @@ def request(invocation: Invocation) -> Request:
     options = options_of(invocation)
     languages = [language for language, _ in options.units]
     predefined = (
+        ("__COUNTER__", None),
+        ("__has_include", None),
         ("__HLSL_VERSION", "2018"),
         ("__SLANG_COMPILER__", "1"),
         ("__HLSL__", str(int(languages[0] is Language.HLSL))),

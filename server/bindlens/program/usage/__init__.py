@@ -13,8 +13,6 @@ from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
 from bindlens.program.types import Variable
 from bindlens.program.usage import sketch
-from bindlens.program.usage.evaluator import Exhausted
-from bindlens.program.usage.interpreter import Interpreter
 from bindlens.program.usage.mentions import Mentions, Sighting, names_freely
 from bindlens.program.usage.scope import Certainty, Scope, members_of
 from bindlens.program.usage.sources import Path
@@ -78,6 +76,10 @@ class Reach:
 
     def _interpret(self) -> tuple[_Kept, Certainty]:
         """The sources that survive, and what holds for every other that is mentioned."""
+        # Most runs never get here, and start sooner without these.
+        from bindlens.program.usage.evaluator import Exhausted
+        from bindlens.program.usage.interpreter import Interpreter
+
         interpreter = Interpreter(self._scope)
         interpreter.shares_statics = self._manner.library
         interpreter.confused |= self._manner.strict or "precise" in self.words

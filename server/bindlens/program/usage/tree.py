@@ -5,12 +5,12 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Literal:
     value: int | float | None  # None for a string
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Local:
     slot: int  # the parameters come first
 
@@ -26,38 +26,38 @@ class Name:
         return "::".join((*self.qualifiers, self.name)) + self.arguments
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Member:
     base: "Expression"
     name: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Index:
     base: "Expression"
     index: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Call:
     callee: "Expression"
     arguments: list["Expression"]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Unary:
     operator: str
     operand: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Binary:
     operator: str
     left: "Expression"
     right: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Assign:
     operator: str  # the `+` of `+=` and `++`; empty for `=`
     target: "Expression"
@@ -65,20 +65,20 @@ class Assign:
     postfix: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Conditional:
     condition: "Expression"
     then: "Expression"
     otherwise: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Cast:
     type: str
     operand: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Braces:
     items: list["Expression"]
 
@@ -99,7 +99,7 @@ Expression: TypeAlias = (
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Declare:
     slot: int
     type: str
@@ -108,19 +108,19 @@ class Declare:
     lasting: bool  # static and not const: it keeps its value between calls
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Block:
     statements: list["Statement"]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class If:
     condition: Expression
     then: "Statement"
     otherwise: "Statement | None"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Loop:
     condition: Expression | None
     step: Expression | None
@@ -128,13 +128,13 @@ class Loop:
     tests_first: bool
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Switch:
     selector: Expression
     cases: list[tuple[Expression | None, Block]]  # None is `default`
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Jump:
     keyword: str  # return, break, continue or discard
     value: Expression | None = None
