@@ -197,3 +197,30 @@ def test_checking_one_file_imports_no_heavy_library(write):
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "bindlens.compilers.slangc" in modules
     assert not {"pygls", "rich", "pathspec", "json5", "tomllib", "multiprocessing"} & {*modules}
+
+
+def test_a_finding_that_compares_variants_holds_for_none_in_particular(write, bindlens):
+    write("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["*.hlsl"]
+        commands = ["dxc -D FOG={0,1}"]
+        //- a.hlsl
+        Texture2D fog;
+        Texture2D sky;
+        float4 main() : SV_Target { return (FOG ? fog.Load(0) : 0) + sky.Load(0); }
+    """)
+    (finding,) = bindlens("check --format json").json["findings"]
+    assert (finding["rule"], finding["holdsFor"]) == ("unstable-binding", [])
+
+
+def test_another_stage_is_not_taken_for_an_includer(write, bindlens):
+    write("""
+        //- skyVS.hlsl
+        float4 main() : SV_Position { return 0; }
+        //- skyPS.hlsl
+        Texture2D sky : register(u0);
+        float4 main() : SV_Target { return sky.Load(0); }
+    """)
+    assert [one["holdsFor"] for one in bindlens("check --format json").json["findings"]] == [[]]

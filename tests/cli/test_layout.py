@@ -153,3 +153,18 @@ def test_a_target_that_is_only_shown_has_the_resources_of_headers(write, bindlen
 def test_a_command_line_has_no_variant_to_choose(write, bindlens):
     write("//- a.hlsl\nTexture2D t;")
     assert bindlens("layout --variant A=1 -- dxc -T ps_6_0 a.hlsl").status == 2
+
+
+def test_a_target_that_is_not_built_has_the_chosen_variant(write, bindlens):
+    write("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["*.slang"]
+        commands = ["slangc -target spirv -D N={1,5}"]
+        //- a.slang
+        Texture2D maps[N];
+        Texture2D sky;
+    """)
+    out = bindlens("layout a.slang --target metal --variant N=5").out
+    assert '--variant "N=5"' in out and "texture(5)" in out

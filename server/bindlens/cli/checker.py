@@ -16,6 +16,7 @@ Task = str | Invocation
 class Checked(NamedTuple):
     findings: tuple[Finding, ...]
     read: frozenset[str]
+    own: frozenset[str]  # of those, without what only the other stages of its pipelines read
     mistakes: tuple[Finding, ...]  # in the configuration
 
 
@@ -31,7 +32,8 @@ class Checker:
         report = self.report(task)
         mistakes = findings_of(self.workspace.configuration_report())
         read = {*report.texts, *([report.path] if report.views else ())}
-        return Checked(findings_of(report), frozenset(read), mistakes)
+        own = {report.path}.union(*(view.layout.program.texts for view in report.views))
+        return Checked(findings_of(report), frozenset(read), frozenset(own), mistakes)
 
     def report(self, task: Task) -> Report:
         if isinstance(task, Invocation):
@@ -46,7 +48,7 @@ def findings_of(report: Report) -> tuple[Finding, ...]:
 def merged(results: Mapping[Task, Checked]) -> list[Finding]:
     """The configuration's mistakes, then each finding once, however many shaders have it."""
     mistakes = dict.fromkeys(mistake for one in results.values() for mistake in one.mistakes)
-    outcomes = [Outcome(_facets(task), one.findings, one.read) for task, one in results.items()]
+    outcomes = [Outcome(_facets(task), one.findings, one.own) for task, one in results.items()]
     return [*mistakes, *merge(outcomes)]
 
 

@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 class Outcome(NamedTuple):
     """The findings of one command, or of one shader."""
 
-    facets: Facets
+    facets: Facets  # none, for findings that compare the others
     findings: Iterable[Finding]
     read: Container[str]  # the files that it could have had findings in
 
@@ -36,7 +36,7 @@ def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
         finding = _combined(list(found.values()))
         if (path := finding.location.path) not in readers:
             readers[path] = [outcome.facets for outcome in outcomes if path in outcome.read]
-        if where := describe(found, readers[path]):
+        if () not in found and (where := describe(found, readers[path])):
             finding = replace(finding, holds_for=finding.holds_for + where)
         merged.append(finding)
     return sorted(merged, key=lambda one: (one.location, _RANKS[one.severity], one.rule))

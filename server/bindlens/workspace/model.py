@@ -38,6 +38,15 @@ class Choice:
     entry: str | None = None  # a `Command.entry`
     includer: str | None = None
 
+    def distance(self, command: "Command") -> tuple[bool, ...]:
+        """Sorts the commands that the user chose first."""
+        return (
+            self.target not in (None, command.invocation.target),
+            self.compiler not in (None, command.invocation.compiler),
+            self.variant not in (None, command.variant),
+            self.entry not in (None, command.entry),
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Command:

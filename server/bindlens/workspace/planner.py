@@ -78,7 +78,8 @@ class Planner:
             sketches = self._configuration.sketches(path, self.settings)
             return tuple(self._guesser.from_sketches(path, sketches, choice))
         if not any(_is_chosen(command, choice) for command in commands):
-            commands += self._borrowed(path, commands[0], choice)
+            like = min(commands, key=choice.distance)
+            commands += self._borrowed(path, like, choice)
         return tuple(commands)
 
     def includers(self, path: str) -> Iterator[str]:
@@ -123,7 +124,8 @@ class Planner:
         """For a target or compiler that the build does not use, with the build's defines."""
         built = like.invocation
         defines = tuple(f"{name}={value}" for name, value in built.defines if value is not None)
-        sketch = Sketch(Settings(defines, built.include_paths), next(iter(built.entries), None))
+        settings, entry = Settings(defines, built.include_paths), next(iter(built.entries), None)
+        sketch = Sketch(settings, entry, variant=like.variant)
         wanted = Choice(choice.compiler or built.compiler, choice.target or built.target)
         return [
             replace(command, checked=False)

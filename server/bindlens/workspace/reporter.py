@@ -28,7 +28,7 @@ class Reporter:
     def report(
         self, path: str, plan: Plan, choice: Choice, project: Project, *, complete: bool
     ) -> Report:
-        commands = sorted(plan.commands, key=lambda command: _distance(command, choice))
+        commands = sorted(plan.commands, key=choice.distance)
         facets = dict(zip(commands, labels.facets(commands), strict=True))
         due = [command for at, command in enumerate(commands) if command.checked or at == 0]
         now = due
@@ -89,17 +89,6 @@ def by_file(findings: Iterable[Finding]) -> dict[str, tuple[Finding, ...]]:
     """`findings` are in order."""
     groups = groupby(findings, key=lambda finding: finding.location.path)
     return {path: tuple(group) for path, group in groups}
-
-
-def _distance(command: Command, choice: Choice) -> tuple[bool, ...]:
-    """Sorts the commands that the user chose first."""
-    invocation = command.invocation
-    return (
-        choice.target not in (None, invocation.target),
-        choice.compiler not in (None, invocation.compiler),
-        choice.variant not in (None, command.variant),
-        choice.entry not in (None, command.entry),
-    )
 
 
 def _between_alternatives(views: Sequence[View]) -> list[Finding]:
