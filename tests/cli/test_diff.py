@@ -230,3 +230,14 @@ def test_an_edited_register_is_not_blamed_on_the_command_line(commit, write, bin
     commit(project.format("", "t0"))
     write(project.format("-O2", "t1"))
     assert moves(bindlens("diff --format json")) == [("t", "t0", "t1", "`t` was placed elsewhere")]
+
+
+def test_namesakes_in_two_namespaces_are_told_apart(commit, write, bindlens):
+    shader = """//- a.hlsl
+namespace A {{ Texture2D t : register({}); }}
+namespace B {{ Texture2D t : register(t1); }}
+float4 main() : SV_Target {{ return A::t.Load(0) + B::t.Load(0); }}"""
+    commit(shader.format("t0"))
+    write(shader.format("t5"))
+    assert [move[1:3] for move in moves(bindlens("diff --format json"))] == [("t0", "t5")]
+    assert "t5 + t1" not in bindlens("layout").out

@@ -145,8 +145,9 @@ def _resources(layout: Layout, path: str) -> Iterator[_Row]:
         slot = words.slot(binding, layout.invocation.target)
         style = _DOUBTFUL if binding.doubt else "green"
         is_unused = _is_unused(binding, layout)
+        namespace = binding.root.namespace if binding.root else ()  # dxc's names lack it
         yield _Row(
-            (binding.name, binding.role, binding.entry),
+            (namespace, binding.name, binding.role, binding.entry),
             _name(binding, layout),
             _type(binding.type, layout) if binding.role is Role.DECLARED else binding.role.value,
             Styled(f"unused ({slot})", "dim") if is_unused else Styled(slot, style),

@@ -198,7 +198,8 @@ def _reordering(moves: Sequence[tuple[_Item, _Item]]) -> tuple[Cause, ...]:
 def _items(layout: Layout) -> Iterator[tuple[Hashable, _Item]]:
     for binding in layout.bindings:
         if binding.index is not None or binding.doubt:
-            key = binding.name, binding.kind, binding.role, binding.entry
+            namespace = binding.root.namespace if binding.root else ()  # dxc's names lack it
+            key = namespace, binding.name, binding.kind, binding.role, binding.entry
             yield key, _slot(binding, layout)
     unused = {binding.name for binding in layout.bindings if binding.dropped}
     for buffer in layout.buffers:
