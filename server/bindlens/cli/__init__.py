@@ -1,5 +1,6 @@
 """The `bindlens` command. Each subcommand imports only what it needs, to start quickly."""
 
+import atexit
 import gc
 import io
 import os
@@ -18,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return serve()
     gc.set_threshold(20_000, 2, 2)  # seldom, but then often in full: old programs are cycles
+    atexit.register(gc.freeze)  # nor is it worth collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a path's letters
     try:
