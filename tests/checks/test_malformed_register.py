@@ -1,4 +1,4 @@
-from fixture import check, fixed
+from fixture import check, fixed, slots
 
 
 def test_misspelt_space_under_dxc():
@@ -50,3 +50,14 @@ def test_too_large():
     """,
         ignore=["unknown-layout"],
     )
+
+
+def test_slangc_lets_a_huge_number_overflow():
+    # It gives t1 here, and no slot at all for t2147483648.
+    shader = """
+        //- a.slang: slangc -target hlsl -profile sm_6_0
+        Texture2D t : register(t4294967297);
+        //                     ^^^^^^^^^^^ malformed-register: too large
+    """
+    check(shader, ignore=["unknown-layout"])
+    assert slots(shader) == {"t": "none?"}

@@ -1,5 +1,6 @@
 """Whatever edits led to a text, its analysis is that of a fresh start."""
 
+import gc
 import os
 import random
 from pathlib import Path
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from bindlens import checks, compilers
 from bindlens.program.front_end import FrontEnd
+from bindlens.program.outline import Item
 from bindlens.source.files import Files
 from fixture import locations, offsets, slots
 from program.building import MAIN, ROOT, request, variables
@@ -113,3 +115,24 @@ def test_edits_in_a_file_of_many_declarations():
         versions.append(text[:start] + typed + text[start + chance.choice([0, 1, 30]) :])
     for version in versions:
         assert editor.write(path, version) == editor.from_scratch()
+
+
+@pytest.mark.parametrize(
+    ("name", "declaration"),
+    [
+        ("terrain.slang", "Texture2D typed : register(t{});"),
+        ("water.hlsl", "cbuffer Typed : register(b{}) {{ Frame inner; }};"),
+        ("water.hlsl", "struct Typed {{ float x[{}]; }}; ConstantBuffer<Typed> typed;"),
+        ("sprite.frag", "layout(binding = {}) uniform Typed {{ Inner inner; }};"),
+    ],
+)
+def test_past_versions_of_a_declaration_are_freed(name, declaration):
+    editor = Editor(name)
+    path = editor.invocation.files[0]
+    text, alive = editor.texts[path] + "struct Inner { float x; };\n", []
+    for number in range(100, 160):
+        editor.write(path, text + declaration.format(number))
+        if number in (119, 159):
+            gc.collect()
+            alive.append(sum(type(one) is Item for one in gc.get_objects()))
+    assert alive[1] - alive[0] < 40  # those few that are left are in a cache of 32

@@ -58,7 +58,6 @@ class Extent(NamedTuple):
 
 
 NOTHING = Extent(0)
-_CACHED_STRUCTS = 4096
 
 
 def round_up(value: int, multiple: int) -> int:
@@ -70,7 +69,6 @@ class Packer:
 
     def __init__(self, packing: Packing) -> None:
         self.packing = packing
-        self._structs: dict[tuple[Struct, Order], Extent] = {}
 
     def measure(self, type_: Type, order: Order) -> Extent:
         """The bytes of a type whose matrices have this order unless they say otherwise."""
@@ -85,10 +83,9 @@ class Packer:
             case Array():
                 return self.array(self.measure(type_.element, order), type_.length)
             case Struct():
-                if (extent := self._structs.get((type_, order))) is None:
-                    if len(self._structs) >= _CACHED_STRUCTS:
-                        self._structs.clear()
-                    extent = self._structs[type_, order] = self.struct(type_, order)
+                extent: Extent | None = type_.derived.get((self, order))
+                if extent is None:
+                    extent = type_.derived[self, order] = self.struct(type_, order)
                 return extent
             case Pointer():
                 return Extent(8, 8)

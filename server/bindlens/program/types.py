@@ -1,8 +1,8 @@
 """Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt, Span
 from bindlens.program.annotations import Annotations
@@ -53,6 +53,7 @@ class Struct:
     annotations: Annotations
     weight: int  # members, with nested structs written out
     depth: int
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see memo.py
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +153,7 @@ class Variable:
     bits: int | Doubt | None = None  # a bit-field's width
     transparent: bool = False  # its members are named without it: a cbuffer, a nameless block
     shares_declaration: bool = False  # `Texture2D a, b;`: an attribute applies to both
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see memo.py
 
 
 def innermost(type_: Type) -> Type:
@@ -174,7 +176,7 @@ def element_count(type_: Type) -> Length:
 
 def all_fields(struct: Struct) -> tuple[Variable, ...]:
     """Inherited fields, then the struct's own."""
-    return (*(field for base in struct.bases for field in all_fields(base)), *struct.fields)
+    return (*(one for base in struct.bases for one in all_fields(base)), *struct.fields)
 
 
 def bulk(type_: Type | int | None) -> tuple[int, int]:

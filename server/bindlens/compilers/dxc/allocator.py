@@ -1,7 +1,6 @@
 """What the two allocators share: the layout under way, and facts that hold for either target."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.environment import NOT_DATA
@@ -15,6 +14,7 @@ from bindlens.layout.model import Buffer, Fact, Layout, Member
 from bindlens.layout.packing import Extent, round_up
 from bindlens.layout.usage import ProgramUsage
 from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.model import Function, Program
 from bindlens.program.types import (
     Block,
@@ -89,9 +89,9 @@ class Allocator:
         """A `ConstantBuffer`, or one element of a structured buffer."""
         strided = variable is None or isinstance(innermost(variable.type), Resource)
         strided &= packer is self.storage
-        self.layout.buffers.append(
-            buffer := _buffer(name, variable, held, packer, self.order, strided)
-        )
+        arguments = name, held, packer, self.order, strided
+        buffer = _declared_buffer(variable, *arguments) if variable else _buffer(None, *arguments)
+        self.layout.buffers.append(buffer)
         if buffer.doubt:
             self.doubt(buffer.doubt)
 
@@ -107,8 +107,8 @@ class Allocator:
 
     def _pack(self, type_: Type) -> Sequence[Buffer]:
         return [
-            _buffer("", None, type_, self.constant, self.order, strided=False),
-            _buffer("", None, type_, self.storage, self.order, strided=True),
+            _buffer(None, "", type_, self.constant, self.order, strided=False),
+            _buffer(None, "", type_, self.storage, self.order, strided=True),
         ]
 
     def _exports(self) -> list[Function]:
@@ -129,9 +129,8 @@ def _has_linkage(function: Function) -> bool:
     return not function.owner and function.modifiers.isdisjoint(("static", "inline"))
 
 
-@lru_cache(maxsize=16384)
 def _buffer(
-    name: str, variable: Variable | None, held: Type, packer: DxcPacker, order: Order, strided: bool
+    variable: Variable | None, name: str, held: Type, packer: DxcPacker, order: Order, strided: bool
 ) -> Buffer:
     extent = packer.measure(held, order)
     size = extent.size
@@ -140,6 +139,13 @@ def _buffer(
     stride = round_up(extent.size, extent.alignment) if strided else None
     packing = packer.packing.name
     return Buffer(name, variable, held, packing, size, extent.members, stride, extent.doubt)
+
+
+@kept_on_declaration
+def _declared_buffer(
+    variable: Variable, name: str, held: Type, packer: DxcPacker, order: Order, strided: bool
+) -> Buffer:
+    return _buffer(variable, name, held, packer, order, strided)
 
 
 def is_data(type_: Type) -> bool:
@@ -161,7 +167,7 @@ def overlapping(members: Sequence[Member]) -> Iterator[tuple[Member, Member]]:
             furthest = order, member
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def _ignored_on_fields(struct: Struct, spirv: bool) -> tuple[Fact, ...]:
     found: dict[Fact, None] = {}
     for field in all_fields(struct):

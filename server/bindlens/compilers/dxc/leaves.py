@@ -1,11 +1,11 @@
 """The resources inside a struct or an array, one by one."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from bindlens.findings import Doubt
 from bindlens.limits import FLATTENED_MEMBERS
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.types import (
     Array,
     Block,
@@ -72,12 +72,12 @@ def unknown_in(type_: Type) -> Doubt | None:
     return _unknown_in_struct(element) if isinstance(element, Struct) else None
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def _unknown_in_struct(struct: Struct) -> Doubt | None:
     return next(filter(None, (unknown_in(field.type) for field in all_fields(struct))), None)
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def holds_only_resources(struct: Struct) -> bool:
     """As dxc judges it: a base does not count, and an empty struct qualifies."""
     return all(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from bindlens.findings import Span
@@ -10,6 +9,7 @@ from bindlens.layout import facts
 from bindlens.layout.facts import Ignoring, Malformation, Verdict
 from bindlens.layout.model import Fact
 from bindlens.program.annotations import Register, Word
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.resources import ResourceClass
 from bindlens.program.types import Block, Matrix, Resource, Scalar, Variable, Vector, innermost
 
@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     facts: tuple[Fact, ...]
 
 
-@lru_cache(maxsize=16384)
+@kept_on_declaration
 def read_registers(variable: Variable) -> Reading:
     slots: list[Slot] = []
     found: list[Fact] = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import counted, implicit_length, number
@@ -11,6 +10,7 @@ from bindlens.layout import packing
 from bindlens.layout.facts import MemberOverlap, Verdict
 from bindlens.layout.model import Buffer, Member
 from bindlens.layout.packing import Extent, Packer, round_up
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.types import Array, Length, Order, Scalar, Struct, Type, Variable, spell
 
 
@@ -105,7 +105,7 @@ def pack_members(
     return buffer
 
 
-@lru_cache(maxsize=16384)
+@kept_on_declaration
 def pack_block(variable: Variable, body: Struct, defaults: Style) -> Buffer:
     style = defaults.with_qualifiers(variable)
     return pack_members(variable.name, variable, body, body.fields, style)

@@ -1,13 +1,13 @@
 """What a global is to glslang, read from its qualifiers. Cached for as long as it is unedited."""
 
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
 from bindlens.compilers.glslang.options import Sort
 from bindlens.findings import Doubt
 from bindlens.layout.model import Reason, Why
 from bindlens.program.arithmetic import SpecializedDoubt
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
     Block,
@@ -103,7 +103,7 @@ def implicit_length(variable: Variable) -> Doubt:
     )
 
 
-@lru_cache(maxsize=16384)
+@kept_on_declaration
 def read(variable: Variable) -> Declaration:
     category = _category(variable)
     inner = innermost(variable.type)

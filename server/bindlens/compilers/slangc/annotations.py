@@ -21,6 +21,8 @@ from bindlens.program.annotations import UNANNOTATED, Annotations, Attribute, Re
 from bindlens.program.resources import Special
 from bindlens.program.types import Block, BlockKind, Resource, Variable, innermost
 
+_LARGEST = 2**31 - 1  # slangc reads numbers into 32 bits, and lets them overflow
+
 
 class Written(NamedTuple):
     """A slot as an annotation gives it."""
@@ -28,6 +30,11 @@ class Written(NamedTuple):
     number: int | Doubt
     space: int | Doubt
     span: Span
+
+    def within_range(self) -> "Written":
+        overflow = Doubt("a number that is too large for slangc", self.span)
+        number, space = (overflow if isinstance(n, int) and n > _LARGEST else n for n in self[:2])
+        return Written(number, space, self.span)
 
 
 def binding(annotations: Annotations) -> Written | None:
@@ -92,6 +99,8 @@ def mistake(variable: Variable, register: Register, *, is_read: bool) -> Fact | 
         return Malformed(variable, register, first, Malformation.NO_NUMBER, Verdict.REFUSES)
     if len(words) > 1 and (first.letters == "space" or not _is_space(words[1])):
         return Malformed(variable, register, words[1], Malformation.BAD_SPACE, Verdict.REFUSES)
+    if large := next((word for word in words if (word.number or 0) > _LARGEST), None):
+        return Malformed(variable, register, large, Malformation.TOO_LARGE, Verdict.SILENT)
     return None
 
 

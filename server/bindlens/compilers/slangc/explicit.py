@@ -152,7 +152,7 @@ class Explicit:
         count: int | None = None,
         why: Why = Why.EXPLICIT,
     ) -> None:
-        index, space, span = written
+        index, space, span = written.within_range()
         reason = Reason(why, span)
         if isinstance(index, Doubt):
             place = Place(space if isinstance(space, int) else 0, None, reason, index)

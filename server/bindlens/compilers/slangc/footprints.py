@@ -29,7 +29,7 @@ from bindlens.program.types import (
     Unknown,
 )
 
-_CACHED_TYPES = 4096
+_CACHED_TYPES = 1024
 _NOTHING = Footprint()
 _DATA = Footprint({Other.DATA: 1})
 

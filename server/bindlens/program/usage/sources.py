@@ -1,8 +1,8 @@
 """The things that a value can be read from, each with its bit."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.types import (
     Array,
     Block,
@@ -85,6 +85,6 @@ def holds_resources(type_: Type) -> bool:
     return isinstance(element, Resource | Block)
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def _struct_holds_resources(struct: Struct) -> bool:
     return any(holds_resources(field.type) for field in all_fields(struct))

@@ -1,8 +1,8 @@
 """Abstract values: a number where one is known, and the globals that each part was read from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 
+from bindlens.program.memo import kept_on_declaration
 from bindlens.program.types import (
     Array,
     Block,
@@ -109,7 +109,7 @@ def compose(type_: Type | None, parts: Sequence[Value]) -> Value:
     return whole
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def _fields(struct: Struct) -> tuple[tuple[Type | None, ...], dict[str, int]]:
     fields = all_fields(struct)
     return tuple(known(f.type) for f in fields), {f.name: at for at, f in enumerate(fields)}
@@ -150,7 +150,7 @@ def _weight(type_: Type) -> int:
     return each * count if isinstance(count, int) else each
 
 
-@lru_cache(maxsize=4096)
+@kept_on_declaration
 def _struct_weight(struct: Struct) -> int:
     return sum(_weight(field.type) for field in all_fields(struct))
 
