@@ -339,3 +339,12 @@ def test_an_overlap_that_only_the_compiler_sees():
         Texture2D image : register(t0);
         //                ^^^^^^^^^^^^ hint binding-overlap: share no slot
     """)
+
+
+def test_slangc_on_metal_supposes_an_overlap_with_an_input_attachment():
+    check("""
+        //- a.slang: slangc -target metal
+        [[vk::input_attachment_index(0)]] SubpassInput<float4> depth : register(t3);
+        StructuredBuffer<float> rows : register(t3);
+        //                             ^^^^^^^^^^^^ hint binding-overlap: share no slot
+    """)

@@ -68,7 +68,8 @@ class Explicit:
 
     def _numbers(self, parameter: Parameter) -> bool:
         constant = self._number(parameter, Kind.CONSTANT_ID, "constant_id")
-        return self.read_attachment(parameter) or constant
+        attachment = self.read_attachment(parameter) and self._platform.descriptor_sets
+        return attachment or constant
 
     def _number(self, parameter: Parameter, kind: Kind, name: str) -> bool:
         if kind in parameter.footprint.counts and (
