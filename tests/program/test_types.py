@@ -80,6 +80,16 @@ def test_generics_with_types_values_defaults_and_associated_names():
     """) == {"a": "{Texture3D[2] maps}", "b": "{Texture3D[5] maps}", "c": "{TextureCube[9] maps}"}
 
 
+def test_a_template_does_not_look_into_a_dependent_base():
+    source = """
+        static const int N = 2;
+        template<typename T> struct Base { static const int N = 5; };
+        template<typename T> struct Derived : Base<T> { T x[N]; };
+        Derived<float> d;
+    """
+    assert types(source, HLSL) == {"d": "{float[2] x}"}  # as dxc gives
+
+
 def test_template_specialisations():
     source = """
         template<typename T> struct Box { T one; };

@@ -1,5 +1,6 @@
 """Looking a name up, by the rules of each language."""
 
+import re
 from abc import ABC
 from collections.abc import Iterator
 from dataclasses import replace
@@ -196,7 +197,7 @@ class Resolver(Definitions, ABC):
         return tuple(map(_unordered, values) if self.request.language is Language.HLSL else values)
 
     def _member(self, instance: Instance, name: Name, site: Site, *, strict: bool) -> Value | None:
-        for owner in self._ancestry(instance):
+        for owner in self._ancestry(instance, strict):
             if name.name in owner.scope.bound:
                 return owner.scope.bound[name.name]
             record = owner.scope.members.get(name.name)
@@ -204,11 +205,13 @@ class Resolver(Definitions, ABC):
                 return self.entity(record, owner.scope, self._arguments(name, site), site)
         return None
 
-    def _ancestry(self, instance: Instance) -> Iterator[Instance]:
+    def _ancestry(self, instance: Instance, strict: bool) -> Iterator[Instance]:
         line = [instance]
         for owner in line:
             yield owner
             bases = self.bases(owner)
+            if strict and owner is instance and self.request.language is Language.HLSL:
+                bases = _independent(instance.record, bases)
             line += [base for base in bases if isinstance(base, Instance) and base not in line]
 
     def bases(self, instance: Instance) -> list[Value]:
@@ -253,3 +256,14 @@ def _is_unscoped(enum: EnumRecord) -> bool:
 def _unordered(value: Value) -> Value:
     """A matrix order is no part of a type in HLSL, so a template's argument loses it."""
     return replace(value, order=None) if isinstance(value, Matrix) else value
+
+
+def _independent(record: StructRecord | EnumRecord, bases: list[Value]) -> list[Value]:
+    """An unqualified name in a template is not sought in a base that depends on its parameters."""
+    if not (isinstance(record, StructRecord) and record.generics):
+        return bases
+    parameters = {parameter.name for parameter in expressions.generic_parameters(record.generics)}
+    pairs = zip(record.bases, bases, strict=False)
+    return [
+        base for written, base in pairs if parameters.isdisjoint(re.findall(r"\w+", written.text))
+    ]
