@@ -321,3 +321,21 @@ def test_a_middle_stage_with_a_choice_of_fragment_shaders_is_not_paired():
     pipeline = ["fur.vert", "fur.geom", "fur.frag"]
     assert not has_stray_stage(pipeline)
     assert has_stray_stage([*pipeline, "fur_base.frag"])
+
+
+def test_a_variant_has_the_defines_that_tell_it_from_the_others(project):
+    made = project("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["*.hlsl"]
+        commands = ["dxc -T ps_6_0 -D SHARED -D FOG={0,1} {,-DWIDE}"]
+        //- a.hlsl
+        float4 main() : SV_Target { return 0; }
+    """)
+    assert [dict(command.variant_defines) for command in made.report("a.hlsl").commands] == [
+        {"FOG": "0"},
+        {"FOG": "0", "WIDE": "1"},
+        {"FOG": "1"},
+        {"FOG": "1", "WIDE": "1"},
+    ]

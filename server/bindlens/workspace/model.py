@@ -54,8 +54,10 @@ class Command:
 
     invocation: Invocation
     source: str | None = None  # the file that gives its flags; None if bindlens made them up
-    variant: str = ""  # as in "SHADOWS=1 FOG=0"
+    variant: str = ""  # a name for people to read and choose by, as in "SHADOWS=1 FOG=0"
     checked: bool = True  # False: only shown, since nothing says that this target is built
+    # The defines that tell it from the file's other variants. A value of None undefines.
+    variant_defines: tuple[tuple[str, str | None], ...] = ()
 
     @property
     def entry(self) -> str:

@@ -1,7 +1,7 @@
 """Decides how a file is compiled: by which commands, and for a header, through which shader."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -76,11 +76,11 @@ class Planner:
         commands = self._configured(path)
         if not commands:
             sketches = self._configuration.sketches(path, self.settings)
-            return tuple(self._guesser.from_sketches(path, sketches, choice))
+            return _with_variant_defines(self._guesser.from_sketches(path, sketches, choice))
         if not any(_is_chosen(command, choice) for command in commands):
             like = min(commands, key=choice.distance)
             commands += self._borrowed(path, like, choice)
-        return tuple(commands)
+        return _with_variant_defines(commands)
 
     def includers(self, path: str) -> Iterator[str]:
         """Shaders with a command line first, since theirs is the true answer."""
@@ -184,6 +184,29 @@ class Planner:
             if header in self._analyser.layout(command.invocation).program.texts:
                 return Plan(includer, tuple(dict.fromkeys((command, *commands))))
         return None
+
+
+def _with_variant_defines(commands: Sequence[Command]) -> tuple[Command, ...]:
+    """Gives each variant the defines that not all variants of its target and entry point have."""
+    if not any(command.variant for command in commands):
+        return tuple(commands)
+
+    def group(command: Command) -> Hashable:
+        return command.invocation.compiler, command.invocation.target, command.entry
+
+    shared: dict[Hashable, set[tuple[str, str | None]]] = {}
+    for command in commands:
+        defines = command.invocation.defines
+        shared.setdefault(group(command), set(defines)).intersection_update(defines)
+    return tuple(
+        replace(
+            command,
+            variant_defines=tuple(
+                one for one in command.invocation.defines if one not in shared[group(command)]
+            ),
+        )
+        for command in commands
+    )
 
 
 def _is_chosen(command: Command, choice: Choice) -> bool:
