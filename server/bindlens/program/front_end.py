@@ -126,6 +126,7 @@ class _Session:
             texts,
             names,
             origin,
+            self._loader.files.caches,
             graph.reached_by,
             macro,
         )
@@ -167,7 +168,9 @@ class _Session:
             else:
                 location = Location(entry.file or self._main, 0, 0)
                 cause = f"the entry point `{entry.name}`, which was not found"
-                graph.troubles.append(Trouble(TroubleKind.MISSING_ENTRY, location, cause))
+                graph.troubles.append(
+                    Trouble(TroubleKind.MISSING_ENTRY, location, cause, name=entry.name)
+                )
 
     def _macro(self, graph: ModuleGraph, lowering: Lowering) -> Argument | None:
         outline = graph.outlines.get(self._main)

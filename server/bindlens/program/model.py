@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from bindlens.caches import Caches
 from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language, Stage
 from bindlens.program.annotations import Annotations, Argument
@@ -127,6 +128,7 @@ class Program:
     texts: Mapping[str, Text]  # every file that was read
     names: Names
     origin: Callable[[Place], Origin]
+    caches: Caches  # those of the workspace
     # For each included or imported file, the line of a command-line file that leads to it.
     reached_by: Mapping[str, Location] = field(default_factory=dict)
     macro: Argument | None = None  # the value of `Request.macro`

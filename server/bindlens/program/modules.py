@@ -156,4 +156,4 @@ class ModuleGraph:
         self.imports_glsl |= name == "glsl"
         if name not in _BUILTIN_MODULES:
             cause, via = f"`{name}`, which was not found", self.reached_by.get(location.path)
-            self.troubles.append(Trouble(TroubleKind.MISSING_MODULE, location, cause, via))
+            self.troubles.append(Trouble(TroubleKind.MISSING_MODULE, location, cause, via, name))

@@ -79,6 +79,7 @@ class Trouble:
     location: Location
     cause: str  # worded like `Doubt.cause`: "`lights.hlsli`, which was not found"
     via: Location | None = None  # the main file's `#include` or `import` that leads here
+    name: str = ""  # the include, module or entry point that is missing, as written without quotes
 
 
 @dataclass(frozen=True, slots=True, eq=False)

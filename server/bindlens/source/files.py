@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bindlens import limits
+from bindlens.caches import Caches
 from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.source.text import Text
 
@@ -38,6 +39,7 @@ class Files:
     """Paths are absolute and normalised. A document that is not a file has its URI as its path."""
 
     def __init__(self, store: Store | None = None) -> None:
+        self.caches = Caches()
         self._store = store or Disk()
         self._overlays: dict[str, Text | Unreadable] = {}
         self._loaded: dict[str, _Loaded] = {}

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from typing import Any
 
 # Not `str.splitlines`, which also splits at form feeds and U+2028. Editors do not.
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -15,6 +16,7 @@ class Text:
     def __init__(self, path: str, content: str) -> None:
         self.path = path
         self.content = content
+        self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
 
     def __repr__(self) -> str:
         return f"Text({self.path!r}, {len(self.content)} characters)"

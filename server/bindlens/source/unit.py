@@ -102,7 +102,9 @@ class Unit:
         if path is None:
             if name not in self._settings.builtin_headers:
                 cause = f"{excerpt(name)}, which was not found"
-                output.report(Trouble(TroubleKind.MISSING_INCLUDE, include.location, cause))
+                output.report(
+                    Trouble(TroubleKind.MISSING_INCLUDE, include.location, cause, name=name)
+                )
             return
         output.paths.add(path)
         try:
