@@ -16,7 +16,8 @@ from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.store import Unreadable
 from bindlens.syntax.root_signature_parser import parse_root_signature
 from bindlens.syntax.sections import Sections
-from bindlens.workspace.configuration.recipes import split_command, variants
+from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.templates import variants
 
 ROOT = os.path.abspath("/project")
 MAIN = os.path.join(ROOT, "main.hlsl")

@@ -9,7 +9,8 @@ from jsonschema import Draft7Validator
 
 from bindlens import checks
 from bindlens.invocation import CommandError, Target
-from bindlens.workspace.configuration.recipes import split_command, variants
+from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.templates import variants
 
 SHADER = """//- shaders/lit.hlsl
 Texture2D maps[COUNT];

@@ -11,7 +11,7 @@ from bindlens.source.store import Store
 from bindlens.source.text import Text
 from bindlens.workspace import Settings, Workspace
 from bindlens.workspace.configuration import compile_commands
-from bindlens.workspace.configuration.recipes import Mistake
+from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.tree import project_root
 
 NO_SHADER = "this is not a shader, and no shader includes it"

@@ -10,7 +10,7 @@ from bindlens.invocation import Language
 from bindlens.source.files import Files
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration import Configuration
-from bindlens.workspace.configuration.recipes import Sketch
+from bindlens.workspace.configuration.templates import PartialCommand
 from bindlens.workspace.inference.guesser import Guesser
 from bindlens.workspace.inference.includers import Includers, by_likeness
 from bindlens.workspace.inference.names import Sort, sort_of
@@ -75,8 +75,10 @@ class Planner:
         """Of the file on its own."""
         commands = self._configured(path)
         if not commands:
-            sketches = self._configuration.sketches(path, self.settings)
-            return _with_variant_defines(self._guesser.from_sketches(path, sketches, choice))
+            partials = self._configuration.partial_commands(path, self.settings)
+            return _with_variant_defines(
+                self._guesser.from_partial_commands(path, partials, choice)
+            )
         if not any(_is_chosen(command, choice) for command in commands):
             like = min(commands, key=choice.distance)
             commands += self._borrowed(path, like, choice)
@@ -92,7 +94,7 @@ class Planner:
 
     def is_configured(self, path: str) -> bool:
         configuration = self._configuration
-        return self.has_recipes(path) or bool(configuration.database_entries(path)[1])
+        return self.has_templates(path) or bool(configuration.database_entries(path)[1])
 
     def reads_as_shader(self, path: str) -> bool:
         return self._guesser.clues(path).language is not None
@@ -105,16 +107,16 @@ class Planner:
         is_module = found.language is Language.SLANG and not found.may_have_entry
         return sort_of(path) in (Sort.HEADER, Sort.SHARED) or found.is_part or is_module
 
-    def has_recipes(self, path: str) -> bool:
+    def has_templates(self, path: str) -> bool:
         """A pattern such as `shaders/` is not meant to make shaders of the headers there."""
         is_unit = sort_of(path) not in (Sort.HEADER, Sort.SHARED)
         described = is_unit and self._configuration.project(path).describes(path)
         return described and not self._guesser.clues(path).is_part
 
     def _configured(self, path: str) -> list[Command]:
-        if self.has_recipes(path):
-            recipes = list(self._configuration.project(path).recipes(path))
-            commands = self._guesser.from_recipes(path, recipes)
+        if self.has_templates(path):
+            templates = list(self._configuration.project(path).templates(path))
+            commands = self._guesser.from_templates(path, templates)
         else:
             database, invocations = self._configuration.database_entries(path)
             commands = [Command(invocation, database) for invocation in invocations]
@@ -125,11 +127,11 @@ class Planner:
         built = like.invocation
         defines = tuple(f"{name}={value}" for name, value in built.defines if value is not None)
         settings, entry = Settings(defines, built.include_paths), next(iter(built.entries), None)
-        sketch = Sketch(settings, entry, variant=like.variant)
+        partial = PartialCommand(settings, entry, variant=like.variant)
         wanted = Choice(choice.compiler or built.compiler, choice.target or built.target)
         return [
             replace(command, checked=False)
-            for command in self._guesser.from_sketches(path, [sketch], wanted)
+            for command in self._guesser.from_partial_commands(path, [partial], wanted)
             if command.invocation.target is wanted.target
         ]
 
@@ -157,7 +159,7 @@ class Planner:
             # A guessed importer knows no more than the module does, and would move its slots.
             described = self._configuration.project(header).groups
             nearby = self._includers.nearby_shaders(header) if described else ()
-            shaders = [*self._listed_near(header), *filter(self.has_recipes, nearby)]
+            shaders = [*self._listed_near(header), *filter(self.has_templates, nearby)]
             candidates = self._includers.among(shaders, header)
         fallback = None
         for shader in islice(candidates, _TRIES):

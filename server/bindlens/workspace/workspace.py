@@ -196,7 +196,7 @@ class Workspace:
 
     def _may_be_shader(self, path: str) -> bool:
         sort = sort_of(path)
-        if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_recipes(path)):
+        if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_templates(path)):
             return self._planner.reads_as_shader(path)
         return sort in (Sort.SHADER, Sort.HEADER)
 

@@ -9,9 +9,10 @@ from bindlens.invocation import Invocation
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.configuration import compile_commands, other_tools, project, shadermake
+from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.patterns import Patterns
 from bindlens.workspace.configuration.project import Project
-from bindlens.workspace.configuration.recipes import Mistake, Sketch
+from bindlens.workspace.configuration.templates import PartialCommand
 from bindlens.workspace.model import Report, Settings
 from bindlens.workspace.tree import Tree, ancestors
 
@@ -46,7 +47,7 @@ class Configuration:
     def report(self) -> Report:
         """The mistakes in the files read so far."""
         for path in list(self._outdated & self._read.keys()):
-            self._load(path, self._read[path].reader)
+            self.load(path, self._read[path].reader)
         faulty = {path: read for path, read in self._read.items() if read.findings}
         return Report(
             PROJECT_FILE,
@@ -63,7 +64,7 @@ class Configuration:
         for folder in self._folders(path):
             for name in _DATABASES:
                 database = os.path.join(folder, name)
-                listed = self._load(database, compile_commands.read) or {}
+                listed = self.load(database, compile_commands.read) or {}
                 if invocations := listed.get(os.path.normcase(path)):
                     return database, invocations
         return "", []
@@ -74,20 +75,20 @@ class Configuration:
         return [
             file
             for database in databases
-            for invocations in (self._load(database, compile_commands.read) or {}).values()
+            for invocations in (self.load(database, compile_commands.read) or {}).values()
             for file in invocations[0].files
         ]
 
-    def sketches(self, path: str, settings: Settings) -> list[Sketch]:
+    def partial_commands(self, path: str, settings: Settings) -> list[PartialCommand]:
         """What is known of a file that has no command line, on top of the editor's settings."""
         settings |= next(
             self._above(path, "slangdconfig.json", other_tools.read_slangd), Settings()
         )
-        sketch = Sketch(settings)
+        partial = PartialCommand(settings)
         for nearer in reversed(list(self._shader_tools(path))):
-            sketch = _overridden(sketch, nearer)
-        sketch = sketch._replace(settings=sketch.settings | self.project(path).settings)
-        return [_overridden(sketch, line) for line in self._shadermake(path)] or [sketch]
+            partial = _overridden(partial, nearer)
+        partial = partial._replace(settings=partial.settings | self.project(path).settings)
+        return [_overridden(partial, line) for line in self._shadermake(path)] or [partial]
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a search for shaders passes over it."""
@@ -95,22 +96,22 @@ class Configuration:
             return True
         for folder in self._tree.folders_above(path):
             if ".gitignore" in self._tree.listing(folder):
-                patterns = self._load(os.path.join(folder, ".gitignore"), _read_gitignore)
+                patterns = self.load(os.path.join(folder, ".gitignore"), _read_gitignore)
                 verdict = patterns.verdict(path, is_folder=is_folder) if patterns else None
                 if verdict is not None:
                     return verdict
         return False
 
-    def _shader_tools(self, path: str) -> Iterator[Sketch]:
+    def _shader_tools(self, path: str) -> Iterator[PartialCommand]:
         for found in self._above(path, "shadertoolsconfig.json", other_tools.read_shader_tools):
-            yield found.sketch
+            yield found.partial
             if found.is_root:
                 return
 
-    def _shadermake(self, path: str) -> Iterator[Sketch]:
+    def _shadermake(self, path: str) -> Iterator[PartialCommand]:
         for folder in self._tree.folders_above(path):
             for name in sorted(n for n in self._tree.listing(folder) if n.endswith(".cfg")):
-                listed = self._load(os.path.join(folder, name), shadermake.read) or {}
+                listed = self.load(os.path.join(folder, name), shadermake.read) or {}
                 yield from listed.get(os.path.normcase(path), ())
 
     def _folders(self, path: str) -> Iterable[str]:
@@ -119,10 +120,11 @@ class Configuration:
     def _above(self, path: str, name: str, reader: _Reader[_T]) -> Iterator[_T]:
         """Nearest first. A document that is no file counts as one in each root."""
         for folder in ancestors(path) if os.path.isabs(path) else self._tree.roots:
-            if (value := self._load(os.path.join(folder, name), reader)) is not None:
+            if (value := self.load(os.path.join(folder, name), reader)) is not None:
                 yield value
 
-    def _load(self, path: str, reader: _Reader[_T]) -> _T | None:
+    def load(self, path: str, reader: _Reader[_T]) -> _T | None:
+        """What `reader` last made of a file without raising `Mistake`; None if it is absent."""
         read: _Read[_T] | None = self._read.get(path)
         if read is None or path in self._outdated:
             self._outdated.discard(path)
@@ -157,11 +159,11 @@ def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:
         return Patterns((), folder)
 
 
-def _overridden(sketch: Sketch, nearer: Sketch) -> Sketch:
-    return Sketch(
-        sketch.settings | nearer.settings,
-        nearer.entry or sketch.entry,
-        nearer.model or sketch.model,
-        sketch.dxc_arguments + nearer.dxc_arguments,
+def _overridden(partial: PartialCommand, nearer: PartialCommand) -> PartialCommand:
+    return PartialCommand(
+        partial.settings | nearer.settings,
+        nearer.entry or partial.entry,
+        nearer.model or partial.model,
+        partial.dxc_arguments + nearer.dxc_arguments,
         nearer.variant,
     )

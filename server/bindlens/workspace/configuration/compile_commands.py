@@ -11,7 +11,8 @@ from bindlens import compilers
 from bindlens.compilers.options import absolute
 from bindlens.invocation import CommandError, Invocation
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import Mistake, split_command
+from bindlens.workspace.configuration.mistakes import Mistake
+from bindlens.workspace.configuration.shell import split_command
 from bindlens.workspace.inference.names import Sort, sort_of
 
 _SHADER_COMMAND = re.compile(r"""\s*(?:["'][^"']*|\S*)(?:slangc|dxc|glsl)""", re.IGNORECASE)

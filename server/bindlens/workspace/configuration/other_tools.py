@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 from bindlens.compilers.options import absolute
 from bindlens.invocation import PROFILE_STAGES, Entry
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import Mistake, Sketch
+from bindlens.workspace.configuration.mistakes import Mistake
+from bindlens.workspace.configuration.templates import PartialCommand
 from bindlens.workspace.model import Settings
 
 _T = TypeVar("_T")
@@ -15,7 +16,7 @@ _KINDS = {list: "a list", dict: "an object", str: "a string", bool: "true or fal
 
 
 class ShaderTools(NamedTuple):
-    sketch: Sketch
+    partial: PartialCommand
     is_root: bool  # files further up do not apply
 
 
@@ -38,13 +39,13 @@ def read_shader_tools(text: Text, mistakes: list[Mistake]) -> ShaderTools:
     )
     prefix, _, model = document.get("hlsl.targetProfile", str).partition("_")
     name = document.get("hlsl.entryPoint", str)
-    sketch = Sketch(
+    partial = PartialCommand(
         settings,
         entry=Entry(name, PROFILE_STAGES.get(prefix)) if name else None,
         model=model if re.fullmatch(r"6_\d+", model) else None,
         dxc_arguments=document.strings("hlsl.additionalArguments"),
     )
-    return ShaderTools(sketch, document.get("root", bool))
+    return ShaderTools(partial, document.get("root", bool))
 
 
 class _Document:

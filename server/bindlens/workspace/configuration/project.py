@@ -11,8 +11,10 @@ from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
 from bindlens.invocation import CommandError, Target
 from bindlens.source.text import Text
+from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.patterns import Patterns
-from bindlens.workspace.configuration.recipes import Mistake, Recipe, split_command, variants
+from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.templates import CommandTemplate, variants
 from bindlens.workspace.configuration.toml_tables import Table, decode, suggestion
 from bindlens.workspace.model import Settings
 
@@ -55,13 +57,13 @@ class Project(NamedTuple):
     def describes(self, path: str) -> bool:
         return any(group.files.verdict(path) for group in self.groups)
 
-    def recipes(self, path: str) -> Iterator[Recipe]:
+    def templates(self, path: str) -> Iterator[CommandTemplate]:
         """From the last group that matches, so that special cases can follow a general one."""
         group = next((group for group in self.groups[::-1] if group.files.verdict(path)), None)
         folder = os.path.dirname(self.path)
         for command in group.commands if group else ():
             for variant, arguments in variants(command):
-                yield Recipe(_with_file(arguments, path), folder, self.path, variant)
+                yield CommandTemplate(_with_file(arguments, path), folder, self.path, variant)
 
 
 def read(text: Text, mistakes: list[Mistake]) -> Project:

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from bindlens.compilers.options import INPUT, Option, Scanner, absolute
 from bindlens.invocation import PROFILE_STAGES, CommandError, Entry
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import Mistake, Sketch, split_command, variants
+from bindlens.workspace.configuration.mistakes import Mistake
+from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.templates import PartialCommand, variants
 from bindlens.workspace.model import Settings
 
 _SCANNER = Scanner(
@@ -21,14 +23,16 @@ _SCANNER = Scanner(
 _SHADER_LINE = re.compile(r"\s(?:-T|--profile)[\s=]*(?:[avhdgpcm]s|lib)\b")
 
 
-def read(text: Text, mistakes: list[Mistake]) -> dict[str, list[Sketch]]:
-    """The sketches of each file; none, if this is another program's `.cfg`."""
+def read(text: Text, mistakes: list[Mistake]) -> dict[str, list[PartialCommand]]:
+    """The partial commands of each file; none, if this is another program's `.cfg`."""
     by_file = defaultdict(list)
     for number, line in _shader_lines(text):
         try:
             for variant, arguments in variants(split_command(line)):
-                file, sketch = _sketch(arguments, variant)
-                by_file[os.path.normcase(absolute(file, os.path.dirname(text.path)))].append(sketch)
+                file, partial = _partial(arguments, variant)
+                by_file[os.path.normcase(absolute(file, os.path.dirname(text.path)))].append(
+                    partial
+                )
         except CommandError as error:
             mistakes.append(Mistake(str(error), number))
     return by_file
@@ -50,13 +54,13 @@ def _shader_lines(text: Text) -> Iterator[tuple[int, str]]:
                 yield number, line
 
 
-def _sketch(arguments: Sequence[str], variant: str) -> tuple[str, Sketch]:
+def _partial(arguments: Sequence[str], variant: str) -> tuple[str, PartialCommand]:
     given = list(_SCANNER.scan(arguments))
     first = {option.name: option.value for option in reversed(given)}
     if INPUT not in first:
         raise CommandError("this line names no shader")
     stage = PROFILE_STAGES.get(first.get("-T", ""))
-    return first[INPUT], Sketch(
+    return first[INPUT], PartialCommand(
         Settings(defines=tuple(option.value for option in given if option.name == "-D")),
         entry=Entry(first.get("-E", "main"), stage) if stage else None,
         model=first.get("-m"),

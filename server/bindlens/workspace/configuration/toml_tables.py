@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import Mistake
+from bindlens.workspace.configuration.mistakes import Mistake
 
 _T = TypeVar("_T")
 _KINDS = {list: "a list", dict: "a table", str: "a string", int: "a whole number"}

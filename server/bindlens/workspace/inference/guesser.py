@@ -19,7 +19,7 @@ from bindlens.invocation import (
 from bindlens.program.model import Program
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
-from bindlens.workspace.configuration.recipes import Recipe, Sketch
+from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference import names
 from bindlens.workspace.inference.clues import Clues, clues
 from bindlens.workspace.inference.entries import find_entries, is_marked
@@ -61,38 +61,40 @@ class Guesser:
         except Unreadable:
             return clues(Text(path, ""))
 
-    def from_recipes(self, path: str, recipes: Sequence[Recipe]) -> list[Command]:
+    def from_templates(self, path: str, templates: Sequence[CommandTemplate]) -> list[Command]:
         """A command line that names no entry point gets those that its compiler must be told."""
         commands, guesses = [], {}
-        for recipe in recipes:
-            compiler = _open_compiler(recipe)
+        for template in templates:
+            compiler = _open_compiler(template)
             if compiler and compiler not in guesses:
-                guesses[compiler] = self._guess_entries(path, recipe, compiler)
-            commands += _finish(recipe, compiler, guesses[compiler] if compiler else _Guess())
+                guesses[compiler] = self._guess_entries(path, template, compiler)
+            commands += _finish(template, compiler, guesses[compiler] if compiler else _Guess())
         return commands
 
-    def from_sketches(self, path: str, sketches: Sequence[Sketch], choice: Choice) -> list[Command]:
-        """A command for each sketch, entry point and target. None if the file is no shader."""
+    def from_partial_commands(
+        self, path: str, partials: Sequence[PartialCommand], choice: Choice
+    ) -> list[Command]:
+        """One for each partial command, entry point and target. None if the file is no shader."""
         language = self.clues(path).language
         if language is None and choice.compiler is None:
             return []
         speller = _Speller(path, language or Language.HLSL, choice)
-        needs_roots = not sketches[0].settings.include_paths
+        needs_roots = not partials[0].settings.include_paths
         guess = self._settle(
             path,
             speller.compiler,
             lambda: self._first_guess(path, speller.compiler, with_roots=needs_roots),
-            lambda guess: next(speller.commands(sketches[0], guess)).invocation,
+            lambda guess: next(speller.commands(partials[0], guess)).invocation,
             lambda guess, program: self._correct(guess, program, speller),
         )
-        return [command for sketch in sketches for command in speller.commands(sketch, guess)]
+        return [command for partial in partials for command in speller.commands(partial, guess)]
 
-    def _guess_entries(self, path: str, recipe: Recipe, compiler: Compiler) -> _Guess:
+    def _guess_entries(self, path: str, template: CommandTemplate, compiler: Compiler) -> _Guess:
         return self._settle(
             path,
             compiler,
             lambda: self._first_guess(path, compiler, with_roots=False),
-            lambda guess: _finish(recipe, compiler, guess)[0].invocation,
+            lambda guess: _finish(template, compiler, guess)[0].invocation,
             lambda guess, program: _Guess(_entries_to_name(program, path, compiler)),
         )
 
@@ -146,28 +148,28 @@ class _Speller:
         self.compiler = choice.compiler or COMPILERS[language]
         self._chosen = choice.target
 
-    def commands(self, sketch: Sketch, guess: _Guess) -> Iterator[Command]:
+    def commands(self, partial: PartialCommand, guess: _Guess) -> Iterator[Command]:
         """The checked targets first."""
         own = DIALECTS[self.compiler].targets
         written_for = [target for target in guess.targets if target in own]
-        checked = [target for target in sketch.settings.targets if target in own] or written_for
-        if "-spirv" in sketch.dxc_arguments and self.compiler is Compiler.DXC:
+        checked = [target for target in partial.settings.targets if target in own] or written_for
+        if "-spirv" in partial.dxc_arguments and self.compiler is Compiler.DXC:
             checked = [Target.VULKAN]
         shown = [target for target in own if target is not Target.D3D11]
         for target in dict.fromkeys(filter(None, (*checked, *shown, self._chosen))):
             compiler = self.compiler if target in own else Compiler.SLANGC
-            for arguments in self._command_lines(compiler, target, sketch, guess):
+            for arguments in self._command_lines(compiler, target, partial, guess):
                 directory = os.path.dirname(self.path) if os.path.isabs(self.path) else os.getcwd()
-                invocation = _guessed(arguments, directory, sketch.settings.include_aliases)
+                invocation = _guessed(arguments, directory, partial.settings.include_aliases)
                 if invocation.target is target:
-                    yield Command(invocation, variant=sketch.variant, checked=target in checked)
+                    yield Command(invocation, variant=partial.variant, checked=target in checked)
 
     def _command_lines(
-        self, compiler: Compiler, target: Target, sketch: Sketch, guess: _Guess
+        self, compiler: Compiler, target: Target, partial: PartialCommand, guess: _Guess
     ) -> Iterator[tuple[str, ...]]:
-        dialect, settings = DIALECTS[compiler], sketch.settings
-        entries = [sketch.entry] if sketch.entry else guess.entries
-        for entry in dict.fromkeys(dialect.entry(one, sketch.model) for one in entries) or [()]:
+        dialect, settings = DIALECTS[compiler], partial.settings
+        entries = [partial.entry] if partial.entry else guess.entries
+        for entry in dict.fromkeys(dialect.entry(one, partial.model) for one in entries) or [()]:
             yield (
                 compiler.value,
                 *dialect.file(self.path, self.language),
@@ -175,7 +177,7 @@ class _Speller:
                 *dialect.targets[target].split(),
                 *(f"-D{define}" for define in settings.defines if define),
                 *(f"-I{folder}" for folder in (*settings.include_paths, *guess.roots)),
-                *(sketch.dxc_arguments if compiler is Compiler.DXC else ()),
+                *(partial.dxc_arguments if compiler is Compiler.DXC else ()),
             )
 
 
@@ -198,22 +200,22 @@ def _targets(path: str, read: Iterable[Clues], language: Language | None) -> tup
     return (Target.D3D12,)
 
 
-def _open_compiler(recipe: Recipe) -> Compiler | None:
+def _open_compiler(template: CommandTemplate) -> Compiler | None:
     """Its compiler, if the command line leaves the entry points open."""
-    compiler = compilers.compiler_named(recipe.arguments[0])
-    if compiler is None or any(map(DIALECTS[compiler].names_entry.match, recipe.arguments)):
+    compiler = compilers.compiler_named(template.arguments[0])
+    if compiler is None or any(map(DIALECTS[compiler].names_entry.match, template.arguments)):
         return None
     return compiler
 
 
-def _finish(recipe: Recipe, compiler: Compiler | None, guess: _Guess) -> list[Command]:
-    arguments, directory = recipe.arguments, recipe.directory
+def _finish(template: CommandTemplate, compiler: Compiler | None, guess: _Guess) -> list[Command]:
+    arguments, directory = template.arguments, template.directory
     if compiler is None or (compiler is Compiler.SLANGC and not guess.entries):
         invocations = [_parsed(arguments, directory)]
     else:
         entries = dict.fromkeys(DIALECTS[compiler].entry(one, None) for one in guess.entries)
         invocations = [_guessed((*arguments, *entry), directory, ()) for entry in entries or [()]]
-    return [Command(invocation, recipe.source, recipe.variant) for invocation in invocations]
+    return [Command(invocation, template.source, template.variant) for invocation in invocations]
 
 
 _parsed = lru_cache(maxsize=2048)(compilers.parse_command)

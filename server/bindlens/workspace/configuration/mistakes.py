@@ -1,0 +1,18 @@
+"""A mistake in a configuration file, and the finding that reports it."""
+
+from bindlens.findings import Finding, Location, Severity
+from bindlens.source.text import Text
+
+
+class Mistake(Exception):
+    """Something wrong in a configuration file. Lines count from 0."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+
+    def finding(self, text: Text, severity: Severity = Severity.ERROR) -> Finding:
+        line = text.line(self.line)
+        start = text.offset(self.line, len(line) - len(line.lstrip()))
+        location = Location(text.path, start, max(start, text.offset(self.line, len(line))))
+        return Finding("invalid-configuration", severity, location, str(self))

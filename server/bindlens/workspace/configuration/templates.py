@@ -1,0 +1,48 @@
+"""Command lines, whole or in part, as configuration and build files give them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from bindlens import limits
+from bindlens.invocation import CommandError, Entry
+from bindlens.workspace.model import Settings
+
+_ALTERNATIVES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
+
+
+class CommandTemplate(NamedTuple):
+    """A command line for one file. It is whole, except that it may name no entry point."""
+
+    arguments: tuple[str, ...]
+    directory: str
+    source: str  # the file that gives it
+    variant: str = ""
+
+
+class PartialCommand(NamedTuple):
+    """What is known of a command line. The rest is guessed."""
+
+    settings: Settings = Settings()
+    entry: Entry | None = None
+    model: str | None = None  # the shader model, as in "6_5"
+    dxc_arguments: tuple[str, ...] = ()
+    variant: str = ""
+
+
+def variants(arguments: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The name and the arguments of each variant of a command line with `{a,b}` in it."""
+    parts = [_ALTERNATIVES.split(argument) for argument in arguments]
+    groups = [group.split(",") for pieces in parts for group in pieces[1::2]]
+    if prod(map(len, groups)) > limits.VARIANTS:
+        raise CommandError(f"this command line has more than {limits.VARIANTS} variants")
+    for picked in map(iter, product(*groups)):
+        words = [
+            "".join(next(picked).strip() if at % 2 else piece for at, piece in enumerate(pieces))
+            for pieces in parts
+        ]
+        varied = (word for word, pieces in zip(words, parts, strict=True) if len(pieces) > 1)
+        name = " ".join(re.sub(r"^[-/]D", "", word) or "(none)" for word in varied)
+        yield name, tuple(filter(None, words))
