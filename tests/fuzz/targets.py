@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bindlens import checks, compilers
+from bindlens.caches import Caches
 from bindlens.findings import Span
 from bindlens.invocation import CommandError
 from bindlens.program.front_end import FrontEnd
@@ -76,11 +77,11 @@ def _declarations(records):
 
 def parser(text):
     """The grammar, its scanner and the mending, by way of an edit and from scratch."""
-    edited = Sections()
+    edited = Sections(Caches())
     edited.read(text[: len(text) // 3] + text[len(text) // 2 :], MAIN)
     one, other = (
         (section.starts, [list(_declarations(records)) for records in section.records])
-        for section in (edited.read(text, MAIN), Sections().read(text, MAIN))
+        for section in (edited.read(text, MAIN), Sections(Caches()).read(text, MAIN))
     )
     assert one == other
 

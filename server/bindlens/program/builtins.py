@@ -114,6 +114,7 @@ def _glsl_numbers(*, transposed: bool) -> dict[str, Builtin]:
 
 @cache
 def builtins(language: Language, glsl_names: bool) -> Mapping[str, Builtin]:
+    """These tables are constants. Each is built when it is first needed, to start up sooner."""
     if language is Language.GLSL:
         return {
             "void": VOID,

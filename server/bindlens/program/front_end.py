@@ -5,10 +5,11 @@ The resolver stands while every definition does, so typing in a function body or
 no type. A module's variables stand while its outlines and the resolver do.
 """
 
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+
+from cachetools import LRUCache
 
 from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language
@@ -34,21 +35,20 @@ class FrontEnd:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._loader = Loader(files)
-        self._sessions: OrderedDict[Request, _Session] = OrderedDict()
+        self._loader = Loader(files, _SESSIONS * _ITEMS_PER_SESSION)
+        self._sessions = LRUCache[Request, _Session](_SESSIONS)
 
     def build(self, request: Request) -> Program:
         shared = replace(request, entries=())  # the kernels of one file share all but themselves
         session = self._sessions.pop(shared, None) or _Session(shared, self._loader)
         program = session.build(request.entries)  # if this raises, the session is forgotten
         self._sessions[shared] = session
-        self.trim(_SESSIONS)
         return program
 
     def trim(self, keep: int) -> None:
         """Forget all but the latest requests, as suits a run that sees each shader once."""
         while len(self._sessions) > keep:
-            self._sessions.popitem(last=False)
+            self._sessions.popitem()
         self._loader.trim(keep * _ITEMS_PER_SESSION)
 
 

@@ -1,10 +1,11 @@
 """Which files make a program: the command line's, and what they import and `__include`."""
 
 import os
-from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+from cachetools import LRUCache
 
 from bindlens.findings import Location
 from bindlens.program.model import Request
@@ -65,30 +66,26 @@ def _file_names(written: str) -> Iterator[str]:
 class Loader:
     """Outlines of files, shared by all programs that preprocess them alike."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, most_items: int) -> None:
         self.files = files
-        self.sections = Sections()
+        self.sections = Sections(files.caches)
         self._preprocessor = Preprocessor(files)
-        self._loaded: OrderedDict[Hashable, Links] = OrderedDict()
-        self._items = 0
+        self._loaded = LRUCache[Hashable, Links](most_items, lambda it: min(it.weight, most_items))
 
     def load(self, request: Request, path: str) -> Links:
         macro = request.macro if path == request.units[0][0] else None
         expansion = self._preprocessor.expand(path, request.settings, macro)
-        loaded = self._loaded.pop(key := (request.language, request.settings, macro, path), None)
-        self._items -= loaded.weight if loaded else 0
+        loaded = self._loaded.get(key := (request.language, request.settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
             outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
-            loaded = Links(outline, self.files, request)
+            loaded = self._loaded[key] = Links(outline, self.files, request)
         elif loaded.search_version != self.files.search_version:
-            loaded = Links(loaded.outline, self.files, request)
-        self._loaded[key] = loaded
-        self._items += loaded.weight
+            loaded = self._loaded[key] = Links(loaded.outline, self.files, request)
         return loaded
 
     def trim(self, items: int) -> None:
-        while self._items > items and len(self._loaded) > 1:
-            self._items -= self._loaded.popitem(last=False)[1].weight
+        while self._loaded.currsize > items and len(self._loaded) > 1:
+            self._loaded.popitem()
 
 
 class ModuleGraph:

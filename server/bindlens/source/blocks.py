@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from bindlens.source.caches import Assumptions
 from bindlens.source.macros import Expander, Use
+from bindlens.source.reuse import Assumptions
 from bindlens.source.scan import without_literals
 from bindlens.source.tokens import TOO_MANY_TOKENS, Malformed, TooLarge, excerpt, would_join
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -71,23 +71,42 @@ class Definition:
             joins_left = joins_right
 
 
-BUILT_IN = (
+_BUILT_IN = (
     *(Definition(name, kind=Kind.COMPUTED) for name in ("__LINE__", "__FILE__", "__COUNTER__")),
     Definition("_Pragma", parameters=("text",), kind=Kind.PRAGMA),
 )
 
 
-@lru_cache(maxsize=64)
-def test_named(name: str) -> Definition:
-    return Definition(name, kind=Kind.TEST)
+class DefinitionPool:
+    """Gives one object for equal definitions, so that caches can compare them by identity."""
 
+    def __init__(self) -> None:
+        self._by_text: WeakValueDictionary[str, Definition] = WeakValueDictionary()
+        self._tests: dict[str, Definition] = {}
 
-_PARSED: WeakValueDictionary[str, Definition] = WeakValueDictionary()
+    def parse(self, text: str) -> Definition:
+        """The definition that follows `#define`. Raises `Malformed`."""
+        return self._by_text.get(text) or self._by_text.setdefault(text, _parse(text))
 
+    def parse_defines(self, defines: Defines) -> dict[str, Definition | None]:
+        """The last definition that a command line gives each macro, or None if it undefines it."""
+        definitions: dict[str, Definition | None] = {}
+        for name, value in defines:
+            if value is None:
+                definitions[name] = None
+                continue
+            with suppress(Malformed):  # No source text could name such a macro.
+                definition = self.parse(f"{name} {value}")
+                definitions[definition.name] = definition
+        return definitions
 
-def parse_definition(text: str) -> Definition:
-    """Equal texts give one object, so that caches can compare definitions by identity."""
-    return _PARSED.get(text) or _PARSED.setdefault(text, _parse(text))
+    def predefined(self, defines: Defines, tests: tuple[str, ...]) -> dict[str, Definition]:
+        """The macros that a translation unit starts with."""
+        built_in = {definition.name: definition for definition in _BUILT_IN}
+        for name in ("__has_include", *tests):
+            built_in[name] = self._tests.setdefault(name, Definition(name, kind=Kind.TEST))
+        definitions = built_in | self.parse_defines(defines)
+        return {name: definition for name, definition in definitions.items() if definition}
 
 
 def _parse(text: str) -> Definition:
@@ -103,19 +122,6 @@ def _parse(text: str) -> Definition:
     if not head[3] or not all(map(is_name, names)):
         raise Malformed("has a list of parameters that cannot be read")
     return Definition(head[1], text, head.end(), tuple(names), variadic)
-
-
-def parse_defines(defines: Defines) -> dict[str, Definition | None]:
-    """What a command line leaves of each macro that it names."""
-    definitions: dict[str, Definition | None] = {}
-    for name, value in defines:
-        if value is None:
-            definitions[name] = None
-            continue
-        with suppress(Malformed):  # no source text could name it
-            definition = parse_definition(f"{name} {value}")
-            definitions[definition.name] = definition
-    return definitions
 
 
 def _closing(texts: Sequence[str], opening: int) -> int:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bindlens.findings import Location
-from bindlens.source.caches import Assumptions
 from bindlens.source.definitions import Definition
 from bindlens.source.expansion import Directive, Piece, Trouble
 from bindlens.source.files import Files
+from bindlens.source.reuse import Assumptions
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 from bindlens import limits
-from bindlens.source.caches import Assumptions, Recent
 from bindlens.source.definitions import Definition, Kind, Operand
+from bindlens.source.reuse import Assumptions, VersionCache
 from bindlens.source.tokens import (
     TOO_MANY_TOKENS,
     Malformed,
@@ -23,7 +25,7 @@ _STEP_COST = 2  # tokens charged for each use and each substitution, even an emp
 Compute = Callable[[str], str]  # gives the text of `__LINE__` and the like
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Use:
     """What some text expands to. Nothing here depends on where the text stands."""
 
@@ -36,8 +38,13 @@ class Use:
     error: Malformed | TooLarge | None
     computed: bool  # it used `__LINE__` or the like, so it holds only here
 
+    @cached_property
+    def token_ends(self) -> list[int]:
+        """The offset in `text` at which each token ends."""
+        return list(accumulate(map(len, spellings(self.tokens))))
 
-UseCache = Recent[tuple[str, bool, bool], Use]
+
+UseCache = VersionCache[tuple[str, bool, bool], Use]
 
 
 class Expander:

@@ -2,25 +2,29 @@
 
 import os
 from collections.abc import Hashable
+from functools import lru_cache
+
+from cachetools import LRUCache
 
 from bindlens.source.blocks import Block, Stretch
-from bindlens.source.caches import Recent
+from bindlens.source.definitions import DefinitionPool
 from bindlens.source.expansion import Settings
 from bindlens.source.inclusions import Inclusion
 from bindlens.source.macros import UseCache
 from bindlens.source.pieces import ExpandedPiece, Part
+from bindlens.source.reuse import VersionCache
 from bindlens.source.scan import LOOSE_CONTINUATION, Scan
 from bindlens.source.text import Text
 
 
 class FileMemory:
-    """An edit keeps what the version before it used, and drops all that is older."""
+    """What is remembered about one file. An edit drops what the previous version did not use."""
 
     def __init__(self, text: Text, *, strict: bool = False) -> None:
         self._strict = strict
-        self.uses: UseCache = Recent(0)
-        self.blocks: Recent[tuple[str, bool], Block] = Recent(0)
-        self._pieces: Recent[Stretch, ExpandedPiece] = Recent(0)
+        self.uses: UseCache = VersionCache()
+        self.blocks: VersionCache[tuple[str, bool], Block] = VersionCache()
+        self._pieces: VersionCache[Stretch, ExpandedPiece] = VersionCache()
         # `#pragma once` defines this. As a macro, it is remembered and replayed like any other.
         self.once_name = "once " + os.path.realpath(text.path)
         self.change(text)
@@ -28,7 +32,7 @@ class FileMemory:
     def change(self, text: Text) -> None:
         self.scan = Scan(text, strict=self._strict)
         for cache in (self.uses, self.blocks, self._pieces):
-            cache.age()
+            cache.next_version()
         self.uses.capacity = 64 + len(text.content) // 4
         self.blocks.capacity = self._pieces.capacity = 64 + 4 * len(self.scan.lines)
 
@@ -47,14 +51,16 @@ class FileMemory:
 
 class Memory:
     def __init__(self) -> None:
-        self.inclusions: Recent[Hashable, Inclusion] = Recent(1024)
-        self._files: Recent[tuple[str, bool], FileMemory] = Recent(1024)
+        self.definitions = DefinitionPool()
+        self.predefined = lru_cache(64)(self.definitions.predefined)
+        self.inclusions = LRUCache[Hashable, list[Inclusion]](2048)
+        self._files = LRUCache[tuple[str, bool], FileMemory](2048)
 
     def file(self, text: Text, settings: Settings) -> FileMemory:
         strict = settings.strict_continuation and bool(LOOSE_CONTINUATION.search(text.content))
-        known = self._files.variants((text.path, strict))
-        if not known:
-            return self._files.add((text.path, strict), FileMemory(text, strict=strict))
-        if known[0].scan.text is not text:
-            known[0].change(text)
-        return known[0]
+        known = self._files.get((text.path, strict))
+        if known is None:
+            known = self._files[text.path, strict] = FileMemory(text, strict=strict)
+        elif known.scan.text is not text:
+            known.change(text)
+        return known

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import accumulate, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from bindlens.findings import Location, Origin
 from bindlens.source.blocks import Replacement, Stretch
 from bindlens.source.macros import Use
 from bindlens.source.scan import SourceMap
-from bindlens.source.tokens import Token, spellings
+from bindlens.source.tokens import Token
 
 _START = attrgetter("start")
 _END = attrgetter("end")
@@ -124,14 +123,9 @@ def _are_arguments(tokens: Sequence[Token]) -> bool:
     )
 
 
-@lru_cache(maxsize=32)
-def _token_ends(use: Use) -> list[int]:
-    return list(accumulate(map(len, spellings(use.tokens))))
-
-
 def _tokens(use: Use, start: int, end: int) -> list[Token]:
     """The tokens of `use.text[start:end]`, with the outer ones cut to fit where that is exact."""
-    ends = _token_ends(use)
+    ends = use.token_ends
     first = bisect_right(ends, start)
     tokens = []
     for token, token_end in islice(zip(use.tokens, ends, strict=True), first, None):

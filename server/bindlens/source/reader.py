@@ -11,7 +11,7 @@ from bindlens import limits
 from bindlens.findings import Location
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
-from bindlens.source.definitions import parse_defines, parse_definition
+from bindlens.source.definitions import DefinitionPool
 from bindlens.source.expansion import Directive, Settings, Trouble, TroubleKind
 from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Output
 from bindlens.source.macros import Expander, Use
@@ -57,6 +57,7 @@ class State:
 
     settings: Settings
     table: MacroTable
+    pool: DefinitionPool
     find: Callable[[Header], str | None]
     characters: int = 0
     tokens: int = 0
@@ -165,7 +166,7 @@ class Reader:
             case _ if line.stray:
                 raise Malformed("belongs to no `#if`")
             case "define":
-                definition = parse_definition(line.text)
+                definition = self._state.pool.parse(line.text)
                 site = self.scan.source_map([(line.text_start, line.text_start + len(line.text))])
                 self._expand_slices()
                 self.set_macros({definition.name: Macro(definition, site)})
@@ -179,7 +180,7 @@ class Reader:
                 name = "language" if line.name == "lang" else line.name
                 self._keep(name, line.text, self.scan.locate_line(line))
                 if name == "version" and (defines := self._state.settings.version_defines):
-                    changes = parse_defines(defines(line.text))
+                    changes = self._state.pool.parse_defines(defines(line.text))
                     self.set_macros({macro: Macro(value) for macro, value in changes.items()})
             case "error":
                 cause = f"{excerpt('#error ' + line.text)}, which stops the compiler"
@@ -200,7 +201,7 @@ class Reader:
 
     def _pragma(self, text: str, location: Location) -> None:
         if text == "once":
-            self.set_macros({self._file.once_name: Macro(parse_definition("once"))})
+            self.set_macros({self._file.once_name: Macro(self._state.pool.parse("once"))})
         else:
             self._keep("pragma", text, location)
 

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from bindlens import limits
+from bindlens.caches import cached_on_owner
 from bindlens.findings import Location
 from bindlens.source.text import Text
 from bindlens.source.tokens import LITERAL
@@ -120,7 +120,7 @@ def without_literals(code: str) -> str:
     return _LITERAL.sub(lambda match: '"' * len(match[0]), code)
 
 
-@lru_cache(maxsize=4)
+@cached_on_owner
 def _comment_edges(text: Text) -> list[int]:
     spliced, source_map = _splice(text, _CONTINUATION)
     matches = list(_COMMENT.finditer(spliced))

@@ -10,7 +10,6 @@ from weakref import proxy
 
 from bindlens import limits
 from bindlens.findings import Location
-from bindlens.source.definitions import Definition
 from bindlens.source.expansion import Directive, Expansion, Piece, Settings, Trouble, TroubleKind
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.inclusions import (
@@ -25,6 +24,7 @@ from bindlens.source.inclusions import (
 from bindlens.source.memory import FileMemory, Memory
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
+from bindlens.source.reuse import add_variant
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 from bindlens.source.tokens import TooLarge, excerpt
@@ -39,16 +39,15 @@ class _Frame(NamedTuple):
 
 
 class Unit:
-    def __init__(
-        self, files: Files, memory: Memory, settings: Settings, definitions: dict[str, Definition]
-    ) -> None:
+    def __init__(self, files: Files, memory: Memory, settings: Settings) -> None:
         self._files = files
         self._memory = memory
         self._settings = settings
         self._rules = replace(settings, defines=(), forced_includes=())
-        self._table = MacroTable(definitions)
+        self._table = MacroTable(dict(memory.predefined(settings.defines, settings.feature_tests)))
         # Held weakly: a cycle would keep every version of an edited file until a collection.
-        self._state = State(settings, self._table, partial(Unit._find, proxy(self)))
+        find = partial(Unit._find, proxy(self))
+        self._state = State(settings, self._table, memory.definitions, find)
         self._stack: list[_Frame] = []
         self._ways: dict[str, Location] = {}
 
@@ -135,7 +134,7 @@ class Unit:
         return path, folders, self._rules
 
     def _recall(self, key: Hashable) -> Inclusion | None:
-        variants = self._memory.inclusions.variants(key)
+        variants = self._memory.inclusions.get(key, [])
         variants[:] = [known for known in variants if known.freshness.holds()]
         characters = limits.EXPANDED_CHARACTERS - self._state.characters
         tokens = limits.MACRO_TOKENS - self._state.tokens
@@ -161,7 +160,8 @@ class Unit:
         for name, macro in needs.before.items():
             includer.before.setdefault(name, macro)
         if needs.repeatable:
-            self._memory.inclusions.add(self._key(frame.reader.path, frame.folders), inclusion)
+            key = self._key(frame.reader.path, frame.folders)
+            add_variant(self._memory.inclusions.setdefault(key, []), inclusion)
         else:
             includer.repeatable = False
         self._absorb(inclusion, frame.entered_by)

@@ -6,9 +6,10 @@ alone. What cannot be saved becomes `_;`, which reads as a malformed declaration
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import partial
 from itertools import pairwise
 
+from bindlens.caches import Caches, cached
 from bindlens.syntax import trees
 from bindlens.syntax.records import Fragment
 
@@ -95,45 +96,45 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[Fragment]:
         yield Fragment(stripped.rstrip(), end - len(stripped))
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _parses(text: str) -> bool:
     return trees.parse(text) is not None
 
 
-def mend(statement: str, depth: int = 0) -> list[Fragment]:
+def mend(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
     """Pieces that parse, in order. A piece may run over the next by the closers that it lacked."""
-    net = surplus(statement)
+    net, parses = surplus(statement), partial(_parses, caches)
     if len(statement) > _LONGEST or depth > _DEEPEST:
         return [Fragment(LOST, 0)]
     if net < 0 and statement != "}":  # the locals after the extra brace are not globals
         first = next(_split(statement, 0, len(statement)))
-        kept = mend(first.text, depth + 1) if surplus(first.text) == 0 else []
+        kept = mend(caches, first.text, depth + 1) if surplus(first.text) == 0 else []
         return [*kept, Fragment(LOST, len(statement) - 1)]
-    if _NAMESPACE.search(statement) and _parses(statement):
+    if _NAMESPACE.search(statement) and parses(statement):
         return [Fragment(statement, 0)]
-    if _parses(closed := statement + "}" * max(net, 0) + ";"):
+    if parses(closed := statement + "}" * max(net, 0) + ";"):
         finished = net > 0 or statement.endswith((";", "}"))
         return [Fragment(closed, 0)] + [Fragment(LOST, len(statement) - 1)] * (not finished)
     header, brace, _ = statement.partition("{")
-    if brace and _parses(header + "{}") and _parses(whole := _mend_members(statement, depth)):
+    if brace and parses(header + "{}") and parses(whole := _mend_members(caches, statement, depth)):
         return [Fragment(whole, 0)]
     for line in list(_NEXT_LINE.finditer(header))[:_LINES_TRIED]:
         rest = statement[line.end() :]
-        if _parses(header[line.end() :] + ("{}" if brace else ";")):
-            later = [Fragment(text, line.end() + at) for text, at in mend(rest, depth + 1)]
-            return mend(statement[: line.start()].rstrip(), depth + 1) + later
-    if (cut := _AFTER_NAME.search(header)) and _parses(named := statement[: cut.start()] + ";"):
+        if parses(header[line.end() :] + ("{}" if brace else ";")):
+            later = [Fragment(text, line.end() + at) for text, at in mend(caches, rest, depth + 1)]
+            return mend(caches, statement[: line.start()].rstrip(), depth + 1) + later
+    if (cut := _AFTER_NAME.search(header)) and parses(named := statement[: cut.start()] + ";"):
         return [Fragment(named, 0), Fragment(LOST, min(cut.end(), len(statement) - 1))]
     return [Fragment(LOST, 0)]
 
 
-def _mend_members(statement: str, depth: int) -> str:
+def _mend_members(caches: Caches, statement: str, depth: int) -> str:
     start = statement.index("{") + 1
     balanced = surplus(statement) == 0
     end = max(statement.rfind("}"), start) if balanced else len(statement)
     inside, mended = statement[start:end], ""
     for member in statements(inside):
-        for text, at in mend(member.text, depth + 1):
+        for text, at in mend(caches, member.text, depth + 1):
             if member.start + at < len(mended):  # no room: the one before ran over
                 at = len(mended) - member.start
                 text = LOST

@@ -6,14 +6,16 @@ parsed from the last tree of its file, and only declarations whose text changed 
 """
 
 from bisect import bisect_right
-from collections import OrderedDict, deque
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from tree_sitter import Tree
 
 from bindlens import limits
+from bindlens.caches import Caches
 from bindlens.syntax import reader, repair, trees
 from bindlens.syntax.records import Fragment, Malformed, Record
 
@@ -55,9 +57,9 @@ class _History:
 
 
 class Sections:
-    def __init__(self) -> None:
-        self._by_text: OrderedDict[str, Section] = OrderedDict()
-        self._characters = 0
+    def __init__(self, caches: Caches) -> None:
+        self._caches = caches
+        self._by_text = LRUCache[str, Section](_CACHED_CHARACTERS, _cost)
         self._histories: deque[_History] = deque(maxlen=_HISTORIES)
 
     def shape(self, text: str) -> Shape:
@@ -66,7 +68,6 @@ class Sections:
 
     def read(self, text: str, path: str) -> Section:
         if section := self._by_text.get(text):
-            self._by_text.move_to_end(text)
             return section
         try:
             section = self._parse(text, path)
@@ -74,14 +75,10 @@ class Sections:
             refused = Malformed(0, 0, too_large="a file that has too many declarations")
             section = Section(text, _shape(text), [0], [(refused,)])
         self._by_text[text] = section
-        self._characters += len(text) + _OVERHEAD
-        while self._characters > _CACHED_CHARACTERS and len(self._by_text) > 1:
-            self.forget(next(iter(self._by_text.values())))
         return section
 
     def forget(self, section: Section) -> None:
-        if self._by_text.pop(section.text, None):
-            self._characters -= len(section.text) + _OVERHEAD
+        self._by_text.pop(section.text, None)
 
     def _parse(self, text: str, path: str) -> Section:
         history = self._history(text, path)
@@ -89,7 +86,7 @@ class Sections:
         if section.shape.surplus == 0 and _read_window(section, history):
             history.sound, history.statements = section, {}
         else:
-            _read_mended(section, history)
+            _read_mended(section, history, self._caches)
         return section
 
     def _history(self, text: str, path: str) -> _History:
@@ -103,6 +100,11 @@ class Sections:
         history.text = text
         self._histories.append(history)
         return history
+
+
+def _cost(section: Section) -> int:
+    """A section that is larger than the whole cache has the cache to itself."""
+    return min(len(section.text) + _OVERHEAD, _CACHED_CHARACTERS)
 
 
 def _likeness(before: str, after: str) -> float:
@@ -151,7 +153,7 @@ def _shape(text: str) -> Shape:
     return Shape(repair.surplus(text), text.rstrip()[-1:] in (";", "}", ""))
 
 
-def _read_mended(section: Section, history: _History) -> None:
+def _read_mended(section: Section, history: _History, caches: Caches) -> None:
     known = history.statements or {text: [(0, r)] for text, r in _by_text(history.sound).items()}
     history.statements, broken = {}, 0
     for statement, start in repair.statements(section.text):
@@ -159,7 +161,8 @@ def _read_mended(section: Section, history: _History) -> None:
             raise trees.TooManyDeclarations
         found = known.get(statement) or history.statements.get(statement)
         if found is None:
-            found = [item for piece in repair.mend(statement) for item in _read_piece(piece)]
+            pieces = repair.mend(caches, statement)
+            found = [item for piece in pieces for item in _read_piece(piece)]
         history.statements[statement] = found
         for offset, records in found:
             section.starts.append(start + offset)

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import re
-import threading
 from functools import cache
 from itertools import count
 
@@ -18,7 +17,6 @@ _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _PASSES = 8
 _CHUNK = 512
 _STEPS_PER_REPORT = 100  # tree-sitter's own figure
-_threads = threading.local()
 
 
 class TooManyDeclarations(Exception):
@@ -27,6 +25,7 @@ class TooManyDeclarations(Exception):
 
 @cache
 def _language() -> Language:
+    """The grammar is a constant, which is loaded when it is first needed."""
     grammar = ctypes.CDLL(
         os.path.join(os.path.dirname(__file__), library_name())
     ).tree_sitter_shader
@@ -36,13 +35,6 @@ def _language() -> Language:
     )
     capsule = signature(("PyCapsule_New", ctypes.pythonapi))
     return Language(capsule(grammar(), b"tree_sitter.Language", None))
-
-
-def _parser() -> Parser:
-    if not hasattr(_threads, "parser"):
-        _threads.parser = Parser(_language())
-    parser: Parser = _threads.parser
-    return parser
 
 
 def _bytes(text: str) -> bytes:
@@ -63,14 +55,13 @@ def parse(text: str, edited: Tree | None = None) -> Tree | None:
     def is_too_long(*_: object) -> bool:
         return next(steps) > limits.PARSER_STEPS
 
-    parser, steps = _parser(), count(0, _STEPS_PER_REPORT)
+    parser, steps = Parser(_language()), count(0, _STEPS_PER_REPORT)
     try:
         if edited:
             tree = parser.parse(read, edited, progress_callback=is_too_long)
         else:
             tree = parser.parse(read, progress_callback=is_too_long)
     except ValueError:
-        parser.reset()
         raise TooManyDeclarations from None
     return tree if reads_left > 0 and not tree.root_node.has_error else None
 
