@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "server/bindlens"
-LAYERS = ["__init__", "limits", "caches", "invocation", "findings", "source", "syntax", "program"]
-LAYERS += ["layout", "compilers", "checks", "workspace", "ide", "lsp", "cli", "__main__"]
+LAYERS = ["__init__", "limits", "caches", "garbage", "invocation", "findings", "source", "syntax"]
+LAYERS += ["program", "layout", "compilers", "checks", "workspace", "ide", "lsp", "cli", "__main__"]
 LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
 COMPILERS = ["slangc", "dxc", "glslang"]
 

@@ -1,6 +1,5 @@
 """The open documents, and which of them is to be analysed next. Only the worker comes here."""
 
-import gc
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -9,6 +8,7 @@ from contextlib import suppress
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from bindlens import garbage
 from bindlens.lsp.positions import Codec, Document, Places, path_of
 from bindlens.lsp.progress import LONG, ProgressMonitor
 from bindlens.lsp.publisher import Publisher
@@ -123,11 +123,10 @@ class Session:
 
     def _collect_garbage(self, now: float) -> None:
         """A full collection would delay a keystroke, so it waits until the user has left."""
-        if self._collected < self._last_edit < now - _AWAY:
+        has_left = self._collected < self._last_edit < now - _AWAY
+        if has_left:
             self._collected = now
-            gc.collect()
-        else:
-            gc.collect(0)
+        garbage.collect_while_idle(in_full=has_left)
 
     def _gives_way(self, document: Document) -> bool:
         return self.is_superseded(document) or (

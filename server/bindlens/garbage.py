@@ -1,0 +1,52 @@
+"""All tuning of Python's garbage collector, with what each setting was measured to save.
+
+An analysis makes millions of small objects, and reference counting frees nearly all of them. By
+default the collector looks for cycles after every 700 new objects, and mostly finds none.
+
+The figures are from Python 3.11, with one setting taken away at a time. Seconds are processor time
+inside the collector, summed by `gc.callbacks`.
+"""
+
+import atexit
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+def tune_for_command() -> None:
+    """Prepare a process that goes through many files and then ends."""
+    # Collect seldom, but then soon in full, since the programs of finished files are cycles.
+    # Checking WickedEngine in one process spends 5 s in the collector instead of 12 s, and peaks
+    # at 146 MB instead of 127 MB.
+    gc.set_threshold(100_000, 1, 1)
+    # Python collects on its way out, which takes 0.1 s of a 0.5 s check of one file.
+    atexit.register(gc.freeze)
+
+
+def prepare_to_fork() -> None:
+    """Keep workers from copying the pages that they share: a collection writes to every object.
+
+    Checking Falcor with two workers peaks at 89 MB instead of 95 MB.
+    """
+    gc.freeze()
+
+
+@contextmanager
+def starting_server() -> Iterator[None]:
+    """Surrounds the server's imports, and leaves the collector tuned for answering keystrokes."""
+    gc.disable()  # This saves 0.13 s before the first answer.
+    yield
+    gc.freeze()  # Otherwise the next collection goes through every module, which takes 0.1 s.
+    # This saves 1 to 1.5 ms of each keystroke. With `collect_while_idle`, only a client that never
+    # pauses reaches the threshold.
+    gc.set_threshold(150_000)
+    gc.enable()
+
+
+def collect_while_idle(*, in_full: bool) -> None:
+    """Do the server's collecting now, so that it does not fall within a keystroke.
+
+    Collecting the newest objects keeps their count below the threshold. Only a full collection
+    frees those that have survived once, but it takes as long as many keystrokes.
+    """
+    gc.collect(2 if in_full else 0)
