@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bindlens.cli import survey
+from bindlens.cli import parallel
 from bindlens.cli.checker import Checker
 from bindlens.cli.findings_data import _sarif_message
 from bindlens.cli.selection import Setup
@@ -105,7 +105,7 @@ def test_workers_give_the_same_answer(write):
     eager += "; s._cores = lambda: 2"
 
     def output(prelude):
-        script = f"from bindlens.cli import main, survey as s\n{prelude}\nmain(['check'])"
+        script = f"from bindlens.cli import main, parallel as s\n{prelude}\nmain(['check'])"
         return subprocess.run(
             [sys.executable, "-c", script], capture_output=True, check=True
         ).stdout
@@ -120,13 +120,13 @@ def test_small_shaders_get_every_core(write, monkeypatch, size, workers):
 
     def shift(job, pending, count):
         started.append(count)
-        return survey._alone(job, pending)
+        return parallel._alone(job, pending)
 
     for name, value in {"_WARM_UP_SECONDS": -1, "_WORTH_SECONDS": -1, "_shift": shift}.items():
-        monkeypatch.setattr(survey, name, value)
-    monkeypatch.setattr(survey, "_cores", lambda: 8)
+        monkeypatch.setattr(parallel, name, value)
+    monkeypatch.setattr(parallel, "_cores", lambda: 8)
     result = SimpleNamespace(read=[str(Path("a.hlsl").absolute())])
-    assert len(survey.run("", lambda task: result, range(100))) == 100
+    assert len(parallel.run("", lambda task: result, range(100))) == 100
     assert started == [workers]
 
 

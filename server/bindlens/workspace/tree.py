@@ -16,7 +16,7 @@ class Tree:
         self.roots: tuple[str, ...] = ()
         self._store = store
         self._monitor = monitor
-        self._listings: dict[str, tuple[Hashable, Mapping[str, bool]]] = {}
+        self._listings: dict[str, tuple[Hashable, Mapping[str, bool] | None]] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     def root_of(self, path: str) -> str:
@@ -33,8 +33,12 @@ class Tree:
     def listing(self, folder: str) -> Mapping[str, bool]:
         """The names in a folder, and whether each is a folder."""
         if folder not in self._listings:
-            self._listings[folder] = self._store.stamp(folder), self._store.entries(folder) or {}
-        return self._listings[folder][1]
+            self._listings[folder] = self._store.stamp(folder), self._store.entries(folder)
+        return self._listings[folder][1] or {}
+
+    def unlisted(self) -> list[str]:
+        """The folders that were asked for and could not be listed."""
+        return [folder for folder, (_, entries) in self._listings.items() if entries is None]
 
     def walk(self, top: str, enter: Callable[[str], bool] = bool) -> Iterator[str]:
         """The files below a folder, shallowest first, outside hidden folders."""
@@ -69,7 +73,7 @@ class Tree:
         for folder, (stamp, before) in list(self._listings.items()):
             if self._store.stamp(folder) != stamp:
                 del self._listings[folder]
-                names = before.keys() ^ self.listing(folder).keys()
+                names = (before or {}).keys() ^ self.listing(folder).keys()
                 changed |= {os.path.join(folder, name) for name in names if not _is_hidden(name)}
         if changed:
             self._indexes.clear()

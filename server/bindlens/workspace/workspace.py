@@ -15,6 +15,7 @@ from bindlens.source.text import Text
 from bindlens.workspace import labels
 from bindlens.workspace.analyser import Analyser, internal_error, rests_on
 from bindlens.workspace.configuration import PROJECT_FILE, Configuration
+from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import Sort, extension, sort_of
 from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
 from bindlens.workspace.pipelines import Pipelines
@@ -131,17 +132,30 @@ class Workspace:
         """The shaders whose text includes or imports a file, best first. Scans the workspace."""
         return list(self._planner.includers(path))
 
+    def references(self, path: str) -> list[str]:
+        """The files that one file's text may include or import, under any condition."""
+        return list(referred_to(path, self._tree.root_of(path), self.files, self._tree))
+
     def shaders_in(self, folder: str) -> list[str]:
         """Below a folder, without those that `exclude` or a `.gitignore` names."""
-        is_excluded = self._configuration.is_excluded
         listed = set(self._configuration.listed_files(os.path.join(folder, "*")))
         return [
             path
-            for path in self._tree.walk(
-                folder, lambda below: not is_excluded(below, is_folder=True)
-            )
-            if (path in listed or self._may_be_shader(path)) and not is_excluded(path)
+            for path in self.files_in(folder)
+            if (path in listed or self._may_be_shader(path)) and not self.is_excluded(path)
         ]
+
+    def files_in(self, folder: str) -> Iterator[str]:
+        """Every file below a folder, outside the folders that are hidden or excluded."""
+        return self._tree.walk(folder, lambda below: not self.is_excluded(below, is_folder=True))
+
+    def unlisted_folders(self) -> list[str]:
+        """The folders that a search has come to and could not list."""
+        return self._tree.unlisted()
+
+    def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
+        """Whether `exclude` or a `.gitignore` names it."""
+        return self._configuration.is_excluded(path, is_folder=is_folder)
 
     def looks_included(self, path: str) -> bool:
         """Whether a file is probably a header or a module. Builds nothing."""

@@ -5,7 +5,7 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 
-from bindlens.cli import findings_text, selection, survey
+from bindlens.cli import findings_text, parallel, selection
 from bindlens.cli.checker import Checked, Checker, Task, merged
 from bindlens.cli.places import Places
 from bindlens.cli.terminal import Failure, complain, relative, show
@@ -19,7 +19,7 @@ _NO_FIXES = "nothing was fixed"
 
 def run(options: Namespace) -> int:
     checker = Checker(selection.setup(options))
-    results, files, all_read = _survey(options, checker)
+    results, files, all_read = _check(options, checker)
     findings, places = merged(results), Places(checker.workspace.files)
     if options.fix or options.diff:
         from bindlens.cli import fixing
@@ -41,12 +41,12 @@ def run(options: Namespace) -> int:
     return int(any(finding.severity in _FAILING for finding in findings))
 
 
-def _survey(options: Namespace, checker: Checker) -> tuple[dict[Task, Checked], int, bool]:
+def _check(options: Namespace, checker: Checker) -> tuple[dict[Task, Checked], int, bool]:
     """The results, the number of files asked about, and whether all of them could be read."""
     results: dict[Task, Checked] = {}
     if (rows := selection.runs(options)) is None:
         paths = selection.files(options, checker.workspace)
-        results.update(survey.of_files("Checking", checker, paths, checker.workspace).items())
+        results.update(parallel.run_on_files("Checking", checker, paths, checker.workspace).items())
         read = {path for result in results.values() for path in result.read}
         named = map(os.path.abspath, options.paths)
         strays = [path for path in named if path in results and path not in read]
@@ -58,7 +58,7 @@ def _survey(options: Namespace, checker: Checker) -> tuple[dict[Task, Checked], 
     for mistake in mistakes:
         complain(f"{relative(options.compile_commands)}:{mistake.line + 1}: {mistake}")
     invocations = [row.result for row in rows if isinstance(row.result, Invocation)]
-    results.update(survey.run("Checking", checker, invocations).items())
+    results.update(parallel.run("Checking", checker, invocations).items())
     return results, len({file for one in invocations for file in one.files}), not mistakes
 
 

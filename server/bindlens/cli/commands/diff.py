@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import NamedTuple
 
-from bindlens.cli import diff_formats, selection, survey
+from bindlens.cli import diff_formats, parallel, selection
 from bindlens.cli.checker import findings_of
 from bindlens.cli.git import Revision
 from bindlens.cli.places import Places
@@ -86,4 +86,4 @@ def _compare(revision: Revision, setup: selection.Setup, folder: str) -> dict[st
         if not comparer.old.looks_included(path)
     ]
     paths = sorted((*comparer.new.shaders_in(folder), *gone))
-    return survey.of_files("Comparing", comparer, paths, comparer.new)
+    return parallel.run_on_files("Comparing", comparer, paths, comparer.new)

@@ -11,7 +11,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from bindlens.cli import survey
+from bindlens.cli import parallel
 from bindlens.cli.selection import Setup
 from bindlens.cli.terminal import Failure, counted, relative, show
 from bindlens.workspace import Settings
@@ -80,7 +80,7 @@ def run(options: Namespace) -> int:
         raise Failure(f"`{relative(path)}` already exists")
     guesser = _Guesser(Setup((project_root(folder),), Settings()))
     shaders = filterfalse(guesser.workspace.looks_included, guesser.workspace.shaders_in(folder))
-    results = survey.of_files("Reading", guesser, sorted(shaders), guesser.workspace)
+    results = parallel.run_on_files("Reading", guesser, sorted(shaders), guesser.workspace)
     builds = _with_shared_roots({shader: result.build for shader, result in results.items()})
     try:
         with open(path, "x", encoding="utf-8") as file:

@@ -53,9 +53,9 @@ class Includers:
         return folder != searched and not self._configuration.is_excluded(folder, is_folder=True)
 
     def _leads_to(self, header: str, shader: str, barren: set[str]) -> bool:
-        seen, pending = {shader}, [shader]
+        seen, pending, root = {shader}, [shader], self._tree.root_of(header)
         while pending:
-            for path in self._referred_to(pending.pop(), header):
+            for path in referred_to(pending.pop(), root, self._files, self._tree):
                 if path == header:
                     return True
                 if path not in seen and path not in barren:
@@ -64,16 +64,18 @@ class Includers:
         barren |= seen
         return False
 
-    def _referred_to(self, path: str, header: str) -> Iterator[str]:
-        try:
-            references = clues(self._files.read(path)).references
-        except Unreadable:
-            return
-        for name in references:
-            if beside := self._files.find(name, [os.path.dirname(path)]):
-                yield beside
-            elif "." in name:  # not <vector>
-                yield from self._tree.ending_with(name, self._tree.root_of(header))
+
+def referred_to(path: str, root: str, files: Files, tree: Tree) -> Iterator[str]:
+    """The files that this one may include or import: those beside it, else any below `root`."""
+    try:
+        references = clues(files.read(path)).references
+    except Unreadable:
+        return
+    for name in references:
+        if beside := files.find(name, [os.path.dirname(path)]):
+            yield beside
+        elif "." in name:  # not <vector>
+            yield from tree.ending_with(name, root)
 
 
 def by_likeness(shaders: Iterable[str], header: str) -> list[str]:

@@ -36,7 +36,7 @@ _Result = TypeVar("_Result", bound=Result)
 _job: Callable[[Any], Any]  # in a worker
 
 
-def of_files(
+def run_on_files(
     title: str, job: Callable[[str], _Result], paths: Sequence[str], workspace: Workspace
 ) -> dict[str, _Result]:
     """The shaders first; then only those headers and modules that none of them read."""
