@@ -9,7 +9,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "server/bindlens"
-LAYERS = ["__init__", "limits", "caches", "garbage", "invocation", "findings", "source", "syntax"]
+LAYERS = [
+    "__init__",
+    "limits",
+    "caches",
+    "garbage",
+    "invocation",
+    "doubts",
+    "findings",
+    "source",
+    "syntax",
+]
 LAYERS += ["program", "layout", "compilers", "checks", "workspace", "ide", "lsp", "cli", "__main__"]
 LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
 COMPILERS = ["slangc", "dxc", "glslang"]

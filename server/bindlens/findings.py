@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from bindlens.doubts import WORDS, DoubtKind
+
 
 class Location(NamedTuple):
     """Characters of a file as the user wrote it."""
@@ -11,6 +13,13 @@ class Location(NamedTuple):
     path: str
     start: int
     end: int
+
+
+@dataclass(slots=True, eq=False)
+class Anchor:
+    """Stands for one top-level declaration, without holding on to it."""
+
+    unit: str  # the main file of its translation unit
 
 
 class Span(NamedTuple):
@@ -43,8 +52,15 @@ class Origin(NamedTuple):
 class Doubt:
     """Why a number cannot be known."""
 
-    cause: str  # completes "depends on ...", as in "`GRID_COUNT`, which is not defined"
+    kind: DoubtKind
+    name: str = ""  # the macro, declaration, file or flag that it turns on
     place: Place | None = None
+    detail: str = ""  # further words, for the kinds that cover many cases
+
+    @property
+    def cause(self) -> str:
+        """Words that complete "depends on ...", as in "`GRID_COUNT`, which is not defined"."""
+        return WORDS[self.kind].format(name=self.name, detail=self.detail)
 
 
 class Severity(StrEnum):

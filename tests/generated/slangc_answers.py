@@ -37,7 +37,7 @@ def disagreements(program):
     layout, answer = both(program.command, {"a.slang": program.source}, ask)
     if not answer.accepted:
         return None
-    found = [f"unsure: {d.cause}" for d in layout.doubts if "a fault of slangc" not in d.cause]
+    found = [f"unsure: {d.cause}" for d in layout.doubts if "slots nested in" not in d.cause]
     found += verdict_differences(layout, answer)
     if not program.misreflected:
         found += differences(as_reflected(layout), named_only(answer), name=path, complete=True)

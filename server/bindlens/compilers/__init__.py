@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from bindlens.findings import Doubt
 from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.layout.model import Layout
 from bindlens.program.front_end import FrontEnd
@@ -61,7 +60,7 @@ def _package(compiler: Compiler) -> _Package:
 
 def _doubt_what_was_not_read(layout: Layout) -> None:
     """Text that could not be read may declare anything, and so move any automatic slot."""
-    doubts = [Doubt(trouble.cause, trouble.location) for trouble in layout.program.troubles]
+    doubts = [trouble.doubt for trouble in layout.program.troubles]
     if doubts:
         layout.doubts[:0] = doubts
         for binding in layout.bindings:

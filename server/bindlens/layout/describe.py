@@ -2,14 +2,15 @@
 
 from enum import StrEnum
 
+from bindlens.doubts import DoubtKind
 from bindlens.invocation import Target
 from bindlens.layout.model import Binding, Kind, Role, Varying
-from bindlens.layout.usage import UsageDoubt
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 from bindlens.program.types import Block, Resource, innermost
 
 REGISTERS = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
 UNNUMBERED = frozenset({Kind.PUSH_CONSTANT, Kind.SHADER_RECORD})
+_OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
 
 
 class Descriptor(StrEnum):
@@ -39,7 +40,7 @@ def slot(binding: Binding, target: Target) -> str:
     first = slot_at(binding.kind, binding.space, binding.index, 1, target)
     if not binding.reason.automatic:
         return f"{first}?"
-    return f"{first} or {'earlier' if isinstance(binding.doubt, UsageDoubt) else 'later'}"
+    return f"{first} or {'earlier' if binding.doubt.kind in _OF_USAGE else 'later'}"
 
 
 def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Target) -> str:

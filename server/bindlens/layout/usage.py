@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence, Set
 from functools import cached_property
 
-from bindlens.findings import Doubt
 from bindlens.invocation import Language
 from bindlens.layout.model import Binding, Role, Use
 from bindlens.program.model import EntryPoint, Function, Program
@@ -14,12 +13,6 @@ from bindlens.program.usage import HEAPS, Certainty, Manner, Path, Reach, Scope
 _USES = {Certainty.NO: Use.NO, Certainty.MAYBE: Use.MAYBE, Certainty.YES: Use.YES}
 _USUAL = Manner()
 _STEP = re.compile(r"\[(\d+)\]|([^\W\d]\w*)")
-
-
-class UsageDoubt(Doubt):
-    """The slot is right if all that may be used is kept. Otherwise it is an earlier one."""
-
-    __slots__ = ()
 
 
 class ProgramUsage:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 
 
@@ -24,11 +25,11 @@ class Attribute(NamedTuple):
     def number(self, index: int = 0, default: int | None = None) -> int | Doubt:
         if index >= len(self.arguments):
             if default is None:
-                return Doubt(f"`{self.name}`, which lacks an argument", self.span)
+                return Doubt(DoubtKind.NOT_EVALUATED, self.name, self.span, "lacks an argument")
             return default
         argument = self.arguments[index]
         if isinstance(argument.value, str):
-            return Doubt(f"`{argument.text}`, which is not a number", argument.span)
+            return Doubt(DoubtKind.NOT_EVALUATED, argument.text, argument.span, "is not a number")
         return argument.value
 
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from bindlens.findings import Doubt
 from bindlens.program.types import Array, Matrix, Pointer, Scalar, Struct, Type, Vector, all_fields
 
 
@@ -16,12 +15,6 @@ class Unsigned(int):
 
 class Specialized(int):
     """The default of a GLSL specialisation constant. It sizes an array only if used bare."""
-
-
-class SpecializedDoubt(Doubt):
-    """Of a value that is computed from such a constant."""
-
-    __slots__ = ()
 
 
 Number: TypeAlias = int | float

@@ -157,7 +157,7 @@ class Definitions(Evaluator, ABC):
             case Enumerator(enum, name):
                 instance = self.entity(enum, scope, None, site)
                 values = instance.scope.bound if isinstance(instance, Instance) else {}
-                return values.get(name, site.doubt("is not defined"))
+                return values.get(name, site.undefined())
             case TypeParameterRecord():
                 position = self.index.type_parameters.index(record)
                 for text in self.request.specializations[position : position + 1]:

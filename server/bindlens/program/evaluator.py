@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens import limits
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.program import arithmetic
 from bindlens.program.builtins import BLOCKS, FLOAT, INT, POINTERS, UINT, Builtin
@@ -47,7 +48,10 @@ class Site(NamedTuple):
         return self.scope.item.span(self.written.start, self.written.end)
 
     def doubt(self, problem: str) -> Doubt:
-        return Doubt(f"`{quote(self.written.text)}`, which {problem}", self.span)
+        return Doubt(DoubtKind.NOT_EVALUATED, quote(self.written.text), self.span, problem)
+
+    def undefined(self) -> Doubt:
+        return Doubt(DoubtKind.UNDEFINED, quote(self.written.text), self.span)
 
 
 def quote(text: str) -> str:
@@ -273,8 +277,7 @@ _DYNAMIC_SAMPLER = replace(SAMPLER, special=Special.DYNAMIC)
 def _folded(value: Value, site: Site) -> Value:
     """An operand. What is computed from a specialisation constant is left to the driver."""
     if isinstance(value, arithmetic.Specialized):
-        doubt = site.doubt("is computed from a specialisation constant")
-        return arithmetic.SpecializedDoubt(doubt.cause, doubt.place)
+        return Doubt(DoubtKind.SPECIALIZED, quote(site.written.text), site.span)
     return value
 
 

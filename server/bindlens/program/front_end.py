@@ -11,7 +11,7 @@ from functools import partial
 
 from cachetools import LRUCache
 
-from bindlens.findings import Location, Origin, Place, Span
+from bindlens.findings import Anchor, Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language
 from bindlens.program.annotations import Argument
 from bindlens.program.lowering import Lowering, malformed_doubt
@@ -193,7 +193,7 @@ def _origin(outlines: Mapping[str, Outline], main: str, place: Place) -> Origin:
         return Origin(place)
     if isinstance(place.anchor, _Loose):
         return place.anchor.piece.origin(place.start, place.end)
-    outline = outlines.get(place.anchor.unit) if isinstance(place.anchor, Item) else None
+    outline = outlines.get(place.anchor.unit) if isinstance(place.anchor, Anchor) else None
     return (outline and outline.origin(place)) or Origin(Location(main, 0, 0), editable=False)
 
 

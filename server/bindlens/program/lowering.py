@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Language
 from bindlens.program.annotations import (
@@ -64,10 +65,12 @@ def attribute_name(text: str) -> str:
 
 
 def malformed_doubt(record: Malformed, item: Item) -> Doubt:
-    cause = record.too_large or "a declaration that cannot be read"
+    span = item.span(record.start, record.end)
     if record.word:
-        cause = f"`{quote(record.word)}`, which is not defined"
-    return Doubt(cause, item.span(record.start, record.end))
+        return Doubt(DoubtKind.UNDEFINED, quote(record.word), span)
+    return Doubt(
+        DoubtKind.UNREAD, "", span, record.too_large or "a declaration that cannot be read"
+    )
 
 
 class Lowering(Resolver):
@@ -164,7 +167,9 @@ class Lowering(Resolver):
         record = instance.record
         assert isinstance(record, StructRecord)  # an enum has its type from the start
         if instance.resolving is not None:
-            doubt = Doubt(f"`{quote(instance.name)}`, which contains itself", site.span)
+            doubt = Doubt(
+                DoubtKind.NOT_EVALUATED, quote(instance.name), site.span, "contains itself"
+            )
             if not indirect and instance.resolving == self._indirections:
                 self.trouble(TroubleKind.RECURSIVE_TYPE, doubt)
             return Unknown(doubt)
@@ -228,7 +233,7 @@ class Lowering(Resolver):
             elif name.text == "layout":
                 qualifiers += (Bracketed(argument, name.start, end) for argument in arguments)
             elif name.text not in _PAYLOAD_ACCESS:  # a macro that might have given a register
-                self.trouble(TroubleKind.MALFORMED, Site(name, scope).doubt("is not defined"))
+                self.trouble(TroubleKind.MALFORMED, Site(name, scope).undefined())
         return Annotations(
             tuple(self._attribute(written, scope) for written in head.attributes),
             tuple(self._attribute(written, scope) for written in qualifiers),

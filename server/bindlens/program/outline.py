@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from bindlens import limits
-from bindlens.findings import Origin, Span
+from bindlens.findings import Anchor, Origin, Span
 from bindlens.program.types import Order, Variable
 from bindlens.source.expansion import Expansion, Piece
 from bindlens.syntax.records import (
@@ -29,9 +29,10 @@ _PACK_MATRIX = re.compile(r"\s*pack_matrix\s*\(\s*(row_major|column_major)\s*\)"
 
 
 class Item:
-    """A top-level declaration: the anchor of spans. It outlives edits that do not touch it."""
+    """A top-level declaration, from which spans count. It outlives edits that do not touch it."""
 
     __slots__ = (
+        "anchor",
         "defines",
         "lowered",
         "lowered_by",
@@ -46,6 +47,7 @@ class Item:
         self.records = records
         self.namespace = namespace
         self.unit = unit
+        self.anchor = Anchor(unit)
         # Whether the meaning of other items can depend on this one.
         self.defines = any(map(defines_name, records))
         # Whether it holds nothing but variables and definitions.
@@ -56,7 +58,7 @@ class Item:
         self.lowered: dict[object, object] | None = None
 
     def span(self, start: int, end: int) -> Span:
-        return Span(self, start, end)
+        return Span(self.anchor, start, end)
 
 
 _TOO_DEEP = (Malformed(0, 1, too_large=f"namespaces nested more than {limits.NESTING} deep"),)
@@ -126,8 +128,9 @@ class Run:
                 self.opened_after = self.opened_after[:-1]
 
     @cached_property
-    def starts(self) -> dict[Item, int]:
-        return dict(zip(self.items, self.section.starts, strict=False))
+    def starts(self) -> dict[object, int]:
+        """Where each item starts in the section, by its anchor."""
+        return dict(zip([item.anchor for item in self.items], self.section.starts, strict=False))
 
 
 class _Extent(NamedTuple):
@@ -203,7 +206,7 @@ class Outline:
     def _find(self, span: Span) -> tuple[int, int] | None:
         """The piece in which a span starts, and the offset there."""
         for run, first, pieces in self._extents:
-            if isinstance(span.anchor, Item) and span.anchor in run.starts:
+            if span.anchor in run.starts:
                 offset = run.starts[span.anchor] + span.start
                 ends = list(accumulate(len(piece.text) for piece in pieces))
                 search = bisect_right if span.end > span.start else bisect_left

@@ -76,7 +76,7 @@ class Resolver(Definitions, ABC):
                 found = self._extended(owner, name, site)
         if found is None:
             written = Fragment(name.name, site.written.start + name.start)
-            return Site(written, site.scope).doubt("is not defined")
+            return Site(written, site.scope).undefined()
         return found
 
     def _unqualified(self, name: Name, site: Site, *, strict: bool) -> Value | None:

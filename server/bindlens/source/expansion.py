@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol
 
-from bindlens.findings import Location, Origin
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt, Location, Origin
 from bindlens.source.scan import in_comment
 from bindlens.source.text import Text
 
@@ -80,6 +81,11 @@ class Trouble:
     cause: str  # worded like `Doubt.cause`: "`lights.hlsli`, which was not found"
     via: Location | None = None  # the main file's `#include` or `import` that leads here
     name: str = ""  # the include, module or entry point that is missing, as written without quotes
+
+    @property
+    def doubt(self) -> Doubt:
+        kind = DoubtKind.MISSING if self.name else DoubtKind.UNREAD
+        return Doubt(kind, self.name, self.location, self.cause)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -183,7 +183,7 @@ def test_doubt_spreads_only_to_what_it_could_move():
             "--hlsl-offsets",
         ),
         ("glslang -V --auto-sampled-textures", "", "--auto-sampled-textures"),
-        ("glslang -V -R", "layout(binding = 0) uniform atomic_uint a;", "`-R` rewrites `a`"),
+        ("glslang -V -R", "layout(binding = 0) uniform atomic_uint a;", "`a`, which `-R` rewrites"),
         ("glslang", "uniform U { float a; };", "the driver chooses"),
         (
             "glslang -V",

@@ -13,6 +13,7 @@ from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank
 from bindlens.compilers.dxc.leaves import leaves, unknown_in
 from bindlens.compilers.dxc.registers import Slot, read_registers
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignoring
@@ -83,8 +84,8 @@ class Nested:
         options = [self._holders[n].members[at : at + 1] for n in range(fewest, most + 1)]
         *others, slots = [_starts(option[0]) if option else () for option in options]
         if any(other != slots for other in others):
-            cause = "which of the buffers before it dxc removes first"
-            return slots, self._allocator.doubt(Doubt(cause, member.span))
+            doubt = Doubt(DoubtKind.REMOVAL_ORDER, member.name, member.span)
+            return slots, self._allocator.doubt(doubt)
         self._allocator.layout.facts += [
             facts.Ignored(member, slot.span, Ignoring.ON_BUFFER_MEMBER)
             for slot in own
@@ -123,8 +124,8 @@ class Nested:
                     use = Use.YES if type_ == own or self._is_unused(binding) else uses[type_]
                     index += count * (use is not Use.NO)
                     if use is Use.MAYBE:
-                        cause = f"whether a resource of type `{type_}` is in use"
-                        binding.doubt = self._allocator.doubt(Doubt(cause, member.span))
+                        doubt = Doubt(DoubtKind.TYPE_IN_USE, type_, member.span)
+                        binding.doubt = self._allocator.doubt(doubt)
                 why = Why.EXPLICIT if binding.variable is member else Why.INHERITED
                 binding.index, binding.reason = index, Reason(why, start.span)
                 before[own] += 1

@@ -6,19 +6,17 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Binding, Kind, Reason, Use, Why
 from bindlens.layout.ranges import END, Ranges, overlaps
-from bindlens.layout.usage import UsageDoubt
 from bindlens.program.resources import ResourceClass
 
 KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
 FIRST_FREE = Reason(Why.FIRST_FREE)
 _RESERVATION = "-flegacy-resource-reservation"
-_NO_ENTRY = UsageDoubt("which resources the entry point uses, and none is known")
-_LINKER = Doubt("the linker: a library has no automatic registers without `-auto-binding-space`")
 
 
 class Rank(IntEnum):
@@ -85,7 +83,9 @@ class _Group:
         binding.reason = Reason(Why.UNBOUND)
         binding.dropped = self._allocator.usage.of(binding) is Use.NO
         if not binding.dropped:
-            binding.doubt = binding.doubt or self._allocator.doubt(_LINKER)
+            binding.doubt = binding.doubt or self._allocator.doubt(
+                Doubt(DoubtKind.LINKER_REGISTERS)
+            )
 
     def _use(self, binding: Binding) -> Use:
         use = Use.YES if self._alone else self._allocator.usage.of(binding)
@@ -117,15 +117,17 @@ class _Group:
 
     def _usage_doubt(self, binding: Binding) -> Doubt:
         if troubles := self._allocator.program.troubles:
-            return Doubt(troubles[0].cause, troubles[0].location)
+            return troubles[0].doubt
         if not self._allocator.usage.has_roots:
-            return _NO_ENTRY
+            return Doubt(DoubtKind.NO_ENTRY_POINT)
         place = binding.variable.span if binding.variable else None
-        return UsageDoubt(f"whether dxc's optimiser keeps `{binding.name}`", place)
+        return Doubt(DoubtKind.MAYBE_USED, binding.name, place)
 
     def _place_automatic(self) -> None:
         if table := self._options.binding_table:
-            self._unsettle(-1, Doubt(f"`{table}`, which bindlens does not read"))
+            self._unsettle(
+                -1, Doubt(DoubtKind.NOT_EVALUATED, table, detail="bindlens does not read")
+            )
         nested: list[Binding] = []
         placed: list[Binding] = []
         for binding, rank in self._automatic:
@@ -172,7 +174,8 @@ class _Group:
         if len(nested) < 2:
             return
         doubt = Doubt(
-            "the order in which dxc meets resources that lie in a struct or buffer",
+            DoubtKind.NESTED_ORDER,
+            nested[0].name,
             nested[0].variable.span if nested[0].variable else None,
         )
         for binding in nested:

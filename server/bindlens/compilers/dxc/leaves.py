@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.limits import FLATTENED_MEMBERS
 from bindlens.program.memo import kept_on_declaration
@@ -32,7 +33,7 @@ def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[L
     Without `split_arrays`, an array of resources is one leaf.
     """
     if _size(variable.type) > FLATTENED_MEMBERS:
-        return [], Doubt(f"`{name}`, which holds too many resources", variable.span)
+        return [], Doubt(DoubtKind.NOT_EVALUATED, name, variable.span, "holds too many resources")
     found = list(_walk(variable, variable.type, name, split_arrays))
     doubts = [each for each in found if isinstance(each, Doubt)]
     return [each for each in found if isinstance(each, Leaf)], doubts[0] if doubts else None
@@ -57,7 +58,9 @@ def _walk(variable: Variable, type_: Type, name: str, split: bool) -> Iterator[L
             yield from _walk(field, field.type, f"{name}.{field.name}", split)
     elif isinstance(type_, Array) and (split or not isinstance(innermost(type_), Resource | Block)):
         if not isinstance(type_.length, int):
-            yield type_.length or Doubt(f"`{name}`, which has no length", variable.span)
+            yield type_.length or Doubt(
+                DoubtKind.NOT_EVALUATED, name, variable.span, "has no length"
+            )
         for at in range(type_.length if isinstance(type_.length, int) else 1):
             yield from _walk(variable, type_.element, f"{name}[{at}]", split)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.varyings import Port, interface
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import facts
@@ -119,7 +120,7 @@ class _Side:
             ports.sort(key=lambda port: port.spelling)
         packable = self._at not in ((Stage.VERTEX, _IN), (Stage.FRAGMENT, _OUT)) and not flag
         if packable and len(ports) > 1 and "-pack-optimized" in options.flags:
-            ranges.doubt = Doubt("how `-pack-optimized` shares out components")
+            ranges.doubt = Doubt(DoubtKind.NOT_MODELLED, "-pack-optimized")
         for port in ports:
             varying = port.varying
             varying.doubt = varying.doubt or (ranges.doubt and self._allocator.doubt(ranges.doubt))

@@ -10,6 +10,7 @@ from bindlens.compilers.dxc.registers import Slot
 from bindlens.compilers.dxc.spirv_bindings import Binder, Item, unplaced
 from bindlens.compilers.dxc.spirv_bytes import SpirvPacker, packers
 from bindlens.compilers.dxc.spirv_uses import COUNTER_HEAP, Uses, find_uses
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
@@ -17,7 +18,6 @@ from bindlens.layout.facts import Ignoring, Verdict
 from bindlens.layout.model import Binding, Kind, Layout, Member, Reason, Role, Why
 from bindlens.layout.packing import ROW
 from bindlens.layout.ranges import overlaps
-from bindlens.layout.usage import UsageDoubt
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import Program
 from bindlens.program.resources import Counter
@@ -79,7 +79,7 @@ class SpirvAllocator(Allocator):
         attributes = variable.annotations.attributes
         for attribute in attributes:
             if attribute.name == "vk::ext_decorate" and attribute.number() in _PLACING_DECORATIONS:
-                self.doubt(Doubt("a decoration in inline SPIR-V", attribute.span))
+                self.doubt(Doubt(DoubtKind.NOT_MODELLED, attribute.name, attribute.span))
         if attributes and (special := variable.annotations.attribute(*_UNBOUND_KINDS)):
             self._unbound(variable, special)
         elif attributes and variable.annotations.attribute(*_NOT_UNIFORM):
@@ -147,7 +147,7 @@ class SpirvAllocator(Allocator):
     def _if_reached(self, name: str, certainty: Certainty) -> Doubt | None:
         if certainty is Certainty.YES:
             return None
-        return self.doubt(UsageDoubt(f"whether the entry point reaches code that uses `{name}`"))
+        return self.doubt(Doubt(DoubtKind.MAYBE_USED, name))
 
     def _cbuffer(self, variable: Variable, block: Block, packer: SpirvPacker | None = None) -> None:
         """Its resources stand before it. A shader record brings its packer and has no binding."""
@@ -257,6 +257,6 @@ class SpirvAllocator(Allocator):
             binder.bind_heap(binding, flag)
             self.layout.bindings.append(binding)
         if uses.heaps.get(COUNTER_HEAP) is Certainty.MAYBE:
-            self.doubt(Doubt(f"whether a buffer with a counter is taken from `{HEAPS[0]}`"))
+            self.doubt(Doubt(DoubtKind.HEAP_COUNTER, HEAPS[0]))
         for type_ in uses.heap_types:
             self._contents(HEAPS[0], None, type_)

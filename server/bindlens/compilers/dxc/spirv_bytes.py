@@ -7,6 +7,7 @@ from functools import cache
 from bindlens.compilers.dxc.command import Options
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.compilers.dxc.registers import packed_offset
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Member
 from bindlens.layout.packing import D3D_ROWS, ROW, SCALAR, STD140, STD430, Extent, round_up
@@ -61,7 +62,7 @@ class SpirvPacker(DxcPacker):
             case Intrinsic("vk::SpirvType", (_, int(size), int(alignment), *_)):
                 return Extent(size, max(alignment, 1))
             case Intrinsic(name):
-                return Extent(0, doubt=Doubt(f"the size of `{name}`"), loose=True)
+                return Extent(0, doubt=Doubt(DoubtKind.UNKNOWN_SIZE, name), loose=True)
         return super().opaque(type_, order)
 
     def written_offset(self, variable: Variable) -> int | Doubt | None:

@@ -22,6 +22,7 @@ from bindlens.compilers.glslang.options import (
     Sort,
     options_of,
 )
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Stage
 from bindlens.layout.facts import IgnoredInitializer, Overlap, Repeated, Verdict
@@ -101,7 +102,7 @@ class _Shader:
         if self._loose and options.default_block:
             self._pack_default_block(options.default_block)
         if len(modules) > 1 and (options.map_bindings or options.map_locations):
-            self._doubt(Doubt("the order in which glslang links several files of one stage"))
+            self._doubt(Doubt(DoubtKind.LINK_ORDER))
         heaps = any("GL_EXT_descriptor_heap" in d.text for m in modules for d in m.directives)
         binder = Binder(options, self._stage, partial(self._is_live, modules), heaps=heaps)
         binder.doubt = self._hidden
@@ -227,7 +228,9 @@ class _Shader:
     def _declare_loose(self, variable: Variable, block: DefaultBlock) -> None:
         """The default block stands where its first member does."""
         if holds_resources(variable.type):
-            self._doubt(Doubt(f"how `-R` rewrites `{variable.name}`", variable.span))
+            self._doubt(
+                Doubt(DoubtKind.NOT_EVALUATED, variable.name, variable.span, "`-R` rewrites")
+            )
             if not isinstance(innermost(variable.type), Struct):
                 return
         if variable.initializer:
@@ -262,22 +265,21 @@ class _Shader:
 
 
 def _doubt_what_is_not_modelled(layout: Layout, options: Options) -> None:
-    if cause := _unknown_to_slots(layout, options):
-        doubt = Doubt(cause)
+    if doubt := _unknown_to_slots(layout, options):
         layout.doubts.append(doubt)
         for binding in layout.bindings:
             binding.doubt = binding.doubt or doubt
     if options.unknown_to_offsets:
-        doubt = Doubt(f"`{options.unknown_to_offsets}`, which is not modelled")
+        doubt = Doubt(DoubtKind.NOT_MODELLED, options.unknown_to_offsets)
         layout.buffers = [blocks.doubted(buffer, doubt) for buffer in layout.buffers]
 
 
-def _unknown_to_slots(layout: Layout, options: Options) -> str | None:
+def _unknown_to_slots(layout: Layout, options: Options) -> Doubt | None:
     if options.unknown_to_slots:
-        return f"`{options.unknown_to_slots}`, which is not modelled"
+        return Doubt(DoubtKind.NOT_MODELLED, options.unknown_to_slots)
     if len(set(options.stages)) > 1 or None in options.stages:
         for text in layout.program.texts.values():
             for macro in STAGE_MACROS.values():
                 if macro in text.content:
-                    return f"`{macro}`, since the command line gives no single stage"
+                    return Doubt(DoubtKind.NO_SINGLE_STAGE, macro)
     return None

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import Declaration, implicit_length
 from bindlens.compilers.glslang.options import Client, Options, Shift, Sort
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout.facts import MissingBinding, Overlap, Verdict
 from bindlens.layout.model import Binding, Fact, Kind, Use, Why
 from bindlens.layout.ranges import Ranges, overlaps
-from bindlens.layout.usage import UsageDoubt
 from bindlens.program.types import Struct, innermost
 
 _IMAGES = (Sort.SAMPLER, Sort.TEXTURE, Sort.COMBINED, Sort.IMAGE)
@@ -114,8 +114,8 @@ class Binder:
             return 0
         sort = declaration.sort
         if sort is None:
-            cause = f"the type of `{binding.name}`, which decides its shift"
-            binding.doubt = binding.doubt or Doubt(cause, declaration.variable.span)
+            doubt = Doubt(DoubtKind.SHIFT_BY_TYPE, binding.name, declaration.variable.span)
+            binding.doubt = binding.doubt or doubt
             return 0
         shift = self._shifts.get((sort, _written_set(declaration))) or self._shifts.get(
             (sort, None)
@@ -164,8 +164,8 @@ class Binder:
         )
         ranges.claim(index, binding.count, binding.name)
         if use is Use.MAYBE and not binding.doubt:
-            cause = f"whether glslang counts `{binding.name}` as used"
-            binding.doubt = ranges.doubt or UsageDoubt(cause, declaration.variable.span)
+            doubt = Doubt(DoubtKind.MAYBE_USED, binding.name, declaration.variable.span)
+            binding.doubt = ranges.doubt or doubt
         ranges.doubt = binding.doubt = binding.doubt or ranges.doubt or self.doubt
 
     def _overlaps(self, requests: Sequence[Request]) -> Iterator[Overlap]:

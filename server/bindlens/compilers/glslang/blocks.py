@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import counted, implicit_length, number
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import packing
 from bindlens.layout.facts import MemberOverlap, Verdict
@@ -100,8 +101,8 @@ def pack_members(
         name, variable, type_, style.packing, extent.size, extent.members, doubt=extent.doubt
     )
     if style.packing in _DRIVER_PACKINGS:
-        cause = f"the `{style.packing}` layout, which the driver chooses"
-        return doubted(buffer, Doubt(cause, variable.span if variable else None))
+        place = variable.span if variable else None
+        return doubted(buffer, Doubt(DoubtKind.DRIVER_PACKING, style.packing, place))
     return buffer
 
 

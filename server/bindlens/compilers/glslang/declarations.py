@@ -4,9 +4,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bindlens.compilers.glslang.options import Sort
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Reason, Why
-from bindlens.program.arithmetic import SpecializedDoubt
 from bindlens.program.memo import kept_on_declaration
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
@@ -88,19 +88,19 @@ def number(variable: Variable, name: str) -> int | Doubt | None:
         return None
     value = qualifier.number()
     if isinstance(value, int) and not 0 <= value < 2**32:
-        return Doubt(f"`{name} = {value}`, which is out of range", qualifier.span)
+        return Doubt(
+            DoubtKind.NOT_EVALUATED, f"{name} = {value}", qualifier.span, "is out of range"
+        )
     return value
 
 
 def counted(length: Length) -> Length:
     """glslang counts one element where a specialisation constant is only part of the length."""
-    return 1 if isinstance(length, SpecializedDoubt) else length
+    return 1 if isinstance(length, Doubt) and length.kind is DoubtKind.SPECIALIZED else length
 
 
 def implicit_length(variable: Variable) -> Doubt:
-    return Doubt(
-        f"the length of `{variable.name}`, which glslang takes from its uses", variable.span
-    )
+    return Doubt(DoubtKind.IMPLICIT_LENGTH, variable.name, variable.span)
 
 
 @kept_on_declaration

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bindlens.compilers.slangc.footprint import CLASSES, Counted, Other
 from bindlens.compilers.slangc.platforms import Platform
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.layout.facts import (
     Ignored,
@@ -32,8 +33,12 @@ class Written(NamedTuple):
     span: Span
 
     def within_range(self) -> "Written":
-        overflow = Doubt("a number that is too large for slangc", self.span)
-        number, space = (overflow if isinstance(n, int) and n > _LARGEST else n for n in self[:2])
+        number, space = (
+            Doubt(DoubtKind.NOT_EVALUATED, str(n), self.span, "is too large for slangc")
+            if isinstance(n, int) and n > _LARGEST
+            else n
+            for n in self[:2]
+        )
         return Written(number, space, self.span)
 
 

@@ -1,5 +1,6 @@
 """The types that Slang's core module declares, as far as layout can tell them apart."""
 
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.types import (
@@ -107,5 +108,5 @@ def existential(value_size: int) -> Struct:
 
 def unknown_size(type_: Intrinsic | Interface) -> Doubt:
     if isinstance(type_, Interface):
-        return Doubt(f"the types that implement `{type_.name}`, which are chosen when linking")
-    return Doubt(f"the size of `{type_.name}`, which slangc's reflection and code disagree on")
+        return Doubt(DoubtKind.LINKED_TYPES, type_.name)
+    return Doubt(DoubtKind.DISPUTED, type_.name, detail="the size of")

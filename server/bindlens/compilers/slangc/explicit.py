@@ -8,6 +8,7 @@ from bindlens.compilers.slangc.board import Board, Claim
 from bindlens.compilers.slangc.footprint import CLASSES, Counted, Leaf, Other
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.layout.facts import (
     Conflict,
@@ -138,8 +139,10 @@ class Explicit:
         footprint = parameter.footprint
         if _is_parameter_block(parameter):
             self._ignore(parameter, register, Ignoring.ON_PARAMETER_BLOCK)
-            cause = "a `register` on a block, which slangc's reflection and code disagree on"
-            leaves = [leaf._replace(doubt=Doubt(cause, register)) for leaf in footprint.leaves]
+            doubt = Doubt(
+                DoubtKind.DISPUTED, parameter.variable.name, register, "the `register` of"
+            )
+            leaves = [leaf._replace(doubt=doubt) for leaf in footprint.leaves]
             parameter.footprint = replace(footprint, only=None, leaves=leaves)
         elif footprint.counts.keys() == {Other.DATA}:
             self._ignore(parameter, register, Ignoring.ON_PLAIN_DATA)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Buffer, Fact, Kind, Role
 from bindlens.program.resources import Traits
@@ -62,8 +63,9 @@ class Leaf(NamedTuple):
 
     def disputed(self, holder: Variable | None) -> "Leaf":
         holder = holder or self.variable
-        cause = "a fault of slangc: nested like this, its code and its reflection disagree"
-        return self._replace(doubt=self.doubt or Doubt(cause, holder.span if holder else None))
+        name, place = (holder.name, holder.span) if holder else ("", None)
+        doubt = Doubt(DoubtKind.DISPUTED, name, place, "the slots nested in")
+        return self._replace(doubt=self.doubt or doubt)
 
 
 @dataclass(slots=True, eq=False)

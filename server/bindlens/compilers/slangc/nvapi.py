@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.footprint import Other
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
 from bindlens.layout.model import Kind, Layout
 from bindlens.source.text import Text
@@ -20,9 +21,7 @@ def reserve_nvapi_slot(layout: Layout, board: Board) -> None:
     for text in layout.program.texts.values():
         for define in _defines(text):
             values[define[1]] = define[2]
-            doubt = Doubt(
-                f"whether `{define[1]}` is in force", Location(text.path, *define.span(1))
-            )
+            doubt = Doubt(DoubtKind.MACRO_IN_FORCE, define[1], Location(text.path, *define.span(1)))
     written = f"{values.get(_PREFIX + 'SLOT')} {values.get(_PREFIX + 'REGISTER_SPACE', 'space0')}"
     if slot := re.fullmatch(r"u([0-9]{1,9}) space([0-9]{1,9})", written):
         index, space = map(int, slot.groups())

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bindlens import limits
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.platforms import Offsets, Platform
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Member
 from bindlens.layout.packing import NOTHING, ROW, Extent, Packer, Packing, round_up
@@ -154,8 +155,8 @@ def _disputed(body: Extent, written: dict[Variable, int]) -> Extent:
     """The emitted code ignores `packoffset` here, but a host that reflects will believe it."""
     if all(written.get(member.variable) == member.offset for member in body.members):
         return body
-    cause = "`packoffset`, which slangc's reflection obeys on this target and its code does not"
-    doubt = Doubt(cause, next(iter(written)).span)
+    first = next(iter(written))
+    doubt = Doubt(DoubtKind.DISPUTED, first.name, first.span, "the `packoffset` of")
     members = tuple(replace(member, doubt=doubt) for member in body.members)
     return body._replace(members=members, doubt=doubt)
 

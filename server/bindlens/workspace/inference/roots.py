@@ -1,7 +1,6 @@
 """Finds the folders that a shader's includes and imports are relative to."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 
 from bindlens.program.model import Program
@@ -10,17 +9,14 @@ from bindlens.source.files import Files
 from bindlens.workspace.inference.clues import module_file
 from bindlens.workspace.tree import Tree
 
-_NAME = re.compile(r"`([^`]+)`")
-
 
 def missing_names(program: Program) -> Iterator[tuple[str, str]]:
     """Each file that was not found, and the file that asked for it."""
     for trouble in program.troubles:
-        if written := _NAME.search(trouble.cause):
-            if trouble.kind is TroubleKind.MISSING_INCLUDE:
-                yield written[1], trouble.location.path
-            elif trouble.kind is TroubleKind.MISSING_MODULE:
-                yield module_file(written[1]), trouble.location.path
+        if trouble.kind is TroubleKind.MISSING_INCLUDE:
+            yield trouble.name, trouble.location.path
+        elif trouble.kind is TroubleKind.MISSING_MODULE:
+            yield module_file(trouble.name), trouble.location.path
 
 
 def roots_for(

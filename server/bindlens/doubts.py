@@ -1,0 +1,61 @@
+"""The kinds of thing that a number can depend on, and the words for each."""
+
+from enum import Enum, auto
+
+
+class DoubtKind(Enum):
+    # The source.
+    UNDEFINED = auto()
+    NOT_EVALUATED = auto()
+    SPECIALIZED = auto()
+    MISSING = auto()  # an include, a module or an entry point
+    UNREAD = auto()  # text that is malformed, unreadable or past a limit
+    MACRO_IN_FORCE = auto()
+    # The command line.
+    NOT_MODELLED = auto()
+    NO_SINGLE_STAGE = auto()
+    # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
+    NO_ENTRY_POINT = auto()
+    MAYBE_USED = auto()
+    # What the compiler, the linker or the driver decides later.
+    LINKER_REGISTERS = auto()
+    LINKED_TYPES = auto()
+    LINK_ORDER = auto()
+    DRIVER_PACKING = auto()
+    IMPLICIT_LENGTH = auto()
+    SHIFT_BY_TYPE = auto()
+    UNKNOWN_SIZE = auto()
+    NESTED_ORDER = auto()
+    REMOVAL_ORDER = auto()
+    TYPE_IN_USE = auto()
+    HEAP_COUNTER = auto()
+    DISPUTED = auto()  # the compiler's reflection says one thing and its code another
+
+
+# Each completes "depends on ...".
+WORDS = {
+    DoubtKind.UNDEFINED: "`{name}`, which is not defined",
+    DoubtKind.NOT_EVALUATED: "`{name}`, which {detail}",
+    DoubtKind.SPECIALIZED: "`{name}`, which is computed from a specialisation constant",
+    DoubtKind.MISSING: "{detail}",
+    DoubtKind.UNREAD: "{detail}",
+    DoubtKind.MACRO_IN_FORCE: "whether `{name}` is in force",
+    DoubtKind.NOT_MODELLED: "`{name}`, which is not modelled",
+    DoubtKind.NO_SINGLE_STAGE: "`{name}`, since the command line gives no single stage",
+    DoubtKind.NO_ENTRY_POINT: "which resources the entry point uses, and none is known",
+    DoubtKind.MAYBE_USED: "whether the compiler counts `{name}` as used",
+    DoubtKind.LINKER_REGISTERS: (
+        "the linker: a library has no automatic registers without `-auto-binding-space`"
+    ),
+    DoubtKind.LINKED_TYPES: "the types that implement `{name}`, which are chosen when linking",
+    DoubtKind.LINK_ORDER: "the order in which glslang links several files of one stage",
+    DoubtKind.DRIVER_PACKING: "the `{name}` layout, which the driver chooses",
+    DoubtKind.IMPLICIT_LENGTH: "the length of `{name}`, which glslang takes from its uses",
+    DoubtKind.SHIFT_BY_TYPE: "the type of `{name}`, which decides its shift",
+    DoubtKind.UNKNOWN_SIZE: "the size of `{name}`",
+    DoubtKind.NESTED_ORDER: "the order in which dxc meets resources that lie in a struct or buffer",
+    DoubtKind.REMOVAL_ORDER: "which of the buffers before `{name}` dxc removes first",
+    DoubtKind.TYPE_IN_USE: "whether a resource of type `{name}` is in use",
+    DoubtKind.HEAP_COUNTER: "whether a buffer with a counter is taken from `{name}`",
+    DoubtKind.DISPUTED: "{detail} `{name}`, which slangc's reflection and code disagree on",
+}
