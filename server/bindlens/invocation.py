@@ -108,6 +108,23 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
+class FlagOrigin:
+    """A flag with its values, and the line of a build or configuration file that gives it."""
+
+    flag: str
+    path: str
+    line: int  # counted from 0
+
+
+@dataclass(frozen=True, slots=True)
+class UncertainFlag:
+    """A flag that the build passes only sometimes, or with a value that cannot be read."""
+
+    origin: FlagOrigin
+    example: tuple[str, ...]  # arguments that it could stand for, to see what they would move
+
+
+@dataclass(frozen=True, slots=True)
 class Invocation:
     """A parsed command line. Equal invocations of equal files have equal layouts."""
 
@@ -122,3 +139,4 @@ class Invocation:
     include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
     options: Hashable = None  # the compiler's own frozen record, read by its package alone
     guessed: bool = False  # bindlens made the command up; no error may rest on it
+    uncertain_flags: tuple[UncertainFlag, ...] = ()  # not among the arguments

@@ -1,10 +1,11 @@
-"""The compilers, behind one door. Each package has `parse`, `request` and `allocate`."""
+"""The compilers, behind one door. Each package has `scan`, `parse`, `request`, `allocate`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
+from bindlens.compilers.options import Given
 from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.layout.model import Layout
 from bindlens.program.front_end import FrontEnd
@@ -12,6 +13,9 @@ from bindlens.program.model import Program, Request
 
 
 class _Package(Protocol):
+    def scan(self, arguments: Sequence[str]) -> Iterator[Given]:
+        """The inputs, and the options that affect layout. Raises CommandError."""
+
     def parse(self, arguments: Sequence[str], directory: str) -> Invocation:
         """Read a command line, the program's name first. Raises CommandError."""
 
@@ -43,6 +47,11 @@ def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
     if (compiler := compiler_named(arguments[0])) is None:
         raise CommandError(f"`{arguments[0]}` is not slangc, dxc, glslang or glslc")
     return _package(compiler).parse(arguments, directory)
+
+
+def scan_command(compiler: Compiler, arguments: Sequence[str]) -> list[Given]:
+    """Group a command line's words into inputs and options, without judging their values."""
+    return list(_package(compiler).scan(arguments))
 
 
 def lay_out(invocation: Invocation, front_end: FrontEnd) -> Layout:

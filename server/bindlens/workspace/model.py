@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bindlens.findings import Finding
-from bindlens.invocation import Compiler, Invocation, Target
+from bindlens.invocation import Compiler, FlagOrigin, Invocation, Target
 from bindlens.layout.model import Layout
 from bindlens.source.text import Text
 
@@ -17,6 +17,7 @@ class Settings:
     include_paths: tuple[str, ...] = ()
     include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
     targets: tuple[Target, ...] = ()  # that the project is built for; inferred if empty
+    origins: tuple[FlagOrigin, ...] = ()  # of those of the above that a file gives
 
     def __or__(self, other: "Settings") -> "Settings":
         """Both; where they disagree, `other` has its way."""
@@ -25,6 +26,7 @@ class Settings:
             tuple(dict.fromkeys(other.include_paths + self.include_paths)),
             other.include_aliases + self.include_aliases,
             other.targets or self.targets,
+            self.origins + other.origins,
         )
 
 
@@ -58,6 +60,8 @@ class Command:
     checked: bool = True  # False: only shown, since nothing says that this target is built
     # The defines that tell it from the file's other variants. A value of None undefines.
     variant_defines: tuple[tuple[str, str | None], ...] = ()
+    origins: tuple[FlagOrigin, ...] = ()  # of the flags that a file gives; the rest are guessed
+    model_is_guessed: bool = False  # nothing says which shader model the shader is built for
 
     @property
     def entry(self) -> str:

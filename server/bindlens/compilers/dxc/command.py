@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -121,9 +121,13 @@ def options_of(invocation: Invocation) -> Options:
     return cast(Options, invocation.options)
 
 
+def scan(arguments: Sequence[str]) -> Iterator[Given]:
+    return _SCANNER.scan(arguments[1:])
+
+
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     given: dict[str, list[Given]] = defaultdict(list)
-    for each in _SCANNER.scan(arguments[1:]):
+    for each in scan(arguments):
         given[each.name].append(each)
     if not given[INPUT]:
         raise CommandError("the dxc command line names no file")

@@ -1,7 +1,7 @@
 """The command lines of glslang, glslangValidator and glslc."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile, zip_longest
 
@@ -112,15 +112,23 @@ _GLSLC = Scanner(
 )
 
 
+def scan(arguments: Sequence[str]) -> Iterator[Given]:
+    words = arguments[1:]
+    if _is_glslc(arguments[0]):
+        return _GLSLC.scan(words)
+    if "-D" in words:
+        raise _hlsl_error()
+    return _GLSLANG.scan([word.lower() if word.startswith("--") else word for word in words])
+
+
+def _is_glslc(program: str) -> bool:
+    return "glslc" in re.split(r"[\\/]", program)[-1].lower()
+
+
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
-    glslc = "glslc" in re.split(r"[\\/]", arguments[0])[-1].lower()
-    words = list(arguments[1:])
-    if not glslc:
-        if "-D" in words:
-            raise _hlsl_error()
-        words = [word.lower() if word.startswith("--") else word for word in words]
+    glslc = _is_glslc(arguments[0])
     command = _Command(directory, Options(Client.VULKAN if glslc else Client.NONE, (), glslc))
-    for given in (_GLSLC if glslc else _GLSLANG).scan(words):
+    for given in scan(arguments):
         command.take(given)
     return command.invocation(tuple(arguments))
 

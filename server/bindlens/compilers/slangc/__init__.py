@@ -5,6 +5,6 @@
 """
 
 from bindlens.compilers.slangc.allocator import allocate
-from bindlens.compilers.slangc.options import parse, request
+from bindlens.compilers.slangc.options import parse, request, scan
 
-__all__ = ["allocate", "parse", "request"]
+__all__ = ["allocate", "parse", "request", "scan"]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -70,9 +70,13 @@ def options_of(invocation: Invocation) -> Options:
     return invocation.options
 
 
+def scan(arguments: Sequence[str]) -> Iterator[Given]:
+    return _SCANNER.scan(arguments[1:])
+
+
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     reader = _Reader(directory)
-    for given in _SCANNER.scan(arguments[1:]):
+    for given in scan(arguments):
         reader.read(given)
     return reader.invocation(tuple(arguments))
 

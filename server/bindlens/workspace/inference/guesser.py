@@ -162,7 +162,12 @@ class _Speller:
                 directory = os.path.dirname(self.path) if os.path.isabs(self.path) else os.getcwd()
                 invocation = _guessed(arguments, directory, partial.settings.include_aliases)
                 if invocation.target is target:
-                    yield Command(invocation, variant=partial.variant, checked=target in checked)
+                    yield Command(
+                        invocation,
+                        variant=partial.variant,
+                        checked=target in checked,
+                        model_is_guessed=partial.model is None,
+                    )
 
     def _command_lines(
         self, compiler: Compiler, target: Target, partial: PartialCommand, guess: _Guess
