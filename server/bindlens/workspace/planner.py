@@ -94,14 +94,14 @@ class Planner:
 
     def is_configured(self, path: str) -> bool:
         configuration = self._configuration
-        return self.has_templates(path) or bool(configuration.database_entries(path)[1])
+        return self.has_templates(path) or bool(configuration.database_templates(path))
 
     def reads_as_shader(self, path: str) -> bool:
         return self._guesser.clues(path).language is not None
 
     def looks_included(self, path: str) -> bool:
         """Whether it is probably a header or a module, judged without building it."""
-        if self._configuration.database_entries(path)[1]:
+        if self._configuration.database_templates(path):
             return False
         found = self._guesser.clues(path)
         is_module = found.language is Language.SLANG and not found.may_have_entry
@@ -116,10 +116,9 @@ class Planner:
     def _configured(self, path: str) -> list[Command]:
         if self.has_templates(path):
             templates = list(self._configuration.project(path).templates(path))
-            commands = self._guesser.from_templates(path, templates)
         else:
-            database, invocations = self._configuration.database_entries(path)
-            commands = [Command(invocation, database) for invocation in invocations]
+            templates = self._configuration.database_templates(path)
+        commands = self._guesser.from_templates(path, templates)
         return named_variants(commands) if len(commands) > 1 else commands
 
     def _borrowed(self, path: str, like: Command, choice: Choice) -> list[Command]:
@@ -136,7 +135,7 @@ class Planner:
         ]
 
     def _is_included(self, path: str, choice: Choice) -> bool:
-        if not os.path.isabs(path) or self._configuration.database_entries(path)[1]:
+        if not os.path.isabs(path) or self._configuration.database_templates(path):
             return False
         if self.looks_included(path):
             return True

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Invocation
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.configuration import compile_commands, other_tools, project, shadermake
+from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.patterns import Patterns
 from bindlens.workspace.configuration.project import Project
-from bindlens.workspace.configuration.templates import PartialCommand
+from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.model import Report, Settings
 from bindlens.workspace.tree import Tree, ancestors
 
@@ -59,25 +59,13 @@ class Configuration:
         """From the nearest `bindlens.toml`."""
         return next(self._above(path, PROJECT_FILE, project.read), _NO_PROJECT)
 
-    def database_entries(self, path: str) -> tuple[str, list[Invocation]]:
-        """The nearest `compile_commands.json` that lists a file, and what it lists."""
-        for folder in self._folders(path):
-            for name in _DATABASES:
-                database = os.path.join(folder, name)
-                listed = self.load(database, compile_commands.read) or {}
-                if invocations := listed.get(os.path.normcase(path)):
-                    return database, invocations
-        return "", []
+    def database_templates(self, path: str) -> list[CommandTemplate]:
+        """From the nearest `compile_commands.json` that lists a file."""
+        return next(filter(None, (index.templates(path) for index in self._databases(path))), [])
 
     def listed_files(self, near: str) -> list[str]:
         """The files of every `compile_commands.json` that applies to this one."""
-        databases = (os.path.join(f, name) for f in self._folders(near) for name in _DATABASES)
-        return [
-            file
-            for database in databases
-            for invocations in (self.load(database, compile_commands.read) or {}).values()
-            for file in invocations[0].files
-        ]
+        return [file for index in self._databases(near) for file in index.files(near)]
 
     def partial_commands(self, path: str, settings: Settings) -> list[PartialCommand]:
         """What is known of a file that has no command line, on top of the editor's settings."""
@@ -114,8 +102,11 @@ class Configuration:
                 listed = self.load(os.path.join(folder, name), shadermake.read) or {}
                 yield from listed.get(os.path.normcase(path), ())
 
-    def _folders(self, path: str) -> Iterable[str]:
-        return dict.fromkeys((*ancestors(path), *self._tree.roots))
+    def _databases(self, path: str) -> Iterator[CommandIndex]:
+        for folder in dict.fromkeys((*ancestors(path), *self._tree.roots)):
+            for name in _DATABASES:
+                if index := self.load(os.path.join(folder, name), compile_commands.read):
+                    yield index
 
     def _above(self, path: str, name: str, reader: _Reader[_T]) -> Iterator[_T]:
         """Nearest first. A document that is no file counts as one in each root."""

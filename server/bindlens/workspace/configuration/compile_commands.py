@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,16 +10,19 @@ from bindlens import compilers
 from bindlens.compilers.options import absolute
 from bindlens.invocation import CommandError, Invocation
 from bindlens.source.text import Text
+from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.mistakes import Mistake
-from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.shell import ShellCommand, commands
+from bindlens.workspace.configuration.templates import CommandTemplate
 from bindlens.workspace.inference.names import Sort, sort_of
 
-_SHADER_COMMAND = re.compile(r"""\s*(?:["'][^"']*|\S*)(?:slangc|dxc|glsl)""", re.IGNORECASE)
+_COMPILER = re.compile(r"""(?:slangc|dxc|glsl\w*)(?:\.exe)?(?:["'\s]|$)""", re.IGNORECASE)
+_HOST_SOURCE = re.compile(r"\.(?:c|cc|cpp|cxx|c\+\+|m|mm|cu|ixx|cppm|rc|s|asm)$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\s,]*")
 
 
 class Row(NamedTuple):
-    """One entry of the database."""
+    """One entry of the database, or one of the compiler runs in an entry that has several."""
 
     result: Invocation | Mistake
     for_shader: bool  # False for the C++ that most databases are full of
@@ -28,32 +30,37 @@ class Row(NamedTuple):
 
 def rows(text: Text) -> Iterator[Row]:
     """Raises Mistake if the file is no list of entries."""
+    return (row for row, _ in _rows(text))
+
+
+def read(text: Text, mistakes: list[Mistake]) -> CommandIndex:
+    """An entry that cannot be read is added to `mistakes`, and the others are still used."""
+    index = CommandIndex()
+    if re.search("slang|dxc|[gh]lsl", text.content, re.IGNORECASE):
+        for (result, for_shader), command in _rows(text):
+            if isinstance(result, Mistake):
+                mistakes += [result] if for_shader else []
+            elif command:
+                index.add(CommandTemplate(*command, text.path, complete=True), result)
+    return index
+
+
+def _rows(text: Text) -> Iterator[tuple[Row, ShellCommand | None]]:
     for offset, entry in _elements(text):
         for_shader = True
         try:
-            arguments, directory = _command_line(entry, os.path.dirname(text.path))
-            for_shader = bool(arguments and compilers.compiler_named(arguments[0]))
-            for_shader |= _names_shader(entry)
-            yield Row(compilers.parse_command(arguments, directory), for_shader)
+            started = _commands(entry, os.path.dirname(text.path))
+            runs = [one for one in started if compilers.compiler_named(one.arguments[0])]
+            for_shader = bool(runs) or sort_of(_file(entry)) is Sort.SHADER
+            # If there is no compiler, parsing another command gives the reason.
+            for command in runs or started[-1:] or [ShellCommand((), "")]:
+                yield Row(compilers.parse_command(*command), for_shader), command
         except CommandError as error:
-            yield Row(Mistake(str(error), text.position(offset)[0]), for_shader)
+            yield Row(Mistake(str(error), text.position(offset)[0]), for_shader), None
 
 
-def read(text: Text, mistakes: list[Mistake]) -> dict[str, list[Invocation]]:
-    """The invocations of each file. An entry that cannot be read costs only itself."""
-    by_file = defaultdict(list)
-    if re.search("slang|dxc|[gh]lsl", text.content, re.IGNORECASE):
-        for result, for_shader in rows(text):
-            if isinstance(result, Invocation):
-                for file in result.files:
-                    by_file[os.path.normcase(file)].append(result)
-            elif for_shader:
-                mistakes.append(result)
-    return by_file
-
-
-def _names_shader(entry: object) -> bool:
-    return isinstance(entry, dict) and sort_of(str(entry.get("file"))) is Sort.SHADER
+def _file(entry: object) -> str:
+    return str(entry.get("file")) if isinstance(entry, dict) else ""
 
 
 def _elements(text: Text) -> Iterator[tuple[int, object]]:
@@ -71,17 +78,29 @@ def _elements(text: Text) -> Iterator[tuple[int, object]]:
         yield gap.end(), element
 
 
-def _command_line(entry: object, folder: str) -> tuple[list[str], str]:
+def _commands(entry: object, folder: str) -> list[ShellCommand]:
+    line: str | list[str]
     match entry:
-        case {"arguments": [*arguments]} if all(isinstance(word, str) for word in arguments):
+        case {"arguments": [*line]} if all(isinstance(word, str) for word in line):
             pass
-        case {"command": str(command)}:
+        case {"command": str(line)}:
             # Splitting is slow, and of a C++ command only the program's name matters.
-            wanted = _SHADER_COMMAND.match(command)
-            arguments = split_command(command) if wanted else command.split(maxsplit=1)
+            program = line.split(maxsplit=1)[:1]
+            searched = "".join(program) if _HOST_SOURCE.search(_file(entry)) else line
+            line = line if _COMPILER.search(searched) else program
         case _:
             raise CommandError("an entry needs `arguments`, a list of strings, or `command`")
     assert isinstance(entry, dict)
     if not isinstance(directory := entry.get("directory", ""), str):
         raise CommandError("`directory` must be a string")
-    return arguments, absolute(directory, folder)
+    return [_above_links(command) for command in commands(line, absolute(directory, folder))]
+
+
+def _above_links(command: ShellCommand) -> ShellCommand:
+    """Outside Windows, `..` from a linked folder is the parent of the folder that it points to."""
+    levels = max(word.count(os.pardir) for word in command.arguments)
+    if levels and os.path.isdir(command.directory):
+        above = os.path.join(command.directory, *[os.pardir] * levels)
+        if os.path.realpath(above) != os.path.realpath(os.path.normpath(above)):
+            return command._replace(directory=os.path.realpath(command.directory))
+    return command

@@ -20,6 +20,7 @@ class CommandTemplate(NamedTuple):
     directory: str
     source: str  # the file that gives it
     variant: str = ""
+    complete: bool = False  # a build runs it as it stands, so no entry point is guessed for it
 
 
 class PartialCommand(NamedTuple):

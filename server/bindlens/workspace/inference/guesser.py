@@ -207,7 +207,7 @@ def _targets(path: str, read: Iterable[Clues], language: Language | None) -> tup
 
 def _open_compiler(template: CommandTemplate) -> Compiler | None:
     """Its compiler, if the command line leaves the entry points open."""
-    compiler = compilers.compiler_named(template.arguments[0])
+    compiler = None if template.complete else compilers.compiler_named(template.arguments[0])
     if compiler is None or any(map(DIALECTS[compiler].names_entry.match, template.arguments)):
         return None
     return compiler
