@@ -1,4 +1,4 @@
-"""Holds one HLSL program against the dxc on PATH."""
+"""Holds one HLSL program against the real dxc."""
 
 import shlex
 
@@ -9,11 +9,8 @@ from bindlens.layout.model import Use
 from bindlens.program.types import Array
 from fixture import parse
 from generated.harness import both, differences, last, members
-from generated.oracles import tools
 
-
-def needs_dxc(test):
-    return pytest.mark.compiler(pytest.mark.skipif(not tools.dxc(), reason="no dxc on PATH")(test))
+needs_dxc = pytest.mark.compiler  # `oracles.dxc` skips the test if there is no dxc for it
 
 
 def compiled(fixture):

@@ -1,5 +1,6 @@
-"""Generated programs, held against the dxc on PATH."""
+"""Generated programs, held against the real dxc."""
 
+import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
@@ -40,10 +41,11 @@ def test_bindings(program):
 
 
 @needs_dxc
-@seeded(40)
-@given(st.booleans().flatmap(programs.buffers))
-def test_bytes(program):
-    assert_agrees(program)
+@pytest.mark.parametrize("spirv", [False, True], ids=["dxil", "spirv"])
+@seeded(20)
+@given(st.data())
+def test_bytes(spirv, data):
+    assert_agrees(data.draw(programs.buffers(spirv)))
 
 
 @needs_dxc
