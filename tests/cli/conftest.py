@@ -1,4 +1,5 @@
 import json
+import os
 from typing import NamedTuple
 
 import pytest
@@ -39,3 +40,20 @@ def bindlens(write, capsysbinary, monkeypatch):
         return Run(status, out, err)
 
     return run
+
+
+@pytest.fixture
+def lock(monkeypatch):
+    """Makes a folder refuse to be listed. A mode would not, for root or on Windows."""
+
+    def lock(folder):
+        locked, scandir = os.path.abspath(folder), os.scandir
+
+        def refuse(path="."):
+            if path == locked:
+                raise PermissionError(13, "Permission denied")
+            return scandir(path)
+
+        monkeypatch.setattr(os, "scandir", refuse)
+
+    return lock

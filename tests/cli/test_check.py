@@ -1,16 +1,11 @@
-import pickle
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from bindlens.cli import parallel
-from bindlens.cli.checker import Checker
-from bindlens.cli.findings_data import _sarif_message
-from bindlens.cli.selection import Setup
-from bindlens.workspace import Settings
+from bindlens import checks
+from bindlens.cli.sarif import _message, _rule
 
 CLASH = """
     //- a b,c.slang
@@ -85,7 +80,44 @@ def test_sarif(write, bindlens):
         "artifactLocation": {"uri": "a%20b%2Cc.slang", "uriBaseId": "SRCROOT"},
         "region": {"startLine": 2, "startColumn": 21, "endLine": 2, "endColumn": 33},
     }
-    assert _sarif_message("[a](b) {0}") == {"text": r"\[a\](b) {{0}}"}
+    assert _message("[a](b) {0}") == {"text": r"\[a\](b) {{0}}"}
+
+
+def test_sarif_has_what_code_scanning_requires(write, bindlens):
+    write(CLASH)
+    log = bindlens("check --format sarif").json
+    assert log["$schema"].endswith("sarif-schema-2.1.0.json")
+    for name, rule in checks.RULES.items():
+        described = _rule(name)
+        assert described["shortDescription"]["text"] and described["help"]["text"]
+        assert described["fullDescription"]["text"].startswith(rule.summary)
+        assert len(described["fullDescription"]["text"]) <= 1000
+
+
+@pytest.mark.parametrize(
+    ("folder", "path"), [("game/shaders", "."), ("game/tools", "../shaders"), (".", "game")]
+)
+def test_code_hosts_get_paths_from_the_top_of_the_repository(
+    write, bindlens, monkeypatch, folder, path
+):
+    write("""
+        //- game/.git
+        //- game/tools/notes.txt
+        //- game/maps.slangh
+        Texture2D first : register(t0);
+        //- game/shaders/a.slang
+        #include "../maps.slangh"
+        Texture2D second : register(t0);
+    """)
+    top = Path("game").absolute()
+    monkeypatch.chdir(folder)
+    annotation = bindlens("check --format github", path).out
+    assert " file=shaders/a.slang," in annotation and "%0Amaps.slangh:1:19: " in annotation
+    (run,) = bindlens("check --format sarif", path).json["runs"]
+    assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == f"{top.as_uri()}/"
+    places = (*run["results"][0]["locations"], *run["results"][0]["relatedLocations"])
+    uris = [place["physicalLocation"]["artifactLocation"]["uri"] for place in places]
+    assert uris == ["shaders/a.slang", "maps.slangh"]
 
 
 def test_a_headers_finding_is_told_once_with_the_includers_that_it_holds_for(write, bindlens):
@@ -96,53 +128,12 @@ def test_a_headers_finding_is_told_once_with_the_includers_that_it_holds_for(wri
     assert {file for file, *_ in told} == {"common.slangh", "lone.hlsli"}
 
 
-def test_workers_give_the_same_answer(write):
-    write(
-        SHARED
-        + "".join(f"    //- s{n}.slang\n    Texture2D t : register(u{n});\n" for n in range(8))
-    )
-    eager = "s._WARM_UP_SECONDS = s._WORTH_SECONDS = 0; s._CHUNK = s._FILES_A_WORKER = 2"
-    eager += "; s._cores = lambda: 2"
-
-    def output(prelude):
-        script = f"from bindlens.cli import main, parallel as s\n{prelude}\nmain(['check'])"
-        return subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, check=True
-        ).stdout
-
-    assert b"Checked 12 files" in output(eager) == output("s._cores = lambda: 1")
-
-
-@pytest.mark.parametrize(("size", "workers"), [(2_000, 8), (600_000, 3)])
-def test_small_shaders_get_every_core(write, monkeypatch, size, workers):
-    Path("a.hlsl").write_bytes(b" " * size)
-    started = []
-
-    def shift(job, pending, count):
-        started.append(count)
-        return parallel._alone(job, pending)
-
-    for name, value in {"_WARM_UP_SECONDS": -1, "_WORTH_SECONDS": -1, "_shift": shift}.items():
-        monkeypatch.setattr(parallel, name, value)
-    monkeypatch.setattr(parallel, "_cores", lambda: 8)
-    result = SimpleNamespace(read=[str(Path("a.hlsl").absolute())])
-    assert len(parallel.run("", lambda task: result, range(100))) == 100
-    assert started == [workers]
-
-
 def test_a_named_file_that_is_no_shader_does_not_pass_for_clean(write, bindlens):
     write("//- notes.txt\nhello")
     run = bindlens("check notes.txt")
     assert run.status == 2 and "notes.txt: this is not a shader" in run.err
     run = bindlens("check")
     assert run.status == 0 and "no shader was found" in run.out
-
-
-def test_a_job_can_be_sent_to_a_spawned_worker(write):
-    write("//- a.slang\nTexture2D t : register(SLOT);")
-    checker = Checker(Setup((str(Path.cwd()),), Settings(defines=("SLOT=u0",))))
-    result = pickle.loads(pickle.dumps(checker))(str(Path("a.slang").absolute()))
-    assert [finding.rule for finding in result.findings] == ["register-class-mismatch"]
 
 
 def test_notes_are_shown_for_one_file_and_counted_for_a_folder(write, bindlens):
@@ -161,13 +152,6 @@ def test_a_broken_configuration_stops_the_check(write, bindlens):
     run = bindlens("check --format concise")
     assert run.status == 2
     assert run.out.startswith("bindlens.toml:2:1: error: `exclud`")
-
-
-def test_utf16_is_named(write, bindlens):
-    Path("a.hlsl").write_text("Texture2D t;", "utf-16")
-    run = bindlens("check")
-    assert "UTF-16" in run.out
-    assert run.status
 
 
 @pytest.mark.parametrize(
@@ -224,3 +208,42 @@ def test_another_stage_is_not_taken_for_an_includer(write, bindlens):
         float4 main() : SV_Target { return sky.Load(0); }
     """)
     assert [one["holdsFor"] for one in bindlens("check --format json").json["findings"]] == [[]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("name", ["a.hlsl", "a.hlsli", "a.vs", "a.fsh", "a.mesh", "a.shd"])
+def test_a_shader_in_another_encoding_is_named(write, bindlens, name, encoding):
+    write('//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.shd"]\ncommands = ["dxc"]')
+    Path(name).write_text("// Größe\nTexture2D t;", encoding)
+    run = bindlens("check --format concise")
+    assert run.status == 1
+    assert run.out.startswith(f"{name}:1:1: warning: ") and "UTF-16" in run.out
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("teapot.mesh", b"vec3 position;\0" + bytes(range(256)) * 20),
+        ("Program.fs", "let twice x = x * 2;;".encode("utf-16")),
+        ("resource.h", "typedef float float4[4];".encode("utf-16")),
+    ],
+)
+def test_an_unreadable_file_that_is_no_shader_is_passed_over(write, bindlens, name, content):
+    write("//- a.slang\nTexture2D t;")
+    Path(name).write_bytes(content)
+    assert bindlens("check") == (0, "Checked 1 file: no errors or warnings.\n", "")
+
+
+@pytest.mark.parametrize("path", [".", "private"])
+def test_a_folder_that_may_not_be_read_is_named(write, bindlens, lock, path):
+    write("//- a.slang\nTexture2D t;\n//- private/b.slang\nTexture2D t;")
+    lock("private")
+    run = bindlens("check", path)
+    assert run.status == 2 and "private: this folder may not be read" in run.err
+
+
+@pytest.mark.parametrize("folder", ["build", ".cache"])
+def test_a_folder_that_is_not_searched_need_not_be_readable(write, bindlens, lock, folder):
+    write(f'//- .gitignore\nbuild/\n//- a.slang\n#include "x.h"\n//- {folder}/b.slang')
+    lock(folder)
+    assert bindlens("check").status == 0

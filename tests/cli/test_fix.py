@@ -1,15 +1,24 @@
 import codecs
 import os
+import re
+import shutil
 import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from bindlens import checks
+from bindlens.cli import parallel
+from bindlens.cli.checker import Checker
+from bindlens.cli.fixing import saving
 from bindlens.findings import Edit, Finding, Fix, Location, Severity
+from bindlens.source.files import Files
 
 BROKEN = b"// caf\xe9\r\nTexture2D a : register(T1);\r\nTexture2D b : register(T2);"
 FIXED = b"// caf\xe9\r\nTexture2D a : register(t1);\r\nTexture2D b : register(t2);"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, owners or any file name")
 
 
 @pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
@@ -18,50 +27,19 @@ def test_a_fix_changes_nothing_else(bindlens, mark):
     shader.write_bytes(mark + BROKEN)
     shader.chmod(0o640)
     assert "--fix can fix 2" in bindlens("check").out
-    assert bindlens("check --fix").status == 0
-    assert (shader.read_bytes(), shader.stat().st_mode & 0o777) == (mark + FIXED, 0o640)
+    mode = shader.stat().st_mode
+    run = bindlens("check --fix")
+    assert (run.status, run.err) == (0, "bindlens: fixed `a.slang`\n")
+    assert (shader.read_bytes(), shader.stat().st_mode) == (mark + FIXED, mode)
     assert os.listdir() == ["a.slang"]
 
 
-@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
-def test_the_preview_is_a_patch(bindlens, mark):
-    shader = Path("a.slang")
-    shader.write_bytes(mark + BROKEN)
-    run = bindlens("check --diff")
-    assert (run.status, shader.read_bytes()) == (1, mark + BROKEN)
-    subprocess.run(["git", "apply"], input=run.out.encode("utf-8", "surrogateescape"), check=True)
-    assert shader.read_bytes() == mark + FIXED
-    assert bindlens("check --diff") == (0, "", "")
-
-
+@posix
 def test_a_link_stays_a_link(bindlens):
     Path("real.txt").write_bytes(BROKEN)
     Path("a.slang").symlink_to("real.txt")
     bindlens("check --fix a.slang")
     assert (Path("a.slang").is_symlink(), Path("real.txt").read_bytes()) == (True, FIXED)
-
-
-def test_a_file_and_a_link_to_it_are_fixed_once(bindlens):
-    Path("real.slang").write_bytes(BROKEN)
-    Path("a.slang").symlink_to("real.slang")
-    assert bindlens("check --diff").out.count("+++") == 1
-    run = bindlens("check --fix")
-    assert (run.status, run.err) == (0, "bindlens: fixed 1 file\n")
-    assert Path("real.slang").read_bytes() == FIXED
-
-
-def test_a_file_that_cannot_be_written_costs_only_itself(bindlens, monkeypatch):
-    def refuse_a(draft, path, replace=os.replace):
-        if path.endswith("a.slang"):
-            raise PermissionError(13, "Permission denied")
-        replace(draft, path)
-
-    monkeypatch.setattr(os, "replace", refuse_a)
-    for name in ("a.slang", "b.slang"):
-        Path(name).write_bytes(BROKEN)
-    run = bindlens("check --fix")
-    assert run.status == 2 and "`a.slang` cannot be written: Permission denied" in run.err
-    assert (Path("a.slang").read_bytes(), Path("b.slang").read_bytes()) == (BROKEN, FIXED)
 
 
 @pytest.mark.parametrize("option", ["--fix", "--diff"])
@@ -95,3 +73,194 @@ def test_a_safe_fix_is_proved_in_every_includer(write, bindlens, monkeypatch, ot
     bindlens("check --fix a.slang")
     expected = b"Texture2D t\r\n: register(t0);\r\n" if is_applied else b"Texture2D t;\r\n"
     assert Path("h.slangh").read_bytes() == expected
+
+
+def test_a_fix_that_moves_something_does_not_hold_back_the_others(write, bindlens, monkeypatch):
+    def pin_each(layout, device):
+        """Offers `register(t0)` for each of two textures, which is right only for the first."""
+        path = layout.invocation.files[0]
+        for match in re.finditer(r"Texture2D \w+(?=;)", layout.program.texts[path].content):
+            end = Location(path, match.end(), match.end())
+            fix = Fix("Pin", (Edit(end, " : register(t0)"),), safe=True)
+            yield Finding("pin", Severity.WARNING, end, "Pin it", fixes=(fix,))
+
+    monkeypatch.setattr(checks, "check", lambda *given: list(pin_each(*given)))
+    Path("one.slang").write_bytes(b"Texture2D a;")
+    Path("two.slang").write_bytes(b"Texture2D a; Texture2D b;")
+    run = bindlens("check --fix")
+    assert Path("one.slang").read_bytes() == b"Texture2D a : register(t0);"
+    assert Path("two.slang").read_bytes() == b"Texture2D a : register(t0); Texture2D b;"
+    assert "`two.slang` keeps a mistake that has a fix: a fix in it would move" in run.err
+
+
+@pytest.mark.parametrize(
+    ("header", "reason"),
+    [
+        ("game/include/h.slangh", None),
+        ("game/third_party/h.slangh", "it is excluded from the project"),
+        ("game/generated/deep/h.slangh", "it is excluded from the project"),
+        ("game/.packages/h.slangh", "it is excluded from the project"),
+        ("sdk/h.slangh", "it is outside the project"),
+    ],
+)
+def test_only_the_projects_own_files_are_fixed(write, bindlens, monkeypatch, header, reason):
+    write(f"""
+        //- game/bindlens.toml
+        version = 1
+        exclude = ["third_party/"]
+        //- game/.gitignore
+        /generated
+        //- game/a.slang
+        #include "../{header}"
+        //- {header}
+    """)
+    file = Path(header).absolute()
+    file.write_bytes(BROKEN)
+    monkeypatch.chdir("game")
+    assert bool(bindlens("check --diff a.slang").out) == (reason is None)
+    run = bindlens("check --fix a.slang")
+    assert (run.status, file.read_bytes()) == ((1, BROKEN) if reason else (0, FIXED))
+    assert "h.slangh`" in run.err and (reason or "fixed `") in run.err
+    assert bindlens("check --fix a.slang", str(file)).status == 0
+    assert file.read_bytes() == FIXED
+
+
+@posix
+def test_a_link_does_not_lead_a_fix_out_of_the_project(write, bindlens, monkeypatch):
+    write("//- game/.git\n//- sdk/a.slang")
+    outside = Path("sdk/a.slang").absolute()
+    outside.write_bytes(BROKEN)
+    monkeypatch.chdir("game")
+    Path("file.slang").symlink_to(outside)
+    Path("folder").symlink_to(outside.parent)
+    assert bindlens("check --fix").status == 1
+    assert outside.read_bytes() == BROKEN
+
+
+@posix
+@pytest.mark.parametrize(("link", "names"), [(os.symlink, ["real"]), (os.link, ["a", "real"])])
+def test_a_file_and_a_link_to_it_stay_one_file(bindlens, link, names):
+    Path("real.slang").write_bytes(BROKEN)
+    link("real.slang", "a.slang")
+    assert bindlens("check --diff").out.count("+++") == len(names)
+    run = bindlens("check --fix")
+    assert (run.status, run.err) == (0, "".join(f"bindlens: fixed `{n}.slang`\n" for n in names))
+    assert os.path.samefile("a.slang", "real.slang")
+    assert Path("real.slang").read_bytes() == FIXED
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs extended attributes")
+def test_a_file_keeps_its_owner_and_attributes(bindlens):
+    Path("a.slang").write_bytes(BROKEN)
+    owner = (12, 34) if os.getuid() == 0 else (os.getuid(), os.getgid())
+    os.chown("a.slang", *owner)
+    try:
+        os.setxattr("a.slang", "user.origin", b"depot")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+    assert bindlens("check --fix").status == 0
+    assert (os.stat("a.slang").st_uid, os.stat("a.slang").st_gid) == owner
+    assert os.getxattr("a.slang", "user.origin") == b"depot"
+
+
+def test_a_file_that_another_program_has_open_is_fixed(bindlens):
+    Path("a.slang").write_bytes(BROKEN)
+    with open("a.slang", "rb") as held:
+        assert bindlens("check --fix").status == 0
+        assert held.read() == FIXED
+
+
+@pytest.mark.parametrize("failures", [1, 2], ids=["restored", "left in the backup"])
+def test_a_write_that_fails_loses_nothing(bindlens, monkeypatch, failures):
+    left, overwrite = [None] * failures, saving._overwrite
+
+    def fail_halfway(path, content):
+        if path.endswith("a.slang") and left:
+            left.pop()
+            Path(path).write_bytes(content[:9])
+            raise OSError(28, "No space left on device")
+        overwrite(path, content)
+
+    monkeypatch.setattr(saving, "_overwrite", fail_halfway)
+    for name in ("a.slang", "b.slang"):
+        Path(name).write_bytes(BROKEN)
+    run = bindlens("check --fix")
+    assert run.status == 2 and "`a.slang` cannot be written: No space left" in run.err
+    (kept,) = [path.name for path in Path().iterdir() if path.read_bytes() == BROKEN]
+    assert f"`{kept}`" in run.err and len(os.listdir()) == 1 + failures
+    assert Path("b.slang").read_bytes() == FIXED
+
+
+def test_an_edit_made_during_the_check_is_kept(bindlens, monkeypatch):
+    def save_meanwhile(checker, report, digest=Checker.digest):
+        Path("a.slang").write_bytes(b"// new\n" + BROKEN)
+        return digest(checker, report)
+
+    Path("a.slang").write_bytes(BROKEN)
+    monkeypatch.setattr(Checker, "digest", save_meanwhile)
+    assert "changed while it was being checked" in bindlens("check --fix").err
+    assert Path("a.slang").read_bytes() == b"// new\n" + BROKEN
+
+
+def apply(tool, run, folder="."):
+    if not shutil.which(tool[0]):
+        pytest.skip(f"needs {tool[0]}")
+    patch = run.out.encode("utf-8", "surrogateescape")
+    subprocess.run(tool, input=patch, cwd=folder, check=True, capture_output=True)
+
+
+TOOLS = pytest.mark.parametrize("tool", [["git", "apply"], ["patch", "-p1"]], ids=["git", "patch"])
+ODD_NAMES = ['say "a"', "tab\tline\n", "##[error]", "caf\udce9"] if os.name == "posix" else []
+
+
+@TOOLS
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+def test_the_preview_is_a_patch(bindlens, tool, line_end, mark):
+    names = ["plain", "my shaders/two  words", "été à Zürich", *ODD_NAMES]
+    shaders = [Path(f"{name}.slang") for name in names]
+    Path("my shaders").mkdir()
+
+    def saved(content, at):
+        """Every other file lacks its last line end."""
+        return mark + content.replace(b"\r\n", line_end) + (line_end if at % 2 else b"")
+
+    for at, shader in enumerate(shaders):
+        shader.write_bytes(saved(BROKEN, at))
+    run = bindlens("check --diff")
+    assert (run.status, shaders[0].read_bytes()) == (1, saved(BROKEN, 0))
+    assert "##[" not in run.out
+    apply(tool, run)
+    assert [one.read_bytes() for one in shaders] == [saved(FIXED, n) for n in range(len(names))]
+    assert bindlens("check --diff") == (0, "", "")
+
+
+@TOOLS
+def test_a_patch_for_a_header_above_counts_from_the_top(write, bindlens, monkeypatch, tool):
+    write('//- .git/empty\n//- src/a.slang\n#include "../h.slangh"')
+    Path("h.slangh").write_bytes(BROKEN)
+    top = Path.cwd()
+    monkeypatch.chdir("src")
+    run = bindlens("check --diff")
+    assert run.err == f"bindlens: apply this patch in `{top}`\n"
+    apply(tool, run, top)
+    assert (top / "h.slangh").read_bytes() == FIXED
+
+
+def test_fixing_reads_each_shader_a_fixed_number_of_times(bindlens, monkeypatch):
+    reads = Counter()
+
+    def count(files, path, read=Files.read):
+        reads[path] += 1
+        return read(files, path)
+
+    monkeypatch.setattr(Files, "read", count)
+    monkeypatch.setattr(parallel, "_cores", lambda: 1)
+    most = []
+    for shaders in (3, 30):
+        for number in range(shaders):
+            Path(f"s{number}.slang").write_bytes(BROKEN)
+        reads.clear()
+        assert bindlens("check --fix").status == 0
+        most.append(max(reads[str(path)] for path in Path.cwd().iterdir()))
+    assert most[0] == most[1]

@@ -1,10 +1,14 @@
 """The command line's grammar and help."""
 
 import argparse
+import io
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from functools import partial
+from typing import NoReturn
 
 from bindlens import __version__
+from bindlens.cli.terminal import harmless, write
 from bindlens.invocation import Target
 
 _DESCRIPTION = """\
@@ -24,8 +28,24 @@ A shader is compiled as bindlens.toml or compile_commands.json says, or else as
 its code suggests. Instead of paths, a compiler's command line may follow `--`."""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(harmless(message))  # It may quote a file's name.
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    """What follows `--` is `command_line`."""
+    """The options. The words after `--`, if there is one, are in `command_line`."""
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):  # argparse would ignore a failure to write the help.
+            return _parse(arguments)
+    except SystemExit:
+        if printed.getvalue():
+            write(printed.getvalue())
+        raise
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     at = arguments.index("--") if "--" in arguments else len(arguments)
     parser = _parser()
     options = parser.parse_args(arguments[:at])
@@ -39,7 +59,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "bindlens",
         description=_DESCRIPTION,
         epilog=_EXAMPLES,

@@ -1,5 +1,6 @@
 """The job of `check`: the findings of one shader, in a form that can leave its process."""
 
+import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,38 +8,56 @@ from bindlens.cli.selection import Setup
 from bindlens.cli.terminal import relative
 from bindlens.findings import Finding
 from bindlens.invocation import Invocation
+from bindlens.source.store import Store
+from bindlens.source.text import Text
 from bindlens.workspace import Report
 from bindlens.workspace.merging import Outcome, merge
 
-Task = str | Invocation
+Task = str | Invocation  # a file, or one run of a compiler
 
 
 class Checked(NamedTuple):
     findings: tuple[Finding, ...]
-    read: frozenset[str]
-    own: frozenset[str]  # of those, without what only the other stages of its pipelines read
+    read: frozenset[str]  # every file, also those that only other stages of its pipelines read
+    own: frozenset[str]  # the shader and what it includes
     mistakes: tuple[Finding, ...]  # in the configuration
+    checksums: Mapping[str, int]  # of the texts that its safe fixes were made for
 
 
 class Checker:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self.workspace = setup.workspace()
+    def __init__(self, setup: Setup, store: Store | None = None) -> None:
+        self.setup, self._store = setup, store
+        self.workspace = setup.workspace(store)
 
-    def __reduce__(self) -> tuple[type["Checker"], tuple[Setup]]:
-        return Checker, (self._setup,)
+    def __reduce__(self) -> tuple[type["Checker"], tuple[Setup, Store | None]]:
+        """A worker that is not forked makes its own workspace."""
+        return Checker, (self.setup, self._store)
 
     def __call__(self, task: Task) -> Checked:
-        report = self.report(task)
-        mistakes = findings_of(self.workspace.configuration_report())
-        read = {*report.texts, *([report.path] if report.views else ())}
-        own = {report.path}.union(*(view.layout.program.texts for view in report.views))
-        return Checked(findings_of(report), frozenset(read), frozenset(own), mistakes)
+        return self.digest(self.report(task))
 
     def report(self, task: Task) -> Report:
         if isinstance(task, Invocation):
             return self.workspace.report_on(task)
         return self.workspace.report(task, complete=True)
+
+    def digest(self, report: Report) -> Checked:
+        findings = findings_of(report)
+        read = {*report.texts, *([report.path] if report.views else ())}
+        own = {report.path}.union(*(view.layout.program.texts for view in report.views))
+        fixes = (fix for finding in findings for fix in finding.fixes if fix.safe)
+        fixable = {edit.location.path for fix in fixes for edit in fix.edits}
+        return Checked(
+            findings,
+            frozenset(read),
+            frozenset(own),
+            findings_of(self.workspace.configuration_report()),
+            {path: checksum(report.texts[path]) for path in fixable},
+        )
+
+
+def checksum(text: Text) -> int:
+    return zlib.crc32(text.content.encode("utf-8", "surrogateescape"))
 
 
 def findings_of(report: Report) -> tuple[Finding, ...]:
@@ -53,6 +72,7 @@ def merged(results: Mapping[Task, Checked]) -> list[Finding]:
 
 
 def _facets(task: Task) -> tuple[str, ...]:
+    """The words that tell a task from the others, for a finding that holds for only some."""
     if isinstance(task, str):
         return (relative(task),)
     entries = (entry.name for entry in task.entries)

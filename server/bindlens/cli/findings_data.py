@@ -1,22 +1,17 @@
-"""Findings for programs: JSON, SARIF and GitHub's workflow commands."""
+"""Findings for programs: JSON and GitHub's workflow commands."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
-from urllib.parse import quote
 
-from bindlens import __version__, checks
 from bindlens.cli.findings_text import sentence
 from bindlens.cli.places import Places, Region
-from bindlens.cli.terminal import Line
-from bindlens.findings import Finding, Fix, Severity
+from bindlens.cli.terminal import harmless
+from bindlens.findings import Finding, Severity
 
 Record = dict[str, Any]
 
-_SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
-_SARIF_ROOT = "SRCROOT"
+_GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
 _GITHUB_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY_ESCAPES = _GITHUB_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -46,19 +41,8 @@ def finding_record(finding: Finding, places: Places) -> Record:
     }
 
 
-def sarif(findings: Sequence[Finding], places: Places) -> Record:
-    rules = sorted({finding.rule for finding in findings})
-    driver = {"name": "bindlens", "version": __version__, "rules": list(map(_sarif_rule, rules))}
-    run = {
-        "tool": {"driver": driver},
-        "originalUriBaseIds": {_SARIF_ROOT: {"uri": Path.cwd().as_uri().rstrip("/") + "/"}},
-        "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding, places) for finding in findings],
-    }
-    return {"version": "2.1.0", "runs": [run]}
-
-
-def github(findings: Iterable[Finding], places: Places) -> Iterator[Line]:
+def github(findings: Iterable[Finding], places: Places) -> Iterator[str]:
+    """One line for each finding. Only these lines may be workflow commands."""
     for finding in findings:
         region = places.region(finding.location)
         properties = _region_record(region) | {"title": f"bindlens: {finding.rule}"}
@@ -71,7 +55,8 @@ def github(findings: Iterable[Finding], places: Places) -> Iterator[Line]:
         )
         related = (f"{places.region(location)}: {note}" for location, note in finding.related)
         message = "\n".join((sentence(finding), *related)).translate(_GITHUB_ESCAPES)
-        yield [f"::{_SARIF_LEVELS.get(finding.severity, 'notice')} {listed}::{message}"]
+        level = _GITHUB_LEVELS.get(finding.severity, "notice")
+        yield f"::{level} {harmless(listed)}::{harmless(message)}\n"
 
 
 def _region_record(region: Region) -> Record:
@@ -82,64 +67,3 @@ def _region_record(region: Region) -> Record:
         "endLine": region.end_line,
         "endColumn": region.end_column,
     }
-
-
-def _sarif_rule(name: str) -> Record:
-    rule = checks.RULES[name]
-    return {
-        "id": name,
-        "shortDescription": {"text": rule.summary},
-        "help": {"text": rule.page, "markdown": rule.page},
-    }
-
-
-def _sarif_result(finding: Finding, places: Places) -> Record:
-    return {
-        "ruleId": finding.rule,
-        "level": _SARIF_LEVELS.get(finding.severity, "note"),
-        "message": _sarif_message(sentence(finding)),
-        "locations": [_sarif_location(places.region(finding.location))],
-        "relatedLocations": [
-            {"id": at, "message": _sarif_message(note), **_sarif_location(places.region(location))}
-            for at, (location, note) in enumerate(finding.related)
-        ],
-        "fixes": [_sarif_fix(fix, places) for fix in finding.fixes if fix.safe],
-    }
-
-
-def _sarif_fix(fix: Fix, places: Places) -> Record:
-    replacements: dict[str, list[Record]] = {}
-    for location, text in fix.edits:
-        region = places.region(location)
-        replacement = {"deletedRegion": _sarif_region(region), "insertedContent": {"text": text}}
-        replacements.setdefault(region.file, []).append(replacement)
-    return {
-        "description": _sarif_message(fix.title),
-        "artifactChanges": [
-            {"artifactLocation": _sarif_artifact(file), "replacements": own}
-            for file, own in replacements.items()
-        ],
-    }
-
-
-def _sarif_message(text: str) -> Record:
-    """Viewers read `[a](b)` as a link, and `{0}` as a placeholder."""
-    if "](" in text:
-        text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
-    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text)}
-
-
-def _sarif_location(region: Region) -> Record:
-    artifact = _sarif_artifact(region.file)
-    return {"physicalLocation": {"artifactLocation": artifact, "region": _sarif_region(region)}}
-
-
-def _sarif_artifact(file: str) -> Record:
-    if os.path.isabs(file):
-        return {"uri": Path(file).as_uri()}
-    return {"uri": quote(os.fsencode(file.replace(os.sep, "/"))), "uriBaseId": _SARIF_ROOT}
-
-
-def _sarif_region(region: Region) -> Record:
-    names = ("startLine", "startColumn", "endLine", "endColumn")
-    return dict(zip(names, region[1:], strict=True))

@@ -68,7 +68,7 @@ def _marked_lines(finding: Finding, places: Places) -> Iterator[Line]:
     for location, mark, style, message in marks:
         region = places.region(location)
         if location.path != path:
-            yield [Styled(f"{gutter}{':::' if path else '-->'} ", _MARGIN), str(region)]
+            yield [Styled(f"{gutter}--> ", _MARGIN), str(region)]
         before, marked, after = _split_line(location, places)
         if marked or before or after:
             if shown != (location.path, region.line, before + marked + after):
@@ -77,7 +77,8 @@ def _marked_lines(finding: Finding, places: Places) -> Iterator[Line]:
             yield [Styled(f"{gutter} | ", _MARGIN), " " * width(before), *underline, *code(message)]
         path, shown = location.path, (location.path, region.line, before + marked + after)
     notes = [("only for", _holders(finding))] if finding.holds_for else []
-    notes += [("fix", fix.title + " (--fix applies it)" * fix.safe) for fix in finding.fixes]
+    for fix in finding.fixes:
+        notes.append(("fix", f"{fix.title} (--fix applies it)" if fix.safe else fix.title))
     for kind, note in notes:
         yield [Styled(f"{gutter} = ", _MARGIN), Styled(f"{kind}: ", "bold"), *code(note)]
 

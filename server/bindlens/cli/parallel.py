@@ -1,28 +1,29 @@
-"""Does one job for many shaders, in several processes if that pays."""
+"""Runs one job on many shaders, in several processes if that saves time."""
 
-import gc
 import os
 import signal
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
 from typing import Any, Protocol, TypeVar
 
+from bindlens import garbage
 from bindlens.cli.terminal import Failure, progress
 from bindlens.workspace import Workspace
 
-_WARM_UP_SECONDS = 0.3  # alone: the headers parsed meanwhile are shared with forked workers
-_WORTH_SECONDS = 1.0  # of work left, for which workers are started
-_CHUNK = 4
-# A worker's caches grow with the files that it goes through, so after this many it is replaced.
-_FILES_A_WORKER = 600
-# Measured on real engines, to keep `check` within 300 MB, this process included.
-_WORKERS_MEGABYTES = 240
-_WORKER_MEGABYTES = 24  # and for each megabyte that its largest shader reads:
-_MEGABYTES_PER_SOURCE = 80
-_ALWAYS_FIT = 3
+# The parent works alone at first, so that forked workers inherit the headers that it has parsed.
+_WARM_UP_SECONDS = 0.3
+_WORTH_SECONDS = 1.0  # Workers are started only if more work than this is left.
+_CHUNK = 4  # Tasks that a worker is given at a time.
+# A worker's caches grow with the files that it reads, so it is replaced after this many.
+_FILES_PER_WORKER = 600
+# These were measured on real engines, to keep `check` within 300 MB with the parent included.
+_MEGABYTES_FOR_WORKERS = 240
+_IDLE_WORKER_MEGABYTES = 24
+_MEGABYTES_PER_SOURCE_MEGABYTE = 80
+_WORKERS_ALWAYS_ALLOWED = 3
 
 
 class Result(Protocol):
@@ -33,13 +34,13 @@ class Result(Protocol):
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result", bound=Result)
-_job: Callable[[Any], Any]  # in a worker
+_job: Callable[[Any], Any]  # Set only in a worker process.
 
 
 def run_on_files(
     title: str, job: Callable[[str], _Result], paths: Sequence[str], workspace: Workspace
 ) -> dict[str, _Result]:
-    """The shaders first; then only those headers and modules that none of them read."""
+    """Run the job on the shaders, and then on the headers and modules that none of them read."""
     included = dict.fromkeys(filter(workspace.looks_included, paths))
     results = run(title, job, [path for path in paths if path not in included])
     read = {path for result in results.values() for path in result.read}
@@ -49,9 +50,9 @@ def run_on_files(
 def run(
     title: str, job: Callable[[_Task], _Result], tasks: Sequence[_Task]
 ) -> dict[_Task, _Result]:
-    """`job` is pickled for workers that cannot be forked."""
+    """The job's result for each task, in order. Where there is no fork, `job` is pickled."""
     pending, results, start = deque(tasks), dict[_Task, _Result](), time.monotonic()
-    for task, result in _alone(job, pending):
+    for task, result in _in_this_process(job, pending):
         results[task] = result
         if time.monotonic() - start > _WARM_UP_SECONDS:
             break
@@ -59,28 +60,39 @@ def run(
         return results
     seconds_left = (time.monotonic() - start) / len(results) * len(pending)
     cores = min(_cores(), len(pending) // _CHUNK) if seconds_left > _WORTH_SECONDS else 1
+    budget = _MemoryBudget(cores)
+    for result in results.values():
+        budget.allow_for(result)
     with progress(title, len(pending)) as advance:
         while pending:
-            workers = min(cores, *map(_room, results.values()))
-            done = _shift(job, pending, workers) if workers > 1 else _alone(job, pending)
+            alone = budget.workers <= 1
+            done = _in_this_process(job, pending) if alone else _in_workers(job, pending, budget)
             for task, result in done:
                 results[task] = result
                 advance()
     return results
 
 
-def _room(result: Result) -> int:
-    """How many workers fit in memory, if all have shaders as large as this one."""
-    each = _WORKER_MEGABYTES + _MEGABYTES_PER_SOURCE * sum(map(_megabytes, result.read))
-    return max(_ALWAYS_FIT, int(_WORKERS_MEGABYTES / each))
+class _MemoryBudget:
+    """How many workers fit in memory if each gets a shader as large as the largest so far."""
+
+    def __init__(self, cores: int) -> None:
+        self.workers = cores
+        self._sizes: dict[str, int] = {}
+
+    def allow_for(self, result: Result) -> None:
+        source_megabytes = sum(map(self._size, result.read)) / 1e6
+        each = _IDLE_WORKER_MEGABYTES + _MEGABYTES_PER_SOURCE_MEGABYTE * source_megabytes
+        fitting = max(_WORKERS_ALWAYS_ALLOWED, int(_MEGABYTES_FOR_WORKERS / each))
+        self.workers = min(self.workers, fitting)
+
+    def _size(self, path: str) -> int:
+        if path not in self._sizes:
+            self._sizes[path] = os.path.getsize(path) if os.path.isfile(path) else 0
+        return self._sizes[path]
 
 
-@cache
-def _megabytes(path: str) -> float:
-    return os.path.getsize(path) / 1e6 if os.path.isfile(path) else 0
-
-
-def _alone(
+def _in_this_process(
     job: Callable[[_Task], _Result], pending: deque[_Task]
 ) -> Iterator[tuple[_Task, _Result]]:
     while pending:
@@ -88,25 +100,26 @@ def _alone(
         yield task, job(task)
 
 
-def _shift(
-    job: Callable[[_Task], _Result], pending: deque[_Task], workers: int
+def _in_workers(
+    job: Callable[[_Task], _Result], pending: deque[_Task], budget: _MemoryBudget
 ) -> Iterator[tuple[_Task, _Result]]:
-    """New workers take from `pending` until they have had their share, or too large a shader."""
+    """Start workers, and give them tasks until they are due for replacement or no longer fit."""
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    gc.freeze()  # or a collection would copy every shared page
-    context = get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _adopt, (job,))
+    garbage.prepare_to_fork()
+    workers = budget.workers
+    pool = ProcessPoolExecutor(workers, get_context(_start_method()), _start_worker, (job,))
     running: deque[Future[list[tuple[_Task, _Result]]]] = deque()
-    files_left = workers * _FILES_A_WORKER
+    files_left = workers * _FILES_PER_WORKER
     try:
         while running or (pending and files_left > 0):
             while pending and files_left > 0 and len(running) < 2 * workers:
                 chunk = [pending.popleft() for _ in range(min(_CHUNK, len(pending)))]
                 running.append(pool.submit(_work, chunk))
             for task, result in running.popleft().result():
-                files_left = files_left - len(result.read) - 1 if workers <= _room(result) else 0
+                budget.allow_for(result)
+                files_left = files_left - len(result.read) - 1 if workers <= budget.workers else 0
                 yield task, result
     except BrokenExecutor:
         raise Failure("a worker process ended unexpectedly") from None
@@ -118,10 +131,24 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _adopt(job: Callable[[Any], Any]) -> None:
+def _start_method() -> str:
+    return "fork" if sys.platform == "linux" else "spawn"
+
+
+def _start_worker(job: Callable[[Any], Any]) -> None:
     global _job
     _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl+C.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would keep its output open."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(tasks: list[Any]) -> list[tuple[Any, Any]]:

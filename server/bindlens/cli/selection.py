@@ -15,10 +15,13 @@ from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.tree import project_root
 
 NO_SHADER = "this is not a shader, and no shader includes it"
+UNLISTED = "this folder may not be read; allow that, or `exclude` it in bindlens.toml"
+
+Row = compile_commands.Row
 
 
 class Setup(NamedTuple):
-    """What a workspace is made from, in any process."""
+    """All that is needed to make a workspace, in this process or in a worker."""
 
     roots: tuple[str, ...]
     settings: Settings
@@ -40,8 +43,8 @@ def setup(options: Namespace) -> Setup:
     return Setup(tuple(dict.fromkeys(map(project_root, folders))), settings)
 
 
-def runs(options: Namespace) -> list[compile_commands.Row] | None:
-    """The compiler runs that were asked for; None if paths were."""
+def runs(options: Namespace) -> list[Row] | None:
+    """The compiler runs that were asked for, or None if paths were given instead."""
     sources = (options.paths, options.compile_commands, options.command_line is not None)
     if sum(map(bool, sources)) > 1:
         raise Failure("give paths, --compile-commands or a command line after `--`, not several")
@@ -52,7 +55,7 @@ def runs(options: Namespace) -> list[compile_commands.Row] | None:
     if getattr(options, "variant", None) or getattr(options, "includer", None):
         raise Failure("--variant and --includer choose among a file's commands; give a path")
     if options.command_line is not None:
-        return [compile_commands.Row(_invocation(options.command_line), for_shader=True)]
+        return [Row(_invocation(options.command_line), for_shader=True)]
     return _database(os.path.abspath(options.compile_commands))
 
 
@@ -67,6 +70,18 @@ def files(options: Namespace, workspace: Workspace) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def unlisted_folders(workspace: Workspace) -> list[str]:
+    """The folders that `files` could not search. Ask before anything else has searched."""
+    return sorted(filter(os.path.lexists, workspace.unlisted_folders()))
+
+
+def named(options: Namespace, rows: list[Row] | None) -> list[str]:
+    """The files and folders that the command line itself names."""
+    if rows and options.command_line and isinstance(invocation := rows[0].result, Invocation):
+        return list(invocation.files)
+    return [os.path.abspath(path) for path in options.paths or [os.curdir]]
+
+
 def _invocation(arguments: list[str]) -> Invocation:
     try:
         invocation = compilers.parse_command(arguments, os.getcwd())
@@ -78,8 +93,8 @@ def _invocation(arguments: list[str]) -> Invocation:
     return invocation
 
 
-def _database(path: str) -> list[compile_commands.Row]:
-    """Read here, since it may be a pipe, or larger than any shader may be."""
+def _database(path: str) -> list[Row]:
+    """The workspace cannot read it, since it may be a pipe or larger than a shader may be."""
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
             return list(compile_commands.rows(Text(path, file.read())))

@@ -17,6 +17,7 @@ def wanted(
     severities: Mapping[str, Severity | None],
     texts: Mapping[str, Text],
 ) -> Iterator[Finding]:
+    """The findings that are neither turned off nor ignored, with their configured severities."""
     ignored_in = cache(lambda path: _ignored_rules(texts[path]) if path in texts else {})
 
     def is_silenced(rule: str, location: Location) -> bool:
@@ -33,7 +34,7 @@ def wanted(
 
 
 def _ignored_rules(text: Text) -> dict[int, set[str]]:
-    """By line. A comment on a line of its own is about the next line of code."""
+    """The rules ignored on each line. A comment on its own line covers the next line of code."""
     ignored: dict[int, set[str]] = {}
     if "bindlens:" in text.content:
         code_line = 0

@@ -52,7 +52,7 @@ class Tree:
                 path = prefix + name
                 if not is_folder:
                     yield path
-                elif not _is_hidden(name) and enter(path) and _leads_somewhere_new(path, walked):
+                elif not is_hidden(name) and enter(path) and _leads_somewhere_new(path, walked):
                     pending.append(path)
         self._monitor.step(_LISTING, done, done)
 
@@ -74,7 +74,7 @@ class Tree:
             if self._store.stamp(folder) != stamp:
                 del self._listings[folder]
                 names = (before or {}).keys() ^ self.listing(folder).keys()
-                changed |= {os.path.join(folder, name) for name in names if not _is_hidden(name)}
+                changed |= {os.path.join(folder, name) for name in names if not is_hidden(name)}
         if changed:
             self._indexes.clear()
         return changed
@@ -98,7 +98,7 @@ def is_within(path: str, folder: str) -> bool:
     return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "node_modules"
 
 

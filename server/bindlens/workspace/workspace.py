@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens.findings import Edit, Finding, Location, Severity
-from bindlens.invocation import CommandError, Invocation
+from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
@@ -17,6 +17,7 @@ from bindlens.workspace.analyser import Analyser, internal_error, rests_on
 from bindlens.workspace.configuration import PROJECT_FILE, Configuration
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import Sort, extension, sort_of
+from bindlens.workspace.inference.unreadable import is_unreadable_shader
 from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan, Planner
@@ -40,6 +41,7 @@ class Workspace:
     ) -> None:
         """`store` stands in for the disk."""
         store, monitor = store or Disk(), monitor or Monitor()
+        self._store = store
         self.files = Files(store)
         self._tree = Tree(store, monitor)
         self._tree.roots = tuple(roots)
@@ -194,6 +196,9 @@ class Workspace:
             self._analyser.trim()
         try:
             plan = plan or self._planner.plan(path, choice)
+            if not plan.commands and self._is_unreadable_shader(path):
+                # Its language is unknown, but any compiler's layout will say what is wrong.
+                plan = self._planner.plan(path, replace(choice, compiler=Compiler.DXC))
             project = self._configuration.project(path)
             return self._reporter.report(path, plan, choice, project, complete=complete)
         except Cancelled:
@@ -211,8 +216,11 @@ class Workspace:
     def _may_be_shader(self, path: str) -> bool:
         sort = sort_of(path)
         if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_templates(path)):
-            return self._planner.reads_as_shader(path)
+            return self._planner.reads_as_shader(path) or self._is_unreadable_shader(path)
         return sort in (Sort.SHADER, Sort.HEADER)
+
+    def _is_unreadable_shader(self, path: str) -> bool:
+        return is_unreadable_shader(path, self.files, self._store)
 
     def _affected_since(self, version: int, search_version: int) -> list[str]:
         """Outdate, and give, the open files whose reports the latest changes could alter."""

@@ -1,6 +1,5 @@
 """`bindlens diff`."""
 
-import json
 import os
 from argparse import Namespace
 from dataclasses import replace
@@ -10,7 +9,7 @@ from bindlens.cli import diff_formats, parallel, selection
 from bindlens.cli.checker import findings_of
 from bindlens.cli.git import Revision
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Failure, relative, show
+from bindlens.cli.terminal import Failure, relative, show, show_json
 from bindlens.findings import Severity
 from bindlens.workspace import Report, changes
 from bindlens.workspace.changes import Cause, Change, Kind
@@ -70,7 +69,7 @@ def run(options: Namespace) -> int:
             raise Failure(result.failure)
     entries = diff_formats.by_declaration({path: one.changes for path, one in results.items()})
     if options.format == "json":
-        print(json.dumps(diff_formats.record(entries, options.revision), indent=2))
+        show_json(diff_formats.record(entries, options.revision))
     else:
         style = diff_formats.text if options.format == "text" else diff_formats.markdown
         show(style(entries, options.revision))

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from bindlens import checks
-from bindlens.cli.terminal import Failure, Styled, show, table, wants_colour
+from bindlens.cli.terminal import Failure, Styled, show, show_rich, table, wants_colour, write
 from bindlens.workspace.configuration.toml_tables import suggestion
 
 
@@ -15,10 +15,9 @@ def run(options: Namespace) -> int:
         hint = suggestion(options.rule, checks.RULES) or "; `bindlens explain` lists them"
         raise Failure(f"`{options.rule}` is not a rule{hint}")
     elif wants_colour():
-        from rich.console import Console
         from rich.markdown import Markdown
 
-        Console().print(Markdown(checks.RULES[options.rule].page, code_theme="ansi_dark"))
+        show_rich(Markdown(checks.RULES[options.rule].page, code_theme="ansi_dark"))
     else:
-        print(checks.RULES[options.rule].page.rstrip())
+        write(checks.RULES[options.rule].page.rstrip() + "\n")
     return 0

@@ -1,8 +1,6 @@
 """`bindlens layout`."""
 
-import json
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +9,7 @@ from bindlens.cli.checker import findings_of
 from bindlens.cli.findings_data import Record
 from bindlens.cli.findings_text import excerpts
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Failure, complain, relative, show, some
+from bindlens.cli.terminal import Failure, complain, relative, show, some, to_json, write
 from bindlens.findings import Severity
 from bindlens.invocation import Invocation, Target
 from bindlens.workspace import Choice, Report, View, Workspace
@@ -43,7 +41,7 @@ def run(options: Namespace) -> int:
 
 
 def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
-    """Of each file that was named, and of each shader, but not header, in a folder that was."""
+    """A report for each named file, and for each shader (but no header) in a named folder."""
     includer = options.includer and os.path.abspath(options.includer)
     target = Target(options.targets[0]) if options.targets else None
     named = set(map(os.path.abspath, options.paths))
@@ -111,6 +109,6 @@ def _tell_mistake(row: Row, options: Namespace) -> None:
 
 
 def _print_json(programs: Iterable[Record]) -> None:
-    """One program to a line, and nothing at all if a failure ends them."""
-    lines = ",\n".join(map(json.dumps, programs))
-    sys.stdout.write(f'{{"version": 1, "programs": [\n{lines}\n]}}\n')
+    """Print one program to a line. If making one of them fails, nothing is printed."""
+    lines = ",\n".join(map(to_json, programs))
+    write(f'{{"version": 1, "programs": [\n{lines}\n]}}\n')
