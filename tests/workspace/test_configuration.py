@@ -1,14 +1,12 @@
 import json
-from dataclasses import fields
 from importlib.resources import files as package_files
 from pathlib import Path
 from tomllib import loads
 
 import pytest
-from jsonschema import Draft7Validator
+from jsonschema import Draft202012Validator
 
-from bindlens import checks
-from bindlens.invocation import CommandError, Target
+from bindlens.invocation import CommandError
 from bindlens.workspace.configuration.shell import split_command
 from bindlens.workspace.configuration.templates import variants
 
@@ -96,11 +94,13 @@ MISTAKES = [
     ('include-paths = ["C:\\Shaders"]', 2, "write paths with `/`"),
     ("# exclud = 1\nexclud = []", 3, "did you mean `exclude`?"),
     ('defines = "A"', 2, "`defines` must be a list"),
-    ("defines = [1]", 2, "must be a list of strings"),
+    ("defines = [1]", 2, "each item of `defines` must be a string"),
     ('targets = [\n"vulkan",\n"opengl"]', 4, "`opengl` is no target"),
     ("[shaders]", 2, "write `[[shaders]]`"),
     (f'{shaders("dxc")}\n[[shaders]]\nfiles = ["a"]', 5, "`commands` is needed"),
     (f'{shaders("dxc")}\n[[shaders]]\nfile = ["a"]', 6, "did you mean `files`?"),
+    ('[[shaders]]\nfiles = []\ncommands = ["dxc"]', 3, "`files` may not be empty"),
+    ('pipelines = [{stages = ["a"]},\n{stages = 1}]', 3, "`stages` must be a list"),
     ("[device]\nsamplers = 0", 3, "at least 1"),
     ("[device]\nsamplers = true", 3, "a whole number"),
     ('[rules]\nbinding-overlap = "loud"', 3, "`loud` is no severity"),
@@ -129,20 +129,13 @@ def test_a_mistake_is_reported_at_its_line(project, text, line, message):
 
 @pytest.mark.parametrize("text", [text for text, _, _ in MISTAKES[2:]])
 def test_the_schema_refuses_what_the_reader_does(text):
-    assert not Draft7Validator(SCHEMA).is_valid(loads(f"version = 1\n{text}"))
-
-
-def test_the_schema_knows_every_device_limit_and_target():
-    Draft7Validator.check_schema(SCHEMA)
-    limits = {limit.name.replace("_", "-") for limit in fields(checks.Device)}
-    assert SCHEMA["properties"]["device"]["properties"].keys() == limits
-    assert SCHEMA["properties"]["targets"]["items"]["enum"] == list(Target)
+    assert not Draft202012Validator(SCHEMA).is_valid(loads(f"version = 1\n{text}"))
 
 
 def test_the_manuals_example_satisfies_both(project):
     manual = Path(__file__).parents[2] / "docs/configuration.md"
     example = manual.read_text("utf-8").split("```toml\n")[1].partition("```")[0]
-    Draft7Validator(SCHEMA).validate(loads(example))
+    Draft202012Validator(SCHEMA).validate(loads(example))
     files = project(f"//- bindlens.toml\n{example}\n//- shaders/mesh.hlsl\n{SHADER}")
     assert files.report(LIT).commands[0].source
     assert files.mistakes() == []

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from bindlens import checks
 from bindlens.cli.terminal import Failure, Styled, show, show_rich, table, wants_colour, write
-from bindlens.workspace.configuration.toml_tables import suggestion
+from bindlens.workspace.configuration.mistakes import suggestion
 
 
 def run(options: Namespace) -> int:

@@ -80,12 +80,12 @@ class Configuration:
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a search for shaders passes over it."""
-        if self.project(path).exclude.verdict(path, is_folder=is_folder):
+        if self.project(path).exclude.matches(path, is_folder=is_folder):
             return True
         for folder in self._tree.folders_above(path):
             if ".gitignore" in self._tree.listing(folder):
                 patterns = self.load(os.path.join(folder, ".gitignore"), _read_gitignore)
-                verdict = patterns.verdict(path, is_folder=is_folder) if patterns else None
+                verdict = patterns.matches(path, is_folder=is_folder) if patterns else None
                 if verdict is not None:
                     return verdict
         return False

@@ -37,26 +37,27 @@ def read(text: Text, mistakes: list[Mistake]) -> CommandIndex:
     """An entry that cannot be read is added to `mistakes`, and the others are still used."""
     index = CommandIndex()
     if re.search("slang|dxc|[gh]lsl", text.content, re.IGNORECASE):
-        for (result, for_shader), command in _rows(text):
+        for (result, for_shader), template in _rows(text):
             if isinstance(result, Mistake):
                 mistakes += [result] if for_shader else []
-            elif command:
-                index.add(CommandTemplate(*command, text.path, complete=True), result)
+            elif template:
+                index.add(template, result)
     return index
 
 
-def _rows(text: Text) -> Iterator[tuple[Row, ShellCommand | None]]:
+def _rows(text: Text) -> Iterator[tuple[Row, CommandTemplate | None]]:
     for offset, entry in _elements(text):
-        for_shader = True
+        for_shader, line = True, text.position(offset)[0]
         try:
             started = _commands(entry, os.path.dirname(text.path))
             runs = [one for one in started if compilers.compiler_named(one.arguments[0])]
             for_shader = bool(runs) or sort_of(_file(entry)) is Sort.SHADER
             # If there is no compiler, parsing another command gives the reason.
             for command in runs or started[-1:] or [ShellCommand((), "")]:
-                yield Row(compilers.parse_command(*command), for_shader), command
+                template = CommandTemplate(*command, text.path, complete=True, line=line)
+                yield Row(compilers.parse_command(*command), for_shader), template
         except CommandError as error:
-            yield Row(Mistake(str(error), text.position(offset)[0]), for_shader), None
+            yield Row(Mistake(str(error), line), for_shader), None
 
 
 def _file(entry: object) -> str:

@@ -1,5 +1,7 @@
 """A mistake in a configuration file, and the finding that reports it."""
 
+from collections.abc import Collection
+
 from bindlens.findings import Finding, Location, Severity
 from bindlens.source.text import Text
 
@@ -16,3 +18,12 @@ class Mistake(Exception):
         start = text.offset(self.line, len(line) - len(line.lstrip()))
         location = Location(text.path, start, max(start, text.offset(self.line, len(line))))
         return Finding("invalid-configuration", severity, location, str(self))
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    """The end of a message about a word that is not one of `known`."""
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word, known, 1):
+        return f"; did you mean `{close[0]}`?"
+    return f"; use one of `{'`, `'.join(known)}`" if 0 < len(known) < 10 else ""

@@ -15,8 +15,8 @@ class Patterns:
 
             self._spec = GitIgnoreSpec.from_lines(lines)
 
-    def verdict(self, path: str, *, is_folder: bool = False) -> bool | None:
-        """Whether the last pattern that matches is a plain one, or a `!`. None if none does."""
+    def matches(self, path: str, *, is_folder: bool = False) -> bool | None:
+        """The last pattern that fits decides: False if it starts with `!`. None if none fits."""
         if self._spec is None or not os.path.normcase(path).startswith(self._prefix):
             return None
         return self._spec.check_file(path[len(self._prefix) :] + "/" * is_folder).include

@@ -21,6 +21,7 @@ class CommandTemplate(NamedTuple):
     source: str  # the file that gives it
     variant: str = ""
     complete: bool = False  # a build runs it as it stands, so no entry point is guessed for it
+    line: int = 0  # of the source, counted from 0
 
 
 class PartialCommand(NamedTuple):
