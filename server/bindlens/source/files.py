@@ -48,9 +48,13 @@ class Files:
         self._changes: dict[str, int] = {}  # the version that last changed each path, oldest first
         self.version = 0  # grows whenever `read` or `find` may give another answer
         self.search_version = 0  # grows whenever `find` may
+        # Whoever uses a file adds its path, also when a cache spares them reading it again. The
+        # workspace swaps in a set for each open file, to learn what that file depends on.
+        self.consulted: set[str] = set()
 
     def read(self, path: str) -> Text:
         """The same object comes back while the content is unchanged. Raises `Unreadable`."""
+        self.consulted.add(path)
         result = self._overlays.get(path) or self._saved(path)
         if isinstance(result, Unreadable):
             raise result.with_traceback(None)

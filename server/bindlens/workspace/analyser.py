@@ -53,6 +53,7 @@ class Analyser:
         self._latest[invocation] = analysis
         if len(self._latest) > _REMEMBERED:
             self._latest.popitem(last=False)
+        files.consulted.update(analysis.layout.program.texts, invocation.files)
         return analysis
 
     def _holds(self, analysis: _Analysis) -> bool:
