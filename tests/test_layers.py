@@ -17,6 +17,7 @@ LAYERS = [
     "invocation",
     "doubts",
     "findings",
+    "expressions",
     "source",
     "syntax",
 ]

@@ -37,7 +37,7 @@ from bindlens.program.types import (
     spell,
 )
 from bindlens.source.expansion import TroubleKind
-from bindlens.syntax import expressions
+from bindlens.syntax.arguments import generic_parameters
 from bindlens.syntax.records import (
     AliasRecord,
     EnumRecord,
@@ -170,7 +170,7 @@ class Definitions(Evaluator, ABC):
             return site.scope
         bound: dict[str, Value] = {}
         scope = Scope(site.scope.item, site.scope, bound)
-        for position, parameter in enumerate(expressions.generic_parameters(generics)):
+        for position, parameter in enumerate(generic_parameters(generics)):
             if parameter.pack:
                 bound[parameter.name] = site.doubt("takes a pack of arguments")
             elif position < len(arguments):

@@ -1,4 +1,4 @@
-"""The values of expressions. A type is a value too, since generic arguments mix the two."""
+"""The values of constant expressions. A type is a value too: generic arguments mix the two."""
 
 import re
 from abc import ABC, abstractmethod
@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.doubts import DoubtKind
+from bindlens.expressions import tree
+from bindlens.expressions.parser import parse
+from bindlens.expressions.tree import Call, Expression, Literal, Name
 from bindlens.findings import Doubt, Span
 from bindlens.program import arithmetic
 from bindlens.program.builtins import BLOCKS, FLOAT, INT, POINTERS, UINT, Builtin
@@ -27,8 +30,6 @@ from bindlens.program.types import (
     Unknown,
     Vector,
 )
-from bindlens.syntax import expressions
-from bindlens.syntax.expressions import Call, Expression, Literal, Name, Operation
 from bindlens.syntax.records import Fragment
 
 _STRINGS = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -60,7 +61,7 @@ def quote(text: str) -> str:
 
 
 class Evaluator(ABC):
-    """All that does not need a declaration. `Definitions` and `Resolver` add what does."""
+    """Operators and built-in types. The subclasses `Definitions` and `Resolver` look up names."""
 
     @abstractmethod
     def name(self, name: Name, site: Site) -> Value: ...
@@ -70,7 +71,7 @@ class Evaluator(ABC):
 
     @abstractmethod
     def deeper(self, site: Site) -> Doubt | None:
-        """Count one more level of nesting. A doubt, with nothing counted, if there are too many."""
+        """Count one more level of nesting; past the limit, count nothing and return a doubt."""
 
     @abstractmethod
     def within_limits(self, type_: Type, site: Site) -> Type:
@@ -80,7 +81,7 @@ class Evaluator(ABC):
 
     def value(self, written: Fragment, scope: Scope) -> Value:
         site = Site(written, scope)
-        if (expression := expressions.parse(written.text)) is None:
+        if (expression := parse(written.text)) is None:
             return site.doubt("bindlens cannot evaluate")
         return self.evaluate(expression, site)
 
@@ -91,15 +92,15 @@ class Evaluator(ABC):
         if isinstance(expression, Literal):
             if expression.text.startswith('"'):
                 return "".join(_STRINGS.findall(expression.text))
-            number = arithmetic.literal(expression.text)
+            number = expression.value
+            if isinstance(number, bool):
+                return int(number)
             return site.doubt("is not a number") if number is None else number
         if too_deep := self.deeper(site):
             return too_deep
         try:
             if isinstance(expression, Name):
                 return self.name(expression, site)
-            if isinstance(expression, Call):
-                return self._call(expression, site)
             return self._operation(expression, site)
         finally:
             self.depth -= 1
@@ -153,14 +154,15 @@ class Evaluator(ABC):
         return value if isinstance(value, Doubt) else site.doubt("bindlens cannot evaluate")
 
     def _call(self, call: Call, site: Site) -> Value:
-        values = [_folded(self.evaluate(argument, site), site) for argument in call.arguments]
+        values = [self._operand(argument, site) for argument in call.arguments]
         function = call.callee.name if isinstance(call.callee, Name) else None
         if function in ("sizeof", "alignof") and len(values) == 1:
             if size := arithmetic.size_of(self.as_type(values[0], site)):
                 return size[function == "alignof"]
         elif function in ("decltype", "__decltype") and len(values) == 1:
-            if isinstance(cast := call.arguments[0], Call):
-                return self.evaluate(cast.callee, site)
+            match call.arguments[0]:
+                case Call(written) | tree.Cast(written):
+                    return self.evaluate(written, site)
         elif isinstance(call.callee, Name) and function == "length" and call.callee.owner:
             if isinstance(whole := self.evaluate(call.callee.owner, site), Aggregate):
                 return len(whole.values)
@@ -172,25 +174,41 @@ class Evaluator(ABC):
             return self.convert(Aggregate(tuple(values)), self.as_type(callee, site), site)
         return site.doubt("bindlens cannot evaluate")
 
-    def _operation(self, operation: Operation, site: Site) -> Value:
-        operator, operands = operation.operator, operation.operands
-        if operator == "?":
-            chosen = _folded(self.evaluate(operands[0], site), site)
-            if not isinstance(chosen, int | float):
-                return self.as_integer(chosen, site)
-            return self.evaluate(operands[1 if chosen else 2], site)
-        if operator == "*" and len(operands) == 1:
-            return Pointer(quote(site.written.text).rstrip("* "))
-        values = [_folded(self.evaluate(operand, site), site) for operand in operands]
-        if operator == "{}":
-            return Aggregate(tuple(values))
-        if operator == "[]":
-            return self._subscript(values[0], values[1] if len(values) > 1 else None, site)
-        if operator[0].isalpha():
-            if operator in _ORDERS or operator in ("unsigned", "long"):
-                return modified(self.as_type(values[0], site), frozenset({operator}))
-            return values[0]
-        return self._arithmetic(operator, values, site)
+    def _operation(self, node: Expression, site: Site) -> Value:
+        match node:
+            case Call():
+                return self._call(node, site)
+            case tree.Cast(written, operand):
+                return self._call(Call(written, (operand,)), site)
+            case tree.Conditional(condition, then, otherwise):
+                if not isinstance(holds := self._operand(condition, site), int | float):
+                    return self.as_integer(holds, site)
+                return self.evaluate(then if holds else otherwise, site)
+            case tree.Braces(items):
+                return Aggregate(tuple(self._operand(item, site) for item in items))
+            case tree.Index(base, index):
+                indexed = self._operand(base, site)
+                return self._subscript(indexed, self._operand(index, site) if index else None, site)
+            case tree.Unary("*"):
+                return Pointer(quote(site.written.text).rstrip("* "))
+            case tree.Unary(modifier, operand) if modifier.isidentifier():
+                type_ = self.as_type(self.evaluate(operand, site), site)
+                return modified(type_, frozenset({modifier}))
+            case tree.Unary(symbol, operand):
+                return self._arithmetic(symbol, [self._operand(operand, site)], site)
+            case tree.Binary():
+                steps = node.chain()
+                value = self._operand(steps[0].left, site)
+                for step in steps:
+                    operands = value, self._operand(step.right, site)
+                    value = self._arithmetic(step.operator, operands, site)
+                return value
+            case tree.Local(value=constant) if constant:
+                return self.evaluate(constant, site)
+        return site.doubt("bindlens cannot evaluate")
+
+    def _operand(self, node: Expression, site: Site) -> Value:
+        return _folded(self.evaluate(node, site), site)
 
     def _subscript(self, base: Value, index: Value | None, site: Site) -> Value:
         if not isinstance(base, Aggregate):
@@ -275,7 +293,7 @@ _DYNAMIC_SAMPLER = replace(SAMPLER, special=Special.DYNAMIC)
 
 
 def _folded(value: Value, site: Site) -> Value:
-    """An operand. What is computed from a specialisation constant is left to the driver."""
+    """The value as an operand. Only the driver knows what a specialisation constant leads to."""
     if isinstance(value, arithmetic.Specialized):
         return Doubt(DoubtKind.SPECIALIZED, quote(site.written.text), site.span)
     return value

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from bindlens.doubts import DoubtKind
+from bindlens.expressions.arithmetic import Unsigned
+from bindlens.expressions.parser import parse
+from bindlens.expressions.tree import Braces, Call, Cast, Expression, Literal, Name, Unary
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Language
 from bindlens.program.annotations import (
@@ -15,7 +18,6 @@ from bindlens.program.annotations import (
     Semantic,
     Word,
 )
-from bindlens.program.arithmetic import Unsigned
 from bindlens.program.builtins import BLOCK_KEYWORDS, BLOCKS, BOOL, FLOAT, INT, UINT
 from bindlens.program.evaluator import Site, quote
 from bindlens.program.model import Signature
@@ -37,8 +39,7 @@ from bindlens.program.types import (
     spell,
 )
 from bindlens.source.expansion import TroubleKind
-from bindlens.syntax import expressions
-from bindlens.syntax.expressions import Call, Expression, Literal, Name, Operation
+from bindlens.syntax.arguments import split_arguments
 from bindlens.syntax.records import (
     Annotation,
     BlockRecord,
@@ -128,10 +129,11 @@ class Lowering(Resolver):
             return type_
         if record.initializer is None:
             return VOID
-        expression = expressions.parse(record.initializer.text)
+        expression = parse(record.initializer.text)
         site = Site(record.initializer, scope)
-        if isinstance(expression, Call):
-            return self.as_type(self.evaluate(expression.callee, site), site)
+        match expression:
+            case Call(written) | Cast(written):
+                return self.as_type(self.evaluate(written, site), site)
         if record.initializer.text in ("true", "false"):
             return BOOL
         inferred = {int: INT, Unsigned: UINT, float: FLOAT}.get(type(self.value(*site)))
@@ -247,7 +249,7 @@ class Lowering(Resolver):
         arguments: list[Fragment] = []
         if (match := _ATTRIBUTE.fullmatch(text)) and (group := match.lastindex or 1) > 1:
             start += match.start(group)
-            parts = expressions.split_arguments(match[group])
+            parts = split_arguments(match[group])
             arguments = [Fragment(part.text, start + part.start) for part in parts]
         return Attribute(
             self._known_as(text),
@@ -274,10 +276,10 @@ class Lowering(Resolver):
 
 def _listed(element: Type, initializer: Site) -> int | Doubt:
     """The length of `x[] = {...}`. HLSL flattens the list, so only some forms can be counted."""
-    whole = expressions.parse(initializer.written.text)
+    whole = parse(initializer.written.text)
     if isinstance(whole, Call):  # GLSL's `float[](...)`
         return len(whole.arguments)
-    parts = whole.operands if isinstance(whole, Operation) and whole.operator == "{}" else ()
+    parts = whole.items if isinstance(whole, Braces) else ()
     if parts and all(_is_one(element, part) for part in parts):
         return len(parts)
     return initializer.doubt("bindlens cannot count")
@@ -285,11 +287,11 @@ def _listed(element: Type, initializer: Site) -> int | Doubt:
 
 def _is_one(type_: Type, value: Expression) -> bool:
     match type_, value:
-        case Scalar(), Literal() | Operation("-", (Literal(),)):
+        case Scalar(), Literal() | Unary("-", Literal()):
             return True
-        case Vector(element, length), Operation("{}", parts):
+        case Vector(element, length), Braces(parts):
             return len(parts) == length and all(_is_one(element, part) for part in parts)
-        case _, Call(Name(name)):
+        case _, Call(Name(name)) | Cast(Name(name)):
             return name == spell(type_)
     return False
 

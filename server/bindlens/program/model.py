@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from bindlens.caches import Caches
+from bindlens.expressions.tree import Expression
 from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language, Stage
 from bindlens.program.annotations import Annotations, Argument
@@ -109,13 +110,16 @@ class Names(Protocol):
 
     def all_statics(self) -> Sequence[Static]: ...
 
+    def statics_containing(self, text: str) -> Sequence[Static]:
+        """Those whose initialiser has this text."""
+
     def structs(self, name: str) -> Sequence[Struct]:
         """The structs of this name that take no type arguments."""
 
-    def type(self, text: str, namespace: tuple[str, ...] = ()) -> Type:
+    def type(self, written: Expression, namespace: tuple[str, ...] = ()) -> Type:
         """What a type written in a function body means; `Unknown` if it is no type."""
 
-    def constant(self, text: str, namespace: tuple[str, ...] = ()) -> int | None:
+    def constant(self, written: Expression, namespace: tuple[str, ...] = ()) -> int | None:
         """The value of an integer or boolean constant expression over global names."""
 
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary, proxy
 
+from bindlens.expressions.tree import Expression
 from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
 from bindlens.program.arithmetic import Specialized
 from bindlens.program.evaluator import Site
@@ -15,7 +16,7 @@ from bindlens.program.model import EntryPoint, Function, Signature, Static
 from bindlens.program.outline import Item, Namespace, Outline, Run
 from bindlens.program.scopes import Instance, Scope
 from bindlens.program.types import Struct, Type, Variable
-from bindlens.syntax import expressions
+from bindlens.syntax.arguments import split_arguments
 from bindlens.syntax.lazy import Lazy
 from bindlens.syntax.records import (
     BlockRecord,
@@ -51,13 +52,14 @@ class _Directory:
         self.statics: dict[str, list[_Found]] = defaultdict(list)
         for item in run.items:
             self._add(item, item.records, ())
-        self._containing: dict[str, list[_Found]] = {}
+        self._containing: dict[tuple[str, bool], list[_Found]] = {}
 
-    def containing(self, text: str) -> list[_Found]:
-        if text not in self._containing:
-            every = (found for group in self.functions.values() for found in group)
-            self._containing[text] = [found for found in every if text in _body(found)]
-        return self._containing[text]
+    def containing(self, text: str, *, statics: bool = False) -> list[_Found]:
+        if (text, statics) not in self._containing:
+            groups = (self.statics if statics else self.functions).values()
+            every = (found for group in groups for found in group)
+            self._containing[text, statics] = [found for found in every if text in _code(found)]
+        return self._containing[text, statics]
 
     def _add(self, item: Item, records: Iterable[Record], owners: tuple[StructRecord, ...]) -> None:
         for record in records:
@@ -110,7 +112,10 @@ class ProgramNames:
         return [self._static(found) for group in groups for found in group]
 
     def all_statics(self) -> list[Static]:
-        groups = (group for d in self._directories for group in d.statics.values())
+        return self.statics_containing("")
+
+    def statics_containing(self, text: str) -> list[Static]:
+        groups = (directory.containing(text, statics=True) for directory in self._directories)
         return [self._static(found) for group in groups for found in group]
 
     def structs(self, name: str) -> list[Struct]:
@@ -123,16 +128,17 @@ class ProgramNames:
                 )
         return [type_ for type_ in found if isinstance(type_, Struct)]
 
-    def type(self, text: str, namespace: Namespace = ()) -> Type:
-        return self._lowering.type(Fragment(text, 0), self._loose_scope(namespace))
+    def type(self, written: Expression, namespace: Namespace = ()) -> Type:
+        site = self._loose_site(namespace)
+        return self._lowering.as_type(self._lowering.evaluate(written, site), site)
 
-    def constant(self, text: str, namespace: Namespace = ()) -> int | None:
-        value = self._lowering.value(Fragment(text, 0), self._loose_scope(namespace))
+    def constant(self, written: Expression, namespace: Namespace = ()) -> int | None:
+        value = self._lowering.evaluate(written, self._loose_site(namespace))
         return int(value) if isinstance(value, int) and not isinstance(value, Specialized) else None
 
-    def _loose_scope(self, namespace: Namespace) -> Scope:
+    def _loose_site(self, namespace: Namespace) -> Site:
         unit = self._outlines[0].expansion.path if self._outlines else ""
-        return Scope(Item((), namespace, unit))
+        return Site(Fragment("", 0), Scope(Item((), namespace, unit)))
 
     def _kept(
         self, found: _Found, make: Callable[[Lowering, _Found], _T], key: object = None
@@ -180,7 +186,7 @@ class ProgramNames:
         if not candidates:
             return None
         best = min(candidates, key=lambda found: found.item.namespace != tuple(scopes))
-        written = expressions.split_arguments(generics[1:-1]) if generics else ()
+        written = split_arguments(generics[1:-1]) if generics else ()
         specializations = (*(part.text for part in written), *entry.specializations)
         return self._entry_point(best, Entry(name, entry.stage, entry.file, specializations))
 
@@ -198,9 +204,10 @@ class ProgramNames:
         return self._kept(found, make, (found.record, entry))
 
 
-def _body(found: _Found) -> str:
-    body = found.record.body if isinstance(found.record, FunctionRecord) else None
-    return body.text if body else ""
+def _code(found: _Found) -> str:
+    record = found.record
+    code = record.body if isinstance(record, FunctionRecord) else record.initializer
+    return code.text if code else ""
 
 
 def _is_private(record: VariableRecord, is_glsl: bool) -> bool:

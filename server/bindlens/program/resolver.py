@@ -5,6 +5,7 @@ from abc import ABC
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bindlens.expressions.tree import Name
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
 from bindlens.program.builtins import builtins
@@ -29,15 +30,12 @@ from bindlens.program.types import (
     Unknown,
     spell,
 )
-from bindlens.syntax import expressions
-from bindlens.syntax.expressions import Name
+from bindlens.syntax.arguments import generic_parameters, split_arguments
 from bindlens.syntax.records import (
     EnumRecord,
     Fragment,
     StructRecord,
 )
-
-_TRUTH = {"true": 1, "false": 0}
 
 
 class Resolver(Definitions, ABC):
@@ -106,7 +104,7 @@ class Resolver(Definitions, ABC):
                 return found
         if site.scope.instance and (found := self._extended(site.scope.instance, name, site)):
             return found
-        return _TRUTH.get(name.name)
+        return None
 
     def _out_of_sight(self, record: Named, item: Item, site: Site) -> bool:
         """HLSL sees only what is above; a Slang enum keeps its cases to itself."""
@@ -177,7 +175,7 @@ class Resolver(Definitions, ABC):
         home = Site(primary.record.name, self.scope_of(primary.item))
         for other in self.index.all(primary.item.namespace, primary.record.name.text):
             if isinstance(record := other.record, StructRecord) and record.specializes:
-                if expressions.generic_parameters(record.generics or "<>"):
+                if generic_parameters(record.generics or "<>"):
                     partial = True
                     continue
                 pair = arguments, self._written_arguments(record, Scope(other.item))
@@ -187,7 +185,7 @@ class Resolver(Definitions, ABC):
         return site.doubt("may be a partial specialisation") if partial else primary
 
     def _written_arguments(self, record: StructRecord, scope: Scope) -> tuple[Value, ...]:
-        parts = expressions.split_arguments((record.specializes or "<>")[1:-1])
+        parts = split_arguments((record.specializes or "<>")[1:-1])
         return tuple(self.value(Fragment(part.text, record.name.start), scope) for part in parts)
 
     def _arguments(self, name: Name, site: Site) -> Arguments:
@@ -233,8 +231,8 @@ class Resolver(Definitions, ABC):
             members = dict(named(record.members() if record.members else ()))
             if name.name not in members:
                 continue
-            generics = {p.name for p in expressions.generic_parameters(record.generics or "<>")}
-            parts = expressions.split_arguments((record.specializes or "<>")[1:-1])
+            generics = {p.name for p in generic_parameters(record.generics or "<>")}
+            parts = split_arguments((record.specializes or "<>")[1:-1])
             bound = {
                 p.text: a for p, a in zip(parts, arguments, strict=False) if p.text in generics
             }
@@ -262,7 +260,7 @@ def _independent(record: StructRecord | EnumRecord, bases: list[Value]) -> list[
     """An unqualified name in a template is not sought in a base that depends on its parameters."""
     if not (isinstance(record, StructRecord) and record.generics):
         return bases
-    parameters = {parameter.name for parameter in expressions.generic_parameters(record.generics)}
+    parameters = {parameter.name for parameter in generic_parameters(record.generics)}
     pairs = zip(record.bases, bases, strict=False)
     return [
         base for written, base in pairs if parameters.isdisjoint(re.findall(r"\w+", written.text))

@@ -1,46 +1,21 @@
-"""The integer arithmetic of `#if`."""
+"""The value of the expression in an `#if` or `#elif`."""
 
-import operator
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from bindlens import limits
+from bindlens.expressions import tree
+from bindlens.expressions.arithmetic import OPERATORS, TESTS, wrap
+from bindlens.expressions.parser import Parser, Unparsed
+from bindlens.expressions.tokens import is_name
 from bindlens.source.expansion import Settings
-from bindlens.source.tokens import Malformed, Token, excerpt, is_name
-
-_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
-_PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
-_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "|": operator.or_,
-    "^": operator.xor,
-    "&": operator.and_,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: abs(a) // abs(b) * (-1 if (a < 0) != (b < 0) else 1),
-    "%": lambda a, b: abs(a) % abs(b) * (-1 if a < 0 else 1),
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-}
-_UNARY: dict[str, Callable[[int], int]] = {"+": operator.pos, "-": operator.neg, "~": operator.inv}
-_INTEGER = re.compile(r"(0x[\da-f]{1,32}|0b[01]{1,128}|0[0-7]{0,64}|[1-9]\d{0,40})([ul]{0,3})")
-_ESCAPES = {"n": 10, "t": 9, "r": 13, "0": 0, "\\": 92, "'": 39, '"': 34}
+from bindlens.source.tokens import Malformed, Token, excerpt
 
 
 class Context(Protocol):
     def is_defined(self, name: str) -> bool: ...
 
     def value_of(self, name: str) -> int:
-        """Of a name that is left after expansion."""
+        """The value of a name that is left after macros are expanded."""
 
     def test(self, name: str, operand: Sequence[Token]) -> bool:
         """The answer to `__has_include(...)`, `__has_feature(...)` and the like."""
@@ -52,143 +27,97 @@ class _Value(NamedTuple):
 
 
 def evaluate(tokens: Sequence[Token], context: Context, settings: Settings) -> bool:
-    """Raises `Malformed`."""
-    return _Evaluator(tokens, context, settings).all()
+    """Whether the condition holds. Raises `Malformed`."""
+    condition = _Condition(tokens, context, settings)
+    try:
+        return condition.value(condition.whole(), live=True).number != 0
+    except Unparsed as error:
+        raise Malformed(str(error)) from None
 
 
-class _Evaluator:
-    """Operands that are not `live`, like the right of `0 &&`, are read but cannot fail."""
-
+class _Condition(Parser):
     def __init__(self, tokens: Sequence[Token], context: Context, settings: Settings) -> None:
-        self._pending = list(reversed(tokens))
+        super().__init__([token.text for token in tokens], [token.start for token in tokens])
+        self._written = tokens
         self._context = context
-        self._bits = settings.integer_bits
-        self._plain = settings.plain_integers
-        self._depth = 0
+        self._settings = settings
+        self._tests: dict[tree.Expression, tuple[str, Sequence[Token]]] = {}
 
-    def all(self) -> bool:
-        value = self._conditional(live=True)
-        if self._pending:
-            raise Malformed(f"has an unexpected {excerpt(self._peek())}")
-        return value.number != 0
-
-    def _peek(self) -> str:
-        return self._pending[-1].text if self._pending else ""
-
-    def _next(self) -> Token:
-        if not self._pending:
-            raise Malformed("is incomplete")
-        return self._pending.pop()
-
-    def _accept(self, text: str) -> bool:
-        return self._peek() == text and bool(self._pending.pop())
-
-    def _expect(self, text: str) -> None:
-        if not self._accept(text):
-            raise Malformed(f"lacks a `{text}`")
-
-    def _nest(self, levels: int) -> None:
-        self._depth += levels
-        if self._depth > limits.NESTING:
-            raise Malformed(f"is nested more than {limits.NESTING} deep")
-
-    def _wrap(self, number: int, unsigned: bool) -> _Value:
-        number &= (1 << self._bits) - 1
-        if not unsigned and number >> (self._bits - 1):
-            number -= 1 << self._bits
-        return _Value(number, unsigned)
-
-    def _conditional(self, live: bool) -> _Value:
-        self._nest(1)
-        value = self._binary(0, live)
-        if self._accept("?"):
-            chosen = value.number != 0
-            yes = self._conditional(live and chosen)
-            self._expect(":")
-            no = self._conditional(live and not chosen)
-            value = self._wrap((yes if chosen else no).number, yes.unsigned or no.unsigned)
-        self._nest(-1)
-        return value
-
-    def _binary(self, lowest: int, live: bool) -> _Value:
-        left = self._unary(live)
-        while (level := _PRECEDENCE.get(self._peek(), -1)) >= lowest:
-            sign = self._next().text
-            decided = sign == ("||" if left.number else "&&")
-            self._nest(1)
-            right = self._binary(level + 1, live and not decided)
-            self._nest(-1)
-            if sign in ("&&", "||"):
-                left = _Value(int((left if decided else right).number != 0))
-            else:
-                left = self._apply(sign, left, right, live)
-        return left
-
-    def _apply(self, sign: str, left: _Value, right: _Value, live: bool) -> _Value:
-        shifts = sign in ("<<", ">>")
-        unsigned = left.unsigned or (right.unsigned and not shifts)
-        a, b = self._wrap(left.number, unsigned).number, self._wrap(right.number, unsigned).number
-        if sign in _COMPARISONS:
-            return _Value(int(_COMPARISONS[sign](a, b)))
-        if (shifts and not 0 <= b < self._bits) or (sign in ("/", "%") and b == 0):
-            if live:
-                raise Malformed(f"shifts by {b} bits" if shifts else "divides by zero")
-            return _Value(0, unsigned)
-        return self._wrap(_ARITHMETIC[sign](a, b), unsigned)
-
-    def _unary(self, live: bool) -> _Value:
-        signs = []
-        while self._peek() in _UNARY or self._peek() == "!":
-            signs.append(self._next().text)
-        value = self._primary(live)
-        for sign in reversed(signs):
-            if sign == "!":
-                value = _Value(int(not value.number))
-            else:
-                value = self._wrap(_UNARY[sign](value.number), value.unsigned)
-        return value
-
-    def _primary(self, live: bool) -> _Value:
-        text = self._next().text
-        if text == "(":
-            value = self._conditional(live)
-            self._expect(")")
-            return value
-        if text == "defined":
-            return _Value(int(self._defined()))
-        if not is_name(text):
-            return self._literal(text)
-        if self._accept("("):
-            operand = self._operand()
-            return _Value(int(live and self._context.test(text, operand)))
-        return _Value(self._context.value_of(text))
+    def word(self) -> tree.Expression:
+        """A name becomes its number at once. A test waits, since it may be in a skipped operand."""
+        if not is_name(self.tokens[self.at]):
+            raise self.unexpected()
+        name = self.take()
+        if name == "defined":
+            number = int(self._defined())
+        elif self.tokens[start := self.at] == "(":
+            self.skip_brackets()
+            test = tree.Call(tree.Name(name), ())
+            self._tests[test] = name, self._written[start + 1 : self.at - 1]
+            return test
+        else:
+            number = self._context.value_of(name)
+        return tree.Literal(str(number), number)
 
     def _defined(self) -> bool:
-        bracketed = self._accept("(")
-        name = self._next().text
-        if not is_name(name):
+        bracketed = self.accept("(")
+        if not is_name(name := self.take()):
             raise Malformed("gives `defined` no name")
         if bracketed:
-            self._expect(")")
+            self.expect(")")
         return self._context.is_defined(name)
 
-    def _operand(self) -> list[Token]:
-        tokens, depth = [], 0
-        while depth or not self._accept(")"):
-            tokens.append(self._next())
-            depth += (tokens[-1].text == "(") - (tokens[-1].text == ")")
-        return tokens
+    def value(self, node: tree.Expression, live: bool) -> _Value:
+        """An operand that is not `live`, like the right of `0 &&`, is read but cannot fail."""
+        match node:
+            case tree.Literal():
+                return self._integer(node)
+            case tree.Call() if node in self._tests:
+                return _Value(int(live and self._context.test(*self._tests[node])))
+            case tree.Unary(symbol, operand):
+                return self._apply(symbol, [self.value(operand, live)], live)
+            case tree.Binary():
+                steps = node.chain()
+                left = self.value(steps[0].left, live)
+                for step in steps:
+                    decided = step.operator == ("||" if left.number else "&&")
+                    right = self.value(step.right, live and not decided)
+                    left = self._apply(step.operator, [left, right], live)
+                return left
+            case tree.Conditional(condition, then, otherwise):
+                holds = self.value(condition, live).number != 0
+                yes, no = (
+                    self.value(then, live and holds),
+                    self.value(otherwise, live and not holds),
+                )
+                return self._wrap((yes if holds else no).number, yes.unsigned or no.unsigned)
+        raise Malformed("has an operator that the preprocessor does not know")
 
-    def _literal(self, text: str) -> _Value:
-        if match := _INTEGER.fullmatch(text.lower()):
-            digits, suffix = match.groups()
-            if self._plain:
-                number = int(digits) if digits.isdigit() else int(digits, 0) * text.startswith("0x")
-                return self._wrap(number, unsigned=False)
-            number = int(digits, 8 if digits.isdigit() and digits[0] == "0" else 0)
-            return self._wrap(number, "u" in suffix or number >> 63 != 0)
-        if len(text) == 3 and text[0] == "'":
-            return _Value(ord(text[1]))
-        if len(text) == 4 and text.startswith("'\\") and text[2] in _ESCAPES:
-            return _Value(_ESCAPES[text[2]])
-        raise Malformed(f"has an unexpected {excerpt(text)}")
+    def _apply(self, symbol: str, operands: list[_Value], live: bool) -> _Value:
+        key, shifts = (symbol, len(operands)), symbol in ("<<", ">>")
+        if key not in OPERATORS:
+            raise Malformed(f"has an unexpected {excerpt(symbol)}")
+        unsigned = operands[0].unsigned or (operands[-1].unsigned and not shifts)
+        numbers = [self._wrap(each.number, unsigned).number for each in operands]
+        too_far = shifts and not 0 <= numbers[1] < self._settings.integer_bits
+        if too_far or (symbol in ("/", "%") and numbers[1] == 0):
+            if live:
+                raise Malformed(f"shifts by {numbers[1]} bits" if shifts else "divides by zero")
+            return _Value(0, unsigned)
+        return self._wrap(OPERATORS[key](*numbers), unsigned and key not in TESTS)
+
+    def _integer(self, literal: tree.Literal) -> _Value:
+        text, number = literal.text, literal.value
+        if not isinstance(number, int):
+            raise Malformed(f"has an unexpected {excerpt(text)}")
+        if text[0] == "'":
+            return _Value(number)
+        if not self._settings.plain_integers:
+            return self._wrap(number, "u" in text.lower() or number >> 63 != 0)
+        if not text.startswith("0x"):  # there is no octal or binary
+            digits = text.rstrip("uUlL")
+            number = int(digits) if digits.isdigit() else 0
+        return self._wrap(number, unsigned=False)
+
+    def _wrap(self, number: int, unsigned: bool) -> _Value:
+        return _Value(wrap(number, self._settings.integer_bits, unsigned=unsigned), unsigned)

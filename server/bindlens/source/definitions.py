@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from bindlens.expressions.tokens import is_name
 from bindlens.source.expansion import Defines
-from bindlens.source.tokens import Malformed, Token, is_name, tokenize
+from bindlens.source.tokens import Malformed, Token, tokenize
 
 _HEAD = re.compile(r"([\w$]+)(?:\(([^)]*+)(\)?))?")
 

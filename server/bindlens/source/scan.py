@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
+from bindlens.expressions.tokens import LITERAL
 from bindlens.findings import Location
 from bindlens.source.text import Text
-from bindlens.source.tokens import LITERAL
 
 _MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 512  # in one file; and as many continued lines
 _MAX_MARKS = limits.FILE_BYTES // 8  # quotes and slashes, each of which costs a step

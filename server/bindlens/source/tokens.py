@@ -6,23 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from bindlens import limits
+from bindlens.expressions.tokens import TOKEN
 
-# An unclosed string ends with its line. A lone apostrophe, as in `#error don't`, opens nothing.
-LITERAL = (
-    r'"(?:(?<=R")(?<![^\WuUL8]R")(?P<fence>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
-    r'|(?:[^"\\\n]++|\\.)*+"?)'
-    r"|'(?:[^'\\\n]|\\.){1,4}'"
-)
-_TOKEN = re.compile(
-    rf"""(\s*+)(
-        (?:u8|[uUL])?R?(?:{LITERAL})
-      | \.?\d(?:[eEpP][+-]|[\w.])*+
-      | [\w$]++
-      | \#\# | \.\.\. | :: | -> | \+\+ | -- | && | \|\| | <<=? | >>=? | [-+*/%&|^<>=!]=
-      | \S
-    )""",
-    re.VERBOSE,
-)
 _JOINING = re.compile(r"[\w$][\w$\"']|\.[\d.]|\d\.|([-+&|<>:#/])\1|[-+*/%&|^<>=!]=|->|/\*")
 
 
@@ -50,15 +35,11 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, start: int = 0, macro: str | None = None) -> list[Token]:
-    matches = islice(_TOKEN.finditer(text.rstrip(), start), limits.MACRO_TOKENS + 1)
+    matches = islice(TOKEN.finditer(text.rstrip(), start), limits.MACRO_TOKENS + 1)
     tokens = [Token(match[2], match[1], macro, *match.span(2)) for match in matches]
     if len(tokens) > limits.MACRO_TOKENS:
         raise TooLarge(TOO_MANY_TOKENS)
     return tokens
-
-
-def is_name(text: str) -> bool:
-    return text.replace("$", "_").isidentifier()
 
 
 def would_join(left: str, right: str) -> bool:

@@ -215,6 +215,12 @@ def test_hidden_slots_have_roles():
             "binding3 set1",
         ),
         ("return defaultGetDescriptorFromHandle(h);", "binding2 set1"),
+        ("int None = 0; return defaultGetDescriptorFromHandle(h);", "binding2 set1"),
+        (
+            "const BindlessDescriptorOptions typed = BindlessDescriptorOptions::None;"
+            "return defaultGetDescriptorFromHandle(h, typed);",
+            "binding3 set1",
+        ),
     ],
 )
 def test_a_program_may_resolve_handles_itself(body, heap):
@@ -223,6 +229,15 @@ def test_a_program_may_resolve_handles_itself(body, heap):
         export T getDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> h) {{ {body} }}
     """
     assert slots(laid_out("spirv", source)).get("ResourceDescriptorHeap") == heap
+
+
+def test_bindless_options_that_are_not_known_put_the_heap_in_doubt():
+    source = """
+        uniform RWTexture2D<float>.Handle image;
+        export T getDescriptorFromHandle<T : IOpaqueDescriptor>(DescriptorHandle<T> h)
+        { return defaultGetDescriptorFromHandle(h, choose()); }
+    """
+    assert "BindlessDescriptorOptions" in laid_out("spirv", source).bindings[-1].doubt.cause
 
 
 def test_patches_streams_and_mesh_outputs_count_one_vertex():

@@ -51,6 +51,7 @@ PRELUDE = "\n".join(
         "struct RayDesc { float3 Origin; float TMin; float3 Direction; float TMax; };",
         "struct BuiltInTriangleIntersectionAttributes { float2 barycentrics; };",
         "namespace vk { struct BufferPointer<T, let Alignment : int = 0> { T* _ptr; }; }",
+        "enum BindlessDescriptorOptions { None, VkMutable };",
         "enum __DynamicResourceKind { General, Sampler };",
         *(f"interface {name} {{}}" for name in _INTERFACES.split()),
         *(f"typedef {old} {new};" for old, names in _ALIASES.items() for new in names.split()),

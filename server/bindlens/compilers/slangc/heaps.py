@@ -1,19 +1,19 @@
 """The hidden set through which Vulkan and WebGPU reach descriptor handles."""
 
-import re
 from collections.abc import Iterable, Iterator
-from weakref import WeakKeyDictionary
 
 from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.footprint import Other
 from bindlens.compilers.slangc.platforms import Heaps
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.layout.describe import Descriptor, descriptor
 from bindlens.layout.model import Binding, Kind, Reason, Role, Why
 from bindlens.program.model import Program
 from bindlens.program.resources import HLSL_RESOURCES, SAMPLER, Traits
 from bindlens.program.types import Block, Resource
-from bindlens.source.text import Text
+from bindlens.program.usage import HEAPS, CodeSearch
 
 _WITHOUT_SET = frozenset({"spvDescriptorHeapEXT", "spvBindlessTextureNV"})
 _MUTABLE = {Descriptor.SAMPLER: 0, Descriptor.COMBINED: 1}
@@ -27,12 +27,10 @@ _TYPED = _MUTABLE | {
     Descriptor.UNIFORM_BUFFER: 6,
     Descriptor.STORAGE_BUFFER: 7,
 }
-_MENTIONS: WeakKeyDictionary[Text, bool] = WeakKeyDictionary()
-_HEAPS = {"Resource": HLSL_RESOURCES["Texture2D"], "Sampler": SAMPLER}
-_MENTION = re.compile(
-    r"\b(?:(Resource|Sampler)DescriptorHeap\b|DescriptorHandle\s*<\s*(\w+)"
-    r"|(\w+)\s*(?:<[^;(){}]{0,200}>\s*)?(?:\.|::)\s*Handle\b)"
-)
+# By the value of a `BindlessDescriptorOptions`.
+_BY_OPTION: dict[int | None, dict[Descriptor, int]] = {0: _TYPED, 1: _MUTABLE}
+_DEFAULT = "defaultGetDescriptorFromHandle"
+_HEAPS = dict(zip(HEAPS, (HLSL_RESOURCES["Texture2D"], SAMPLER), strict=True))
 
 
 def heap_bindings(
@@ -42,16 +40,24 @@ def heap_bindings(
     heaps, options = rules.platform.heaps, rules.options
     if heaps in (Heaps.BUILT_IN, Heaps.INLINE) or options.capabilities & _WITHOUT_SET:
         return []
-    held = {_descriptor(traits) for traits in (*handles, *_mentioned(program))}
+    search = CodeSearch(program)
+    held = {_descriptor(traits) for traits in (*handles, *_mentioned(search))}
     held.discard(Descriptor.ACCELERATION_STRUCTURE)  # its handle is its address
-    if not held or (numbers := _numbers(program)) is None:
+    if not held or not (chosen := _bindless_options(program, search)):
         return []
+    known = _BY_OPTION.get(chosen.pop()) if len(chosen) == 1 else None
+    numbers = known or _MUTABLE
     indices: dict[int, bool] = {}
     for kind in held:
         index = numbers.get(kind, _OTHERS) if kind and heaps is Heaps.BINDING_PER_KIND else 0
         indices[index] = indices.get(index, True) and kind is Descriptor.SAMPLER
     asked = options.heap_from
     _, space, _, doubt = board.first_fit(Other.SPACES, 1, "", max(asked.space, 0) if asked else 0)
+    if known is None and heaps is Heaps.BINDING_PER_KIND:
+        detail = "is not given one constant `BindlessDescriptorOptions`"
+        doubt = doubt or Doubt(
+            DoubtKind.NOT_EVALUATED, _DEFAULT, search.first_use(_DEFAULT), detail
+        )
     reason = Reason(Why.NEW_SPACE, flag=asked.flag if asked else None)
     return [
         Binding(
@@ -63,34 +69,18 @@ def heap_bindings(
     ]
 
 
-def _numbers(program: Program) -> dict[Descriptor, int] | None:
-    """None if the program turns handles into descriptors itself, through arrays of its own."""
-    for function in program.names.functions("getDescriptorFromHandle"):
-        if function.body and "export" in function.modifiers:
-            if "defaultGetDescriptorFromHandle" not in function.body:
-                return None
-            return _TYPED if re.search(r"\bNone\b", function.body) else _MUTABLE
-    return _MUTABLE
+def _bindless_options(program: Program, search: CodeSearch) -> set[int | None]:
+    """There are none if the program turns handles into descriptors through arrays of its own."""
+    overrides = program.names.functions("getDescriptorFromHandle")
+    if any(function.body and "export" in function.modifiers for function in overrides):
+        return search.constant_arguments(_DEFAULT, position=1, default=1)
+    return {1}
 
 
-def _mentioned(program: Program) -> Iterator[Traits]:
+def _mentioned(search: CodeSearch) -> Iterator[Traits]:
     """What function bodies take from a heap, or make handles of."""
-    if not any(map(_may_mention, program.texts.values())):
-        return
-    containing = program.names.functions_containing
-    for function in (*containing("Handle"), *containing("DescriptorHeap")):
-        for heap, argument, owner in _MENTION.findall(function.body or ""):
-            if heap:
-                yield _HEAPS[heap]
-            elif isinstance(type_ := program.names.type(argument or owner), Resource | Block):
-                yield type_.traits
-
-
-def _may_mention(text: Text) -> bool:
-    if (known := _MENTIONS.get(text)) is None:
-        words = "DescriptorH", ".Handle", "::Handle"
-        known = _MENTIONS[text] = any(word in text.content for word in words)
-    return known
+    yield from (traits for heap, traits in _HEAPS.items() if search.first_use(heap))
+    yield from (each.traits for each in search.handle_types() if isinstance(each, Resource | Block))
 
 
 def _descriptor(traits: Traits) -> Descriptor | None:

@@ -5,24 +5,44 @@
 3. `interpreter`: what outputs and effects depend on, with every call inlined.
 """
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Hashable, MutableMapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
+from bindlens.caches import cached
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
-from bindlens.program.types import Variable
+from bindlens.program.types import Type, Variable
 from bindlens.program.usage import sketch
+from bindlens.program.usage.body import HEAPS
+from bindlens.program.usage.heaps import reads_in
 from bindlens.program.usage.mentions import Mentions, Sighting, names_freely
 from bindlens.program.usage.scope import Certainty, Scope, members_of
+from bindlens.program.usage.search import CodeSearch
 from bindlens.program.usage.sources import Path
-from bindlens.program.usage.tree import COUNTING, HEAPS
 
-__all__ = ["COUNTING", "HEAPS", "Certainty", "Manner", "Path", "Reach", "Scope", "Sighting"]
+__all__ = [
+    "COUNTING",
+    "HEAPS",
+    "Certainty",
+    "CodeSearch",
+    "Manner",
+    "Path",
+    "Reach",
+    "Scope",
+    "Sighting",
+]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
-_REMEMBERED = 32
-_remembered: dict[object, tuple[_Kept, Certainty]] = {}
+COUNTING = ("IncrementCounter", "DecrementCounter")
+
+
+@cached(1)
+def _interpreted() -> MutableMapping[Hashable, tuple[_Kept, Certainty]]:
+    """A workspace's latest results of the interpreter."""
+    return LRUCache(32)
 
 
 class Manner(NamedTuple):
@@ -57,7 +77,7 @@ class Reach:
     @cached_property
     def _texts(self) -> list[tuple[frozenset[str], Function | Static]]:
         code = self._outline.code
-        return [(sketch.words(text), each) for each in code for text in sketch.texts_of(each)]
+        return [(self._scope.words(text), each) for each in code for text in sketch.texts_of(each)]
 
     @cached_property
     def _mentions(self) -> Mentions:
@@ -68,11 +88,10 @@ class Reach:
         """Reused while the code and the globals that it names are the same objects."""
         named = frozenset(sighting.what for sighting in self._mentions.sightings)
         key = tuple(self._roots), frozenset(self._outline.code), named, self._manner
-        if (kept := _remembered.get(key)) is None:
-            if len(_remembered) >= _REMEMBERED:
-                _remembered.clear()
-            kept = _remembered[key] = self._interpret()
-        return kept
+        results = _interpreted(self._scope.program.caches)
+        if key not in results:
+            results[key] = self._interpret()
+        return results[key]
 
     def _interpret(self) -> tuple[_Kept, Certainty]:
         """The sources that survive, and what holds for every other that is mentioned."""
@@ -95,17 +114,30 @@ class Reach:
         others = Certainty.MAYBE if interpreter.confused else Certainty.NO
         return interpreter.sources.judge(interpreter.needed()), others
 
-    def emitted(self, is_relevant: Callable[[str], bool]) -> Sequence[Sighting]:
+    def emitted(self, handed_on: Set[str], named: Set[str]) -> Sequence[Sighting]:
         """Every mention, in order, when all static initialisers run and nothing is optimised.
 
-        To spare parsing, there are none unless the text of some body or initialiser is relevant.
+        To spare parsing, there are none unless some code may assign, pass, return or count with
+        one of the buffers in `handed_on`, or spells one of `named`.
         """
-        statics = [static for static in self._scope.names.all_statics() if static.initializer]
+        scope = self._scope
+        statics = [static for static in scope.names.all_statics() if static.initializer]
         roots: list[Function | Static] = [*statics, *self._roots]
-        code = sketch.outline(self._scope, roots).code
-        if any(is_relevant(text) for each in code for text in sketch.texts_of(each)):
-            return Mentions(self._scope, roots).sightings
+        reachable = sketch.outline(scope, roots)
+        texts = (text for code in reachable.code for text in sketch.texts_of(code))
+        if not reachable.words.isdisjoint(named) or any(
+            not handed_on.isdisjoint(sketch.handed_on(scope.program.caches, text))
+            for text in texts
+            if not handed_on.isdisjoint(scope.words(text))
+        ):
+            return Mentions(scope, roots).sightings
         return ()
+
+    def heap_types(self, sighting: Sighting) -> Sequence[Type]:
+        """What a heap is read as at this mention: one of these. Empty if that is not known."""
+        at = sighting.mention and sighting.mention.heap_at
+        reads = reads_in(self._scope, sighting.code, frozenset(HEAPS))
+        return next((read.types for read in reads if read.start == at), ())
 
     def could_name(self, what: Variable | str) -> bool:
         """False proves it unused; True proves nothing, but costs little."""
@@ -127,7 +159,7 @@ class Reach:
             return False
         names = {member.name for member in members_of(what)} if what.transparent else {what.name}
         holders = (code for words, code in self._texts if not words.isdisjoint(names))
-        return not any(names_freely(code, names, self._scope.program.language) for code in holders)
+        return not any(names_freely(self._scope, code, names) for code in holders)
 
     def counts_with(self, variable: Variable) -> bool:
         """Whether code certainly calls a buffer's `IncrementCounter` or `DecrementCounter`."""

@@ -1,20 +1,18 @@
 """Operators and the built-in functions without effects, on abstract values."""
 
 import math
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import product
-from typing import Any
 
+from bindlens.expressions.arithmetic import OPERATORS, TESTS, Number, Operators
 from bindlens.program.types import Matrix, Scalar, Type, Vector
 from bindlens.program.usage.bounds import COMPARISONS, Implied, compared, contradict
 from bindlens.program.usage.values import (
     BOOL,
     FLOAT,
     INT,
-    Number,
     Value,
     compose,
     convert,
@@ -28,51 +26,28 @@ from bindlens.program.usage.values import (
     split,
 )
 
-
-def _divide(left: Number, right: Number) -> Number:
-    exact = left / right
-    return exact if isinstance(left, float) or isinstance(right, float) else int(exact)
-
-
-_TESTS: dict[str, Callable[..., Any]] = {
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "!": operator.not_,
-    "&&": lambda left, right: bool(left and right),
-    "||": lambda left, right: bool(left or right),
-    "^^": lambda left, right: bool(left) != bool(right),
-}
-_AS_IN_PYTHON = """
-    floor ceil trunc sqrt sin cos tan exp exp2 log log2 log10 pow fmod
-"""
-_FOLDS: dict[str, Callable[..., Any]] = _TESTS | {
-    "+": lambda left, right=0: left + right,
-    "-": lambda left, right=None: -left if right is None else left - right,
-    "*": operator.mul,
-    "/": _divide,
-    "%": lambda left, right: left - right * int(left / right),
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "~": lambda bits: ~int(bits),
-    "<<": lambda bits, count: bits << count % 32,
-    ">>": lambda bits, count: bits >> count % 32,
-    "abs": abs,
-    "min": min,
-    "max": max,
-    "clamp": lambda x, low, high: min(max(x, low), high),
-    "saturate": lambda x: min(max(x, 0.0), 1.0),
-    "lerp": lambda x, y, share: x + (y - x) * share,
-    "mad": lambda x, y, z: x * y + z,
-    "step": lambda edge, x: float(x >= edge),
-    "sign": lambda x: (x > 0) - (x < 0),
-    "frac": lambda x: x - math.floor(x),
-    "round": round,
-    **{name: getattr(math, name) for name in _AS_IN_PYTHON.split()},
+_ALL_TESTS: Operators = TESTS | {("^^", 2): lambda left, right: bool(left) != bool(right)}
+_TESTS = frozenset(symbol for symbol, _ in _ALL_TESTS)
+_AS_IN_PYTHON = "floor ceil trunc sqrt sin cos tan exp exp2 log log2 log10"
+_FOLDS: Operators = {
+    **OPERATORS,
+    **_ALL_TESTS,
+    ("<<", 2): lambda bits, count: bits << count % 32,
+    (">>", 2): lambda bits, count: bits >> count % 32,
+    ("abs", 1): abs,
+    ("min", 2): min,
+    ("max", 2): max,
+    ("clamp", 3): lambda x, low, high: min(max(x, low), high),
+    ("saturate", 1): lambda x: min(max(x, 0.0), 1.0),
+    ("lerp", 3): lambda x, y, share: x + (y - x) * share,
+    ("mad", 3): lambda x, y, z: x * y + z,
+    ("step", 2): lambda edge, x: float(x >= edge),
+    ("sign", 1): lambda x: (x > 0) - (x < 0),
+    ("frac", 1): lambda x: x - math.floor(x),
+    ("round", 1): round,
+    ("pow", 2): math.pow,
+    ("fmod", 2): math.fmod,
+    **{(name, 1): getattr(math, name) for name in _AS_IN_PYTHON.split()},
 }
 _KEEP_ELEMENT = frozenset({"abs", "min", "max", "clamp", "mad", "NonUniformResourceIndex"})
 _RETYPE = dict.fromkeys(("isnan", "isinf", "isfinite"), BOOL) | {
@@ -87,7 +62,7 @@ _NOT_FOLDED = """
     f16tof32 ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth
 """
 COMPONENTWISE = frozenset(
-    {name for name in _FOLDS if name.isidentifier()}
+    {name for name, _ in _FOLDS if name.isidentifier()}
     | {*_KEEP_ELEMENT, *_RETYPE}
     | frozenset(_NOT_FOLDED.split())
 )
@@ -130,7 +105,7 @@ def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
     numbers = [operand.number for operand in operands]
     if None not in numbers:
         try:
-            return Value(type_, number=fit(_FOLDS[name](*numbers), type_))
+            return Value(type_, number=fit(_FOLDS[name, len(numbers)](*numbers), type_))
         except (KeyError, ArithmeticError, TypeError, ValueError):
             return Value(type_)
     result = mix(type_, operands, name)
@@ -174,7 +149,7 @@ def _implied(test: str, operands: Sequence[Value]) -> Implied:
 def _always_alike(test: str, operands: Sequence[Value]) -> bool:
     """Whether a test has one outcome for all the numbers that its operands are chosen from."""
     cases = product(*(operand.choices for operand in operands))
-    return len({_TESTS[test](*case) for case in cases}) == 1
+    return len({_FOLDS[test, len(case)](*case) for case in cases}) == 1
 
 
 def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
+from bindlens.expressions import tree
 from bindlens.program.model import Static
 from bindlens.program.types import Array, Intrinsic, Resource, Scalar, Struct, Type, Vector
-from bindlens.program.usage import places, tree
+from bindlens.program.usage import places
 from bindlens.program.usage.arithmetic import componentwise
-from bindlens.program.usage.parser import parse_expression
+from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.scope import Global, Scope, home_of, known
 from bindlens.program.usage.sources import Sources
 from bindlens.program.usage.state import Joiner, State, Store
@@ -71,7 +72,7 @@ class Evaluator(ABC):
     def call(self, node: tree.Call) -> Value: ...
 
     @abstractmethod
-    def overloaded(self, symbol: str, node: tree.Expression, *operands: Value) -> Value | None:
+    def overloaded(self, symbol: str, *operands: Value) -> Value | None:
         """The result of a struct's own operator, if the first operand has one."""
 
     def keep(self, *values: Value, surely: bool = True) -> None:
@@ -124,11 +125,11 @@ class Evaluator(ABC):
 
     def elsewhere(self, text: str, type_: Type | None, frame: Frame) -> Value:
         """An initialiser or a default argument, which sees no locals."""
-        if (parsed := parse_expression(text)) is None:
+        if (parsed := self.scope.expression(text)) is None:
             return self.give_up()
         outer = self.frame, self.state
         self.frame, self.state = frame, State({}, {}, NOTHING, certain=True)
-        value = self.initialise(parsed[0], type_)
+        value = self.initialise(cast(tree.Expression, parsed.code), type_)
         self.confused |= bool(self.state.statics)
         self.frame, self.state = outer
         return value
@@ -166,7 +167,7 @@ class Evaluator(ABC):
             return not self.resolve(name)
         if field_index(struct, name.name) is None:
             return False
-        return not (name.qualifiers and self.resolve(name))
+        return not (name.owner and self.resolve(name))
 
     def _name(self, node: tree.Name) -> Value:
         if node.name == THIS:
@@ -179,9 +180,9 @@ class Evaluator(ABC):
         ]
         if values:
             return values[0] if len(values) == 1 else self.give_up(*values)
-        if node.name in tree.HEAPS:
+        if node.name in HEAPS:
             return Value(Intrinsic(node.name), RUNTIME)
-        number = self.scope.names.constant(node.text, self.frame.namespace)
+        number = self.scope.names.constant(node, self.frame.namespace)
         return Value(None if number is None else INT, number=number)
 
     def _literal(self, node: tree.Literal) -> Value:
@@ -191,16 +192,19 @@ class Evaluator(ABC):
         return self.state.locals.get(node.slot) or Value(None, undefined=True)
 
     def _member(self, node: tree.Member) -> Value:
-        return places.read_member(self.evaluate(node.base), node.name)
+        return places.read_member(self.evaluate(node.owner), node.name)
 
     def _index(self, node: tree.Index) -> Value:
-        base, index = self.evaluate(node.base), self.evaluate(node.index)
-        return self.overloaded("[]", node.base, base, index) or self._element(base, index)
+        base, index = self.evaluate(node.base), self._subscript(node)
+        return self.overloaded("[]", base, index) or self._element(base, index)
+
+    def _subscript(self, node: tree.Index) -> Value:
+        return self.evaluate(node.index) if node.index else self.give_up()
 
     def _unary(self, node: tree.Unary) -> Value:
         operand = self.evaluate(node.operand)
         symbol = node.operator
-        return self.overloaded(symbol, node.operand, operand) or componentwise(symbol, (operand,))
+        return self.overloaded(symbol, operand) or componentwise(symbol, (operand,))
 
     def _binary(self, node: tree.Binary) -> Value:
         left, symbol = self.evaluate(node.left), node.operator
@@ -210,9 +214,7 @@ class Evaluator(ABC):
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
-        return self.overloaded(symbol, node.left, left, right) or componentwise(
-            symbol, (left, right)
-        )
+        return self.overloaded(symbol, left, right) or componentwise(symbol, (left, right))
 
     def _perhaps(self, node: tree.Expression) -> None:
         """An operand that is skipped, except before HLSL 2021."""
@@ -263,8 +265,8 @@ class Evaluator(ABC):
         match node:
             case tree.Local(slot):
                 return self._local(node), lambda new: self.state.locals.__setitem__(slot, new)
-            case tree.Member(inner, name):
-                base, write = self.place(inner)
+            case tree.Member(name):
+                base, write = self.place(node.owner)
                 return self._member_place(base, write, name)
             case tree.Index():
                 return self._element_place(node)
@@ -289,8 +291,8 @@ class Evaluator(ABC):
 
     def _element_place(self, node: tree.Index) -> tuple[Value, Callable[[Value], None]]:
         base, write = self.place(node.base)
-        index = self.evaluate(node.index)
-        if (value := self.overloaded("[]", node.base, base, index)) is not None:
+        index = self._subscript(node)
+        if (value := self.overloaded("[]", base, index)) is not None:
             return value, lambda new: self.keep(self.give_up(value, new))
 
         def write_element(new: Value) -> None:

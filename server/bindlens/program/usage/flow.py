@@ -2,12 +2,14 @@
 
 from abc import ABC
 
+from bindlens.expressions import tree
+from bindlens.expressions.arithmetic import Number
 from bindlens.program.types import Array, Intrinsic, Type, innermost
-from bindlens.program.usage import tree
+from bindlens.program.usage import statements
 from bindlens.program.usage.bounds import compared
 from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
 from bindlens.program.usage.state import State, carried, settled
-from bindlens.program.usage.values import BOOL, NOTHING, Number, Value
+from bindlens.program.usage.values import BOOL, NOTHING, Value
 
 _PASSES = 12  # through one loop
 _UNROLLED_STEPS = 150  # a loop with constant bounds is followed pass by pass while it is this cheap
@@ -16,26 +18,26 @@ _TRUE = Value(BOOL, number=True)
 
 
 class Flow(Evaluator, ABC):
-    def run(self, node: tree.Statement | None, state: State | None) -> State | None:
+    def run(self, node: statements.Statement | None, state: State | None) -> State | None:
         """The state after a statement; None if control does not come out of it."""
         if state is None or node is None:
             return state
         self.state = state
         match node:
-            case tree.Block(statements):
-                for statement in statements:
+            case statements.Block():
+                for statement in node.statements:
                     if (state := self.run(statement, state)) is None:
                         break
                 return state
-            case tree.Declare():
+            case statements.Declare():
                 self._declare(node)
-            case tree.If():
+            case statements.If():
                 return self._if(node)
-            case tree.Jump():
+            case statements.Jump():
                 return self._jump(node)
-            case tree.Loop():
+            case statements.Loop():
                 return self._loop(node)
-            case tree.Switch():
+            case statements.Switch():
                 return self._switch(node)
             case _:
                 self.evaluate(node)
@@ -56,8 +58,8 @@ class Flow(Evaluator, ABC):
             state.guard, state.certain = before.guard, before.certain
         return state
 
-    def _declare(self, node: tree.Declare) -> None:
-        type_: Type | None = self.scope.type(node.type, self.frame.namespace)
+    def _declare(self, node: statements.Declare) -> None:
+        type_: Type | None = self.scope.type(node.local.type, self.frame.namespace)
         for length in reversed(node.lengths):
             number = self.evaluate(length).number if length else None
             type_ = type_ and Array(type_, None if number is None else int(number))
@@ -65,9 +67,11 @@ class Flow(Evaluator, ABC):
             value = self.initialise(node.initializer, type_)
         else:
             value = Value(type_, undefined=not (type_ and isinstance(innermost(type_), Intrinsic)))
-        self.state.locals[node.slot] = self.give_up(value).like(type_) if node.lasting else value
+        self.state.locals[node.local.slot] = (
+            self.give_up(value).like(type_) if node.lasting else value
+        )
 
-    def _jump(self, node: tree.Jump) -> State | None:
+    def _jump(self, node: statements.Jump) -> State | None:
         if node.keyword == "discard":
             self.keep()
             return self.state
@@ -77,7 +81,7 @@ class Flow(Evaluator, ABC):
         self.frame.jumps.append((node.keyword, self.state))
         return None
 
-    def _if(self, node: tree.If) -> State | None:
+    def _if(self, node: statements.If) -> State | None:
         test, arms = node.condition, {True: node.then, False: node.otherwise}
         if (
             isinstance(test, tree.Unary)
@@ -96,11 +100,11 @@ class Flow(Evaluator, ABC):
         )
         return self._rejoin(self.joiner.join(then, otherwise, condition), before, mark)
 
-    def _switch(self, node: tree.Switch) -> State | None:
+    def _switch(self, node: statements.Switch) -> State | None:
         selector = self.evaluate(node.selector)
-        labels = [label and self.evaluate(label).number for label, _ in node.cases]
+        labels = [case.label and self.evaluate(case.label).number for case in node.cases]
         before, mark = self.state, len(self.frame.jumps)
-        defaults = [at for at, (label, _) in enumerate(node.cases) if label is None]
+        defaults = [at for at, case in enumerate(node.cases) if case.label is None]
         entries, certain = [*range(len(labels))], bool(selector.sure)
         skippable = not defaults
         if selector.number is not None and labels.count(None) == len(defaults):
@@ -109,19 +113,19 @@ class Flow(Evaluator, ABC):
             ] or defaults
             certain, skippable = True, not entries
         state = None
-        for at, (_, block) in enumerate(node.cases):
+        for at, case in enumerate(node.cases):
             if at in entries:
                 entered = before.under(selector, certain=certain)
                 if selector.sure and isinstance(number := labels[at], int):
                     entered.assume(compared(selector.mark, "==", number).if_true)
                 state = self.joiner.join(state, entered, selector)
-            state = self.run(block, state)
+            state = self.run(case.body, state)
         state = self.land("break", mark, state)
         if skippable:
             state = self.joiner.join(state, before.under(selector, certain=certain), selector)
         return self._rejoin(state, before, mark)
 
-    def _loop(self, node: tree.Loop) -> State | None:
+    def _loop(self, node: statements.Loop) -> State | None:
         """The first passes keep their numbers; then one stands for all the others."""
         before, mark, budget = self.state, len(self.frame.jumps), self.steps - _UNROLLED_STEPS
         entry = before.under(NOTHING, certain=True)
@@ -139,7 +143,7 @@ class Flow(Evaluator, ABC):
             self.keep(carried(before, after), after.guard, surely=False)
         return self._rejoin(after, before, mark)
 
-    def _repeat(self, node: tree.Loop, head: State) -> None:
+    def _repeat(self, node: statements.Loop, head: State) -> None:
         for _ in range(_PASSES):
             entered = self._test(node, head.under(NOTHING, certain=True), first=False)
             tail = entered and self._pass(node, entered)
@@ -149,11 +153,11 @@ class Flow(Evaluator, ABC):
             head = joined
         raise Exhausted
 
-    def _goes_on(self, node: tree.Loop, state: State) -> Number | None:
+    def _goes_on(self, node: statements.Loop, state: State) -> Number | None:
         self.state = state.under(NOTHING, certain=True)
         return self.evaluate(node.condition).number if node.condition else None
 
-    def _test(self, node: tree.Loop, state: State, *, first: bool) -> State | None:
+    def _test(self, node: statements.Loop, state: State, *, first: bool) -> State | None:
         self.state = state
         condition = self.evaluate(node.condition) if node.condition else _TRUE
         certain = not first or bool(condition.sure) or condition.number is not None
@@ -161,7 +165,7 @@ class Flow(Evaluator, ABC):
             self.frame.jumps.append(("break", self.state.under(condition, certain=certain)))
         return None if condition.number == 0 else self.state.under(condition, certain=certain)
 
-    def _pass(self, node: tree.Loop, state: State) -> State | None:
+    def _pass(self, node: statements.Loop, state: State) -> State | None:
         mark = len(self.frame.jumps)
         before = State({}, {}, state.guard, state.certain)
         after = self.land("continue", mark, self.run(node.body, state))

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
+from bindlens.expressions import tree
 from bindlens.limits import NESTING
 from bindlens.program.model import Function
 from bindlens.program.types import Intrinsic, Resource, Struct, Variable
-from bindlens.program.usage import builtins, overloads, tree
+from bindlens.program.usage import builtins, overloads
 from bindlens.program.usage.arithmetic import COMPONENTWISE, MIXING, componentwise
 from bindlens.program.usage.builtins import Behaviour, Effect
 from bindlens.program.usage.evaluator import RESULT, THIS, Frame, select
 from bindlens.program.usage.flow import Flow
-from bindlens.program.usage.parser import parse_body
 from bindlens.program.usage.scope import Scope, home_of, known
 from bindlens.program.usage.sketch import clip_planes
 from bindlens.program.usage.state import State, Store
 from bindlens.program.usage.values import (
+    INT,
     NOTHING,
     RUNTIME,
     Value,
@@ -52,13 +53,13 @@ class Interpreter(Flow):
     def call(self, node: tree.Call) -> Value:
         callee = node.callee
         if isinstance(callee, tree.Member):
-            return self._method(self.place(callee.base), callee.name, node.arguments)
+            return self._method(self.place(callee.owner), callee.name, node.arguments)
         if not isinstance(callee, tree.Name) or self.resolve(callee):
             return self._method(self.place(callee), "operator()", node.arguments)
         name, count = callee.name, len(node.arguments)
         this = self.place(tree.Name(THIS)) if THIS in self.state.locals else None
         candidates: Sequence[Function] = ()
-        if this and not callee.qualifiers and isinstance(struct := contents(this[0].type), Struct):
+        if this and not callee.owner and isinstance(struct := contents(this[0].type), Struct):
             candidates = overloads.methods_of(struct, self.scope.methods(name, count))
         candidates = candidates or self.scope.functions(callee, count, self.frame.within)
         if name in COMPONENTWISE or (name, count) in MIXING:
@@ -72,7 +73,7 @@ class Interpreter(Flow):
                 return self.give_up(*values)
         return self._dispatch(candidates, places, this)
 
-    def overloaded(self, symbol: str, node: tree.Expression, *operands: Value) -> Value | None:
+    def overloaded(self, symbol: str, *operands: Value) -> Value | None:
         if not self.operators or (name := f"operator{symbol}") not in self.operators:
             return None
         type_ = contents(operands[0].type)
@@ -105,9 +106,11 @@ class Interpreter(Flow):
             return componentwise(name, [self.evaluate(node) for node in nodes])
         if function := MIXING.get((name, count)):
             return function(*map(self.evaluate, nodes))
+        if name == "sizeof":
+            return Value(INT)
         if (name, count) == ("select", 3):
             return select(*map(self.evaluate, nodes))
-        if type_ := self.scope.type(callee.text, self.frame.namespace):
+        if type_ := self.scope.type(callee, self.frame.namespace):
             return construct(type_, [self.evaluate(node) for node in nodes])
         places = [self.place(node) for node in nodes]
         return self._behave(
@@ -175,7 +178,7 @@ class Interpreter(Flow):
             return self._behave(
                 function.name, Behaviour(Effect.KEPT, known(signature.result.type), outputs), places
             )
-        body = parse_body(function.body, function.parameter_names)
+        body = self.scope.body(function)
         if body is None or function in self._active or len(self._active) > NESTING:
             return self._unfollowed(places)
         frame = Frame(function.namespace, home_of(function), known(signature.result.type))

@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
+from bindlens.expressions.tree import Expression
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
 from bindlens.program.types import Array, Variable, all_fields
 from bindlens.program.usage import sketch
-from bindlens.program.usage.parser import parse_body, parse_expression
+from bindlens.program.usage.body import HEAPS, Body, Form, Mention
+from bindlens.program.usage.parser import global_names
 from bindlens.program.usage.scope import Certainty, Global, Scope, home_of
-from bindlens.program.usage.tree import HEAPS, Form, Mention
 
 
 class Sighting(NamedTuple):
@@ -28,7 +29,7 @@ class Mentions:
         self._queue: deque[tuple[Function | Static, Certainty]] = deque()
         self._reached: dict[int, Certainty] = {}
         self._named: dict[Variable | str, Certainty] = {}
-        self._conditions: dict[tuple[str, tuple[str, ...]], int | None] = {}
+        self._conditions: dict[tuple[Expression, tuple[str, ...]], int | None] = {}
         self._resolved: dict[tuple[Mention, tuple[str, ...]], Certainty] = {}
         self.sightings: list[Sighting] = []
         self._reach(list(roots), Certainty.YES)
@@ -50,19 +51,21 @@ class Mentions:
     def _visit(self, code: Function | Static, certainty: Certainty) -> None:
         within = home_of(code)
         fields = self._fields(code.owner) if code.owner else ()
-        for text, mentions in _parsed(code):
-            if mentions is None:
+        for text, body in _parsed(self._scope, code):
+            if body is None:
                 self._guess(text)
                 continue
-            for mention in mentions:
+            for name in body.fields if self._scope.program.language is Language.SLANG else ():
+                self._slang_field(name)
+            for mention in body.mentions:
                 # A field hides a global, but a template's fields are not known.
-                here = certainty
-                if mention.form is Form.VARIABLE and not mention.name.qualifiers:
+                here, is_heap = certainty, mention.heap_at is not None
+                if mention.form is Form.VARIABLE and not mention.name.owner:
                     if fields is None:
-                        here = Certainty.MAYBE if mention.name.name not in HEAPS else here
+                        here = here if is_heap else Certainty.MAYBE
                     elif mention.name.name in fields:
                         continue
-                if self._resolved.get((mention, within), Certainty.NO) < here or mention.into:
+                if self._resolved.get((mention, within), Certainty.NO) < here or is_heap:
                     self._resolved[mention, within] = here
                     if self._is_emitted(mention, code.namespace):
                         self._resolve(mention, within, here)
@@ -72,24 +75,24 @@ class Mentions:
         return {field.name for s in structs for field in all_fields(s)} if structs else None
 
     def _is_emitted(self, mention: Mention, namespace: tuple[str, ...]) -> bool:
-        for text, taken in mention.conditions:
-            if (text, namespace) not in self._conditions:
-                self._conditions[text, namespace] = self._constant(text, namespace)
-            value = self._conditions[text, namespace]
+        for test, taken in mention.conditions:
+            if (test, namespace) not in self._conditions:
+                self._conditions[test, namespace] = self._constant(test, namespace)
+            value = self._conditions[test, namespace]
             if value is not None and bool(value) != taken:
                 return False
         return True
 
-    def _constant(self, text: str, namespace: tuple[str, ...]) -> int | None:
+    def _constant(self, test: Expression, namespace: tuple[str, ...]) -> int | None:
         """A uniform or a specialisation constant may have a default, which decides nothing."""
         is_glsl = self._scope.program.language is Language.GLSL
-        for word in sketch.words(text):
+        for word in global_names(test) or ():
             for found in self._scope.globals.get(word, ()):
                 variable = found.variable
                 specialised = variable.annotations.qualifier("constant_id")
                 if not is_glsl or "const" not in variable.modifiers or specialised:
                     return None
-        return self._scope.names.constant(text, namespace)
+        return self._scope.names.constant(test, namespace)
 
     def _resolve(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
         scope, name = self._scope, mention.name
@@ -106,10 +109,13 @@ class Mentions:
             self._reach(methods, certainty if sure else Certainty.MAYBE)
         if scope.program.language is Language.SLANG and mention.form is not Form.CALL:
             self._guess_code(name.name)  # a property, or `.` after a type or namespace
-            if mention.form is Form.FIELD:
-                for found in scope.globals.get(name.name, ()):
-                    if found.root.namespace:
-                        self._sight(mention, found, Certainty.MAYBE)
+
+    def _slang_field(self, name: str) -> None:
+        """After a `.`, Slang may also name a property, or something in a type or a namespace."""
+        self._guess_code(name)
+        for found in self._scope.globals.get(name, ()):
+            if found.root.namespace:
+                self._sight(None, found, Certainty.MAYBE)
 
     def _variable(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
         candidates = self._scope.variables(mention.name, within)
@@ -124,7 +130,7 @@ class Mentions:
             self._sight(mention, mention.name.name, certainty)
 
     def _guess(self, text: str) -> None:
-        for word in sorted(sketch.words(text)):
+        for word in sorted(self._scope.words(text)):
             self._guess_code(word)
             for found in (word,) if word in HEAPS else self._scope.globals.get(word, ()):
                 self._sight(None, found, Certainty.MAYBE)
@@ -144,16 +150,13 @@ class Mentions:
 _BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
 
 
-def names_freely(code: Function | Static, names: Set[str], language: Language) -> bool:
+def names_freely(scope: Scope, code: Function | Static, names: Set[str]) -> bool:
     """Whether one of these names may stand for a global in this code."""
     return any(
-        mentions is None
-        or any(
-            mention.name.name in names
-            and (mention.form is not Form.FIELD or language is Language.SLANG)
-            for mention in mentions
-        )
-        for _, mentions in _parsed(code)
+        body is None
+        or any(mention.name.name in names for mention in body.mentions)
+        or (scope.program.language is Language.SLANG and not names.isdisjoint(body.fields))
+        for _, body in _parsed(scope, code)
     )
 
 
@@ -163,11 +166,7 @@ def _asks_length(mention: Mention, variable: Variable) -> bool:
     return is_sized and mention.member == "length" and not mention.subscripts
 
 
-def _parsed(code: Function | Static) -> Iterator[tuple[str, Sequence[Mention] | None]]:
+def _parsed(scope: Scope, code: Function | Static) -> Iterator[tuple[str, Body | None]]:
     for text in sketch.texts_of(code):
-        if isinstance(code, Function) and text is code.body:
-            body = parse_body(text, code.parameter_names)
-            yield text, body and body.mentions
-        else:
-            expression = parse_expression(text)
-            yield text, expression and expression[1]
+        is_body = isinstance(code, Function) and text is code.body
+        yield text, scope.body(code) if is_body else scope.expression(text)

@@ -1,47 +1,53 @@
 """The statements of a function body, for HLSL, Slang and GLSL alike."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 
-from bindlens.program.usage import tree
-from bindlens.program.usage.expression_parser import (
-    TYPE_PREFIXES,
-    ExpressionParser,
-    Unparsed,
-    is_name,
+from bindlens.expressions import tree
+from bindlens.expressions.parser import ASSIGNMENT, TYPE_MODIFIERS, Parser, Unparsed
+from bindlens.expressions.tokens import is_name, split
+from bindlens.expressions.tree import Expression, Local, Node
+from bindlens.program.usage.statements import (
+    Block,
+    Case,
+    Declare,
+    If,
+    Jump,
+    Loop,
+    Statement,
+    Switch,
 )
-from bindlens.program.usage.tree import Body, Expression, Statement
+
+_LARGEST_CONSTANT = 128  # nodes, with the constant locals in it written out
 
 
-@lru_cache(maxsize=8192)
-def parse_body(text: str, parameters: tuple[str, ...] = ()) -> Body | None:
-    """None if it cannot be read."""
-    parser = _Parser(text, parameters)
-    try:
-        code = parser.statement()
-    except (Unparsed, RecursionError):
-        return None
-    return None if parser.tokens[parser.at] else Body(code, tuple(parser.mentions))
+def global_names(expression: Expression) -> set[str] | None:
+    """The names in an expression that may be a constant. None if it reads a local variable."""
+    names: set[str] = set()
+    pending: list[Node] = [expression]
+    for _ in range(_LARGEST_CONSTANT):
+        if not pending:
+            return names
+        node = pending.pop()
+        if isinstance(node, Local):
+            if node.value is None:
+                break
+            pending.append(node.value)
+        elif isinstance(node, tree.Name):
+            names.add(node.name)
+        pending += node.children()
+    return None
 
 
-@lru_cache(maxsize=8192)
-def parse_expression(text: str) -> tuple[Expression, tuple[tree.Mention, ...]] | None:
-    """An initialiser or a default argument. None if it cannot be read."""
-    parser = ExpressionParser(text, ())
-    try:
-        code = parser.expression()
-    except (Unparsed, RecursionError):
-        return None
-    return None if parser.tokens[parser.at] else (code, tuple(parser.mentions))
+class BodyParser(Parser):
+    deepest = 200
 
-
-class _Parser(ExpressionParser):
-    def __init__(self, text: str, parameters: tuple[str, ...]) -> None:
-        super().__init__(text, parameters)
+    def __init__(self, text: str, parameters: Sequence[str]) -> None:
+        super().__init__(*split(text))
+        self.locals = {name: Local(slot) for slot, name in enumerate(parameters)}
         self._slots = len(parameters)
 
     def statement(self) -> Statement:
-        while self.tokens[self.at] == "[":
+        while self.tokens[self.at] == "[":  # an attribute
             self.skip_brackets()
         if read := _KEYWORDS.get(self.tokens[self.at]):
             self.at += 1
@@ -58,68 +64,74 @@ class _Parser(ExpressionParser):
         return node
 
     def _block(self) -> Statement:
-        return self._scoped(lambda: self._statements_until("}", take=True))
+        block = self._scoped(lambda: self._statements_until("}"))
+        self.at += 1
+        return block
 
-    def _statements_until(self, *closers: str, take: bool = False) -> tree.Block:
+    def _statements_until(self, *closers: str) -> Block:
         statements = []
         while self.tokens[self.at] not in closers:
             statements.append(self.statement())
-        self.at += take
-        return tree.Block(statements)
+        return Block(tuple(statements))
 
     def _declaration(self) -> Statement | None:
+        """None, with nothing consumed, unless a type and a name come next."""
         tokens, start = self.tokens, self.at
-        while tokens[start] in TYPE_PREFIXES and tokens[start] not in self.locals:
-            start += 1
-        prefixes = tokens[self.at : start]
-        if tokens[start] in ("struct", "class", "enum"):
-            self.at = start
+        modifiers = self._modifiers()
+        type_: Expression | None = None
+        if "struct" in modifiers or tokens[self.at] in ("class", "enum"):
             self._skip_type_definition()
-            return self._declarators("", prefixes) if tokens[self.at] != ";" else tree.Block([])
-        if tokens[start] in self.locals or (end := self.type_end(start)) is None:
-            return None
-        type_ = " ".join(tokens[start:end])
-        while tokens[end] == "[" and "]" in tokens[end + 1 : end + 3]:  # `float[2] pair`
-            end, type_ = tokens.index("]", end) + 1, ""
-        while tokens[end] in TYPE_PREFIXES and is_name(tokens[end + 1]):
-            end += 1
-        if not is_name(tokens[end]):
-            return None
-        self.at = end
-        return self._declarators(type_, prefixes)
+            return self._declarators(None, modifiers) if tokens[self.at] != ";" else Block(())
+        if (is_name(first := tokens[self.at]) and first not in self.locals) or first == "::":
+            type_ = self.type_name()
+            while tokens[self.at] == "[":  # `float[2] pair`
+                self.skip_brackets()
+                type_ = None
+            modifiers += self._modifiers()
+            if is_name(tokens[self.at]):
+                unsigned = type_ and "unsigned" in modifiers and tree.Unary("unsigned", type_)
+                return self._declarators(unsigned or type_, modifiers)
+        self.at = start
+        return None
+
+    def _modifiers(self) -> list[str]:
+        tokens, start = self.tokens, self.at
+        while tokens[self.at] in TYPE_MODIFIERS:
+            if not is_name(tokens[self.at + 1]) and tokens[self.at + 1] not in ("::", "{"):
+                break
+            self.at += 1
+        return tokens[start : self.at]
 
     def _skip_type_definition(self) -> None:
         while self.tokens[self.at] != "{":
             if self.take() == ";":
-                raise Unparsed
+                raise self.unexpected()
         start = self.at
         self.skip_brackets()
-        if "(" in self.tokens[start : self.at]:  # its methods would go unseen
-            raise Unparsed
+        if "(" in self.tokens[start : self.at]:
+            raise Unparsed("has a local type with methods")
 
-    def _declarators(self, type_: str, prefixes: list[str]) -> Statement:
-        declared: list[Statement] = [self._declarator(type_, prefixes)]
+    def _declarators(self, type_: Expression | None, modifiers: list[str]) -> Statement:
+        declared = [self._declarator(type_, modifiers)]
         while self.accept(","):
-            declared.append(self._declarator(type_, prefixes))
-        return declared[0] if len(declared) == 1 else tree.Block(declared)
+            declared.append(self._declarator(type_, modifiers))
+        return declared[0] if len(declared) == 1 else Block(tuple(declared))
 
-    def _declarator(self, type_: str, prefixes: list[str]) -> tree.Declare:
-        name, slot = self.take(), self._slots
-        self._slots += 1
-        lengths: list[Expression | None] = []
+    def _declarator(self, type_: Expression | None, modifiers: list[str]) -> Declare:
+        name, lengths = self.take(), []
         while self.accept("["):
             lengths.append(None if self.tokens[self.at] == "]" else self.expression())
             self.expect("]")
-        if self.accept(":"):  # a semantic, or in Slang the type
-            self.at = self.type_end(self.at) or self.at
-        start = self.at + 1
-        self.types[slot], self.receiver = type_, (start, type_)
-        initializer = self.assignment() if self.accept("=") else None
-        if initializer and "const" in prefixes and (text := self.global_text(start)):
-            self.constants[slot] = f"({text})"
-        self.locals[name] = slot
-        lasting = "static" in prefixes and "const" not in prefixes
-        return tree.Declare(slot, type_, lengths, initializer, lasting)
+        if self.accept(":"):  # a semantic, or the type of Slang's `let x : T`
+            written = self.type_name()
+            type_ = written if type_ in (tree.Name("let"), tree.Name("var")) else type_
+        initializer = self.expression(ASSIGNMENT) if self.accept("=") else None
+        is_const = "const" in modifiers
+        is_constant = initializer and is_const and global_names(initializer) is not None
+        local = Local(self._slots, type=type_, value=initializer if is_constant else None)
+        self.locals[name] = local
+        self._slots += 1
+        return Declare(local, tuple(lengths), initializer, "static" in modifiers and not is_const)
 
     def _bracketed(self) -> Expression:
         self.expect("(")
@@ -127,75 +139,56 @@ class _Parser(ExpressionParser):
         self.expect(")")
         return node
 
-    def _if(self) -> Statement:
-        start = self.at
-        condition = self._bracketed()
-        text = self.global_text(start)
-        then = self._arm(text, taken=True)
-        otherwise = self._arm(text, taken=False) if self.accept("else") else None
-        return tree.If(condition, then, otherwise)
+    def _expression_until(self, closer: str) -> Expression | None:
+        node = None if self.tokens[self.at] == closer else self.expression()
+        self.expect(closer)
+        return node
 
-    def _arm(self, condition: str | None, *, taken: bool) -> Statement:
-        return self.under(condition, lambda: self._scoped(self.statement), taken=taken)
+    def _if(self) -> Statement:
+        condition, then = self._bracketed(), self._scoped(self.statement)
+        return If(condition, then, self._scoped(self.statement) if self.accept("else") else None)
 
     def _for(self) -> Statement:
-        return self._scoped(self._for_parts)
-
-    def _for_parts(self) -> Statement:
         self.expect("(")
         first = self.statement()
-        condition = None if self.tokens[self.at] == ";" else self.expression()
-        self.expect(";")
-        step = None if self.tokens[self.at] == ")" else self.expression()
-        self.expect(")")
-        return tree.Block([first, tree.Loop(condition, step, self.statement(), tests_first=True)])
+        condition, step = self._expression_until(";"), self._expression_until(")")
+        return Block((first, Loop(condition, self.statement(), step, tests_first=True)))
 
     def _while(self) -> Statement:
-        condition = self._bracketed()
-        return tree.Loop(condition, None, self._scoped(self.statement), tests_first=True)
+        return Loop(self._bracketed(), self._scoped(self.statement), None, tests_first=True)
 
     def _do(self) -> Statement:
         body = self._scoped(self.statement)
         self.expect("while")
-        return tree.Loop(self._bracketed(), None, body, tests_first=False)
+        return Loop(self._bracketed(), body, None, tests_first=False)
 
     def _switch(self) -> Statement:
-        return self._scoped(self._cases)
-
-    def _cases(self) -> Statement:
-        selector = self._bracketed()
+        selector, cases = self._bracketed(), []
         self.expect("{")
-        cases: list[tuple[Expression | None, tree.Block]] = []
         while not self.accept("}"):
-            label = None
             if not self.accept("default"):
                 self.expect("case")
-                label = self.assignment()
-            self.expect(":")
-            cases.append((label, self._statements_until("case", "default", "}")))
-        return tree.Switch(selector, cases)
+            label = self._expression_until(":")
+            cases.append(Case(label, self._statements_until("case", "default", "}")))
+        return Switch(selector, tuple(cases))
 
     def _jump(self) -> Statement:
-        keyword = self.tokens[self.at - 1]
-        self.receiver = self.at, tree.RETURNED
-        value = None if self.tokens[self.at] == ";" else self.expression()
-        self.expect(";")
-        return tree.Jump(keyword, value)
+        return Jump(self.tokens[self.at - 1], self._expression_until(";"))
 
     def _skip(self) -> Statement:
         self.at -= 1
         while not self.accept(";"):
             self.skip_brackets()
-        return tree.Block([])
+        return Block(())
 
 
-_KEYWORDS: dict[str, Callable[[_Parser], Statement]] = {
-    "{": _Parser._block,
-    "if": _Parser._if,
-    "for": _Parser._for,
-    "while": _Parser._while,
-    "do": _Parser._do,
-    "switch": _Parser._switch,
-    **dict.fromkeys(("return", "break", "continue", "discard"), _Parser._jump),
-    **dict.fromkeys((";", "typedef", "using", "precision", "_Static_assert"), _Parser._skip),
+_KEYWORDS: dict[str, Callable[[BodyParser], Statement]] = {
+    "{": BodyParser._block,
+    "if": BodyParser._if,
+    "for": lambda parser: parser._scoped(parser._for),
+    "while": BodyParser._while,
+    "do": BodyParser._do,
+    "switch": lambda parser: parser._scoped(parser._switch),
+    **dict.fromkeys(("return", "break", "continue", "discard"), BodyParser._jump),
+    **dict.fromkeys((";", "typedef", "using", "precision", "_Static_assert"), BodyParser._skip),
 }

@@ -1,7 +1,6 @@
 """Reading and writing the fields, components and elements of abstract values."""
 
 import re
-from functools import lru_cache
 
 from bindlens.program.types import Array, Intrinsic, Matrix, Resource, Scalar, Struct, Type, Vector
 from bindlens.program.usage.scope import known
@@ -97,12 +96,11 @@ def _tainted(value: Value, index: Value) -> Value:
     return mix(value.type, (value, index))
 
 
-@lru_cache(maxsize=1024)
 def _swizzle(name: str) -> tuple[tuple[int, ...], ...]:
     """The path to each component of `xzy` or `_m01_m10`; none if it is neither."""
     for letters in ("xyzw", "rgba"):
-        if not name.strip(letters) and set(name) <= set(letters):
-            return tuple((letters.index(letter),) for letter in name)
+        if not name.strip(letters):
+            return tuple([(letters.index(letter),) for letter in name])
     return tuple(
         (int(row) - (not zero_based), int(column) - (not zero_based))
         for zero_based, row, column in _MATRIX_ELEMENT.findall(name)

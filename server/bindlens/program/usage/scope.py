@@ -1,17 +1,21 @@
 """What the names in a function body refer to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from bindlens.caches import cached
+from bindlens.expressions.tree import Expression, Name
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.types import Block, Open, Struct, Type, Unknown, Variable
-from bindlens.program.usage.tree import Name
+from bindlens.program.usage.body import Body, parse_body
 
 _T = TypeVar("_T")
+_WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Certainty(IntEnum):
@@ -35,7 +39,7 @@ class Scope:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.names = program.names
-        self._types: dict[tuple[str, tuple[str, ...]], Type | None] = {}
+        self._types: dict[tuple[Expression | None, tuple[str, ...]], Type | None] = {}
 
     @cached_property
     def globals(self) -> dict[str, list[Global]]:
@@ -67,10 +71,23 @@ class Scope:
             for function in self.names.functions(name)
         ]
 
-    def type(self, text: str, namespace: tuple[str, ...]) -> Type | None:
-        key = text, namespace
+    def words(self, text: str) -> frozenset[str]:
+        """The identifiers in a text. Finding them takes far less time than parsing it."""
+        return _words(self.program.caches, text)
+
+    def body(self, code: Function | Static) -> Body | None:
+        """A function's body or a static's initialiser. None if it has none that can be read."""
+        if isinstance(code, Static):
+            return self.expression(code.initializer or "")
+        return parse_body(self.program.caches, code.body or "", code.parameter_names)
+
+    def expression(self, text: str) -> Body | None:
+        return parse_body(self.program.caches, text, None)
+
+    def type(self, written: Expression | None, namespace: tuple[str, ...]) -> Type | None:
+        key = written, namespace
         if key not in self._types:
-            self._types[key] = known(self.names.type(text, namespace)) if text else None
+            self._types[key] = known(self.names.type(written, namespace)) if written else None
         return self._types[key]
 
     def variables(self, name: Name, within: tuple[str, ...]) -> Sequence[Global | Static]:
@@ -93,6 +110,11 @@ class Scope:
         if name not in self.function_names:
             return ()
         return _accepting([f for f in self.names.functions(name) if f.owner], arity)
+
+
+@cached(16384)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))
 
 
 def known(type_: Type | None) -> Type | None:
@@ -141,7 +163,10 @@ def _visible(
 ) -> list[_T]:
     """Those of the innermost scope that has any; else any that `using` or a base may bring in."""
     homes = [(candidate, home(candidate)) for candidate in candidates]
-    qualifiers = name.qualifiers
+    qualifiers: tuple[str, ...] = ()
+    while isinstance(name.owner, Name):
+        name = name.owner
+        qualifiers = name.name, *qualifiers
     if qualifiers[:1] == ("",):
         qualifiers, within = qualifiers[1:], ()
     for depth in range(len(within), -1, -1):

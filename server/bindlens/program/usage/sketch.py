@@ -5,19 +5,25 @@ It parses nothing, so it can only prove that a global is not used.
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from bindlens.caches import cached
 from bindlens.program.model import Function, Static
 from bindlens.program.usage.scope import Scope
 
 _WORD = re.compile(r"[^\W\d]\w*")
+_HANDED_ON = re.compile(r"\b([^\W\d]\w*)\b(?!\s*(?:\[|\.(?!\s*(?:In|De)crementCounter)))")
 _EFFECTS = frozenset({"IncrementCounter", "DecrementCounter", "Consume"})
 
 
-@lru_cache(maxsize=16384)
 def words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text))
+
+
+@cached(16384)
+def handed_on(text: str) -> frozenset[str]:
+    """The words that are not subscripted, and call no method but a counting one."""
+    return frozenset(_HANDED_ON.findall(text))
 
 
 class Outline(NamedTuple):
@@ -30,7 +36,7 @@ def outline(scope: Scope, roots: Iterable[Function | Static]) -> Outline:
     pending: list[Function | Static] = [*roots, *scope.implicit_functions]
     while pending:
         texts = [text for code in pending for text in texts_of(code)]
-        fresh = set().union(*map(words, texts)) - found.words
+        fresh = set().union(*map(scope.words, texts)) - found.words
         found.code.extend(pending)
         found.words.update(fresh)
         pending = [f for name in fresh & scope.function_names for f in scope.names.functions(name)]
@@ -63,7 +69,7 @@ def statics_with_effects(scope: Scope) -> list[Static]:
         if static.initializer
         and "(" in static.initializer
         and not (
-            words(static.initializer).isdisjoint(_EFFECTS)
-            and words(static.initializer).isdisjoint(scope.function_names)
+            scope.words(static.initializer).isdisjoint(_EFFECTS)
+            and scope.words(static.initializer).isdisjoint(scope.function_names)
         )
     ]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bindlens.program.memo import kept_on_declaration
+from bindlens.caches import cached_on_owner
 from bindlens.program.types import (
     Array,
     Block,
@@ -85,6 +85,6 @@ def holds_resources(type_: Type) -> bool:
     return isinstance(element, Resource | Block)
 
 
-@kept_on_declaration
+@cached_on_owner
 def _struct_holds_resources(struct: Struct) -> bool:
     return any(holds_resources(field.type) for field in all_fields(struct))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from bindlens.program.memo import kept_on_declaration
+from bindlens.caches import cached_on_owner
+from bindlens.expressions.arithmetic import Number, wrap
 from bindlens.program.types import (
     Array,
     Block,
@@ -18,8 +19,6 @@ from bindlens.program.types import (
 )
 from bindlens.program.usage.bounds import Implied
 from bindlens.program.usage.scope import known
-
-Number = int | float
 
 RUNTIME = 1  # the source that stands for inputs, and for all else that no compiler can foresee
 BOOL, INT, FLOAT = Scalar("bool", 4), Scalar("int", 4), Scalar("float", 4)
@@ -109,7 +108,7 @@ def compose(type_: Type | None, parts: Sequence[Value]) -> Value:
     return whole
 
 
-@kept_on_declaration
+@cached_on_owner
 def _fields(struct: Struct) -> tuple[tuple[Type | None, ...], dict[str, int]]:
     fields = all_fields(struct)
     return tuple(known(f.type) for f in fields), {f.name: at for at, f in enumerate(fields)}
@@ -150,7 +149,7 @@ def _weight(type_: Type) -> int:
     return each * count if isinstance(count, int) else each
 
 
-@kept_on_declaration
+@cached_on_owner
 def _struct_weight(struct: Struct) -> int:
     return sum(_weight(field.type) for field in all_fields(struct))
 
@@ -190,12 +189,7 @@ def fit(number: Number | None, type_: Type | None) -> Number | None:
         return bool(number)
     if is_real(scalar):
         return float(number)
-    span = 1 << 8 * scalar.size
-    return (
-        int(number) % span
-        if "uint" in scalar.name
-        else (int(number) + span // 2) % span - span // 2
-    )
+    return wrap(int(number), 8 * scalar.size, unsigned="uint" in scalar.name)
 
 
 def convert(value: Value, type_: Type | None) -> Value:

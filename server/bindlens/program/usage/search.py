@@ -1,0 +1,162 @@
+"""Questions about all of a program's code, called or not. Later layers never search its text."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from bindlens.caches import cached, cached_on_owner
+from bindlens.expressions import tree
+from bindlens.expressions.parser import Parser, Unparsed
+from bindlens.expressions.tokens import is_name, split
+from bindlens.findings import Span
+from bindlens.program.model import Function, Program, Static
+from bindlens.program.resources import ResourceClass, Special
+from bindlens.program.types import Resource, Type, Variable, innermost
+from bindlens.program.usage.body import HEAPS
+from bindlens.program.usage.heaps import HeapRead, reads_in
+from bindlens.program.usage.scope import Scope, members_of
+from bindlens.source.text import Text
+
+
+class CodeSearch:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._scope = Scope(program)
+
+    def spells(self, name: str, function: Function) -> bool:
+        """Whether this identifier stands in the function's body."""
+        return name in self._scope.words(function.body or "")
+
+    def names(self, variable: Variable) -> bool:
+        """Whether any function spells its name or, for a `cbuffer`, that of a member."""
+        members = members_of(variable) if variable.transparent else ()
+        names = {each.name for each in (variable, *members)}
+        bodies = (entry.function.body or "" for entry in self._program.entry_points)
+        if any(not names.isdisjoint(self._scope.words(body)) for body in bodies):
+            return True
+        return not names.isdisjoint(self._every_word)
+
+    def first_use(self, name: str, followed_by: str | None = None) -> Span | None:
+        """The first place where a function has this identifier, perhaps before a given token."""
+        for function in self._functions_spelling(name):
+            start = _first_use(self._program.caches, function.body or "", name, followed_by)
+            if start is not None and function.body_span:
+                return function.body_span.part(start, start + len(name))
+        return None
+
+    def with_attribute(self, *names: str) -> list[Function]:
+        """The functions that have one of these attributes, on themselves or on a parameter."""
+        if not any(self._is_written(name.rpartition("::")[2]) for name in names):
+            return []
+        functions = self._program.names.all_functions()
+        return [each for each in functions if not each.attribute_names.isdisjoint(names)]
+
+    def constant_arguments(self, callee: str, position: int, default: int) -> set[int | None]:
+        """The values that calls pass in one position. None stands for any that is not known."""
+        values: set[int | None] = set()
+        for function in self._functions_spelling(callee):
+            if (body := self._scope.body(function)) is None:
+                values.add(None)
+            for node in body.code.walk() if body else ():
+                match node:
+                    case tree.Call(tree.Name(name), given) if name == callee:
+                        constant, namespace = self._program.names.constant, function.namespace
+                        is_given = position < len(given)
+                        values.add(constant(given[position], namespace) if is_given else default)
+        return values
+
+    def handle_types(self) -> Iterator[Type]:
+        """Each `T` of Slang's `DescriptorHandle<T>` and `T.Handle` in a function's body."""
+        if not any(map(self._is_written, ("DescriptorHandle", ".Handle", "::Handle"))):
+            return
+        for function in self._program.names.functions_containing("Handle"):
+            for written in _handles(self._program.caches, function.body or ""):
+                if type_ := self._scope.type(written, function.namespace):
+                    yield type_
+
+    @cached_property
+    def heaps(self) -> dict[str, bool]:
+        """Whether each heap holds samplers. Slang's `__DynamicResource` arrays are heaps too."""
+        found: dict[str, bool] = {}
+        if self._is_written("DescriptorHeap"):
+            found |= dict(zip(HEAPS, (False, True), strict=True))
+        if self._is_written("__DynamicResource"):
+            for variable in (each for module in self._program.modules for each in module.variables):
+                type_ = innermost(variable.type)
+                if isinstance(type_, Resource) and type_.traits.special is Special.DYNAMIC:
+                    found[variable.name] = type_.traits.resource_class is ResourceClass.SAMPLER
+        return found
+
+    def heap_reads(self) -> Iterator[tuple[Span, HeapRead]]:
+        """Every subscript on one of `heaps`, with the place of the heap's name."""
+        for code in self._heap_holders:
+            for read in reads_in(self._scope, code, self.heaps.keys()):
+                whole = code.variable().initializer if isinstance(code, Static) else code.body_span
+                if whole:
+                    yield whole.part(read.start, read.start + len(read.heap)), read
+
+    @property
+    def names_a_heap(self) -> bool:
+        return bool(self._heap_holders)
+
+    @cached_property
+    def _heap_holders(self) -> list[Function | Static]:
+        """The code that holds the name of a heap."""
+        names = self._program.names
+        found: list[Function | Static] = []
+        for heap in self.heaps:
+            found += *names.functions_containing(heap), *names.statics_containing(heap)
+        return list(dict.fromkeys(found))
+
+    def _functions_spelling(self, name: str) -> Sequence[Function]:
+        functions = self._program.names.functions_containing(name) if self._is_written(name) else ()
+        return [function for function in functions if self.spells(name, function)]
+
+    def _is_written(self, characters: str) -> bool:
+        """Whether any file holds them. Most programs fail this test, and no body is looked at."""
+        for text in self._program.texts.values():
+            if characters not in (known := _searches(text)):
+                known[characters] = characters in text.content
+            if known[characters]:
+                return True
+        return False
+
+    @cached_property
+    def _every_word(self) -> frozenset[str]:
+        functions = self._program.names.all_functions()
+        return frozenset().union(*(self._scope.words(each.body or "") for each in functions))
+
+
+@cached_on_owner
+def _searches(_text: Text) -> dict[str, bool]:
+    """A table of what has been found in this text, and what has not."""
+    return {}
+
+
+@cached(1024)
+def _first_use(text: str, name: str, followed_by: str | None) -> int | None:
+    tokens, starts = split(text)
+    for token, following, start in zip(tokens, [*tokens[1:], ""], starts, strict=False):
+        if token == name and followed_by in (None, following):
+            return start
+    return None
+
+
+@cached(1024)
+def _handles(text: str) -> list[tree.Expression]:
+    """Each type is parsed alone, since the rest of the body may be beyond the parser."""
+    tokens, starts = split(text)
+    parser = Parser(tokens, starts)
+    found: list[tree.Expression] = []
+    for at, token in enumerate(tokens):
+        if is_name(token) and tokens[at - 1] not in (".", "::"):
+            try:
+                parts = parser.type_at(at).walk()
+            except Unparsed:
+                continue
+            for part in parts:
+                match part:
+                    case tree.Name("DescriptorHandle", _, (held,)):
+                        found.append(held)
+                    case tree.Name("Handle", held) if held:
+                        found.append(held)
+    return found

@@ -1,0 +1,49 @@
+from bindlens.program.types import spell
+from bindlens.program.usage import CodeSearch
+from fixture import layout
+
+
+def searched(text):
+    program = layout(text).program
+    return program, CodeSearch(program)
+
+
+def test_a_use_is_a_whole_token():
+    program, search = searched("""
+        //- a.hlsl: dxc -T ps_6_0
+        float table[2], spare;
+        float main() : SV_Target { float my_table = 1, table2 = sizeof(table); return table [1]; }
+    """)
+
+    def before(span):
+        place = program.locate(span)
+        return program.texts[place.path].content[: place.start]
+
+    assert before(search.first_use("table")).endswith("sizeof(")
+    assert before(search.first_use("table", followed_by="[")).endswith("return ")
+    assert search.first_use("tab") is None
+    assert [search.names(variable) for variable in program.modules[0].variables] == [True, False]
+
+
+def test_functions_by_attribute():
+    _, search = searched("""
+        //- a.hlsl: dxc -T ps_6_0 -spirv
+        void marked([[vk::ext_reference]] float x) {}
+        void main() {}
+    """)
+    assert [function.name for function in search.with_attribute("vk::ext_reference")] == ["marked"]
+    assert search.with_attribute("vk::ext_literal") == []
+
+
+def test_handles_are_found_in_a_body_that_cannot_be_parsed():
+    _, search = searched("""
+        //- a.slang: slangc -target spirv
+        struct S { int Handle; };
+        void f(S s) {
+            Texture2D<float4>.Handle a; DescriptorHandle<ConstantBuffer<S>> b; s.Handle = ;
+        }
+    """)
+    assert [spell(type_) for type_ in search.handle_types()] == [
+        "Texture2D<float4>",
+        "ConstantBuffer<S>",
+    ]
