@@ -13,6 +13,7 @@ class DoubtKind(Enum):
     MACRO_IN_FORCE = auto()
     # The command line.
     NOT_MODELLED = auto()
+    UNKNOWN_FLAG = auto()
     NO_SINGLE_STAGE = auto()
     # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
     NO_ENTRY_POINT = auto()
@@ -41,6 +42,7 @@ WORDS = {
     DoubtKind.UNREAD: "{detail}",
     DoubtKind.MACRO_IN_FORCE: "whether `{name}` is in force",
     DoubtKind.NOT_MODELLED: "`{name}`, which is not modelled",
+    DoubtKind.UNKNOWN_FLAG: "`{name}`, which is no known option of {detail}",
     DoubtKind.NO_SINGLE_STAGE: "`{name}`, since the command line gives no single stage",
     DoubtKind.NO_ENTRY_POINT: "which resources the entry point uses, and none is known",
     DoubtKind.MAYBE_USED: "whether the compiler counts `{name}` as used",

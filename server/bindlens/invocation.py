@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
+from typing import NamedTuple
 
 
 class CommandError(Exception):
@@ -124,6 +125,25 @@ class UncertainFlag:
     example: tuple[str, ...]  # arguments that it could stand for, to see what they would move
 
 
+class Affects(Flag):
+    """The numbers that an option may change."""
+
+    UNLISTED = auto()  # it may add a resource, but it moves none of those that are listed
+    AUTOMATIC_SLOTS = auto()
+    WRITTEN_SLOTS = auto()
+    OFFSETS = auto()
+    LOCATIONS = auto()
+    SLOTS = AUTOMATIC_SLOTS | WRITTEN_SLOTS
+    EVERYTHING = SLOTS | OFFSETS | LOCATIONS
+
+
+class UnmodelledOption(NamedTuple):
+    """An option that the compiler has, and whose effect on the layout bindlens does not follow."""
+
+    text: str  # as written, with its values
+    affects: Affects
+
+
 @dataclass(frozen=True, slots=True)
 class Invocation:
     """A parsed command line. Equal invocations of equal files have equal layouts."""
@@ -138,5 +158,9 @@ class Invocation:
     include_paths: tuple[str, ...] = ()
     include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
     options: Hashable = None  # the compiler's own frozen record, read by its package alone
+    vulkan_version: tuple[int, int] | None = None  # if the command line asks for one
+    unmodelled: tuple[UnmodelledOption, ...] = ()
+    idle_flags: tuple[str, ...] = ()  # they place Vulkan bindings, but nothing is made for Vulkan
+    unknown_flags: tuple[str, ...] = ()  # those that the modelled version of the compiler refuses
     guessed: bool = False  # bindlens made the command up; no error may rest on it
     uncertain_flags: tuple[UncertainFlag, ...] = ()  # not among the arguments

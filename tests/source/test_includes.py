@@ -53,12 +53,10 @@ def test_search_order():
     assert words(project.expand(**settings, search_includers=True)) == "near far up v"
 
 
-def test_forced_and_built_in_headers():
-    project = Project("#include <vk/spirv.h>\nN", first="#define N 1")
-    expansion = project.expand(
-        forced_includes=("first",), builtin_headers=frozenset({"vk/spirv.h"})
-    )
-    assert (words(expansion), expansion.troubles) == ("1", ())
+def test_a_built_in_header_need_not_be_found():
+    project = Project("#include <vk/spirv.h>\nend")
+    expansion = project.expand(builtin_headers=frozenset({"vk/spirv.h"}))
+    assert (words(expansion), expansion.troubles) == ("end", ())
 
 
 def test_a_trouble_in_a_header_names_the_way_there():

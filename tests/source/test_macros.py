@@ -72,7 +72,7 @@ TRUE = [
     "defined ONE && defined(ONE) && !defined TWO && !TWO",
     "HAS_ONE && TWICE(ONE) == 2",
     '__has_include("header") && __has_include(<header>) && !__has_include("other")',
-    "defined(__has_include) && !defined(__has_feature) && !__has_feature(x) && !true",
+    "defined(__has_include) && !defined(__has_feature) && !true",
 ]
 
 
@@ -90,7 +90,6 @@ def test_conditions(condition):
         ("0x7fffffff + 1 < 0", {"integer_bits": 32}),
         ("true", {"boolean_literals": True}),
         ("defined __has_feature", {"feature_tests": ("__has_feature",)}),
-        ("__has_feature(templates)", {"features": frozenset({"templates"})}),
     ],
 )
 def test_conditions_that_differ_between_compilers(condition, settings):

@@ -1,11 +1,12 @@
-"""The compilers, behind one door. Each package has `scan`, `parse`, `request`, `allocate`."""
+"""The compilers, behind one door. Each package has the functions of `_Package`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
 from bindlens.compilers.options import Given
+from bindlens.compilers.unmodelled import doubt_options
 from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.layout.model import Layout
 from bindlens.program.front_end import FrontEnd
@@ -13,11 +14,13 @@ from bindlens.program.model import Program, Request
 
 
 class _Package(Protocol):
-    def scan(self, arguments: Sequence[str]) -> Iterator[Given]:
+    def scan(self, arguments: Sequence[str]) -> list[Given]:
         """The inputs, and the options that affect layout. Raises CommandError."""
 
     def parse(self, arguments: Sequence[str], directory: str) -> Invocation:
         """Read a command line, the program's name first. Raises CommandError."""
+
+    def known_flags(self, invocation: Invocation) -> list[str]: ...
 
     def request(self, invocation: Invocation) -> Request: ...
 
@@ -51,13 +54,19 @@ def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
 
 def scan_command(compiler: Compiler, arguments: Sequence[str]) -> list[Given]:
     """Group a command line's words into inputs and options, without judging their values."""
-    return list(_package(compiler).scan(arguments))
+    return _package(compiler).scan(arguments)
+
+
+def known_flags(invocation: Invocation) -> list[str]:
+    """Every option of the program that this command line runs, to match a mistyped one against."""
+    return _package(invocation.compiler).known_flags(invocation)
 
 
 def lay_out(invocation: Invocation, front_end: FrontEnd) -> Layout:
     package = _package(invocation.compiler)
     program = front_end.build(package.request(invocation))
     layout = package.allocate(invocation, program)
+    doubt_options(layout)
     _doubt_what_was_not_read(layout)
     return layout
 

@@ -27,6 +27,9 @@ class Request:
     prelude: str = ""  # source text of the compiler's own structs, aliases and constants
     intrinsics: frozenset[str] = frozenset()  # names, as `vk::SpirvType`, to keep as `Intrinsic`
     specializations: tuple[str, ...] = ()  # arguments for the global `type_param`s, in order
+    unscoped_enums: bool = False  # a Slang `enum` puts its cases in the scope around it
+    # The settings of each command-line module, by its first file, that does not use `settings`.
+    module_settings: tuple[tuple[str, Settings], ...] = ()
     macro: str | None = None  # a macro whose final value is wanted as `Program.macro`
 
 

@@ -72,10 +72,12 @@ class Loader:
         self._preprocessor = Preprocessor(files)
         self._loaded = LRUCache[Hashable, Links](most_items, lambda it: min(it.weight, most_items))
 
-    def load(self, request: Request, path: str) -> Links:
+    def load(self, request: Request, path: str, module: str) -> Links:
+        """`module` is the first file of the module that `path` is part of."""
+        settings = dict(request.module_settings).get(module, request.settings)
         macro = request.macro if path == request.units[0][0] else None
-        expansion = self._preprocessor.expand(path, request.settings, macro)
-        loaded = self._loaded.get(key := (request.language, request.settings, macro, path))
+        expansion = self._preprocessor.expand(path, settings, macro)
+        loaded = self._loaded.get(key := (request.language, settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
             outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
             loaded = self._loaded[key] = Links(outline, self.files, request)
@@ -105,7 +107,7 @@ class ModuleGraph:
 
     def _primary(self, path: str) -> str:
         """A file that says `implementing` is laid out as part of its module."""
-        links = self._load(path).links
+        links = self._load(path, path).links
         found = (target for record, _, target in links if record.keyword == "implementing")
         return next(filter(None, found), path)
 
@@ -121,7 +123,7 @@ class ModuleGraph:
     def _add_file(self, path: str, module: Sources, via: Location | None) -> None:
         if path in self.outlines:
             return
-        loaded = self._load(path)
+        loaded = self._load(path, module.path if module.outlines else path)
         expansion = loaded.outline.expansion
         module.outlines.append(loaded.outline)
         self.outlines[path], self._links[path] = loaded.outline, loaded.links

@@ -109,7 +109,8 @@ class Resolver(Definitions, ABC):
     def _out_of_sight(self, record: Named, item: Item, site: Site) -> bool:
         """HLSL sees only what is above; a Slang enum keeps its cases to itself."""
         if self.request.language is Language.SLANG:
-            return isinstance(record, Enumerator) and not _is_unscoped(record.enum)
+            by_default = self.request.unscoped_enums
+            return isinstance(record, Enumerator) and not _is_unscoped(record.enum, by_default)
         name = record.enum.name if isinstance(record, Enumerator) else record.name
         if item is site.scope.item:
             return name.start > site.written.start
@@ -247,8 +248,8 @@ def _word(record: Named) -> str:
     return record.name if isinstance(record, Enumerator) else record.name.text
 
 
-def _is_unscoped(enum: EnumRecord) -> bool:
-    return not enum.name.text or is_marked(enum, "UnscopedEnum")
+def _is_unscoped(enum: EnumRecord, by_default: bool) -> bool:
+    return (by_default and not enum.scoped) or not enum.name.text or is_marked(enum, "UnscopedEnum")
 
 
 def _unordered(value: Value) -> Value:

@@ -18,7 +18,6 @@ class Settings:
     defines: Defines = ()
     include_paths: tuple[str, ...] = ()
     include_aliases: tuple[tuple[str, str], ...] = ()
-    forced_includes: tuple[str, ...] = ()
     builtin_headers: frozenset[str] = frozenset()  # the compiler has them; they bind nothing
     search_includers: bool = False  # look beside every file on the include stack, as MSVC does
     expand_before_paste: bool = False  # the operands of `##` are expanded first, as fxc does
@@ -26,8 +25,10 @@ class Settings:
     plain_integers: bool = False  # `#if` has no unsigned, octal or binary numbers
     strict_continuation: bool = False  # a backslash with blanks after it continues no line
     boolean_literals: bool = False  # `#if true` holds, as in C++
-    feature_tests: tuple[str, ...] = ()  # `__has_feature` and the like, that count as defined
-    features: frozenset[str] = frozenset()  # the operands for which those tests hold
+    # Built-in macros that ask the compiler a question, such as `__has_feature`.
+    feature_tests: tuple[str, ...] = ()
+    # The operands for which each test holds. A condition that uses any other test is a `Trouble`.
+    features: tuple[tuple[str, frozenset[str]], ...] = ()
     version_defines: Callable[[str], Defines] | None = None  # what a `#version` line changes
 
 

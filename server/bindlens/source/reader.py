@@ -326,6 +326,8 @@ class _Test(NamedTuple):
     def value_of(self, name: str) -> int:
         if name in ("true", "false") and self.state.settings.boolean_literals:
             return int(name == "true")
+        if name in self.state.settings.feature_tests:
+            raise Malformed(f"depends on {excerpt(name)}, which is not modelled")
         self.is_defined(name)
         return 0
 
@@ -335,9 +337,11 @@ class _Test(NamedTuple):
             return header.name in self.state.settings.builtin_headers or bool(
                 self.state.find(header)
             )
-        if not name.startswith(("__has_", "__is_")):
-            raise Malformed(f"calls {excerpt(name)}, and there is no such macro")
-        return _as_written(operand) in self.state.settings.features
+        if (holds_for := dict(self.state.settings.features).get(name)) is not None:
+            return _as_written(operand) in holds_for
+        if name in self.state.settings.feature_tests:
+            raise Malformed(f"depends on {excerpt(name)}, which is not modelled")
+        raise Malformed(f"calls {excerpt(name)}, and there is no such macro")
 
 
 def _as_written(tokens: Sequence[Token]) -> str:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 from weakref import proxy
 
@@ -43,7 +42,7 @@ class Unit:
         self._files = files
         self._memory = memory
         self._settings = settings
-        self._rules = replace(settings, defines=(), forced_includes=())
+        self._rules = replace(settings, defines=())
         self._table = MacroTable(dict(memory.predefined(settings.defines, settings.feature_tests)))
         # Held weakly: a cycle would keep every version of an edited file until a collection.
         find = partial(Unit._find, proxy(self))
@@ -60,8 +59,7 @@ class Unit:
         except Unreadable as error:
             main = Reader(FileMemory(Text(path, "")), self._state)
             main.output.report(_unreadable(error, os.path.basename(path), top))
-        forced = [Include(Header(name, False), top) for name in self._settings.forced_includes]
-        includes = chain(forced, main.read())
+        includes = main.read()
         entry = Include(Header(path, False), top)
         self._stack.append(_Frame(main, includes, entry, (os.path.dirname(path),), Cost(0, 0)))
         body = None

@@ -2,7 +2,7 @@ import pytest
 
 from bindlens import compilers
 from bindlens.invocation import CommandError, Entry, Stage, Target
-from fixture import slots
+from fixture import layout, slots
 
 
 def parse(line):
@@ -39,6 +39,9 @@ def test_targets():
         ("-Zpr -Zpc a.hlsl", "contradict"),
         ("-fvk-t-shift 10 a.hlsl b.hlsl", "not a whole number"),
         ("-auto-binding-space -1 a.hlsl", "negative"),
+        ("-spirv -fvk-t-shift 0x10 0 a.hlsl", "not a whole number"),
+        ("-force-rootsig-ver rootsig_1_2 a.hlsl", "no root signature version"),
+        ("-dumpbin a.cso", "reads compiled shaders"),
     ],
 )
 def test_mistakes(line, message):
@@ -55,6 +58,12 @@ def test_mistakes(line, message):
         ("-T cs_6_2 -enable-16bit-types", "__HLSL_ENABLE_16_BIT && !defined(__spirv__)"),
         ("-T cs_6_0 -spirv -fspv-target-env=vulkan1.2", "__SPIRV_MINOR_VERSION__ == 5"),
         ("-T cs_6_0 -D FAST", "FAST == 1 && __hlsl_dx_compiler && !defined(__cplusplus)"),
+        ("-T cs_6_0 -DN=0 -DN=1", "N == 1"),
+        ("-T cs_6_0", "__GNUC__ == 4 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__"),
+        ("-T cs_6_0", "__FLT_MANT_DIG__ == 24 && defined __VERSION__ && !defined __INT_MAX__"),
+        ("-T cs_6_0", "__has_feature(__is_enum__) && !__has_feature(hlsl_vk_buffer_pointer)"),
+        ("-T cs_6_0", "__has_extension(cxx_range_for) && !__has_feature(cxx_range_for)"),
+        ("-T cs_6_0 -spirv", "__has_feature(hlsl_vk_buffer_pointer)"),
     ],
 )
 def test_predefined_macros(options, condition):
@@ -65,3 +74,21 @@ def test_predefined_macros(options, condition):
         #endif
         [numthreads(1, 1, 1)] void main() {{}}
     """)
+
+
+@pytest.mark.parametrize("condition", ["__has_builtin(__builtin_expect)", "__INCLUDE_LEVEL__ > 0"])
+def test_a_question_that_only_clang_can_answer_is_a_doubt(condition):
+    laid_out = layout(f"//- a.hlsl: dxc\n#if {condition}\n#endif")
+    assert "is not modelled" in laid_out.doubts[0].cause
+
+
+@pytest.mark.parametrize(
+    ("line", "flag", "in_force"),
+    [
+        ("-O3 -O0", "-Od", True),
+        ("-Od -O2", "-Od", False),
+        ("-fspv-use-descriptor-heap -fspv-use-emulated-heap", "-fspv-use-descriptor-heap", False),
+    ],
+)
+def test_the_last_of_two_rival_flags_wins(line, flag, in_force):
+    assert (flag in parse(f"a.hlsl {line}").options.flags) == in_force

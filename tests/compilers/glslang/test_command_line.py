@@ -5,6 +5,7 @@ import pytest
 
 from bindlens.compilers import parse_command
 from bindlens.invocation import CommandError, Stage
+from fixture import slots
 
 HERE = os.path.abspath("/shaders")
 
@@ -50,3 +51,23 @@ def test_macros_and_include_paths():
 def test_refusals(command, message):
     with pytest.raises(CommandError, match=message):
         parse(command)
+
+
+def test_a_preamble_is_one_line():
+    invocation = parse("glslang -V '-P#undef A' '-P#define B 1\n#define C 2' a.vert")
+    assert (invocation.defines, invocation.unmodelled) == ((("A", None), ("B", "1")), ())
+
+
+@pytest.mark.parametrize(
+    ("command", "slot"),
+    [
+        ("glslang -V --sub 0x10", "binding1"),
+        ("glslang -V --sub 010", "binding11"),
+        ("glslang -V --sub 5 0 7 0", "binding8"),
+        ("glslc -fubo-binding-base 0x10", "binding17"),
+        ("glslc -fubo-binding-base frag 010", "binding9"),
+    ],
+)
+def test_each_program_reads_numbers_in_its_own_way(command, slot):
+    shader = "layout(set = 0, binding = 1) uniform Frame { vec4 tint; } frame; void main() {}"
+    assert list(slots(f"//- a.frag: {command}\n#version 450\n{shader}").values()) == [slot]

@@ -2,11 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from bindlens.compilers.options import INPUT, Given, Option, Scanner
+from bindlens.compilers.dxc.option_table import (
+    PINNED,
+    READ_BINARIES,
+    SCANNER,
+    reaches,
+)
+from bindlens.compilers.options import (
+    INPUT,
+    Given,
+    unknown_flags,
+    unmodelled,
+    vulkan_binding_flags,
+    vulkan_version,
+)
 from bindlens.invocation import (
     PROFILE_STAGES,
     CommandError,
@@ -20,6 +33,9 @@ from bindlens.program.types import Order
 LIBRARY = "lib"
 _PROFILE = re.compile(rf"({'|'.join(PROFILE_STAGES)}|lib|rootsig)_(\d)_(\d\d?|x)(?:_level_9_\d)?")
 _OFFLINE_MINOR = 15  # of `lib_6_x`
+_ROOT_SIGNATURE_MINORS = {"rootsig_1_0": 0, "rootsig_1_1": 1}
+# Of each pair, the one that is given last is in force.
+_RIVALS = (("-Od", "-O3"), ("-fspv-use-descriptor-heap", "-fspv-use-emulated-heap"))
 
 
 class Profile(NamedTuple):
@@ -47,14 +63,13 @@ class Pin(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Options:
     profile: Profile
-    flags: frozenset[str]  # those without a value
+    flags: frozenset[str]  # the options without a value that are in force
     version: int  # of the language
     default_space: int | None
     root_signature: str | None  # the macro that holds it
+    root_signature_minor: int  # of its version, 1.0 or 1.1
     exports: frozenset[str]
     external_linkage: bool
-    binding_table: str | None  # the flag that names one
-    forced_includes: tuple[str, ...]
     environment: str
     alphabetical: bool
     shifts: tuple[Shift, ...]
@@ -77,61 +92,28 @@ class Options:
         return "-enable-16bit-types" in self.flags
 
 
-_SWITCHES = """
-    -spirv -Vd -Zpr -Zpc -Gec -Gis -enable-16bit-types -export-shaders-only
-    -flegacy-macro-expansion -flegacy-resource-reservation -fvk-use-dx-layout -fvk-use-gl-layout
-    -fvk-use-scalar-layout -fvk-auto-shift-bindings -fspv-flatten-resource-arrays
-    -fspv-use-descriptor-heap
-"""
-_PINNED = ("globals", "resource-heap", "sampler-heap", "counter-heap")
-_SCANNER = Scanner(
-    [
-        *map(Option, _SWITCHES.split()),
-        Option("-Od -O0"),
-        Option("-pack-optimized -pack_optimized"),
-        *(Option(name, 1, joined=True) for name in ("-T", "-E", "-D", "-I", "-include")),
-        *(Option(name, 1) for name in ("-HV", "-auto-binding-space", "-rootsig-define")),
-        *(Option(name, 1) for name in ("-exports", "-default-linkage")),
-        Option("-import-binding-table -binding-table-define", 1, joined=True),
-        *(Option(name, 1, equals=True) for name in ("-fspv-target-env", "-fvk-stage-io-order")),
-        *(Option(f"-fvk-{letter}-shift", 2) for letter in "btus"),
-        *(Option(f"-fvk-bind-{what}", 2) for what in _PINNED),
-        Option("-fvk-bind-register -vkbr", 4),
-    ],
-    ignored=[
-        Option(
-            "-Fo -Fc -Fh -Fe -Fd -Fi -Vn -MF -denorm -setrootsignature -verifyrootsignature "
-            "-force-rootsig-ver -force_rootsig_ver -setprivate -getprivate",
-            1,
-            joined=True,
-        ),
-        Option(
-            "-Fre -Frs -Fsh -o -encoding -validator-version -select-validator -external "
-            "-external-fn -precise-output -opt-enable -opt-disable -print-before -print-after "
-            "-ignore-semdef -override-semdef -memdep-block-scan-limit -mllvm -fspv-max-id",
-            1,
-        ),
-        Option("-opt-select", 2),
-    ],
-    slash=True,
-)
-
-
 def options_of(invocation: Invocation) -> Options:
     return cast(Options, invocation.options)
 
 
-def scan(arguments: Sequence[str]) -> Iterator[Given]:
-    return _SCANNER.scan(arguments[1:])
+def scan(arguments: Sequence[str]) -> list[Given]:
+    return SCANNER.scan(arguments[1:])
+
+
+def known_flags(invocation: Invocation) -> list[str]:
+    return SCANNER.flags()
 
 
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
+    scanned = scan(arguments)
     given: dict[str, list[Given]] = defaultdict(list)
-    for each in scan(arguments):
+    for each in scanned:
         given[each.name].append(each)
     if not given[INPUT]:
         raise CommandError("the dxc command line names no file")
-    options = _options(given, directory)
+    if flag := next((flag for flag in READ_BINARIES if given[flag]), None):
+        raise CommandError(f"`{flag}` reads compiled shaders: give the command that compiles one")
+    options = _options(given, _flags(scanned))
     stage = PROFILE_STAGES.get(options.profile.kind or "")
     name = _last(given, "-E") or (stage and "main")
     has_entry = name and options.profile.kind not in (LIBRARY, "rootsig")
@@ -145,6 +127,10 @@ def parse(arguments: Sequence[str], directory: str) -> Invocation:
         tuple(each.define() for each in given["-D"]),
         tuple(each.path(directory) for each in given["-I"]),
         options=options,
+        vulkan_version=vulkan_version(options.environment) if options.spirv else None,
+        unmodelled=unmodelled(each for each in scanned if reaches(each, spirv=options.spirv)),
+        idle_flags=() if options.spirv else vulkan_binding_flags(scanned),
+        unknown_flags=unknown_flags(scanned),
     )
 
 
@@ -152,29 +138,38 @@ def _last(given: dict[str, list[Given]], name: str) -> str | None:
     return given[name][-1].value if given[name] else None
 
 
-def _options(given: dict[str, list[Given]], directory: str) -> Options:
-    profile = _profile(_last(given, "-T"))
-    flags = {name for name, found in given.items() if found and not found[0].values}
+def _flags(scanned: Sequence[Given]) -> frozenset[str]:
+    flags: set[str] = set()
+    for each in scanned:
+        flags -= {rival for rivals in _RIVALS if each.name in rivals for rival in rivals}
+        if not each.values:
+            flags.add(each.name)
+        elif each.name == "-precise-output":  # like `-Gis`, it can keep dead arithmetic alive
+            flags.add("-Gis")
     if {"-Zpr", "-Zpc"} <= flags:
         raise CommandError("`-Zpr` and `-Zpc` contradict each other")
-    spaces, tables = given["-auto-binding-space"], given["-import-binding-table"]
+    return frozenset(flags)
+
+
+def _options(given: dict[str, list[Given]], flags: frozenset[str]) -> Options:
+    profile = _profile(_last(given, "-T"))
+    spaces = given["-auto-binding-space"]
     linkage = _last(given, "-default-linkage")
     exports = (re.split(r"[;,=]", each.value) for each in given["-exports"])
     return Options(
         profile=profile,
-        flags=frozenset(flags),
+        flags=flags,
         version=_version(_last(given, "-HV") or ("2016" if "-Gec" in flags else "2021")),
         default_space=_natural(spaces[-1], 0) if spaces else None,
         root_signature=_last(given, "-E" if profile.kind == "rootsig" else "-rootsig-define"),
+        root_signature_minor=_root_signature_minor(profile, _last(given, "-force-rootsig-ver")),
         exports=frozenset(name for names in exports for name in names),
         external_linkage=linkage == "external" if linkage else profile.minor == _OFFLINE_MINOR,
-        binding_table=tables[-1].text if tables else None,
-        forced_includes=tuple(each.path(directory) for each in given["-include"]),
         environment=_last(given, "-fspv-target-env") or "vulkan1.0",
         alphabetical=_last(given, "-fvk-stage-io-order") == "alpha",
         shifts=tuple(_shift(c, each) for c in "btus" for each in given[f"-fvk-{c}-shift"]),
         pins=(
-            *(_pin(what, each) for what in _PINNED for each in given[f"-fvk-bind-{what}"]),
+            *(_pin(what, each) for what in PINNED for each in given[f"-fvk-bind-{what}"]),
             *(_pin(f"{e.value} {_natural(e, 1)}", e) for e in given["-fvk-bind-register"]),
         ),
     )
@@ -186,9 +181,17 @@ def _profile(text: str | None) -> Profile:
     if (match := _PROFILE.fullmatch(text)) is None:
         raise CommandError(f"`{text}` is not a profile of dxc, such as `ps_6_0` or `lib_6_6`")
     kind, major, minor = match.groups()
-    if int(major) < 6:  # dxc promotes older shader models
+    if int(major) < 6 and kind != "rootsig":  # dxc promotes older shader models
         return Profile(kind, 6, 0)
     return Profile(kind, int(major), _OFFLINE_MINOR if minor == "x" else int(minor))
+
+
+def _root_signature_minor(profile: Profile, forced: str | None) -> int:
+    if forced is not None and forced not in _ROOT_SIGNATURE_MINORS:
+        raise CommandError(f"`{forced}` is no root signature version: rootsig_1_0 or rootsig_1_1")
+    if profile.kind == "rootsig":
+        return profile.minor
+    return _ROOT_SIGNATURE_MINORS[forced or "rootsig_1_1"]
 
 
 def _version(text: str) -> int:

@@ -124,10 +124,6 @@ class _Group:
         return Doubt(DoubtKind.MAYBE_USED, binding.name, place)
 
     def _place_automatic(self) -> None:
-        if table := self._options.binding_table:
-            self._unsettle(
-                -1, Doubt(DoubtKind.NOT_EVALUATED, table, detail="bindlens does not read")
-            )
         nested: list[Binding] = []
         placed: list[Binding] = []
         for binding, rank in self._automatic:

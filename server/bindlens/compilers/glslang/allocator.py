@@ -269,14 +269,9 @@ def _doubt_what_is_not_modelled(layout: Layout, options: Options) -> None:
         layout.doubts.append(doubt)
         for binding in layout.bindings:
             binding.doubt = binding.doubt or doubt
-    if options.unknown_to_offsets:
-        doubt = Doubt(DoubtKind.NOT_MODELLED, options.unknown_to_offsets)
-        layout.buffers = [blocks.doubted(buffer, doubt) for buffer in layout.buffers]
 
 
 def _unknown_to_slots(layout: Layout, options: Options) -> Doubt | None:
-    if options.unknown_to_slots:
-        return Doubt(DoubtKind.NOT_MODELLED, options.unknown_to_slots)
     if len(set(options.stages)) > 1 or None in options.stages:
         for text in layout.program.texts.values():
             for macro in STAGE_MACROS.values():

@@ -1,124 +1,57 @@
 """The command lines of glslang, glslangValidator and glslc."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 
+from bindlens.compilers.glslang.option_table import GLSLANG, GLSLC, SHIFTED, STAGES
 from bindlens.compilers.glslang.options import (
     Client,
     DefaultBlock,
     DefaultSet,
     Options,
     Shift,
-    Sort,
+    options_of,
 )
-from bindlens.compilers.options import INPUT, Given, Option, Scanner, absolute
+from bindlens.compilers.options import (
+    INPUT,
+    Given,
+    absolute,
+    decimal_or_hex,
+    unknown_flags,
+    unmodelled,
+    vulkan_version,
+)
 from bindlens.invocation import (
     STAGE_EXTENSIONS,
-    STAGE_NAMES,
+    Affects,
     CommandError,
     Compiler,
     Entry,
     Invocation,
     Stage,
     Target,
+    UnmodelledOption,
 )
 
-_STAGES = STAGE_NAMES | STAGE_EXTENSIONS
-_PREAMBLE_LINE = re.compile(r"\s*#\s*(?:define\s+(\w+(?:\(.*?\))?)(.*)|extension\b.*)")
-
-
-def _shift_values(following: Sequence[str]) -> int:
-    """`[stage] amount`, or `[stage] amount set [amount set ...]`."""
-    stage = int(bool(following) and not following[0][:1].isdigit())
-    numbers = len(list(takewhile(str.isdigit, following[stage:])))
-    return stage + (numbers - numbers % 2 or 1)
-
-
-def _default_set_values(following: Sequence[str]) -> int:
-    """`set`, `stage set`, or `[stage] register set binding ...`, which only HLSL heeds."""
-    if not following or following[0].isdigit():
-        return 1
-    stage = int(following[0] in _STAGES)
-    values = takewhile(lambda word: re.fullmatch(r"[a-z]?\d+", word), following[stage:])
-    return stage + max(1, len(list(values)))
-
-
-def _shift_spellings(short: str, *nouns: str) -> str:
-    return " ".join([short, *(f"--shift-{noun}-binding{s}" for noun in nouns for s in ("", "s"))])
-
-
-_SHIFTS = {
-    _shift_spellings("--ssb", "sampler") + " -fsampler-binding-base": Sort.SAMPLER,
-    _shift_spellings("--stb", "texture") + " -ftexture-binding-base": Sort.TEXTURE,
-    _shift_spellings("--scsb", "combined-sampler"): Sort.COMBINED,
-    _shift_spellings("--sib", "image") + " -fimage-binding-base": Sort.IMAGE,
-    _shift_spellings("--sub --scb", "ubo", "cbuffer")
-    + " -fubo-binding-base -fcbuffer-binding-base": Sort.UNIFORM_BLOCK,
-    _shift_spellings("--sbb", "ssbo") + " -fssbo-binding-base": Sort.STORAGE_BLOCK,
-    _shift_spellings("--sab", "as"): Sort.ACCELERATION_STRUCTURE,
-}
-_SHIFTED = {spellings.split()[0]: sort for spellings, sort in _SHIFTS.items()}
-_SHARED = [
-    *(Option(spellings, _shift_values) for spellings in _SHIFTS),
-    Option("-I", 1, joined=True),
-    Option("-U --undef-macro --u", 1, joined=True),
-    Option("--target-env", 1, equals=True),
-    Option("--amb --auto-map-binding --auto-map-bindings -fauto-bind-uniforms"),
-    Option("--aml --auto-map-locations -fauto-map-locations"),
-    Option("--hlsl-offsets -fhlsl-offsets"),
-    Option("--hlsl-iomap --hlsl-iomapper --hlsl-iomapping -fhlsl-iomap"),
-    Option("--auto-sampled-textures -fauto-combined-image-sampler"),
-]
-_UAV_SHIFT = Option(_shift_spellings("--suavb", "uav") + " -fuav-binding-base", _shift_values)
-_GLSLANG = Scanner(
-    [
-        *_SHARED,
-        Option("-D --define-macro --d", 1, joined=True),
-        Option("-P --preamble-text --p", 1, joined=True),
-        Option("-V -V100 -H"),
-        Option("-G -G100"),
-        Option("--client", 1),
-        Option("-S", 1),
-        Option("-R"),
-        Option("--glsl-version", 1),
-        Option("--rsb --resource-set-binding --resource-set-bindings", _default_set_values),
-        Option("--sdub --set-default-uniform-block", 3),
-        Option("--sbs --set-block-storage", 2),
-        Option("--bindings-per-resource-type"),
-    ],
-    ignored=[
-        _UAV_SHIFT,
-        Option("-o -e --entry-point --sep --source-entrypoint --vn --variable-name", 1),
-        Option("--depfile --uniform-base", 1),
-        Option("--sacb --set-atomic-counter-block", 2),
-    ],
-)
-_GLSLC = Scanner(
-    [
-        *_SHARED,
-        Option("-D", 1, joined=True),
-        Option("-x", 1, joined=True),
-        Option("-fshader-stage", 1, equals=True),
-        Option("-std", 1, equals=True),
-    ],
-    ignored=[
-        _UAV_SHIFT,
-        Option("-o -MF -MT", 1, joined=True),
-        Option("-flimit-file", 1),
-        Option("-fresource-set-binding", _default_set_values),
-    ],
+_PREAMBLE_LINE = re.compile(
+    r"\s*#\s*(?:define\s+(?P<name>\w+(?:\(.*?\))?)(?P<body>.*)"
+    r"|undef\s+(?P<removed>\w+)|extension\b.*)"
 )
 
 
-def scan(arguments: Sequence[str]) -> Iterator[Given]:
+def known_flags(invocation: Invocation) -> list[str]:
+    return (GLSLC if options_of(invocation).glslc else GLSLANG).flags()
+
+
+def scan(arguments: Sequence[str]) -> list[Given]:
     words = arguments[1:]
     if _is_glslc(arguments[0]):
-        return _GLSLC.scan(words)
+        return GLSLC.scan(words)
     if "-D" in words:
         raise _hlsl_error()
-    return _GLSLANG.scan([word.lower() if word.startswith("--") else word for word in words])
+    return GLSLANG.scan([word.lower() if word.startswith("--") else word for word in words])
 
 
 def _is_glslc(program: str) -> bool:
@@ -128,9 +61,10 @@ def _is_glslc(program: str) -> bool:
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     glslc = _is_glslc(arguments[0])
     command = _Command(directory, Options(Client.VULKAN if glslc else Client.NONE, (), glslc))
-    for given in scan(arguments):
+    scanned = scan(arguments)
+    for given in scanned:
         command.take(given)
-    return command.invocation(tuple(arguments))
+    return command.invocation(tuple(arguments), scanned)
 
 
 def _hlsl_error() -> CommandError:
@@ -147,8 +81,10 @@ class _Command:
         self._stage: Stage | None = None
         self._default_block = DefaultBlock()
         self._relaxed = False
+        self._vulkan_version: tuple[int, int] | None = None
+        self._unread_preambles: list[UnmodelledOption] = []
 
-    def invocation(self, arguments: tuple[str, ...]) -> Invocation:
+    def invocation(self, arguments: tuple[str, ...], scanned: Sequence[Given]) -> Invocation:
         if not self._files:
             raise CommandError("the command line names no shader")
         # glslc's `-fshader-stage` holds for the files after it, and glslang's `-S` for all.
@@ -170,6 +106,12 @@ class _Command:
             tuple(self._defines),
             tuple(self._include_paths),
             options=options,
+            vulkan_version=self._vulkan_version,
+            unmodelled=(
+                *unmodelled(given for given in scanned if _reaches(given, options)),
+                *self._unread_preambles,
+            ),
+            unknown_flags=unknown_flags(scanned),
         )
 
     def take(self, given: Given) -> None:
@@ -178,7 +120,7 @@ class _Command:
             case name if name == INPUT:
                 self._file(given.value)
             case "-D":
-                self._defines.append(_define(given))
+                self._defines.append(given.define(""))  # unlike in C, a bare name has no value
             case "-U":
                 self._defines.append((given.value, None))
             case "-P":
@@ -189,12 +131,16 @@ class _Command:
                 self._stage = _stage(given.value, given)
             case "-x" if given.value == "hlsl":
                 raise _hlsl_error()
+            case "--client" | "--target-env" if given.value.startswith(("vulkan", "opengl")):
+                self._vulkan_version = vulkan_version(given.value) or self._vulkan_version
+                client = Client.VULKAN if given.value.startswith("vulkan") else Client.OPENGL
+                self._options = replace(options, client=client)
             case "-R":
                 self._relaxed = True
             case "--sdub":
-                numbers = given.number(1), given.number(2)
+                numbers = given.number(1, _leading_digits), given.number(2, _leading_digits)
                 self._default_block = DefaultBlock(given.value, *numbers, given.text)
-            case name if name in _SHIFTED:
+            case name if name in SHIFTED:
                 self._options = replace(options, shifts=(*options.shifts, *self._shifts(given)))
             case _:
                 self._options = _changed(options, given)
@@ -209,11 +155,14 @@ class _Command:
             self._files[absolute(name, self._directory)] = self._stage or named
 
     def _preamble(self, given: Given) -> None:
-        for line in filter(str.strip, given.value.split("\n")):
-            if not (match := _PREAMBLE_LINE.fullmatch(line.rstrip())):
-                self._options = replace(self._options, unknown_to_slots=given.text)
-            elif match[1]:
-                self._defines.append((match[1], match[2].strip()))
+        line = given.value.partition("\n")[0].rstrip()  # glslang drops any further lines
+        if match := _PREAMBLE_LINE.fullmatch(line):
+            if match["name"]:
+                self._defines.append((match["name"], match["body"].strip()))
+            elif match["removed"]:
+                self._defines.append((match["removed"], None))
+        elif line:
+            self._unread_preambles.append(UnmodelledOption(given.text, Affects.EVERYTHING))
 
     def _shifts(self, given: Given) -> list[Shift]:
         stage, first = None, 0
@@ -221,12 +170,11 @@ class _Command:
             # After `-S`, glslang takes every stage's name to mean that one.
             overriding = None if self._options.glslc else self._stage
             stage, first = overriding or _stage(given.value, given), 1
-        amounts = [given.number(index) for index in range(first, len(given.values), 2)]
-        sets = [given.number(index) for index in range(first + 1, len(given.values), 2)]
-        return [
-            Shift(_SHIFTED[given.name], stage, set_, amount, given.text)
-            for amount, set_ in zip_longest(amounts, sets)
-        ]
+        read = _c_integer if self._options.glslc else _leading_digits
+        numbers = [given.number(index, read) for index in range(first, len(given.values))]
+        amounts = dict(zip_longest(numbers[1::2], numbers[::2]))  # by set; a later pair wins
+        sort = SHIFTED[given.name]
+        return [Shift(sort, stage, set_, amount, given.text) for set_, amount in amounts.items()]
 
 
 def _changed(options: Options, given: Given) -> Options:
@@ -235,39 +183,50 @@ def _changed(options: Options, given: Given) -> Options:
             return replace(options, client=Client.VULKAN)
         case ("-G",):
             return replace(options, client=Client.OPENGL)
-        case ("--client" | "--target-env", name) if name.startswith(("vulkan", "opengl")):
-            return replace(options, client=Client.VULKAN if "vulkan" in name else Client.OPENGL)
+        case ("-H",) if options.client is Client.NONE:
+            return replace(options, client=Client.VULKAN)
         case ("--glsl-version" | "-std", version):
             return replace(options, version=version)
-        case ("--amb",):
+        case ("--amb" | "-fauto-bind-uniforms",):
             return replace(options, map_bindings=True)
-        case ("--aml",):
+        case ("--aml" | "-fauto-map-locations",):
             return replace(options, map_locations=True)
         case ("--bindings-per-resource-type",):
             return replace(options, number_sorts_apart=True)
         case ("--rsb", *stage, _) if len(stage) < 2:
             named = _stage(stage[0], given) if stage else None
-            default = DefaultSet(named, given.number(-1), given.text)
+            default = DefaultSet(named, given.number(-1, _leading_digits), given.text)
             return replace(options, default_sets=(*options.default_sets, default))
-        case ("--hlsl-offsets",):
-            return replace(options, unknown_to_offsets=given.text)
-        case ("--hlsl-iomap" | "--auto-sampled-textures",):
-            return replace(options, unknown_to_slots=given.text)
-        case ("--sbs", _, _):
-            return replace(options, unknown_to_slots=given.text, unknown_to_offsets=given.text)
+        case ("--relax-set-binding-limits",):
+            return replace(options, relaxed_limits=True)
     return options
 
 
-def _define(given: Given) -> tuple[str, str]:
-    """Unlike other compilers, these give a bare `-DNAME` no value."""
-    name, _, value = given.value.partition("=")
-    return name, value
+def _reaches(given: Given, options: Options) -> bool:
+    """Whether an option that is in doubt can have an effect.
+
+    Without linking nothing is mapped or shifted, and `--lto` drops varyings before they are mapped.
+    """
+    if given.name == "--no-link":
+        renumbers = options.shifts or options.default_sets
+        return bool(options.map_bindings or options.map_locations or renumbers)
+    return given.name != "--lto" or options.map_locations
+
+
+def _leading_digits(text: str) -> int | None:
+    """glslang reads numbers with `atoi`, so it takes `0x10` for 0."""
+    match = re.match(r"[0-9]{1,20}", text)
+    return int(match[0]) if match else None
+
+
+def _c_integer(text: str) -> int | None:
+    return int(text, 8) if re.fullmatch(r"0[0-7]{1,20}", text) else decimal_or_hex(text)
 
 
 def _stage(name: str, given: Given) -> Stage:
-    if name not in _STAGES:
+    if name not in STAGES:
         raise CommandError(f"`{given.text}`: `{name}` is not a stage")
-    return _STAGES[name]
+    return STAGES[name]
 
 
 def _entries(stages: dict[str, Stage | None], *, linked: bool) -> tuple[Entry, ...]:

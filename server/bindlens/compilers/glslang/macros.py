@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from bindlens.compilers.glslang.extensions import EXTENSIONS
 from bindlens.compilers.glslang.options import Client, options_of
@@ -67,18 +66,12 @@ class _VersionMacros:
         return {**dict.fromkeys(names, "1"), **_CLIENT_MACROS[self.client], "__VERSION__": match[1]}
 
     def __call__(self, version: str) -> Defines:
-        return _changes(self, version)
+        """What a `#version` line changes, from the macros of the usual version."""
+        before, after = self.at(_USUAL_VERSION), self.at(version)
+        changed = (name for name in before | after if before.get(name) != after.get(name))
+        return tuple((name, after.get(name)) for name in changed)
 
 
-@lru_cache(maxsize=64)
-def _changes(macros: _VersionMacros, version: str) -> Defines:
-    """From the usual version's macros to this one's."""
-    before, after = macros.at(_USUAL_VERSION), macros.at(version)
-    changed = (name for name in before | after if before.get(name) != after.get(name))
-    return tuple((name, after.get(name)) for name in changed)
-
-
-@lru_cache(maxsize=1024)
 def request(invocation: Invocation) -> Request:
     options = options_of(invocation)
     stages = set(options.stages)

@@ -62,8 +62,7 @@ class Options:
     shifts: tuple[Shift, ...] = ()
     default_sets: tuple[DefaultSet, ...] = ()
     default_block: DefaultBlock | None = None
-    unknown_to_slots: str | None = None  # a flag that moves slots in a way that is not modelled
-    unknown_to_offsets: str | None = None
+    relaxed_limits: bool = False  # glslang takes any set and binding number
 
 
 def options_of(invocation: Invocation) -> Options:

@@ -5,6 +5,7 @@
 """
 
 from bindlens.compilers.slangc.allocator import allocate
-from bindlens.compilers.slangc.options import parse, request, scan
+from bindlens.compilers.slangc.command_line import known_flags, parse, scan
+from bindlens.compilers.slangc.environment import request
 
-__all__ = ["allocate", "parse", "request", "scan"]
+__all__ = ["allocate", "known_flags", "parse", "request", "scan"]

@@ -8,7 +8,7 @@ from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.options import Options, options_of
 from bindlens.compilers.slangc.packer import SlangPacker
 from bindlens.compilers.slangc.platforms import PLATFORMS, Heaps, Platform
-from bindlens.invocation import Invocation
+from bindlens.invocation import Invocation, Target
 from bindlens.layout.model import Buffer, Kind
 from bindlens.layout.packing import Extent, Packing
 from bindlens.program.resources import ResourceClass
@@ -74,7 +74,9 @@ class Rules:
 
 
 def rules_for(invocation: Invocation) -> Rules:
-    return _shared(PLATFORMS[invocation.target], replace(options_of(invocation), units=()))
+    options = options_of(invocation)
+    platform = PLATFORMS[Target.D3D11 if options.before_sm_5_1 else invocation.target]
+    return _shared(platform, replace(options, units=()))
 
 
 _shared = lru_cache(maxsize=16)(Rules)
