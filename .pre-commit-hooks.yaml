@@ -5,7 +5,14 @@
   language: python
   # A changed header or flag can break a shader that did not change, so everything is checked.
   pass_filenames: false
-  files: &sources '(?i)(\.(hlsli?|slangh?|glsl[ih]?|fxh?|us[fh]|h|vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))|bindlens\.toml)$'
+  files: &sources |
+    (?ix)(
+      \.(hlsli?|slangh?|glsl[ih]?|fxh?|us[fh]|[vfpg]s|[vfp]sh)
+      |\.(vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))
+      |\.(h|hh|hpp|hxx|inl|inc)
+      |\.(cfg|rsp)
+      |(^|/)(bindlens\.toml|(compile_commands|shadertoolsconfig|slangdconfig)\.json)
+    )$
 
 - id: bindlens-diff
   name: bindlens diff

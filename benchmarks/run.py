@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -101,6 +102,48 @@ def check(folder: Path) -> None:
     print(_check(folder))
 
 
+MISTAKEN = """#include "common.slangh"
+Texture2D albedo : register(T1);
+Texture2D normals : register(t2);
+[shader("fragment")] float4 main(int3 at : AT) : SV_Target {
+    return albedo.Load(at) + normals.Load(at) + sky.Load(at);
+}
+"""
+COMMON = "Texture2D sky : register(t0);\n#if FOG\nTexture2D fog : register(u0);\n#endif\n"
+
+
+def _cpu_seconds(folder: Path, *arguments: str) -> float:
+    """Of one command and all its workers."""
+    before = os.times()
+    command = [sys.executable, "-m", "bindlens", *arguments]
+    if subprocess.run(command, cwd=folder, capture_output=True).returncode != 1:
+        sys.exit(f"`{' '.join(arguments)}` should have found the mistakes")
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
+
+
+def scaling(_: Path) -> None:
+    """Processor time of `check` and `check --fix` on 300 and 3,000 files, each with a mistake.
+
+    All include one header, whose own mistake holds for every other shader.
+    """
+    for per_folder in (1, 50, 3000):
+        seconds = defaultdict(list)
+        for count in (300, 3000):
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(scratch)
+                (folder / "common.slangh").write_text(COMMON)
+                for number in range(count):
+                    file = folder / f"d{number // per_folder}" / f"s{number}.slang"
+                    file.parent.mkdir(exist_ok=True)
+                    file.write_text(f"#define FOG {number % 2}\n{MISTAKEN}")
+                for command in ("check", "check --fix"):
+                    seconds[command].append(_cpu_seconds(folder, *command.split()))
+        for command, (few, many) in seconds.items():
+            times = f"{few:5.1f} s {many:5.1f} s  {many / few:4.1f} times"
+            print(f"{per_folder:4} to a folder  {command:12}{times}", flush=True)
+
+
 def _chain(first: str, step: str, last: str) -> str:
     return "\n".join([first, *(step.format(n=n + 1, before=n) for n in range(40)), last])
 
@@ -155,7 +198,7 @@ def limits(_: Path) -> None:
 
 
 def main() -> None:
-    measures: list[Callable[[Path], None]] = [header, growth, check, limits]
+    measures: list[Callable[[Path], None]] = [header, growth, check, scaling, limits]
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     for measure in measures:

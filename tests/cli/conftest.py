@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import subprocess
 from typing import NamedTuple
 
 import pytest
@@ -57,3 +59,29 @@ def lock(monkeypatch):
         monkeypatch.setattr(os, "scandir", refuse)
 
     return lock
+
+
+@pytest.fixture
+def git(write, monkeypatch):
+    """Makes the current folder a repository without commits, and runs git."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+    def git(*arguments):
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        return subprocess.check_output(["git", *identity, *arguments], text=True)
+
+    git("init", "-q", "-b", "main")
+    return git
+
+
+@pytest.fixture
+def commit(write, git):
+    def commit(text=None):
+        if text:
+            write(text)
+        git("add", ".")
+        git("commit", "-qm", "Shaders")
+
+    return commit

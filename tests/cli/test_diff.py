@@ -1,5 +1,4 @@
 import os
-import subprocess
 from pathlib import Path
 from textwrap import dedent
 
@@ -8,24 +7,6 @@ import pytest
 SHADER = """#include "material.hlsli"
 float4 main() : SV_Target { return shade(); }
 """
-
-
-def git(*arguments):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    return subprocess.check_output(["git", *identity, *arguments], text=True)
-
-
-@pytest.fixture
-def commit(write, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    git("init", "-q")
-
-    def commit(text):
-        write(text)
-        git("add", ".")
-        git("commit", "-qm", "Shaders")
-
-    return commit
 
 
 def material(*textures):
@@ -49,7 +30,7 @@ def moves(run):
     ]
 
 
-def test_a_texture_added_to_a_shared_header_moves_the_others(three_shaders, write, bindlens):
+def test_a_texture_added_to_a_shared_header_moves_the_others(three_shaders, write, git, bindlens):
     write(material("detail", "albedo", "normals"))
     status = git("status", "--porcelain")
     run = bindlens("diff")
@@ -155,7 +136,7 @@ def test_the_old_configuration_applies_to_the_old_files(commit, write, bindlens)
     assert moves(bindlens("diff --format json")) == [moved]
 
 
-def test_files_that_were_renamed_deleted_or_not_yet_added(commit, write, bindlens):
+def test_files_that_were_renamed_deleted_or_not_yet_added(commit, write, git, bindlens):
     padding = "// Enough the same for git to see a rename.\n" * 5
     commit(f"""//- old.slang\n#include "gone/h.slangh"\n{padding}Texture2D a;
 //- gone/h.slangh\nTexture2D inherited;

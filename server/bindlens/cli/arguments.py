@@ -18,7 +18,7 @@ _EXAMPLES = """\
 examples:
   bindlens layout lit.hlsl        the slots and byte offsets of one shader
   bindlens check .                the mistakes in every shader below this folder
-  bindlens diff main              what has moved since a git revision
+  bindlens diff main...           what has moved since this branch left main
   bindlens check -- dxc -T ps_6_6 -E main -spirv lit.hlsl
                                   exactly as this command line would compile it
 
@@ -99,7 +99,8 @@ def _check(parser: argparse.ArgumentParser) -> None:
 
 
 def _diff(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("revision", nargs="?", default="HEAD", metavar="REV", help="default: HEAD")
+    about = "default: HEAD; `main...` is where this branch left main"
+    parser.add_argument("revision", nargs="?", default="HEAD", metavar="REV", help=about)
     _format(parser, "text", "json", "markdown")
     _guesses(parser)
 
@@ -151,7 +152,8 @@ _COMMANDS = {
     "diff": (
         "list the slots and offsets that differ from a git revision",
         "It covers the shaders below the current folder, and leaves the checkout alone.\n\n"
-        "exit status: 0 nothing that existed has moved, 1 something has, 2 could not run",
+        "exit status: 0 nothing that existed has moved, 1 something has,\n"
+        "2 could not run, or could not compare a shader that has changed",
         _diff,
     ),
     "explain": ("say what a rule finds, and what to do about it", None, _explain),

@@ -1,13 +1,13 @@
 """The changes of many shaders, once for each declaration: as text, Markdown and JSON."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bindlens.cli.findings_data import Record
+from bindlens.cli.markdown import literal, prose, table_row
 from bindlens.cli.terminal import Line, Styled, code, counted, relative, table
 from bindlens.workspace.changes import Cause, Change, Kind, Site, Sort
 
@@ -49,7 +49,7 @@ def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
     return [entries[key] for key in sorted(entries)]
 
 
-def text(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
+def text(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[Line]:
     for (kind, causes), group in _sections(entries).items():
         title = Styled(kind.capitalize(), f"bold {_STYLES[kind]}")
         if not causes:
@@ -59,24 +59,23 @@ def text(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
             yield [*start, *code(message), Styled(f" ({_place(site)})" if site else "", "dim")]
         yield from table([row for entry in group for row in _text_rows(entry)])
         yield []
-    yield [_summary(entries, revision)]
+    yield [_summary(entries, revision, unsure)]
 
 
-def markdown(entries: Sequence[Entry], revision: str) -> Iterator[Line]:
-    yield [f"**{_summary(entries, _literal(revision))}**"]
+def markdown(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[Line]:
+    yield [f"**{_summary(entries, literal(revision), unsure)}**"]
     for (kind, causes), group in _sections(entries).items():
         reasons = " and ".join(
-            _prose(message) + (f" ({_literal(_place(site))})" if site else "")
+            prose(message) + (f" ({literal(_place(site))})" if site else "")
             for message, site in causes
         )
         yield from ([], [f"#### {kind.capitalize()}{' because ' * bool(causes)}{reasons}"], [])
         yield ["| Name | Target | Before | After | In | Declared at |"]
         yield ["|---|---|---|---|---|---|"]
         for entry in group:
-            for step, where in _commonest(entry, _literal):
-                cells = (_literal(entry.name), *(word or "" for word in step))
-                row = (*cells, where, _literal(_place(entry.site)))
-                yield ["| ", " | ".join(cell.replace("|", "\\|") for cell in row), " |"]
+            for step, where in _commonest(entry, literal):
+                cells = (literal(entry.name), *(word or "" for word in step))
+                yield table_row((*cells, where, literal(_place(entry.site))))
 
 
 def record(entries: Sequence[Entry], revision: str) -> Record:
@@ -114,10 +113,13 @@ def _commonest(entry: Entry, quote: Callable[[str], str]) -> Iterator[tuple[_Ste
         yield step, f"{where} (other numbers in {len(others)})" if others else where
 
 
-def _summary(entries: Sequence[Entry], revision: str) -> str:
+def _summary(entries: Sequence[Entry], revision: str, unsure: int) -> str:
+    """`unsure` counts the files that could not be compared, and may hide a move."""
     counts = Counter(entry.kind for entry in entries)
     told = [f"{counts[kind]} {kind}" for kind in Kind if counts[kind]]
-    if not counts[Kind.MOVED]:
+    if unsure:
+        told.append(f"{counted(unsure, 'file')} could not be compared")
+    elif not counts[Kind.MOVED]:
         told.insert(0, "nothing moved")
     return f"Since {revision}: {', '.join(told)}."
 
@@ -149,16 +151,3 @@ def _place(site: Site) -> str:
 
 def _file(path: str) -> str:
     return relative(path).replace(os.sep, "/")
-
-
-def _literal(text: str) -> str:
-    """As a code span, in which Markdown reads nothing."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
-
-
-def _prose(message: str) -> str:
-    """Quoted names stay code spans, and the rest stays text."""
-    parts = re.split(r"(`[\w$.:\[\]]+`)", message)
-    parts[::2] = (re.sub(r"[\\`*_\[\]<>&~@#!]", r"\\\g<0>", part) for part in parts[::2])
-    return "".join(parts)

@@ -1,7 +1,7 @@
 """The words that tell a shader's commands apart."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from bindlens.workspace.model import Command
@@ -49,23 +49,34 @@ def label(words: Facets) -> str:
 
 
 def describe(some: Collection[Facets], every: Collection[Facets]) -> tuple[str, ...]:
-    """Few labels that together cover exactly `some` of `every`. None if that is all of them."""
-    others = [set(words) for words in every if words not in some]
-    if not others:
+    """A few labels that together cover exactly `some` of `every`. Empty if that is all of them.
+
+    A header may have thousands of includers, so facets are looked up by word and never paired.
+    """
+    others: dict[str, list[Facets]] = defaultdict(list)
+    rest = [words for words in every if words not in some]
+    if not rest:
         return ()
+    for words in rest:
+        for word in words:
+            others[word].append(words)
     labels: list[Facets] = []
+    by_first_word: dict[str, list[Facets]] = defaultdict(list)
     for words in some:
-        if not any(set(words).issuperset(known) for known in labels):
-            labels.append(_shortest(words, others))
+        known = (one for word in words for one in by_first_word[word])
+        if not any(map(set(words).issuperset, known)):
+            labels.append(shortest := _shortest(words, others))
+            by_first_word[shortest[0]].append(shortest)
     return tuple(map(label, labels))
 
 
-def _shortest(words: Facets, others: list[set[str]]) -> Facets:
-    """Without each word that is not needed to tell it from the others."""
+def _shortest(words: Facets, others: Mapping[str, list[Facets]]) -> Facets:
+    """Leave out each word that is not needed to tell these facets from the others."""
     for word in reversed(words):
-        fewer = tuple(kept for kept in words if kept != word)
-        if not any(other.issuperset(fewer) for other in others):
-            words = fewer
+        if fewer := tuple(kept for kept in words if kept != word):
+            rivals = min((others.get(kept, []) for kept in fewer), key=len)
+            if not any(map(set(fewer).issubset, rivals)):
+                words = fewer
     return words
 
 

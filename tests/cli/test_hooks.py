@@ -1,0 +1,43 @@
+"""The pre-commit hooks run whenever a file changes that bindlens would read."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from bindlens.source.store import Disk
+from bindlens.workspace import Workspace
+from bindlens.workspace.inference import names
+
+HOOKS = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text("utf-8")
+FILES = re.compile(re.search(r"&sources \|\n\s*((?s:.*?))\n\n", HOOKS)[1])
+HOST_SOURCES = {"c", "cc", "cpp", "cxx"}
+
+
+def test_every_hook_has_the_same_files():
+    assert HOOKS.count("- id: ") == HOOKS.count("files: *sources") + 1
+
+
+def test_every_shader_and_header_extension_is_covered():
+    for extension in names._SORTS.keys() - HOST_SOURCES:
+        assert FILES.search(f"src/a.{extension}") and FILES.search(f"A.{extension.upper()}")
+
+
+def test_every_configuration_file_that_is_looked_for_is_covered(write):
+    sought = set()
+
+    class Watched(Disk):
+        def load(self, path):
+            sought.add(os.path.basename(path))
+            return super().load(path)
+
+    write("//- a.hlsl\nTexture2D t;\n//- Shaders.cfg\na.hlsl -T ps")
+    Workspace([os.getcwd()], store=Watched()).report(os.path.abspath("a.hlsl"))
+    assert {"bindlens.toml", "compile_commands.json", "Shaders.cfg"} < sought
+    assert [name for name in sought if not FILES.search(f"src/{name}")] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "src/main.cpp", "package.json", "a.hlsl.bak"])
+def test_other_files_start_no_hook(name):
+    assert not FILES.search(name)
