@@ -77,7 +77,7 @@ def test_a_billion_variants_are_refused(project):
     files = project(toml(shaders(f"dxc {flags}")) + SHADER)
     files.report(LIT)
     assert files.mistakes() == [
-        ("bindlens.toml", 4, "this command line has more than 1024 variants")
+        ("bindlens.toml", 4, "this command line has more than 1024 variants, so it is not used")
     ]
 
 
@@ -97,17 +97,23 @@ MISTAKES = [
     ("defines = [1]", 2, "each item of `defines` must be a string"),
     ('targets = [\n"vulkan",\n"opengl"]', 4, "`opengl` is no target"),
     ("[shaders]", 2, "write `[[shaders]]`"),
-    (f'{shaders("dxc")}\n[[shaders]]\nfiles = ["a"]', 5, "`commands` is needed"),
     (f'{shaders("dxc")}\n[[shaders]]\nfile = ["a"]', 6, "did you mean `files`?"),
     ('[[shaders]]\nfiles = []\ncommands = ["dxc"]', 3, "`files` may not be empty"),
     ('pipelines = [{stages = ["a"]},\n{stages = 1}]', 3, "`stages` must be a list"),
+    ("[variants.fog]\noff = []\non = 1", 4, "`on` must be a list or a table"),
+    ("[variants.fog]\non.flags.fxc = ''", 3, "did you mean `dxc`?"),
+    ("[variants.fog]", 2, "`fog` may not be empty"),
     ("[device]\nsamplers = 0", 3, "at least 1"),
     ("[device]\nsamplers = true", 3, "a whole number"),
     ('[rules]\nbinding-overlap = "loud"', 3, "`loud` is no severity"),
 ]
 BEYOND_THE_SCHEMA = [
+    (f'{shaders("dxc")}\n[[shaders]]\nfiles = ["a"]', 5, "`commands` is needed"),
+    ('[[shaders]]\nfiles = ["*.hlsl"]\nvariants = ["fog"]\n[variants.fogs]\na = []', 4, "`fogs`?"),
+    ('[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "-fvk-t-shift 1"', 4, "needs 2 values"),
+    (shaders("dxc -spirv -fvk-t-shift {1,x} 0"), 4, "`x` is not"),
     (
-        '[[shaders]]\nfiles = ["a"]\ncommands = [\n"dxc",\n"fxc /T ps_5_0"]',
+        '[[shaders]]\nfiles = ["*"]\ncommands = [\n"dxc",\n"fxc /T ps_5_0"]',
         6,
         "`fxc` is not slangc",
     ),
@@ -136,7 +142,8 @@ def test_the_manuals_example_satisfies_both(project):
     manual = Path(__file__).parents[2] / "docs/configuration.md"
     example = manual.read_text("utf-8").split("```toml\n")[1].partition("```")[0]
     Draft202012Validator(SCHEMA).validate(loads(example))
-    files = project(f"//- bindlens.toml\n{example}\n//- shaders/mesh.hlsl\n{SHADER}")
+    files = project(f"//- bindlens.toml\n{example}\n{SHADER}")
+    files.write("//- shaders/mesh.hlsl\n//- shaders/post/blurCS.hlsl\n//- shaders/old/a.hlsl\n")
     assert files.report(LIT).commands[0].source
     assert files.mistakes() == []
 

@@ -39,6 +39,7 @@ def setup(options: Namespace) -> Setup:
         defines=tuple(options.defines),
         include_paths=tuple(map(os.path.abspath, options.include_paths)),
         targets=tuple(map(Target, options.targets)),
+        overrides=True,
     )
     return Setup(tuple(dict.fromkeys(map(project_root, folders))), settings)
 

@@ -18,6 +18,7 @@ class Settings:
     include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
     targets: tuple[Target, ...] = ()  # that the project is built for; inferred if empty
     origins: tuple[FlagOrigin, ...] = ()  # of those of the above that a file gives
+    overrides: bool = False  # the defines and folders also go into, and win over, command lines
 
     def __or__(self, other: "Settings") -> "Settings":
         """Both; where they disagree, `other` has its way."""

@@ -10,6 +10,7 @@ from bindlens.invocation import Language
 from bindlens.source.files import Files
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration import Configuration
+from bindlens.workspace.configuration.additions import Addition, extended
 from bindlens.workspace.configuration.templates import PartialCommand
 from bindlens.workspace.inference.guesser import Guesser
 from bindlens.workspace.inference.includers import Includers, by_likeness
@@ -76,6 +77,7 @@ class Planner:
         commands = self._configured(path)
         if not commands:
             partials = self._configuration.partial_commands(path, self.settings)
+            partials = extended(partials, self._additions(path))
             return _with_variant_defines(
                 self._guesser.from_partial_commands(path, partials, choice)
             )
@@ -118,15 +120,20 @@ class Planner:
             templates = list(self._configuration.project(path).templates(path))
         else:
             templates = self._configuration.database_templates(path)
-        commands = self._guesser.from_templates(path, templates)
+        commands = self._guesser.from_templates(path, extended(templates, self._additions(path)))
         return named_variants(commands) if len(commands) > 1 else commands
+
+    def _additions(self, path: str) -> list[Addition]:
+        given = self.settings if self.settings.overrides else Settings()
+        last = Addition(Settings(given.defines, given.include_paths))
+        return self._configuration.project(path).additions(path, last)
 
     def _borrowed(self, path: str, like: Command, choice: Choice) -> list[Command]:
         """For a target or compiler that the build does not use, with the build's defines."""
         built = like.invocation
         defines = tuple(f"{name}={value}" for name, value in built.defines if value is not None)
-        settings, entry = Settings(defines, built.include_paths), next(iter(built.entries), None)
-        partial = PartialCommand(settings, entry, variant=like.variant)
+        settings = Settings(defines, built.include_paths, built.include_aliases)
+        partial = PartialCommand(settings, next(iter(built.entries), None), variant=like.variant)
         wanted = Choice(choice.compiler or built.compiler, choice.target or built.target)
         return [
             replace(command, checked=False)

@@ -1,7 +1,7 @@
 """What the user wants to hear: the configured severities, and `// bindlens: ignore[rule]`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -14,10 +14,11 @@ _COMMENT_LINE = re.compile(r"\s*(?://|/\*.*\*/\s*$)")
 
 def wanted(
     findings: Iterable[Finding],
-    severities: Mapping[str, Severity | None],
+    severities_in: Callable[[str], Mapping[str, Severity | None]],
     texts: Mapping[str, Text],
 ) -> Iterator[Finding]:
     """The findings that are neither turned off nor ignored, with their configured severities."""
+    severities = cache(severities_in)
     ignored_in = cache(lambda path: _ignored_rules(texts[path]) if path in texts else {})
 
     def is_silenced(rule: str, location: Location) -> bool:
@@ -27,7 +28,7 @@ def wanted(
         return any(rule in ignored.get(line, ()) for line in range(first, last + 1))
 
     for finding in findings:
-        severity = severities.get(finding.rule, finding.severity)
+        severity = severities(finding.location.path).get(finding.rule, finding.severity)
         places = filter(None, (finding.location, finding.declaration))
         if severity and not any(is_silenced(finding.rule, place) for place in places):
             yield finding if severity is finding.severity else replace(finding, severity=severity)

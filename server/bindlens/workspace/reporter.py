@@ -46,7 +46,7 @@ class Reporter:
             if view.command.checked
         ]
         outcomes.append(Outcome((), _between_alternatives(views), ()))
-        findings = policy.wanted(merge(outcomes), project.severities, texts)
+        findings = policy.wanted(merge(outcomes), project.severities_in, texts)
         return Report(
             path,
             tuple(views),

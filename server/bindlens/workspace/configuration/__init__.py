@@ -1,7 +1,7 @@
 """Finds the configuration files that apply to a shader, and says what they say of it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bindlens.findings import Finding, Severity
@@ -9,8 +9,8 @@ from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.configuration import compile_commands, other_tools, project, shadermake
 from bindlens.workspace.configuration.command_index import CommandIndex
-from bindlens.workspace.configuration.mistakes import Mistake
-from bindlens.workspace.configuration.patterns import Patterns
+from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand
+from bindlens.workspace.configuration.patterns import Examples, Patterns
 from bindlens.workspace.configuration.project import Project
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.model import Report, Settings
@@ -26,9 +26,10 @@ _Reader = Callable[[Text, list[Mistake]], _T]
 
 class _Read(NamedTuple, Generic[_T]):
     reader: _Reader[_T]
-    value: _T | None  # the last good one
+    value: _T | None  # from the last text that could be read
     text: Text | None = None
     findings: tuple[Finding, ...] = ()
+    complete: bool = True  # False if a command line in it is not used
 
 
 class Configuration:
@@ -36,23 +37,28 @@ class Configuration:
         self._files = files
         self._tree = tree
         self._read: dict[str, _Read[Any]] = {}
+        self._to_report: dict[str, _Read[Any]] = {}  # those that have, or may gain, a finding
         self._outdated: set[str] = set()
+        self._examples = Examples(tree)
 
-    def outdate(self, changed: Iterable[str]) -> bool:
-        """Take note of changed paths. Whether any of them could be configuration."""
+    def outdate(self, changed: Collection[str]) -> bool:
+        """Take note of changed paths. Returns whether any of them could be configuration."""
+        self._examples.outdate(changed)
         ours = {path for path in changed if path in self._read or path.endswith(".cfg")}
         self._outdated |= ours
         return bool(ours)
 
     def report(self) -> Report:
-        """The mistakes in the files read so far."""
-        for path in list(self._outdated & self._read.keys()):
+        """The mistakes in the files read so far. It is not `complete` if one lost a command."""
+        for path in [path for path in self._outdated if path in self._read]:
             self.load(path, self._read[path].reader)
-        faulty = {path: read for path, read in self._read.items() if read.findings}
+        reads = self._to_report.items()
+        findings = {path: (*read.findings, *self._idle_patterns(read)) for path, read in reads}
         return Report(
             PROJECT_FILE,
-            findings={path: read.findings for path, read in faulty.items()},
-            texts={path: read.text for path, read in faulty.items() if read.text},
+            findings={path: found for path, found in findings.items() if found},
+            texts={path: read.text for path, read in reads if read.text},
+            complete=all(read.complete for _, read in reads),
         )
 
     def project(self, path: str) -> Project:
@@ -80,7 +86,10 @@ class Configuration:
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a search for shaders passes over it."""
-        if self.project(path).exclude.matches(path, is_folder=is_folder):
+        nearest = self.project(path)
+        if nearest.exclude.matches(path, is_folder=is_folder):
+            return True
+        if not is_folder and nearest.excludes_wholly(path):
             return True
         for folder in self._tree.folders_above(path):
             if ".gitignore" in self._tree.listing(folder):
@@ -116,14 +125,18 @@ class Configuration:
 
     def load(self, path: str, reader: _Reader[_T]) -> _T | None:
         """What `reader` last made of a file without raising `Mistake`; None if it is absent."""
+        self._files.consulted.add(path)
         read: _Read[_T] | None = self._read.get(path)
         if read is None or path in self._outdated:
             self._outdated.discard(path)
             read = self._read[path] = self._read_anew(path, reader, read.value if read else None)
+            self._to_report.pop(path, None)
+            if read.findings or isinstance(read.value, Project):
+                self._to_report[path] = read
         return read.value
 
     def _read_anew(self, path: str, reader: _Reader[_T], last_good: _T | None) -> _Read[_T]:
-        # Other tools' files are theirs to refuse.
+        # A fault in another tool's file is for that tool to refuse.
         severity = Severity.ERROR if path.endswith(PROJECT_FILE) else Severity.WARNING
         try:
             text = self._files.read(path)
@@ -137,9 +150,20 @@ class Configuration:
         try:
             value = reader(text, minor)
         except Mistake as mistake:
-            return _Read(reader, last_good, text, (mistake.finding(text, severity),))
-        findings = tuple(mistake.finding(text, Severity.WARNING) for mistake in minor)
-        return _Read(reader, value, text, findings)
+            fatal = (mistake, *(one for one in minor if one.severity is Severity.ERROR))
+            return _Read(reader, last_good, text, tuple(m.finding(text, severity) for m in fatal))
+        findings = tuple(dict.fromkeys(one.finding(text, one.severity) for one in minor))
+        complete = not any(isinstance(mistake, UnusedCommand) for mistake in minor)
+        return _Read(reader, value, text, findings, complete)
+
+    def _idle_patterns(self, read: _Read[Any]) -> Iterator[Finding]:
+        """Whether a pattern matches depends on other files, so its reader cannot tell."""
+        is_current = all(finding.severity is not Severity.ERROR for finding in read.findings)
+        if isinstance(read.value, Project) and read.text and is_current:
+            for pattern, line in read.value.patterns:
+                if not self._examples.of(pattern, os.path.dirname(read.text.path)):
+                    mistake = Mistake(f"`{pattern}` matches no file", line)
+                    yield mistake.finding(read.text, Severity.INFO)
 
 
 def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:
@@ -155,6 +179,6 @@ def _overridden(partial: PartialCommand, nearer: PartialCommand) -> PartialComma
         partial.settings | nearer.settings,
         nearer.entry or partial.entry,
         nearer.model or partial.model,
-        partial.dxc_arguments + nearer.dxc_arguments,
+        partial.arguments + nearer.arguments,
         nearer.variant,
     )

@@ -9,15 +9,20 @@ from bindlens.source.text import Text
 class Mistake(Exception):
     """Something wrong in a configuration file. Lines count from 0."""
 
-    def __init__(self, message: str, line: int = 0) -> None:
+    def __init__(self, message: str, line: int = 0, severity: Severity = Severity.WARNING) -> None:
         super().__init__(message)
         self.line = line
+        self.severity = severity  # of one that is noted; one that is raised spoils its whole file
 
     def finding(self, text: Text, severity: Severity = Severity.ERROR) -> Finding:
         line = text.line(self.line)
         start = text.offset(self.line, len(line) - len(line.lstrip()))
         location = Location(text.path, start, max(start, text.offset(self.line, len(line))))
         return Finding("invalid-configuration", severity, location, str(self))
+
+
+class UnusedCommand(Mistake):
+    """A command line that cannot be read. Its shaders are not analysed as they are built."""
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

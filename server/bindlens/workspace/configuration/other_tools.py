@@ -43,7 +43,7 @@ def read_shader_tools(text: Text, mistakes: list[Mistake]) -> ShaderTools:
         settings,
         entry=Entry(name, PROFILE_STAGES.get(prefix)) if name else None,
         model=model if re.fullmatch(r"6_\d+", model) else None,
-        dxc_arguments=document.strings("hlsl.additionalArguments"),
+        arguments=tuple(("dxc", word) for word in document.strings("hlsl.additionalArguments")),
     )
     return ShaderTools(partial, document.get("root", bool))
 

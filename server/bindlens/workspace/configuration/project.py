@@ -1,13 +1,14 @@
 """What a `bindlens.toml` says about the files below it. `project_file.py` reads one."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 from bindlens import checks
 from bindlens.findings import Severity
 from bindlens.source.text import Text
+from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.patterns import Patterns
 from bindlens.workspace.configuration.templates import CommandTemplate, variants
@@ -15,6 +16,8 @@ from bindlens.workspace.model import Settings
 
 VERSION = 1
 _FILE = "{file}"
+
+Severities = Mapping[str, Severity | None]  # by rule; None is off
 
 
 class PipelineStage(NamedTuple):
@@ -35,10 +38,14 @@ class WrittenCommand(NamedTuple):
 
 
 class Group(NamedTuple):
-    """One `[[shaders]]` table."""
+    """One `[[shaders]]` table. What it leaves as None or empty comes from the other groups."""
 
     files: Patterns
-    commands: tuple[WrittenCommand, ...]
+    commands: tuple[WrittenCommand, ...] | None
+    additions: tuple[Addition, ...]  # one for each variant that its `{a,b}` make
+    variant_sets: tuple[str, ...]
+    severities: Severities
+    excluded: bool | None
 
 
 class Project(NamedTuple):
@@ -46,23 +53,53 @@ class Project(NamedTuple):
 
     path: str = ""
     exclude: Patterns = Patterns((), "")
-    settings: Settings = Settings()
+    settings: Settings = Settings()  # for shaders that have no command line
+    common: Addition = Addition()  # for every shader
     groups: tuple[Group, ...] = ()
+    patterns: tuple[tuple[str, int], ...] = ()  # that select files for a group, with their lines
+    variant_sets: Mapping[str, tuple[Addition, ...]] = MappingProxyType({})
     pipelines: tuple[DeclaredPipeline, ...] = ()
     device: checks.Device = checks.Device()
-    severities: Mapping[str, Severity | None] = MappingProxyType({})  # None is off
+    severities: Severities = MappingProxyType({})
 
     def describes(self, path: str) -> bool:
-        return any(group.files.matches(path) for group in self.groups)
+        """Whether it gives a file's command lines, and does not only add to them."""
+        return bool(self._commands(path))
 
     def templates(self, path: str) -> Iterator[CommandTemplate]:
-        """From the last group that matches, so that special cases can follow a general one."""
-        group = next((group for group in self.groups[::-1] if group.files.matches(path)), None)
         folder = os.path.dirname(self.path)
-        for command in group.commands if group else ():
+        for command in self._commands(path):
             for variant, arguments in variants(command.arguments):
                 words = with_file(arguments, path)
                 yield CommandTemplate(words, folder, self.path, variant, line=command.line)
+
+    def additions(self, path: str, last: Addition) -> list[Addition]:
+        """What every matching group adds, and then `last`, for each variant that they make."""
+        choices: dict[int | str, Sequence[Addition]] = {}  # a set counts once, whoever names it
+        for number, group in enumerate(self._groups(path)):
+            choices[number] = group.additions
+            choices |= {name: self.variant_sets[name] for name in group.variant_sets}
+        return combinations([[self.common], *choices.values(), [last]])
+
+    def severities_in(self, path: str) -> Severities:
+        """For the findings that lie in a file, which may be a header."""
+        if self.excludes_wholly(path):
+            return dict.fromkeys(checks.RULES)
+        levels = (self.severities, *(group.severities for group in self._groups(path)))
+        return {rule: severity for table in levels for rule, severity in table.items()}
+
+    def excludes_wholly(self, path: str) -> bool:
+        """Whether a group says `exclude = true`, which also holds if the file is named or open."""
+        groups = (group for group in self.groups[::-1] if group.excluded is not None)
+        return next((bool(one.excluded) for one in groups if one.files.matches(path)), False)
+
+    def _commands(self, path: str) -> tuple[WrittenCommand, ...]:
+        """From the last group that has any, so that special cases can follow a general one."""
+        groups = (group for group in self.groups[::-1] if group.commands is not None)
+        return next((one.commands or () for one in groups if one.files.matches(path)), ())
+
+    def _groups(self, path: str) -> Iterator[Group]:
+        return (group for group in self.groups if group.files.matches(path))
 
 
 def read(text: Text, mistakes: list[Mistake]) -> Project:

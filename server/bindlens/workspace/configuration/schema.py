@@ -10,20 +10,51 @@ Strings = tuple[str, ...]
 SomeStrings = Annotated[Strings, Meta(min_length=1)]
 Limit = Annotated[int, Meta(ge=1)] | UnsetType
 Level = Annotated[Literal["error", "warning", "info", "hint", "off"], Meta(title="Severity")]
+Rules = Annotated[dict[str, Level], Meta(description="The severity of each rule.")]
+Targets = Annotated[
+    tuple[Target, ...],
+    Meta(description="The APIs to check, for shaders that have no command line."),
+]
 
 
-class Table(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+class Table(Struct, forbid_unknown_fields=True, rename="kebab"):
     pass
 
 
-class Shaders(Table):
-    """Command lines for a group of files. The last group that matches a file applies."""
+class Flags(Table):
+    """Flags for each compiler, written as on its command line."""
+
+    dxc: str = ""
+    slangc: str = ""
+    glslang: str = ""
+    glslc: str = ""
+
+
+class Additions(Table, kw_only=True):
+    """What is added to the command lines that are found or guessed. {a,b} makes variants."""
+
+    defines: Annotated[Strings, Meta(description="NAME or NAME=VALUE.")] = ()
+    include_paths: Annotated[Strings, Meta(description="Folders to search.")] = ()
+    flags: Flags = field(default_factory=Flags)
+
+
+class Shaders(Additions, kw_only=True):
+    """A group of files. Every group that matches a file applies, and a later one wins."""
 
     files: Annotated[SomeStrings, Meta(description="Patterns, written as in .gitignore.")]
-    commands: Annotated[
-        SomeStrings,
-        Meta(description="Compiler command lines without the file. {a,b} makes variants."),
-    ]
+    commands: (
+        Annotated[SomeStrings, Meta(description="Command lines, without the file.")] | UnsetType
+    ) = UNSET
+    targets: Targets = ()
+    variants: Annotated[Strings, Meta(description="Names of sets under [variants].")] = ()
+    rules: Rules = field(default_factory=dict)
+    exclude: Annotated[bool, Meta(description="Report nothing in these files.")] | UnsetType = UNSET
+
+
+VariantSet = Annotated[
+    dict[str, Strings | Additions],
+    Meta(min_length=1, description="For each variant, its defines or a table of what it adds."),
+]
 
 
 class Pipeline(Table):
@@ -59,13 +90,14 @@ class ProjectFile(Table):
     include_paths: Annotated[
         Strings, Meta(description="Folders to search, for shaders that have no command line.")
     ] = ()
-    targets: Annotated[
-        tuple[Target, ...],
-        Meta(description="The APIs to check, for shaders that have no command line."),
-    ] = ()
+    targets: Targets = ()
+    virtual_folders: Annotated[
+        dict[str, str], Meta(description="The real folder behind each prefix of an #include.")
+    ] = field(default_factory=dict)
+    variants: Annotated[
+        dict[str, VariantSet], Meta(description="Sets of variants that groups refer to by name.")
+    ] = field(default_factory=dict)
     shaders: tuple[Shaders, ...] = ()
     pipelines: tuple[Pipeline, ...] = ()
     device: Device = field(default_factory=Device)
-    rules: Annotated[
-        dict[str, Level], Meta(description="The severity of each rule of `bindlens explain`.")
-    ] = field(default_factory=dict)
+    rules: Rules = field(default_factory=dict)

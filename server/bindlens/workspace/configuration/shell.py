@@ -84,7 +84,7 @@ def _commands(
         raise CommandError(f"this command line has more than {limits.NESTING} nested commands")
     earlier = []  # the folders that `popd` or the end of a subshell goes back to
     for words in _statements(line, windows) if isinstance(line, str) else _split_at_and(line):
-        name, rest = _program_name(words[0]), words[1:]
+        name, rest = program_name(words[0]), words[1:]
         if name in ("(", "pushd"):
             earlier.append(directory)
         if name in (")", "popd"):
@@ -201,7 +201,8 @@ def _split_at_and(words: Sequence[str]) -> Iterator[Sequence[str]]:
             start = end + 1
 
 
-def _program_name(word: str) -> str:
+def program_name(word: str) -> str:
+    """Without its folder and `.exe`, in lower case."""
     return re.split(r"[\\/]", word)[-1].lower().removesuffix(".exe")
 
 

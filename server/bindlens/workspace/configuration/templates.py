@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from bindlens import limits
-from bindlens.invocation import CommandError, Entry
+from bindlens.invocation import CommandError, Entry, FlagOrigin
 from bindlens.workspace.model import Settings
 
 _ALTERNATIVES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
@@ -22,6 +22,8 @@ class CommandTemplate(NamedTuple):
     variant: str = ""
     complete: bool = False  # a build runs it as it stands, so no entry point is guessed for it
     line: int = 0  # of the source, counted from 0
+    include_aliases: tuple[tuple[str, str], ...] = ()  # virtual folder, real folder
+    origins: tuple[FlagOrigin, ...] = ()  # of the flags that were added from other lines
 
 
 class PartialCommand(NamedTuple):
@@ -30,7 +32,7 @@ class PartialCommand(NamedTuple):
     settings: Settings = Settings()
     entry: Entry | None = None
     model: str | None = None  # the shader model, as in "6_5"
-    dxc_arguments: tuple[str, ...] = ()
+    arguments: tuple[tuple[str, str], ...] = ()  # each word with the program that it is for
     variant: str = ""
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
+from bindlens.findings import Severity
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.mistakes import Mistake, suggestion
 
@@ -52,14 +53,21 @@ class Document:
             mistakes += others
             raise first from None
 
-    def line(self, keys: Keys) -> int:
-        """Where a value starts, or the nearest table around it if it is absent."""
+    def line(self, keys: Keys, word: str = "") -> int:
+        """Where a value starts, or the nearest table around it if it is absent.
+
+        In a string of several lines, it is the line that has `word`.
+        """
         while keys not in self._offsets:
             keys = keys[:-1]
-        return self.text.position(self._offsets[keys])[0]
+        start = self._offsets[keys]
+        if word and (string := re.compile(_STRING, re.DOTALL).match(self.text.content, start)):
+            found = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", string[0])
+            start += found.start() if found else 0
+        return self.text.position(start)[0]
 
     def mistake(self, keys: Keys, message: str) -> Mistake:
-        return Mistake(message, self.line(keys))
+        return Mistake(message, self.line(keys), Severity.ERROR)
 
     @cached_property
     def _offsets(self) -> dict[Keys, int]:
@@ -150,7 +158,7 @@ def _refusal(value: Any, kind: Any, keys: Keys) -> str:
     match value, forms:
         case str(), [{"enum": choices, "title": title}]:
             return f"`{value}` is no {title.lower()}{suggestion(value, choices)}"
-        case [], [{"type": "array"}]:
+        case _, [{"type": kind}] if (kind, value) in (("array", []), ("object", {})):
             return f"{name} may not be empty"
         case dict(), [{"type": "array"}] if len(keys) == 1:
             return f"{name} must be a list: for a list of tables, write `[[{key}]]`"

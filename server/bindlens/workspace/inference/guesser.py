@@ -153,7 +153,7 @@ class _Speller:
         own = DIALECTS[self.compiler].targets
         written_for = [target for target in guess.targets if target in own]
         checked = [target for target in partial.settings.targets if target in own] or written_for
-        if "-spirv" in partial.dxc_arguments and self.compiler is Compiler.DXC:
+        if (self.compiler, "-spirv") in partial.arguments:
             checked = [Target.VULKAN]
         shown = [target for target in own if target is not Target.D3D11]
         for target in dict.fromkeys(filter(None, (*checked, *shown, self._chosen))):
@@ -182,7 +182,7 @@ class _Speller:
                 *dialect.targets[target].split(),
                 *(f"-D{define}" for define in settings.defines if define),
                 *(f"-I{folder}" for folder in (*settings.include_paths, *guess.roots)),
-                *(partial.dxc_arguments if compiler is Compiler.DXC else ()),
+                *(word for program, word in partial.arguments if program == compiler),
             )
 
 
@@ -214,16 +214,22 @@ def _open_compiler(template: CommandTemplate) -> Compiler | None:
 
 
 def _finish(template: CommandTemplate, compiler: Compiler | None, guess: _Guess) -> list[Command]:
-    arguments, directory = template.arguments, template.directory
+    arguments, directory, aliases = template.arguments, template.directory, template.include_aliases
     if compiler is None or (compiler is Compiler.SLANGC and not guess.entries):
-        invocations = [_parsed(arguments, directory)]
+        invocations = [_parsed(arguments, directory, aliases)]
     else:
         entries = dict.fromkeys(DIALECTS[compiler].entry(one, None) for one in guess.entries)
-        invocations = [_guessed((*arguments, *entry), directory, ()) for entry in entries or [()]]
+        invocations = [
+            _guessed((*arguments, *entry), directory, aliases) for entry in entries or [()]
+        ]
     return [Command(invocation, template.source, template.variant) for invocation in invocations]
 
 
-_parsed = lru_cache(maxsize=2048)(compilers.parse_command)
+@lru_cache(maxsize=2048)
+def _parsed(
+    arguments: tuple[str, ...], directory: str, aliases: tuple[tuple[str, str], ...]
+) -> Invocation:
+    return replace(compilers.parse_command(arguments, directory), include_aliases=aliases)
 
 
 @lru_cache(maxsize=2048)
