@@ -1,5 +1,6 @@
 import pytest
 
+from bindlens.source.expansion import PragmaOnce
 from preprocessing import Project, path, troubles, words
 
 
@@ -79,3 +80,29 @@ def test_live_code():
     assert live == ["a"]
     assert expansion.is_live(path("main"), main.index("\ne") + 1)
     assert not expansion.is_live(path("other"), 0)
+
+
+TWICE = '#include "h"\n{}\n#include "h"'
+
+
+def test_an_ignored_pragma_once_lets_a_header_be_read_again():
+    project = Project(TWICE.format(""), h="#pragma once\nh")
+    assert words(project.expand(pragma_once=PragmaOnce.IGNORED)) == "h h"
+
+
+@pytest.mark.parametrize(
+    ("header", "between", "matters"),
+    [
+        ("#define N 1\nh N", "#define OTHER", False),
+        ("#ifndef H\n#define H\n#if !defined(N)\n#define N 1\n#endif\nh N\n#endif", "", False),
+        ('#include "config"\n#if FOG\nh\n#endif', "", False),
+        ("#ifdef FOG\nfog\n#endif\nh", "#define FOG", True),
+        ("h NAME", "#define NAME second", True),
+        ("#ifdef SEEN\nsecond\n#endif\n#define SEEN\nh", "", True),
+    ],
+)
+def test_pragma_once_is_doubted_only_where_a_second_reading_could_differ(header, between, matters):
+    project = Project(TWICE.format(between), h=f"#pragma once\n{header}", config="#define FOG 1")
+    expansion = project.expand(pragma_once=PragmaOnce.EITHER)
+    assert words(expansion) == words(project.expand())
+    assert len(expansion.troubles) == matters

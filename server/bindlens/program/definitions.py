@@ -12,7 +12,7 @@ from bindlens.program.arithmetic import Specialized
 from bindlens.program.builtins import INT
 from bindlens.program.evaluator import Evaluator, Site, modified, quote
 from bindlens.program.model import Request
-from bindlens.program.outline import Item, Outline, is_reference
+from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import (
     Aggregate,
     Enumerator,
@@ -38,6 +38,7 @@ from bindlens.program.types import (
 )
 from bindlens.source.expansion import TroubleKind
 from bindlens.syntax.arguments import generic_parameters
+from bindlens.syntax.misreading import holds_declaration
 from bindlens.syntax.records import (
     AliasRecord,
     EnumRecord,
@@ -207,7 +208,9 @@ class Definitions(Evaluator, ABC):
         following: Value = int(flags)
         for enumerator in record.enumerators:
             name, equals, text = enumerator.text.partition("=")
-            if equals:
+            if holds_declaration(enumerator.text):  # A comma is missing.
+                following = Site(enumerator, scope).doubt("bindlens cannot read")
+            elif equals:
                 start = enumerator.end - len(text.lstrip())
                 following = self.value(Fragment(text.lstrip(), start), instance.scope)
             values[name.strip()] = following
@@ -216,7 +219,7 @@ class Definitions(Evaluator, ABC):
         return instance
 
     def _constant(self, record: VariableRecord, scope: Scope, site: Site) -> Value:
-        if is_reference(record):
+        if record.is_reference:
             return Pointer(_reference_name(record))
         head, language = record.head, self.request.language
         here = Site(record.name, scope)

@@ -21,7 +21,7 @@ from bindlens.program.annotations import (
 from bindlens.program.builtins import BLOCK_KEYWORDS, BLOCKS, BOOL, FLOAT, INT, UINT
 from bindlens.program.evaluator import Site, quote
 from bindlens.program.model import Signature
-from bindlens.program.outline import Item, is_reference
+from bindlens.program.outline import Item
 from bindlens.program.resolver import Resolver
 from bindlens.program.scopes import Instance, Scope, Value
 from bindlens.program.types import (
@@ -29,6 +29,7 @@ from bindlens.program.types import (
     Array,
     Block,
     Interface,
+    Resource,
     Scalar,
     Struct,
     Type,
@@ -36,6 +37,7 @@ from bindlens.program.types import (
     Variable,
     Vector,
     bulk,
+    innermost,
     spell,
 )
 from bindlens.source.expansion import TroubleKind
@@ -52,6 +54,7 @@ from bindlens.syntax.records import (
     StructRecord,
     VariableRecord,
 )
+from bindlens.syntax.words import STORAGE
 
 PRIVATE = frozenset({"static", "groupshared", "__global"})
 _ATTRIBUTE = re.compile(r"(?:::)?\s*([\w\s:.]*\w)\s*(?:\((.*)\)|=(.*))?\s*", re.DOTALL)
@@ -81,6 +84,10 @@ class Lowering(Resolver):
         if item.lowered_by is not self.token:
             item.variables = tuple(self._variables(item.records, self.scope_of(item)))
             item.lowered, item.lowered_by = None, self.token
+            if self.request.language is Language.GLSL:
+                for variable in filter(_is_incomplete, item.variables):
+                    _, start, end = variable.declaration
+                    self._not_understood(start, end, item)
         return item.variables
 
     def _variables(self, records: Iterable[Record], scope: Scope) -> Iterator[Variable]:
@@ -92,7 +99,7 @@ class Lowering(Resolver):
                     continue
                 if isinstance(record, BlockRecord):
                     yield self._block(record, scope)
-                elif not (is_reference(variable) or "::" in variable.name.text):
+                elif not (variable.is_reference or "::" in variable.name.text):
                     # The one only announces a block; the other gives a static member its value.
                     yield self.variable(variable, scope)
             elif isinstance(record, Malformed) and scope.instance:
@@ -162,6 +169,14 @@ class Lowering(Resolver):
         result = self.variable(record.result, scope)
         result.name = "$Result"
         return Signature(tuple(self.variable(p, scope) for p in record.parameters()), result)
+
+    def check_parameters(self, entry_point: FunctionRecord, item: Item) -> None:
+        for parameter in entry_point.parameters():
+            if parameter.malformed or parameter.type is None:
+                self._not_understood(parameter.start, parameter.end, item)
+
+    def _not_understood(self, start: int, end: int, item: Item) -> None:
+        self.trouble(TroubleKind.MALFORMED, malformed_doubt(Malformed(start, end), item))
 
     def instance_type(self, instance: Instance, site: Site, indirect: bool) -> Type:
         if instance.type is not None:
@@ -294,6 +309,16 @@ def _is_one(type_: Type, value: Expression) -> bool:
         case _, Call(Name(name)) | Cast(Name(name)):
             return name == spell(type_)
     return False
+
+
+def _is_incomplete(variable: Variable) -> bool:
+    """Whether a GLSL global is meant for the host, but lacks its name or its `uniform` or `in`."""
+    annotations = variable.annotations
+    has_storage = variable.modifiers & STORAGE or annotations.qualifier("spirv_storage_class")
+    if variable.name and has_storage:
+        return False
+    is_placed = annotations.qualifier("binding", "set", "location")
+    return bool(is_placed) or isinstance(innermost(variable.type), Resource)
 
 
 def _is_width(annotation: Annotation) -> bool:

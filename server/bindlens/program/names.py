@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
-from weakref import WeakKeyDictionary, proxy
+from weakref import proxy
 
+from bindlens.caches import cached_on_owner
 from bindlens.expressions.tree import Expression
 from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
 from bindlens.program.arithmetic import Specialized
@@ -75,7 +76,9 @@ class _Directory:
                 self._add(item, (m for m in members if not isinstance(m, BlockRecord)), owners)
 
 
-_directories: WeakKeyDictionary[Run, _Directory] = WeakKeyDictionary()
+@cached_on_owner
+def _directory(run: Run, is_glsl: bool) -> _Directory:
+    return _Directory(run, is_glsl)
 
 
 class ProgramNames:
@@ -87,9 +90,7 @@ class ProgramNames:
     def _directories(self) -> list[_Directory]:
         runs = (run for outline in self._outlines for run in outline.runs)
         is_glsl = self._lowering.request.language is Language.GLSL
-        return [
-            _directories.get(r) or _directories.setdefault(r, _Directory(r, is_glsl)) for r in runs
-        ]
+        return [_directory(run, is_glsl) for run in runs]
 
     def functions(self, name: str) -> list[Function]:
         groups = [d.functions[name] for d in self._directories if name in d.functions]
@@ -195,6 +196,8 @@ class ProgramNames:
 
         def make(lowering: Lowering, found: _Found) -> EntryPoint:
             signature = _signature(lowering, found, entry.specializations)
+            assert isinstance(found.record, FunctionRecord)
+            lowering.check_parameters(found.record, found.item)
             result = signature.result
             stage = entry.stage or _marked_stage(result)
             return EntryPoint(

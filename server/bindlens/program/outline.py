@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bindlens import limits
 from bindlens.findings import Anchor, Origin, Span
@@ -65,16 +65,11 @@ _TOO_DEEP = (Malformed(0, 1, too_large=f"namespaces nested more than {limits.NES
 _STRUCTURAL = (FunctionRecord, ImportRecord, Malformed, NamespaceStart, NamespaceEnd)
 
 
-def is_reference(record: VariableRecord) -> bool:
-    """Whether a GLSL block declares a pointer type, not a buffer."""
-    return any(q.content.text.lower() == "buffer_reference" for q in record.head.qualifiers)
-
-
 def defines_name(record: Record) -> bool:
     if isinstance(record, VariableRecord):
-        return not CONSTANT.isdisjoint(record.head.modifiers) or is_reference(record)
+        return not CONSTANT.isdisjoint(record.head.modifiers) or record.is_reference
     if isinstance(record, BlockRecord):
-        return record.declares_names or is_reference(record.variable)
+        return record.declares_names or record.variable.is_reference
     return not isinstance(record, _STRUCTURAL)
 
 
@@ -85,6 +80,7 @@ class Run:
         self, section: Section, opened: tuple[Namespace, ...], unit: str, spare: dict[int, Item]
     ) -> None:
         self.section = section
+        self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
         self.opened_before = opened  # the full name of each open namespace
         self.items: list[Item] = []
         self.declaring: list[Item] = []  # those that may declare globals, or open or close a scope

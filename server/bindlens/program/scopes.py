@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt
-from bindlens.program.outline import Item, Namespace, defines_name, is_reference
+from bindlens.program.outline import Item, Namespace, defines_name
 from bindlens.program.types import Type
 from bindlens.syntax.records import (
     AliasRecord,
@@ -85,7 +85,7 @@ def named(records: Iterable[Record]) -> Iterator[tuple[str, Named]]:
     """What these records make nameable in a type or a constant expression."""
     for record in filter(defines_name, records):
         if isinstance(record, BlockRecord):
-            if is_reference(record.variable):
+            if record.variable.is_reference:
                 yield record.struct.name.text, record.variable
             elif record.struct.members:
                 yield from named(record.struct.members())

@@ -68,7 +68,7 @@ def expand_block(
     text: str, expander: Expander, compute: Callable[[int, str], str], budget: int
 ) -> Block:
     """`compute` gives the text of `__LINE__` and the like at an offset."""
-    names = _words(text)
+    names = words_of(text)
     assumptions = Assumptions.about(names, expander.definitions)
     if not assumptions.present:
         return Block([Stretch(text, 0, ())], assumptions)
@@ -176,7 +176,7 @@ class _Replacer:
         self._parts.append(Stretch("".join(self._output), self._start, self._replacements))
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     """Every word, several times faster than a regular expression finds them."""
     spaced = text.encode("utf-8", "surrogatepass").translate(_WORD_BYTES)
     return set(spaced.decode("utf-8", "surrogatepass").split())

@@ -13,6 +13,12 @@ from bindlens.source.text import Text
 Defines = tuple[tuple[str, str | None], ...]  # in order; None undefines
 
 
+class PragmaOnce(Enum):
+    HONOURED = auto()
+    IGNORED = auto()
+    EITHER = auto()  # The compiler ignores it, but the engine may resolve the includes itself.
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     defines: Defines = ()
@@ -25,6 +31,9 @@ class Settings:
     plain_integers: bool = False  # `#if` has no unsigned, octal or binary numbers
     strict_continuation: bool = False  # a backslash with blanks after it continues no line
     boolean_literals: bool = False  # `#if true` holds, as in C++
+    unicode_spaces: bool = False  # a no-break space and its like are white space, as in Clang
+    symbols_in_names: bool = False  # any visible character outside ASCII can be part of a name
+    pragma_once: PragmaOnce = PragmaOnce.HONOURED
     # Built-in macros that ask the compiler a question, such as `__has_feature`.
     feature_tests: tuple[str, ...] = ()
     # The operands for which each test holds. A condition that uses any other test is a `Trouble`.

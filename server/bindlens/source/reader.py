@@ -1,6 +1,7 @@
 """Reading one file from top to bottom: obeying its directives and expanding the lines between."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,15 +10,16 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.findings import Location
+from bindlens.source import characters, once
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
 from bindlens.source.definitions import DefinitionPool
-from bindlens.source.expansion import Directive, Settings, Trouble, TroubleKind
+from bindlens.source.expansion import Directive, PragmaOnce, Settings, Trouble, TroubleKind
 from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Output
 from bindlens.source.macros import Expander, Use
 from bindlens.source.memory import FileMemory
 from bindlens.source.pieces import Part
-from bindlens.source.scan import BRANCHES, OPENERS, Line, SourceMap
+from bindlens.source.scan import BRANCHES, OPENERS, Line, Scan, SourceMap
 from bindlens.source.tokens import (
     TOO_MANY_TOKENS,
     Malformed,
@@ -29,7 +31,7 @@ from bindlens.source.tokens import (
 
 _DIRECTIVE_COST = 64  # characters charged for a directive, besides its own
 STEP_COST = 1024  # and for each block of lines and each include, even an empty one
-_NAME = re.compile(r"(?!\d)[\w$]+")
+_FREE_TEXT = frozenset({"pragma", "warning", "warn", "error", "line"})
 _HEADER = re.compile(r'"([^"]+)"|<([^>]+)>')
 _LINE_NUMBER = re.compile(r'(\d{1,10})\s*("[^"]*")?')
 
@@ -86,6 +88,7 @@ class Reader:
         )
         self._slices: list[tuple[int, int]] = []  # of active lines that wait to be expanded
         self._parts: list[Part] = []  # of the piece in the making
+        self._marked_once = False
         self._line_shift = 0  # by `#line`
         self._file_name = quoted(self.path)
 
@@ -96,10 +99,12 @@ class Reader:
         index = position = 0
         while index < len(lines):
             if position < lines[index].start:
-                self._slices.append((position, lines[index].start))
+                self._take(position, lines[index].start)
             line = lines[index]
             try:
                 self._state.charge(len(line.text) + _DIRECTIVE_COST)
+                if line.name not in _FREE_TEXT:
+                    self._check_characters(line.start, line.end)
                 if line.name in OPENERS or (line.name in BRANCHES and not line.stray):
                     index = self._branch(index)
                 elif line.name == "include":
@@ -114,8 +119,14 @@ class Reader:
             position = lines[index].end if index < len(lines) else len(self.scan.code)
             index += 1
         if position < len(self.scan.code):
-            self._slices.append((position, len(self.scan.code)))
+            self._take(position, len(self.scan.code))
         self.end_piece()
+        if self._marked_once and self._state.settings.pragma_once is PragmaOnce.EITHER:
+            self._mark_once(self.macros_seen_by(self.scan))
+
+    def _take(self, start: int, end: int) -> None:
+        self._slices.append((start, end))
+        self._check_characters(start, end)
 
     def set_macros(self, macros: dict[str, Macro]) -> None:
         table, before = self._state.table, self.needs.before
@@ -127,6 +138,10 @@ class Reader:
     def is_defined(self, name: str) -> bool:
         self._tested.add(name)
         return name in self._state.table.definitions
+
+    def macros_seen_by(self, scan: Scan) -> str:
+        self._tested.update(once.names_in(scan))
+        return once.macros_seen_by(scan, self._state.table.definitions)
 
     # Conditionals
 
@@ -144,6 +159,7 @@ class Reader:
         while line.following is not None and not self._holds(line):
             index = line.following
             line = lines[index]
+            self._check_characters(line.start, line.end)
         return index
 
     def _holds(self, line: Line) -> bool:
@@ -200,10 +216,16 @@ class Reader:
         return Include(_header(_as_written(self._expand_directive(line).tokens)), location)
 
     def _pragma(self, text: str, location: Location) -> None:
-        if text == "once":
-            self.set_macros({self._file.once_name: Macro(self._state.pool.parse("once"))})
-        else:
+        if text != "once":
             self._keep("pragma", text, location)
+        elif self._state.settings.pragma_once is not PragmaOnce.IGNORED:
+            self._mark_once("")
+
+    def _mark_once(self, macros_seen: str) -> None:
+        self._marked_once = True
+        self.set_macros(
+            {self._file.once_name: Macro(self._state.pool.parse(f"once {macros_seen}"))}
+        )
 
     def _keep(self, name: str, text: str, location: Location) -> None:
         self.end_piece()
@@ -299,6 +321,19 @@ class Reader:
         cause = f"{excerpt(f'#{line.name} {line.text}')}, which {error}"
         self._report(TroubleKind.MALFORMED, self.scan.locate_line(line), cause)
 
+    def _check_characters(self, start: int, end: int) -> None:
+        """Report the first odd character in some code that the compiler would not accept."""
+        odd, settings = self.scan.odd_characters, self._state.settings
+        for offset, character in odd[bisect_left(odd, (start,)) : bisect_left(odd, (end,))]:
+            if not characters.is_accepted(
+                character,
+                unicode_spaces=settings.unicode_spaces,
+                symbols_in_names=settings.symbols_in_names,
+            ):
+                cause = f"{characters.describe(character)}, which the compiler does not accept"
+                self._report(TroubleKind.MALFORMED, self.scan.locate(offset, offset + 1), cause)
+                return
+
     def _check_scan(self) -> None:
         if self.scan.too_large:
             cause = "a file with too many directives, continued lines, comments or strings"
@@ -356,7 +391,6 @@ def _header(text: str) -> Header:
 
 
 def _macro_name(line: Line) -> str:
-    match = _NAME.match(line.text)
-    if not match:
-        raise Malformed("names no macro")
-    return match[0]
+    if name := line.macro:
+        return name
+    raise Malformed("names no macro")

@@ -5,12 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
 from bindlens.expressions.tokens import LITERAL
 from bindlens.findings import Location
+from bindlens.source.characters import blank_odd_characters
 from bindlens.source.text import Text
 
 _MAX_DIRECTIVES = limits.EXPANDED_CHARACTERS // 512  # in one file; and as many continued lines
@@ -21,6 +22,8 @@ _STRICT_CONTINUATION = re.compile(r"(\\(?:\r\n?|\n))")
 LOOSE_CONTINUATION = re.compile(r"\\[ \t]++[\r\n]")  # compilers differ on it
 _COMMENT = re.compile(rf"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
 _ONE_LINE_COMMENT = re.compile(rf"//[^\n]*+|/\*[^\n]*+|{LITERAL}")
+_NAME = re.compile(r"(?!\d)[\w$]+")
+_NOT_DEFINED = re.compile(r"!\s*defined\b[\s(]*([\w$]+)[\s)]*")
 _LITERAL = re.compile(LITERAL)
 _DIRECTIVE = re.compile(r"\n[^\S\n]*+(#)[^\S\n]*+(\w*+)[^\S\n]*+([^\n]*+)")
 
@@ -68,6 +71,11 @@ class Line:
     following: int | None = None  # the index of a conditional's next branch, or of its `#endif`
     stray: bool = False  # a branch or `#endif` that belongs to no `#if`
 
+    @property
+    def macro(self) -> str:
+        """The name that the text starts with, or "" if it starts otherwise."""
+        return match[0] if (match := _NAME.match(self.text)) else ""
+
 
 class Scan:
     """A file with continued lines joined, comments blanked, and every line ending in `\\n`."""
@@ -78,6 +86,10 @@ class Scan:
         self.open_comment: int | None = None  # where a `/*` stands that nothing closes
         crowded = sum(map(spliced.count, "\"'/")) > _MAX_MARKS
         self.code = "" if crowded else _COMMENT.sub(self._blank, spliced)
+        self.odd_characters: list[tuple[int, str]] = []  # with their offsets in `code`
+        if not self.code.isascii():
+            self.code, self.odd_characters = blank_odd_characters(self.code)
+        self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
         self.lines = list(islice(_directives(self.code), _MAX_DIRECTIVES))
         self.too_large = crowded or _MAX_DIRECTIVES in (len(self.lines), len(self._map.written) - 1)
         self.unclosed = _pair_conditionals(self.lines)
@@ -87,6 +99,13 @@ class Scan:
             self.open_comment = match.start()
             return _ONE_LINE_COMMENT.sub(_blank_comment, match[0])
         return _blank_comment(match)
+
+    def gives_default(self, index: int) -> bool:
+        """Whether this directive is an `#ifndef N` that `#define N` follows, as in a guard."""
+        line, following = self.lines[index], self.lines[index + 1 : index + 2]
+        match = _NOT_DEFINED.fullmatch(line.text) if line.name == "if" else None
+        name = line.macro if line.name == "ifndef" else match and match[1]
+        return any(other.name == "define" and other.macro == name for other in following)
 
     def locate(self, start: int, end: int) -> Location:
         return self._map.locate(start, end)

@@ -9,7 +9,15 @@ from weakref import proxy
 
 from bindlens import limits
 from bindlens.findings import Location
-from bindlens.source.expansion import Directive, Expansion, Piece, Settings, Trouble, TroubleKind
+from bindlens.source.expansion import (
+    Directive,
+    Expansion,
+    Piece,
+    PragmaOnce,
+    Settings,
+    Trouble,
+    TroubleKind,
+)
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.inclusions import (
     UNDEFINED,
@@ -21,6 +29,7 @@ from bindlens.source.inclusions import (
     Output,
 )
 from bindlens.source.memory import FileMemory, Memory
+from bindlens.source.once import changes_its_own_conditions
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
 from bindlens.source.reuse import add_variant
@@ -108,8 +117,21 @@ class Unit:
             file = self._memory.file(self._files.read(path), self._state.settings)
             if not self._stack[-1].reader.is_defined(file.once_name):
                 self._enter(file, include)
+            elif self._settings.pragma_once is PragmaOnce.EITHER:
+                self._doubt_once(file, include)
         except Unreadable as error:
             output.report(_unreadable(error, name, include.location))
+
+    def _doubt_once(self, file: FileMemory, include: Include) -> None:
+        """Report a header that `#pragma once` skips, if a second reading might give other text."""
+        reader, mark = self._stack[-1].reader, self._table.definitions[file.once_name]
+        seen = mark.text[mark.body_start :].strip()  # It is empty until the first reading ends.
+        if seen and (
+            seen != reader.macros_seen_by(file.scan) or changes_its_own_conditions(file.scan)
+        ):
+            name = excerpt(include.header.name)
+            cause = f"whether {name} is read again, since glslang ignores `#pragma once`"
+            reader.output.report(Trouble(TroubleKind.MALFORMED, include.location, cause))
 
     def _enter(self, file: FileMemory, include: Include) -> None:
         state, path = self._state, file.scan.text.path

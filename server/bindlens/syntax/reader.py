@@ -1,16 +1,20 @@
-"""From the nodes of an error-free tree to records."""
+"""From the nodes of an error-free tree to records.
+
+No text is dropped in silence: what is not understood gives a `Malformed` record, next to whatever
+could be made of it.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from tree_sitter import Node
 
-from bindlens.syntax import trees
+from bindlens.syntax import misreading, trees
 from bindlens.syntax.lazy import Lazy
+from bindlens.syntax.parts import DIVIDERS, PartReader, Parts
 from bindlens.syntax.records import (
     AliasRecord,
-    Annotation,
     BlockRecord,
     EnumRecord,
     Fragment,
@@ -30,33 +34,23 @@ from bindlens.syntax.records import (
 from bindlens.syntax.words import (
     MODIFIERS,
     NO_HEAD,
-    Sort,
-    Sorted,
+    STORAGE,
     Word,
+    WordKind,
     head_of,
-    name_words,
     sort_words,
     split_generics,
     suffixes,
     unfinished_lines,
 )
 
-_WORD_SORTS = {
-    "brackets": Sort.BRACKETS,
-    "attributes": Sort.ATTRIBUTES,
-    "qualifier": Sort.LAYOUT,
-    "*": Sort.POINTER,
-}
 _IMPORTS = frozenset({"import", "__import", "__include", "implementing"})
 _ALIASES = frozenset({"typealias", "using"})
 _TYPE_PARAMETERS = frozenset({"type_param", "__generic_value_param"})
-_BINDS_NOTHING = frozenset(
-    {"module", "precision", "associatedtype", "syntax", "attribute_syntax"}
-    | {"semantic", "__constraint", "technique", "technique10", "technique11", "pass"}
+_BINDS_NOTHING = misreading.EFFECT_BLOCKS | frozenset(
+    {"module", "precision", "associatedtype", "syntax", "attribute_syntax", "__constraint"}
 )
-_SPECIAL = _IMPORTS | _ALIASES | _TYPE_PARAMETERS | _BINDS_NOTHING | {"typedef"}
-_UNTYPED_FUNCTIONS = frozenset({"func", "__associatedfunc", "attribute_syntax"})
-_BUILTIN_FUNCTIONS = ("__init", "__subscript", "__require_capability")
+_KEYWORDS = _IMPORTS | _ALIASES | _TYPE_PARAMETERS | _BINDS_NOTHING
 _SCOPES = re.compile(r"\s*(?:::|\.)\s*")
 _ANGLES = re.compile(r"<.*>", re.DOTALL)
 _MORE_THAN_FIELDS = re.compile(r"\b(?:static|struct|class|typedef|enum|using)\b|\)\s*\{")
@@ -68,12 +62,11 @@ def read(node: Node, text: str) -> tuple[Record, ...]:
 
 
 def _read_again(part: Fragment, declaration: str) -> tuple["_Reader", list[Node]]:
-    """The nodes in a part that has parsed before. `declaration` is it behind a short name."""
+    """The nodes in a list of members or parameters. `declaration` is that list behind a name."""
     tree = trees.parse(declaration)
     assert tree is not None
-    return _Reader(declaration, part.start - 1), tree.root_node.children[0].children[
-        1
-    ].named_children
+    bracketed = tree.root_node.children[0].children[1]
+    return _Reader(declaration, part.start - 1), bracketed.named_children
 
 
 def _read_members(body: Fragment) -> list[Record]:
@@ -87,167 +80,110 @@ def _read_parameters(parameters: Fragment) -> list[VariableRecord]:
     return [reader.parameter(node) for node in nodes if reader.fragment(node).text != "void"]
 
 
-class _Parts:
-    """A node's children, by what they are."""
-
-    __slots__ = ("annotations", "before", "nodes", "words")
-
-    def __init__(self) -> None:
-        self.before: list[Word] = []  # the words before a keyword or a parameter list
-        self.words: list[Word] = []
-        self.annotations: list[Node] = []
-        self.nodes: dict[str, list[Node]] = {}
-
-    def one(self, kind: str) -> Node | None:
-        return self.nodes[kind][0] if kind in self.nodes else None
-
-
-class _Reader:
+class _Reader(PartReader):
     in_members = False
 
-    def __init__(self, text: str, origin: int) -> None:
-        self._text = text
-        self._origin = origin  # the offset, in records, of the start of the text
-
     def records(self, node: Node) -> Iterator[Record]:
-        return _READERS[node.type](self, node) if node.type in _READERS else iter(())
-
-    def fragment(self, node: Node) -> Fragment:
-        start = node.start_byte
-        return Fragment(self._text[start : node.end_byte], start + self._origin)
-
-    def _parts(self, node: Node) -> _Parts:
-        parts = _Parts()
-        for child in node.children:
-            kind = child.type
-            if kind == "name" or kind == "string":
-                parts.words += name_words(*self.fragment(child))
-            elif sort := _WORD_SORTS.get(kind):
-                parts.words.append(self._word(child, sort))
-            elif kind == "annotation":
-                parts.annotations.append(child)
-            elif kind != ";":
-                parts.nodes.setdefault(kind, []).append(child)
-                if kind in _DIVIDERS and not parts.before:
-                    parts.before, parts.words = parts.words, []
-        return parts
-
-    def _word(self, node: Node, sort: Sort) -> Word:
-        text, start = self.fragment(node)
-        if text == "layout":  # without arguments, it is a name
-            return Word(Sort.NAME, text, start)
-        if sort is Sort.LAYOUT:
-            if not (text.startswith("layout") and node.named_children):
-                return Word(sort, text, start, (Fragment(text, start),))
-            node = node.named_children[0]
-        return Word(sort, text, start, tuple(map(self.fragment, node.named_children)))
-
-    def _annotation(self, node: Node) -> Annotation:
-        first, *rest = node.named_children
-        arguments = None
-        if rest and rest[-1].type == "arguments":
-            arguments = tuple(map(self.fragment, rest[-1].named_children))
-        return Annotation(self.fragment(first), arguments, node.end_byte + self._origin)
-
-    def _initializer(self, parts: _Parts) -> Fragment | None:
-        node = parts.one("initializer")
-        return self.fragment(node.children[1]) if node else None
+        return _READERS[node.type](self, node)
 
     def _cut_unfinished(self, words: list[Word]) -> Iterator[Record]:
         """Take off the front of `words` what belongs to half-typed lines before them."""
         start = 0
         for end in unfinished_lines(words, self._text, self._origin) if len(words) > 2 else ():
-            line = _Parts()
+            line = Parts()
             line.words = words[start:end]
-            if sum(word.sort is Sort.NAME for word in line.words) > 1:
+            if sum(word.kind is WordKind.NAME for word in line.words) > 1:
                 yield from self._declared(line)
                 yield Malformed(line.words[0].start, line.words[-1].end)
                 start = end
         del words[:start]
-
-    def _variable(self, parts: _Parts, words: Sorted, start: int) -> VariableRecord:
-        type_, annotations = words.type, parts.annotations
-        end = parts.words[-1].end if parts.words else start
-        if annotations:
-            end = annotations[-1].end_byte + self._origin
-            if type_ is None and annotations[0].children[1].type == "number":  # `int : 8`
-                type_, words = TypeSyntax(words.name), words._replace(name=Fragment("", start))
-            elif type_ is None:  # Slang's `name : Type`
-                written = self._parts(annotations[0]).words
-                annotations = annotations[1:]
-                type_ = TypeSyntax(written[0].fragment, suffixes(written)) if written else None
-        if type_ and words.suffixes:
-            type_ = TypeSyntax(type_.base, type_.suffixes + words.suffixes)
-        name = words.name
-        if "<" in name.text:  # an effect's annotations, or the parameters of a generic
-            name = Fragment(split_generics(name.text)[0], name.start)
-        written_after = tuple(map(self._annotation, annotations)) if annotations else ()
-        initializer = self._initializer(parts) if parts.nodes else None
-        return VariableRecord(words.head, type_, name, written_after, initializer, start, end)
 
     def _declaration(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
         yield from self._cut_unfinished(parts.words)
         yield from self._declared(parts)
 
-    def _declared(self, parts: _Parts) -> Iterator[Record]:
+    def _declared(self, parts: Parts) -> Iterator[Record]:
         if not parts.words:
             return
         is_field = self.in_members and not (parts.annotations or "initializer" in parts.nodes)
         words = sort_words(parts.words, needs_type=is_field)
         first = self._variable(parts, words, parts.words[0].start)
-        modifiers = words.head.modifiers
-        if modifiers & _SPECIAL and "typedef" not in modifiers:
-            yield from _special(first, split_generics(words.name.text)[1])
-            return
+        modifiers, has_others = words.head.modifiers, "declarator" in parts.nodes
+        malformed = Malformed(first.start, first.end)
+        if modifiers & _KEYWORDS and "typedef" not in modifiers:
+            has_block = "members" in parts.nodes
+            if not has_others and misreading.is_keyword_statement(
+                words, has_block=has_block, is_member=self.in_members
+            ):
+                yield from _keyword_statement(first, split_generics(words.name.text)[1])
+                yield from _swallowed(first.initializer)
+                return
+            yield malformed
         yield from _strays(words.strays)
         if first.type:
             base = TypeSyntax(first.type.base, words.type.suffixes if words.type else ())
             yield from self._declarators(parts, words.head, base, first.start, [first])
-        elif not words.name.text and words.head.attributes:
-            yield Malformed(first.start, first.end)
-        elif words.name.text in MODIFIERS or not words.name.text:  # `layout(std430) buffer;`
+            return
+        is_default = words.name.text in MODIFIERS or not (words.name.text or words.head.attributes)
+        if is_default and not (has_others or first.initializer):  # `layout(std430) buffer;`
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)
             yield first
-        elif modifiers or words.head.qualifiers:
+        elif words.name.text and misreading.needs_no_type(first, has_others=has_others):
             yield first
+            yield from _swallowed(first.initializer)
         else:
-            yield Malformed(first.start, first.end)
+            yield malformed
 
     def _declarators(
-        self, parts: _Parts, head: Head, base: TypeSyntax, start: int, found: list[VariableRecord]
-    ) -> Iterator[VariableRecord | AliasRecord]:
-        """Those already found, and one record for each declarator node."""
+        self, parts: Parts, head: Head, base: TypeSyntax, start: int, found: list[VariableRecord]
+    ) -> Iterator[Record]:
+        """The variables that were already found, and one for each declarator node."""
+        shared = TypeSyntax(base.base, tuple(s for s in base.suffixes if s.text != "*"))
         for node in parts.nodes.get("declarator", ()):
             own = self._parts(node)
             words = sort_words(own.words)
-            type_ = TypeSyntax(base.base, tuple(s for s in base.suffixes if s.text != "*"))
-            found.append(self._variable(own, words._replace(head=head, type=type_), start))
+            if words.type or words.strays or not words.name.text:  # A comma ends a declaration.
+                yield self._malformed(node)
+            found.append(
+                self._variable(own, words._replace(head=head, type=words.type or shared), start)
+            )
         for record in found:
             record.shared = len(found) > 1
             if "typedef" in head.modifiers and record.type:
                 yield AliasRecord(head, record.name, None, record.type)
             else:
                 yield record
+            yield from _swallowed(record.initializer)
 
-    def _head(self, words: list[Word]) -> Iterator[Record | Head]:
-        """The records of half-typed lines among the words before a keyword, then the head."""
+    def _malformed(self, node: Node) -> Malformed:
+        return Malformed(node.start_byte + self._origin, node.end_byte + self._origin)
+
+    def _head(self, words: list[Word]) -> tuple[list[Record], Head]:
+        """The records of a half-typed line among the words before a keyword, and the head."""
         head, strays = head_of(words)
-        if strays:
-            line = _Parts()
-            line.words = words[: words.index(strays[-1]) + 1]
-            yield from self._declared(line)
-            head = head_of(words[len(line.words) :])[0]
-        yield head
+        if not strays:
+            return [], head
+        line = Parts()
+        line.words = words[: words.index(strays[-1]) + 1]
+        unfinished = [*self._declared(line), Malformed(line.words[0].start, line.words[-1].end)]
+        return unfinished, head_of(words[len(line.words) :])[0]
+
+    def _clauses(self, parts: Parts) -> Iterator[Malformed]:
+        """What a type's or a function's bases, constraints or value have swallowed."""
+        for kind in ("bases", "constraints", "initializer"):
+            if node := parts.one(kind):
+                yield from _swallowed(self.fragment(node))
 
     def _defined_type(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
-        *unfinished, head = self._head(parts.before)
-        assert isinstance(head, Head)
-        yield from (record for record in unfinished if not isinstance(record, Head))
+        unfinished, head = self._head(parts.before)
+        yield from unfinished
         start = node.start_byte + self._origin
-        names = [word for word in parts.words if word.sort is Sort.NAME and word.text != "final"]
+        names = [
+            word for word in parts.words if word.kind is WordKind.NAME and word.text != "final"
+        ]
         own_head = head_of(parts.words[: parts.words.index(names[0])] if names else parts.words)[0]
         own_head = head._replace(attributes=head.attributes + own_head.attributes)
         name = names[0].fragment if names else Fragment("", start)
@@ -255,20 +191,25 @@ class _Reader:
             parts.words[:0] = parts.before
             yield from self._declared(parts)
             return
+        if len(names) > 1:
+            yield Malformed(names[0].start, names[-1].end)
+        elif head.modifiers & STORAGE and "declarator" not in parts.nodes:  # `uniform struct S {};`
+            yield Malformed(start, name.end)
+        yield from self._clauses(parts)
         make = self._enum if node.type == "enum" else self._struct
         yield (record := make(parts, own_head, name))
         yield from self._declarators(parts, head, TypeSyntax(record), start, [])
 
-    def _bases(self, parts: _Parts) -> tuple[Fragment, ...]:
+    def _bases(self, parts: Parts) -> tuple[Fragment, ...]:
         names = parts.nodes["bases"][0].named_children if "bases" in parts.nodes else ()
         return tuple(base for base in map(self.fragment, names) if base.text not in MODIFIERS)
 
-    def _members(self, parts: _Parts) -> Callable[[], Sequence[Record]] | None:
+    def _members(self, parts: Parts) -> Callable[[], Sequence[Record]] | None:
         node = parts.one("members")
         return Lazy(partial(_read_members, self.fragment(node))) if node else None
 
-    def _struct(self, parts: _Parts, head: Head, name: Fragment) -> StructRecord:
-        keyword = next(kind for kind in parts.nodes if kind in _DIVIDERS).lstrip("_")
+    def _struct(self, parts: Parts, head: Head, name: Fragment) -> StructRecord:
+        keyword = next(kind for kind in parts.nodes if kind in DIVIDERS).lstrip("_")
         bare, generics = split_generics(name.text)
         specializes = None
         if head.generics or keyword == "extension":
@@ -279,7 +220,7 @@ class _Reader:
         members, value = self._members(parts), self._initializer(parts)
         return StructRecord(head, keyword, name, generics, bases, members, value, specializes)
 
-    def _enum(self, parts: _Parts, head: Head, name: Fragment) -> EnumRecord:
+    def _enum(self, parts: Parts, head: Head, name: Fragment) -> EnumRecord:
         body = parts.one("enumerators")
         enumerators = tuple(map(self.fragment, body.named_children)) if body else ()
         scoped = "class" in parts.nodes or "struct" in parts.nodes
@@ -289,38 +230,60 @@ class _Reader:
     def _block(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
         yield from self._cut_unfinished(parts.words)
-        words, start = sort_words(parts.words), parts.words[0].start
+        words, start = sort_words(parts.words), node.start_byte + self._origin
+        start = parts.words[0].start if parts.words else start
         if words.name.text in ("cbuffer", "tbuffer"):  # it has no name
             head = words.head._replace(modifiers=words.head.modifiers | {words.name.text})
             words = words._replace(head=head, name=Fragment("_", words.name.start))
         if words.type and isinstance(word := words.type.base, Fragment) and word.text in MODIFIERS:
             words = words._replace(head=head_of(parts.words[:-1])[0], type=None)
-        if words.type or words.head.modifiers & _BINDS_NOTHING or not words.head.modifiers:
-            yield from self._declared(parts)  # an effect's state block
+        body = self.fragment(parts.nodes["members"][0])
+        has_storage = not words.head.modifiers.isdisjoint(STORAGE)
+        if not has_storage and {words.name.text, *words.head.modifiers} & misreading.EFFECT_BLOCKS:
+            yield from self._declared(parts)
+            return
+        if words.type:  # an effect's state block
+            yield from self._declared(parts)
+            yield from _swallowed(Fragment(body.text[1:], body.start + 1))
+            return
+        if not has_storage:
+            yield Malformed(start, words.name.end)
             return
         yield from _strays(words.strays)
         struct = StructRecord(NO_HEAD, "struct", words.name, None, (), self._members(parts))
         base = TypeSyntax(struct)
-        declares = bool(_MORE_THAN_FIELDS.search(self.fragment(parts.nodes["members"][0]).text))
+        declares = bool(_MORE_THAN_FIELDS.search(body.text))
         instances = list(self._declarators(parts, words.head, base, start, []))
         for variable in instances or [self._variable(parts, words._replace(type=base), start)]:
             if isinstance(variable, VariableRecord):
                 yield BlockRecord(variable, struct, bool(instances), declares)
+            elif isinstance(variable, Malformed):
+                yield variable
 
     def _function(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
         trailer, parts.words = parts.words, parts.before
         if not parts.words:
+            yield self._malformed(node)
             return
         yield from self._cut_unfinished(parts.words)
         words, body = sort_words(parts.words), parts.one("body")
-        if "->" in parts.nodes and trailer:
+        has_arrow = "->" in parts.nodes
+        may_be_constructor = bool(body) and (self.in_members or "::" in words.name.text)
+        if has_arrow and trailer:
             written = [word for word in trailer if word.text not in MODIFIERS] or trailer
             words = words._replace(type=TypeSyntax(written[0].fragment, suffixes(written)))
-        elif not (words.type or body or words.head.modifiers & _UNTYPED_FUNCTIONS):
-            if not words.name.text.startswith(_BUILTIN_FUNCTIONS):  # perhaps an undefined macro
-                yield Malformed(words.name.start, words.name.end, words.name.text)
-            return
+        elif not (
+            words.type or misreading.needs_no_result(words, may_be_constructor=may_be_constructor)
+        ):
+            yield Malformed(words.name.start, words.name.end, words.name.text)
+            if body is None:
+                return
+        if not misreading.is_function_trailer(trailer, has_arrow=has_arrow):
+            yield Malformed(trailer[0].start, trailer[-1].end)
+        elif words.head.modifiers & {"cbuffer", "uniform"}:  # `cbuffer C register(b0) {}`
+            yield Malformed(words.name.start, words.name.end)
+        yield from self._clauses(parts)
         if words.type is None:
             words = words._replace(type=TypeSyntax(Fragment("void", words.name.start)))
         yield from _strays(stray for stray in words.strays if stray.text != "operator")
@@ -337,23 +300,32 @@ class _Reader:
             result, tuple(owner), generics, parameters, body and self.fragment(body)
         )
 
-    def parameter(self, node: Node) -> VariableRecord:
-        parts = self._parts(node)
-        parts.words[:0] = parts.before
-        return self._variable(parts, sort_words(parts.words), node.start_byte + self._origin)
-
     def _property(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
-        result = self._variable(parts, sort_words(parts.words), node.start_byte + self._origin)
-        body = parts.one("body")
+        unfinished, _ = self._head(parts.before)
+        words, body = sort_words(parts.words), parts.one("body")
+        yield from (*unfinished, *_strays(words.strays))
+        if body is None:  # Only an interface may have this, and its members take no place.
+            yield self._malformed(node)
+        result = self._variable(parts, words, node.start_byte + self._origin)
         yield FunctionRecord(result, (), None, tuple, body and self.fragment(body))
 
     def _using(self, node: Node) -> Iterator[Record]:
-        yield UsingRecord(self._parts(node).words[-1].fragment)
+        parts = self._parts(node)
+        unfinished, head = self._head(parts.before)
+        yield from unfinished
+        yield (
+            UsingRecord(parts.words[-1].fragment)
+            if "using" in head.modifiers
+            else self._malformed(node)
+        )
+
+    def _ignored(self, node: Node) -> Iterator[Record]:
+        yield from self._head(self._parts(node).words)[0]
 
     def _namespace_start(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
-        yield from (record for record in self._head(parts.before) if not isinstance(record, Head))
+        yield from self._head(parts.before)[0]
         names = tuple(_SCOPES.split(parts.words[0].text)) if parts.words else ()
         yield NamespaceStart(names, node.end_byte - node.start_byte)
 
@@ -361,11 +333,17 @@ class _Reader:
         yield NamespaceEnd()
 
 
-def _strays(words: "Iterator[Word] | Sequence[Word]") -> Iterator[Malformed]:
-    return (Malformed(word.start, word.end, word.text) for word in words)
+def _strays(words: Iterable[Word]) -> Iterator[Malformed]:
+    for word in words:
+        yield Malformed(word.start, word.end, word.text if word.kind is WordKind.NAME else None)
 
 
-def _special(record: VariableRecord, generics: str | None) -> Iterator[Record]:
+def _swallowed(part: Fragment | None) -> Iterator[Malformed]:
+    if part and misreading.holds_declaration(part.text):
+        yield Malformed(part.start, part.end)
+
+
+def _keyword_statement(record: VariableRecord, generics: str | None) -> Iterator[Record]:
     """A declaration whose modifier makes it something other than a variable."""
     head, name = record.head, record.name
     if keywords := head.modifiers & _IMPORTS:
@@ -378,10 +356,6 @@ def _special(record: VariableRecord, generics: str | None) -> Iterator[Record]:
         yield UsingRecord(name)
 
 
-_DIVIDERS = frozenset(
-    {"struct", "class", "interface", "extension", "__extension", "enum"}
-    | {"namespace", "property", "parameters"}
-)
 _READERS: dict[str, Callable[[_Reader, Node], Iterator[Record]]] = {
     "declaration": _Reader._declaration,
     "function": _Reader._function,
@@ -390,6 +364,7 @@ _READERS: dict[str, Callable[[_Reader, Node], Iterator[Record]]] = {
     "enum": _Reader._defined_type,
     "block": _Reader._block,
     "using": _Reader._using,
+    "ignored": _Reader._ignored,
     "namespace_start": _Reader._namespace_start,
     "namespace_end": _Reader._namespace_end,
 }

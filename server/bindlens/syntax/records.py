@@ -58,6 +58,12 @@ class VariableRecord:
     start: int
     end: int  # before the initializer
     shared: bool = False  # one of several declarators
+    malformed: bool = False  # a parameter with words that are not understood
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether a GLSL block declares a pointer type, not a buffer."""
+        return any(q.content.text.lower() == "buffer_reference" for q in self.head.qualifiers)
 
 
 @dataclass(slots=True, eq=False)

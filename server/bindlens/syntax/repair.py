@@ -97,27 +97,36 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[Fragment]:
 
 
 @cached(256)
-def _parses(text: str) -> bool:
-    return trees.parse(text) is not None
+def _parses_as(text: str) -> list[str] | None:
+    """The kinds of the text's top-level nodes, or None if it has an error."""
+    tree = trees.parse(text)
+    return None if tree is None else [node.type for node in tree.root_node.children]
 
 
 def mend(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
     """Pieces that parse, in order. A piece may run over the next by the closers that it lacked."""
-    net, parses = surplus(statement), partial(_parses, caches)
+    net, parses = surplus(statement), partial(_parses_as, caches)
+    lost_at_end = Fragment(LOST, len(statement) - 1)
     if len(statement) > _LONGEST or depth > _DEEPEST:
         return [Fragment(LOST, 0)]
-    if net < 0 and statement != "}":  # the locals after the extra brace are not globals
+    if net < 0 and statement != "}":  # The locals after the extra brace are not globals.
         first = next(_split(statement, 0, len(statement)))
         kept = mend(caches, first.text, depth + 1) if surplus(first.text) == 0 else []
-        return [*kept, Fragment(LOST, len(statement) - 1)]
+        return [*kept, lost_at_end]
     if _NAMESPACE.search(statement) and parses(statement):
         return [Fragment(statement, 0)]
-    if parses(closed := statement + "}" * max(net, 0) + ";"):
-        finished = net > 0 or statement.endswith((";", "}"))
-        return [Fragment(closed, 0)] + [Fragment(LOST, len(statement) - 1)] * (not finished)
+    if kinds := parses(closed := statement + "}" * max(net, 0) + ";"):
+        if net > 0:
+            is_whole = kinds[0] == "function" and _shows_its_end(statement)
+        else:
+            is_whole = statement.endswith((";", "}"))
+        return [Fragment(closed, 0)] if is_whole else [Fragment(closed, 0), lost_at_end]
     header, brace, _ = statement.partition("{")
-    if brace and parses(header + "{}") and parses(whole := _mend_members(caches, statement, depth)):
-        return [Fragment(whole, 0)]
+    kinds = parses(header + "{}") if brace else None
+    if kinds and parses(whole := _mend_members(caches, statement, depth)):
+        # What is lost among members is marked there. A body has no room for such marks.
+        is_marked = net == 0 and "function" not in kinds
+        return [Fragment(whole, 0)] if is_marked else [Fragment(whole, 0), lost_at_end]
     for line in list(_NEXT_LINE.finditer(header))[:_LINES_TRIED]:
         rest = statement[line.end() :]
         if parses(header[line.end() :] + ("{}" if brace else ";")):
@@ -126,6 +135,22 @@ def mend(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
     if (cut := _AFTER_NAME.search(header)) and parses(named := statement[: cut.start()] + ";"):
         return [Fragment(named, 0), Fragment(LOST, min(cut.end(), len(statement) - 1))]
     return [Fragment(LOST, 0)]
+
+
+def _shows_its_end(function: str) -> bool:
+    """Whether a function that lacks a closing brace has clearly swallowed no declaration.
+
+    That is so if it has no statement yet, or if its last line is a brace that stands to the left of
+    all its statements.
+    """
+    body = function.partition("{")[2]
+    *inner, last = [line for line in body.split("\n")[1:] if line.strip()] or [""]
+    is_closed = last.strip() in ("}", "};") and all(_indent(it) > _indent(last) for it in inner)
+    return is_closed or ";" not in body
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _mend_members(caches: Caches, statement: str, depth: int) -> str:

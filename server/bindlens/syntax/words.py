@@ -17,33 +17,42 @@ _RESERVED = """
     attribute_syntax semantic __constraint __associatedfunc technique technique10
     technique11 pass
 """
+# Each of these is a modifier in some language, and an ordinary name in another.
 _CONTEXTUAL = """
-    signed unsigned long short unorm snorm constexpr shared globallycoherent reordercoherent
+    signed unsigned long short unorm snorm constexpr globallycoherent reordercoherent
     nointerpolation noperspective linear sample centroid center point line triangle lineadj
     triangleadj vertices indices primitives payload pervertex dyn some override require param
     dynamic_uniform typename friend virtual explicit final __builtin __global __prefix __postfix
     __extern_cpp __transparent template __generic
-    attribute varying flat smooth patch highp mediump lowp coherent restrict readonly writeonly
+    flat smooth patch highp mediump lowp coherent restrict readonly writeonly
     devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent
     nonprivate nontemporal nonuniformEXT subroutine __explicitInterpAMD pervertexNV pervertexEXT
-    perprimitiveNV perprimitiveEXT perviewNV taskNV taskPayloadSharedEXT tileImageEXT
-    rayPayloadNV rayPayloadEXT rayPayloadInNV rayPayloadInEXT hitAttributeNV hitAttributeEXT
-    callableDataNV callableDataEXT callableDataInNV callableDataInEXT hitObjectAttributeNV
-    hitObjectAttributeEXT resourceheap samplerheap spirv_by_reference spirv_literal
+    perprimitiveNV perprimitiveEXT perviewNV spirv_by_reference spirv_literal
 """
+# These say where a variable or a block lives.
+_STORAGE = """
+    cbuffer tbuffer uniform buffer in out inout attribute varying shared taskNV taskPayloadSharedEXT
+    tileImageEXT rayPayloadNV rayPayloadEXT rayPayloadInNV rayPayloadInEXT hitAttributeNV
+    hitAttributeEXT callableDataNV callableDataEXT callableDataInNV callableDataInEXT
+    hitObjectAttributeNV hitObjectAttributeEXT resourceheap samplerheap
+"""
+STORAGE = frozenset(_STORAGE.split())
 RESERVED = frozenset(_RESERVED.split())
-MODIFIERS = RESERVED | frozenset(_CONTEXTUAL.split())
+MODIFIERS = RESERVED | STORAGE | frozenset(_CONTEXTUAL.split())
 # Some language lets a struct have each of these names.
 _MAY_BE_TYPES = frozenset(
     {"buffer", "each", "expand", "export", "func", "import", "internal", "let", "module", "pass"}
     | {"semantic", "syntax", "tbuffer", "technique", "var"}
 )
 NO_HEAD = Head()
+_ATTRIBUTE = re.compile(
+    r"(?:::\s*)?(?!\d)\w++(?:\s*+(?:::|\.)\s*+\w++)*+\s*+(?:[(<].*\)|=.*)?", re.DOTALL
+)
 _SIMPLE_ATTRIBUTE = r"[\w:]++(?:\([^()]*+\))?+"
 _RUN_TOGETHER = re.compile(rf"{_SIMPLE_ATTRIBUTE}(?:\s++{_SIMPLE_ATTRIBUTE})++")
 
 
-class Sort(Enum):
+class WordKind(Enum):
     NAME = auto()
     BRACKETS = auto()  # a length or an attribute
     ATTRIBUTES = auto()
@@ -52,7 +61,7 @@ class Sort(Enum):
 
 
 class Word(NamedTuple):
-    sort: Sort
+    kind: WordKind
     text: str
     start: int
     parts: tuple[Fragment, ...] = ()
@@ -66,45 +75,49 @@ class Word(NamedTuple):
         return Fragment(self.text, self.start)
 
 
-class Sorted(NamedTuple):
+class Declared(NamedTuple):
+    """The words of a declaration, sorted by their roles."""
+
     head: Head
     type: TypeSyntax | None
     name: Fragment
     suffixes: tuple[Fragment, ...]  # the name's own: `*` before it and lengths after it
-    strays: tuple[Word, ...]  # they stand where modifiers do, and are none
+    strays: tuple[Word, ...]  # words that are neither modifiers nor well-formed attributes
 
 
 def name_words(text: str, start: int) -> Iterator[Word]:
     """One word, except that `const ::ns::T` is two."""
     first, separator, rest = text.partition("::")
     if separator and first.rstrip() in RESERVED:
-        yield Word(Sort.NAME, first.rstrip(), start)
+        yield Word(WordKind.NAME, first.rstrip(), start)
         text, start = separator + rest, start + len(first)
-    yield Word(Sort.NAME, text, start)
+    yield Word(WordKind.NAME, text, start)
 
 
 def is_modifier(word: Word) -> bool:
     return word.text.partition("<")[0].rstrip() in MODIFIERS
 
 
-def sort_words(words: Sequence[Word], *, needs_type: bool = False) -> Sorted:
+def sort_words(words: Sequence[Word], *, needs_type: bool = False) -> Declared:
     """The last name is declared, the one before it is the type, and the others are modifiers."""
-    names = [at for at, word in enumerate(words) if word.sort is Sort.NAME]
+    names = [at for at, word in enumerate(words) if word.kind is WordKind.NAME]
     if not names:
-        return Sorted(head_of(words)[0], None, Fragment("", words[0].start if words else 0), (), ())
+        return Declared(
+            head_of(words)[0], None, Fragment("", words[0].start if words else 0), (), ()
+        )
     name_at = names.pop()
     while len(names) > 1 and words[names[-1]].text == "const" and not is_modifier(words[names[-2]]):
         names.pop()  # `float const x`
     type_at = names[-1] if names and _may_be_type(words[names[-1]], needs_type) else None
     after = words[name_at + 1 :]
     between = words[type_at + 1 : name_at] if type_at is not None else ()
-    others = [word for word in (*between, *after) if word.sort not in _SUFFIXES]
+    others = [word for word in (*between, *after) if word.kind not in _SUFFIXES]
     head, strays = head_of([*words[: name_at if type_at is None else type_at], *others])
     type_ = None
     if type_at is not None:
         type_ = TypeSyntax(words[type_at].fragment, suffixes(between))
-    pointers = [word for word in words[:name_at] if word.sort is Sort.POINTER and not type_]
-    return Sorted(head, type_, words[name_at].fragment, suffixes([*pointers, *after]), strays)
+    pointers = [word for word in words[:name_at] if word.kind is WordKind.POINTER and not type_]
+    return Declared(head, type_, words[name_at].fragment, suffixes([*pointers, *after]), strays)
 
 
 def _may_be_type(word: Word, needs_type: bool) -> bool:
@@ -112,7 +125,7 @@ def _may_be_type(word: Word, needs_type: bool) -> bool:
     return name not in RESERVED or (needs_type and name in _MAY_BE_TYPES)
 
 
-_SUFFIXES = (Sort.BRACKETS, Sort.POINTER)
+_SUFFIXES = (WordKind.BRACKETS, WordKind.POINTER)
 
 
 def suffixes(words: Sequence[Word]) -> tuple[Fragment, ...]:
@@ -120,10 +133,10 @@ def suffixes(words: Sequence[Word]) -> tuple[Fragment, ...]:
     found: list[Fragment] = []
     run = 0
     for word in words:
-        if word.sort is Sort.POINTER:
+        if word.kind is WordKind.POINTER:
             found.append(word.fragment)
             run = len(found)
-        elif word.sort is Sort.BRACKETS:
+        elif word.kind is WordKind.BRACKETS:
             found.insert(run, word.parts[0] if word.parts else Fragment("", word.start))
     return tuple(found)
 
@@ -136,9 +149,12 @@ def head_of(words: Sequence[Word]) -> tuple[Head, tuple[Word, ...]]:
     attributes: list[Bracketed] = []
     qualifiers: list[Bracketed] = []
     for word in words:
-        if word.sort is not Sort.NAME:
-            group = qualifiers if word.sort is Sort.LAYOUT else attributes
-            group += (Bracketed(one, word.start, word.end) for p in word.parts for one in _each(p))
+        if word.kind is not WordKind.NAME:
+            group = qualifiers if word.kind is WordKind.LAYOUT else attributes
+            found = [one for part in word.parts for one in _each(part)]
+            group += [Bracketed(one, word.start, word.end) for one in found]
+            if not all(_ATTRIBUTE.fullmatch(one.text) for one in found):
+                strays.append(word)
         elif is_modifier(word):
             modifier, arguments = split_generics(word.text)
             modifiers.add(modifier)
@@ -166,7 +182,7 @@ def split_generics(name: str) -> tuple[str, str | None]:
 def unfinished_lines(words: Sequence[Word], text: str, origin: int) -> Iterator[int]:
     """Where to cut a run in which a line lacks its semicolon. `text` starts at `origin`."""
     nouns = [
-        at for at, word in enumerate(words) if word.sort is Sort.NAME and not is_modifier(word)
+        at for at, word in enumerate(words) if word.kind is WordKind.NAME and not is_modifier(word)
     ]
     for noun, following in pairwise(nouns[:-1]):
         for at in range(noun + 1, following + 1):

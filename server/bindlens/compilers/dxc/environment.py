@@ -58,6 +58,7 @@ def request(invocation: Invocation) -> Request:
         search_includers=True,
         expand_before_paste="-flegacy-macro-expansion" in options.flags,
         boolean_literals=True,
+        unicode_spaces=True,
         feature_tests=macros.FEATURE_TESTS,
         features=macros.features(options),
     )

@@ -7,7 +7,7 @@ from bindlens.compilers.glslang.extensions import EXTENSIONS
 from bindlens.compilers.glslang.options import Client, options_of
 from bindlens.invocation import Invocation, Language, Stage
 from bindlens.program.model import Request
-from bindlens.source.expansion import Defines, Settings
+from bindlens.source.expansion import Defines, PragmaOnce, Settings
 
 STAGE_MACROS = {
     Stage.VERTEX: "GL_VERTEX_SHADER",
@@ -84,6 +84,7 @@ def request(invocation: Invocation) -> Request:
         search_includers=not options.glslc,
         integer_bits=32,
         strict_continuation=True,
+        pragma_once=PragmaOnce.EITHER if invocation.guessed else PragmaOnce.IGNORED,
         version_defines=None if options.version else macros,
     )
     units = tuple((path,) for path in invocation.files)

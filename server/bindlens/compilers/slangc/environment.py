@@ -46,6 +46,7 @@ def _settings(invocation: Invocation, language: Language) -> Settings:
         include_aliases=invocation.include_aliases,
         integer_bits=32,
         plain_integers=True,
+        symbols_in_names=True,
         strict_continuation=True,
         features=_FEATURES,
     )
