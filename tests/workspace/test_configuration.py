@@ -92,6 +92,7 @@ def test_command_lines_keep_their_backslashes():
 MISTAKES = [
     ("defines = [", 2, "not TOML"),
     ('include-paths = ["C:\\Shaders"]', 2, "write paths with `/`"),
+    ("defines =\u00a0[]", 2, "no-break space"),
     ("# exclud = 1\nexclud = []", 3, "did you mean `exclude`?"),
     ('defines = "A"', 2, "`defines` must be a list"),
     ("defines = [1]", 2, "each item of `defines` must be a string"),
@@ -133,7 +134,7 @@ def test_a_mistake_is_reported_at_its_line(project, text, line, message):
     assert message in said
 
 
-@pytest.mark.parametrize("text", [text for text, _, _ in MISTAKES[2:]])
+@pytest.mark.parametrize("text", [text for text, _, _ in MISTAKES[3:]])
 def test_the_schema_refuses_what_the_reader_does(text):
     assert not Draft202012Validator(SCHEMA).is_valid(loads(f"version = 1\n{text}"))
 

@@ -194,3 +194,33 @@ def test_a_pattern_that_matches_nothing_is_told_until_it_does(project):
     (files.root / "post/deep/blur.hlsl").unlink()
     files.workspace.poll()
     assert files.mistakes() == told
+
+
+@pytest.mark.parametrize(
+    ("written", "line", "severity", "message"),
+    [
+        ('commands = ["dxc",\n"dxc /Zrp"]', 5, "warning", "`/Zrp`; did you mean `-Zpr`?"),
+        ('commands = ["dxc {-Zpr,-sprv}"]', 4, "warning", "did you mean `-spirv`?"),
+        ('commands = ["""dxc \\\n-spirv \\\n-fvk-t-shfit 9 0"""]', 6, "warning", "`-fvk-t-shift`?"),
+        ('flags.glslang = "--target-evn vulkan1.2"', 4, "warning", "`--target-env`?"),
+        ('commands = ["dxc -fvk-t-shift 9 0"]', 4, "info", "nothing without `-spirv`"),
+        ('commands = ["slangc -target hlsl -fvk-t-shift 9 0"]', 4, "info", "`-target spirv`"),
+    ],
+)
+def test_a_slip_is_marked_on_its_line_and_stops_nothing(project, written, line, severity, message):
+    files = configured(project, f'[[shaders]]\nfiles = ["*.hlsl"]\n{written}')
+    assert files.report(LIT).views
+    ((_, said_line, said),) = files.mistakes()
+    assert said_line == line and message in said
+    report = files.workspace.configuration_report()
+    assert report.complete
+    assert [finding.severity for (finding,) in report.findings.values()] == [severity]
+
+
+@pytest.mark.parametrize(
+    "written", ['commands = ["dxc {,-spirv} -fvk-t-shift 9 0"]', 'flags.dxc = "-fvk-t-shift 9 0"']
+)
+def test_a_shift_that_some_command_may_use_is_no_slip(project, written):
+    files = configured(project, f'[[shaders]]\nfiles = ["*.hlsl"]\n{written}')
+    files.report(LIT)
+    assert files.mistakes() == []

@@ -125,16 +125,16 @@ def _shaders(parser: argparse.ArgumentParser) -> None:
 
 
 def _guesses(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("for shaders that have no configured command line")
+    group = parser.add_argument_group("how shaders are compiled")
     add = partial(group.add_argument, action="append", default=[])
-    add("-D", dest="defines", metavar="NAME[=VALUE]", help="define a macro")
+    add("-D", dest="defines", metavar="NAME[=VALUE]", help="define a macro in every shader")
     add("-I", dest="include_paths", metavar="FOLDER", help="look here for includes and imports")
     add(
         "--target",
         dest="targets",
         choices=[target.value for target in Target],
         metavar="API",
-        help="one of %(choices)s; may be repeated",
+        help="for shaders that have no command line: one of %(choices)s; may be repeated",
     )
 
 

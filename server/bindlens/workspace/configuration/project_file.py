@@ -8,7 +8,7 @@ from itertools import pairwise
 import msgspec
 from msgspec import UNSET
 
-from bindlens import checks, compilers
+from bindlens import checks
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
 from bindlens.invocation import CommandError, FlagOrigin
@@ -24,9 +24,9 @@ from bindlens.workspace.configuration.project import (
     PipelineStage,
     Project,
     WrittenCommand,
-    with_file,
 )
 from bindlens.workspace.configuration.shell import split_command
+from bindlens.workspace.configuration.slips import slips_in
 from bindlens.workspace.configuration.templates import variants
 from bindlens.workspace.configuration.toml_document import Document, Keys
 from bindlens.workspace.model import Settings
@@ -138,16 +138,16 @@ class Reader:
         )
 
     def _words(self, line: str, keys: Keys, start: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """Of a command line, or of flags that follow `start`. Empty if a variant has a bad one."""
+        """Of a command line, or of flags that follow `start`. Empty if it cannot be read."""
         try:
             words = tuple(split_command(line))
-            for _, arguments in variants((*start, *words)):
-                if not any(word.startswith("@") for word in arguments):
-                    compilers.parse_command(with_file(arguments, "shader.frag"), self._folder)
+            slips = list(slips_in((*start, *words), self._folder))
         except CommandError as error:
             message = f"{error}, so it is not used"
             self._mistakes.append(UnusedCommand(message, self._document.line(keys)))
             return ()
+        for flag, message, severity in slips:
+            self._mistakes.append(Mistake(message, self._document.line(keys, flag), severity))
         return words
 
     def _variant_set(self, name: str, members: schema.VariantSet) -> tuple[Addition, ...]:

@@ -42,6 +42,8 @@ class Document:
             line = int(number[1]) - 1 if number else text.position(len(text.content.rstrip()))[0]
             if "scape" in message or "hex" in message:
                 message += "; write paths with `/`, or in 'single quotes'"
+            elif "\u00a0" in text.line(line):
+                message += "; this line has a no-break space"
             raise Mistake(f"this is not TOML: {message}", line) from None
 
     def convert(self, kind: type[_T], mistakes: list[Mistake]) -> _T:
