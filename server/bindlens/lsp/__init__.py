@@ -5,17 +5,15 @@ import os
 import sys
 
 from bindlens import garbage
-from bindlens.lsp.lean_import import load_converter
 
 
 def serve() -> int:
-    """Serve on stdin and stdout until the client leaves. Gives the exit code."""
+    """Serve on stdin and stdout until the client leaves. Returns the exit code."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with garbage.starting_server():
-        converter = load_converter()
-        from bindlens.lsp.handlers import create_server  # not before: it imports lsprotocol
+        from bindlens.lsp.handlers import create_server
 
-        server = create_server(converter)
+        server = create_server()
     # The reader thread must get its turn quickly to pass on edits and cancellations.
     sys.setswitchinterval(0.0005)
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from cattrs import Converter
 from lsprotocol import types
 
 from bindlens.findings import Location
@@ -15,8 +14,8 @@ from bindlens.lsp.server import Server
 from bindlens.workspace import Choice, Report, View
 
 
-def create_server(converter: Converter) -> Server:
-    server = Server(converter)
+def create_server() -> Server:
+    server = Server()
     _follow_the_client(server)
     _follow_documents(server)
     kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]

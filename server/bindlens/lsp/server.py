@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, BinaryIO, cast
 
-from cattrs import Converter
 from lsprotocol import types
 from pygls import io_
 from pygls.exceptions import JsonRpcException
@@ -25,10 +24,8 @@ _log = logging.getLogger(__name__)
 
 
 class Server(LanguageServer):
-    def __init__(self, converter: Converter) -> None:
-        super().__init__(
-            "bindlens", __version__, protocol_cls=Protocol, converter_factory=lambda: converter
-        )
+    def __init__(self) -> None:
+        super().__init__("bindlens", __version__, protocol_cls=Protocol)
         self.arrived: dict[str, int] = {}
         self.worker = Worker(self._show_fault)
         self.session = Session(self, self.worker, self.arrived)
