@@ -18,6 +18,7 @@ class Wire:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.process = subprocess.Popen([sys.executable, "-c", script], **pipes)
         self.seen = []
+        self.results = {}  # by method, for the server's requests
         self._messages, self._requests = queue.Queue(), 0
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -39,7 +40,7 @@ class Wire:
         while found is None:
             self.seen.append(message := self._messages.get(timeout=PATIENCE))
             if "id" in message and "method" in message:
-                self.send(id=message["id"], result=None)
+                self.send(id=message["id"], result=self.results.get(message["method"]))
             found = message if wanted(message) else None
         return found
 
@@ -107,6 +108,7 @@ def start():
 @pytest.fixture(scope="module")
 def wire():
     """One initialized server for a module."""
-    wire = Wire().initialize()
+    offered = {"textDocument": {"publishDiagnostics": {"relatedInformation": True}}}
+    wire = Wire().initialize(capabilities=offered)
     yield wire
     wire.close()

@@ -27,6 +27,7 @@ async def client(root):
     client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda _: None)
     await client.start_io(sys.executable, "-m", "bindlens", "serve")
     capabilities = pytest_lsp.client_capabilities("neovim@v0.11.0")
+    capabilities.text_document.publish_diagnostics.code_description_support = True
     await client.initialize_session(types.InitializeParams(capabilities, root_uri=root.as_uri()))
     yield client
     await client.shutdown_session()

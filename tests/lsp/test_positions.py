@@ -1,7 +1,7 @@
 import pytest
 from lsprotocol import types
 
-from bindlens.lsp.positions import Codec
+from bindlens.lsp.positions import Columns
 from bindlens.source.text import Text
 
 LINE = "/* é 漢 😀 */ Texture2D a;"
@@ -21,10 +21,10 @@ def test_the_server_counts_as_the_client_does(start, tmp_path, encoding, column)
 
 @pytest.mark.parametrize("encoding", [encoding for encoding, _ in ENCODINGS])
 def test_every_offset_survives_a_round_trip(encoding):
-    codec, text = Codec(encoding), Text("a", f"{LINE}\r\ud800 lone\n{LINE}")
+    columns, text = Columns(encoding), Text("a", f"{LINE}\r\ud800 lone\n{LINE}")
     offsets = range(len(text.content) + 1)
-    assert [codec.offset(text, codec.position(text, at)) for at in offsets] == list(offsets)
+    assert [columns.offset(text, columns.position(text, at)) for at in offsets] == list(offsets)
 
 
 def test_a_column_past_the_line_is_its_end():
-    assert Codec().offset(Text("a", "é\r\nb"), types.Position(0, 9)) == 1
+    assert Columns().offset(Text("a", "é\r\nb"), types.Position(0, 9)) == 1

@@ -238,6 +238,7 @@ def test_a_header_stands_alone_until_a_shader_includes_it(project):
     assert files.report("lone.hlsli").includer is None
     assert files.slots("lone.hlsli")["t"].startswith("t2")
     assert files.open("a.hlsl", f'#include "lone.hlsli"\n{PIXEL}') == ["a.hlsl", "lone.hlsli"]
+    assert files.workspace.review(files.path("lone.hlsli"))
     assert files.name(files.report("lone.hlsli").includer) == "a.hlsl"
 
 

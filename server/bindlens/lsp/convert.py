@@ -11,7 +11,8 @@ from bindlens.findings import Finding, Fix, Location, Severity
 from bindlens.ide.completion import Completion
 from bindlens.ide.hover import Hover
 from bindlens.ide.symbols import Symbol, SymbolKind
-from bindlens.lsp.positions import Places
+from bindlens.lsp.capabilities import Capabilities
+from bindlens.lsp.positions import Locator
 
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
@@ -27,85 +28,99 @@ _SYMBOL_KINDS = {
 }
 
 
-def diagnostic(finding: Finding, places: Places) -> types.Diagnostic:
+def diagnostic(finding: Finding, locator: Locator, client: Capabilities) -> types.Diagnostic:
     related = [
-        types.DiagnosticRelatedInformation(places.location(location), message)
+        types.DiagnosticRelatedInformation(locator.location(location), message)
         for location, message in finding.related
+        if client.related_information
     ]
     holds = f" ({', '.join(finding.holds_for)})" if finding.holds_for else ""
+    page = types.CodeDescription(page_url(finding.rule)) if client.code_description else None
     return types.Diagnostic(
-        range=places.range(finding.location),
+        range=locator.range(finding.location),
         message=finding.message + holds,
         severity=_SEVERITIES[finding.severity],
         code=finding.rule,
-        code_description=types.CodeDescription(page_url(finding.rule)),
+        code_description=page,
         source="bindlens",
         related_information=related or None,
     )
 
 
-def code_action(fix: Fix, finding: Finding | None, places: Places) -> types.CodeAction:
+def code_action(
+    fix: Fix, finding: Finding | None, locator: Locator, client: Capabilities
+) -> types.CodeAction:
     changes = defaultdict(list)
     for location, text in fix.edits:
-        changes[places.uri(location.path)].append(types.TextEdit(places.range(location), text))
+        changes[locator.uri(location.path)].append(types.TextEdit(locator.range(location), text))
     return types.CodeAction(
         title=fix.title.replace("`", "'"),
         kind=types.CodeActionKind.QuickFix if finding else types.CodeActionKind.RefactorRewrite,
-        diagnostics=[diagnostic(finding, places)] if finding else None,
-        is_preferred=fix.safe if finding else None,
+        diagnostics=[diagnostic(finding, locator, client)] if finding else None,
+        is_preferred=fix.safe if finding and client.preferred_action else None,
         edit=types.WorkspaceEdit(changes=dict(changes)),
     )
 
 
-def hover(found: Hover, places: Places, *, markdown: bool) -> types.Hover:
-    kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
-    text = found.page.markdown() if markdown else found.page.plain()
-    return types.Hover(types.MarkupContent(kind, text), places.range(found.location))
+def hover(found: Hover, locator: Locator, client: Capabilities) -> types.Hover:
+    kind = types.MarkupKind.Markdown if client.markdown_hover else types.MarkupKind.PlainText
+    text = found.page.markdown() if client.markdown_hover else found.page.plain()
+    return types.Hover(types.MarkupContent(kind, text), locator.range(found.location))
 
 
-def completion_items(found: Sequence[Completion], places: Places) -> list[types.CompletionItem]:
+def completion_items(
+    found: Sequence[Completion], locator: Locator, client: Capabilities
+) -> list[types.CompletionItem]:
     return [
         types.CompletionItem(
             label=text,
             kind=types.CompletionItemKind.Value,
             detail=detail,
             sort_text=f"{rank:03}",
-            preselect=rank == 0,
-            text_edit=types.TextEdit(places.range(replaces), text),
+            preselect=rank == 0 if client.preselected_completion else None,
+            text_edit=types.TextEdit(locator.range(replaces), text),
         )
         for rank, (text, detail, replaces) in enumerate(found)
     ]
 
 
-def nested_symbol(symbol: Symbol, places: Places) -> types.DocumentSymbol:
+def nested_symbol(symbol: Symbol, locator: Locator, client: Capabilities) -> types.DocumentSymbol:
     return types.DocumentSymbol(
         name=symbol.name,
-        kind=_SYMBOL_KINDS[symbol.kind],
+        kind=_symbol_kind(symbol, client),
         detail=symbol.detail,
-        range=places.range(symbol.extent),
-        selection_range=places.range(symbol.location),
-        children=[nested_symbol(child, places) for child in symbol.children],
+        range=locator.range(symbol.extent),
+        selection_range=locator.range(symbol.location),
+        children=[nested_symbol(child, locator, client) for child in symbol.children],
     )
 
 
-def flat_symbols(symbols: Sequence[Symbol], places: Places) -> Iterator[types.SymbolInformation]:
-    """These have no detail, so the slot joins the name."""
+def flat_symbols(
+    symbols: Sequence[Symbol], locator: Locator, client: Capabilities
+) -> Iterator[types.SymbolInformation]:
+    """A flat symbol has no field for a detail, so the slot is added to its name."""
     for symbol in symbols:
         yield types.SymbolInformation(
             name=f"{symbol.name}: {symbol.detail}" if symbol.detail else symbol.name,
-            kind=_SYMBOL_KINDS[symbol.kind],
-            location=places.location(symbol.location),
+            kind=_symbol_kind(symbol, client),
+            location=locator.location(symbol.location),
         )
-        yield from flat_symbols(symbol.children, places)
+        yield from flat_symbols(symbol.children, locator, client)
 
 
-def plain(value: object, places: Places) -> object:
+def _symbol_kind(symbol: Symbol, client: Capabilities) -> types.SymbolKind:
+    kind = _SYMBOL_KINDS[symbol.kind]
+    is_unknown = kind is types.SymbolKind.Struct and not client.struct_symbols
+    return types.SymbolKind.Class if is_unknown else kind
+
+
+def plain(value: object, locator: Locator) -> object:
     """Our own records as JSON, field for field."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Location):
-        return places.location(value)
+        return locator.location(value)
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name), places) for field in fields(value)}
+        return {field.name: plain(getattr(value, field.name), locator) for field in fields(value)}
     assert isinstance(value, list | tuple)
-    return [plain(item, places) for item in value]
+    return [plain(item, locator) for item in value]

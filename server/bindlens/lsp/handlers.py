@@ -1,5 +1,6 @@
 """Each handler converts its parameters, asks `ide` or the session, and converts the answer."""
 
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
@@ -9,20 +10,24 @@ from bindlens.findings import Location
 from bindlens.ide import actions, binding_map, builds, completion, hints, hover, pinning, symbols
 from bindlens.ide.cursor import Cursor
 from bindlens.lsp import convert, messages
-from bindlens.lsp.positions import Codec, Document, Places, path_of
+from bindlens.lsp.capabilities import read_capabilities
+from bindlens.lsp.positions import Document, Locator
 from bindlens.lsp.server import Server
+from bindlens.lsp.settings import SECTIONS
+from bindlens.lsp.uris import path_of
 from bindlens.workspace import Choice, Report, View
+
+_ACTION_KINDS = (types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite)
 
 
 def create_server() -> Server:
     server = Server()
     _follow_the_client(server)
+    _follow_settings(server)
     _follow_documents(server)
-    kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
     server.answer(types.TEXT_DOCUMENT_HOVER, _hover)
     server.answer(types.TEXT_DOCUMENT_INLAY_HINT, _inlay_hints)
     server.answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _symbols)
-    server.answer(types.TEXT_DOCUMENT_CODE_ACTION, _code_actions, types.CodeActionOptions(kinds))
     server.answer(types.TEXT_DOCUMENT_COMPLETION, _completions, types.CompletionOptions(["(", ","]))
     server.answer(messages.BINDING_MAP, _binding_map)
     server.answer(messages.BUILDS, _builds)
@@ -35,25 +40,52 @@ def _follow_the_client(server: Server) -> None:
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        session.codec = Codec(server.workspace.position_encoding or "utf-16")
-        if params.capabilities.window and params.capabilities.window.work_done_progress:
+        client = read_capabilities(params.capabilities)
+        session.meet(client, server.workspace.position_encoding or "utf-16")
+        if client.progress:
             session.monitor.progress = server.work_done_progress
+        options = types.CodeActionOptions(_ACTION_KINDS) if client.code_actions else None
+        server.answer(types.TEXT_DOCUMENT_CODE_ACTION, _code_actions, options)
         root = server.workspace.root_uri
         later(session.set_roots, list(server.workspace.folders) or ([root] if root else []))
-        later(session.configure, params.initialization_options)
+        later(session.configure, "sent", params.initialization_options)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def change_folders(_: types.DidChangeWorkspaceFoldersParams) -> None:
         later(session.set_roots, list(server.workspace.folders))
 
-    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
-    def change_settings(params: types.DidChangeConfigurationParams) -> None:
-        if params.settings is not None:
-            later(session.configure, params.settings)
-
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def change_files(_: types.DidChangeWatchedFilesParams) -> None:
         later(session.poll)
+
+
+def _follow_settings(server: Server) -> None:
+    """Some clients send their settings, some wait to be asked for them, and some do both."""
+    session, later = server.session, server.worker.submit
+
+    def ask() -> None:
+        if session.client.settings_on_request:
+            items = [types.ConfigurationItem(section=section) for section in SECTIONS]
+            request = server.workspace_configuration(types.ConfigurationParams(items))
+            request.add_done_callback(take_answer)
+
+    def take_answer(request: Future[Any]) -> None:
+        if not (request.cancelled() or request.exception()) and request.result():
+            later(session.configure, "asked", dict(zip(SECTIONS, request.result(), strict=False)))
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        if session.client.settings_subscription:
+            method = types.WORKSPACE_DID_CHANGE_CONFIGURATION
+            subscription = types.Registration("settings", method)
+            server.client_register_capability(types.RegistrationParams([subscription]))
+        ask()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def change_settings(params: types.DidChangeConfigurationParams) -> None:
+        if params.settings is not None:
+            later(session.configure, "sent", params.settings)
+        ask()
 
 
 def _follow_documents(server: Server) -> None:
@@ -81,18 +113,18 @@ def _follow_documents(server: Server) -> None:
         later(session.poll)
 
 
-def _analysis(server: Server, document: Document) -> tuple[Report, Places]:
+def _analysis(server: Server, document: Document) -> tuple[Report, Locator]:
     report = server.session.report(document.text.path)
-    return report, server.session.places(report.texts)
+    return report, server.session.locator(report.texts)
 
 
 def _cursor(server: Server, document: Document, position: types.Position) -> Cursor:
-    return Cursor(document.text, server.session.codec.offset(document.text, position))
+    return Cursor(document.text, server.session.columns.offset(document.text, position))
 
 
 def _selection(server: Server, document: Document, range_: types.Range) -> Location:
     start, end = (
-        server.session.codec.offset(document.text, at) for at in (range_.start, range_.end)
+        server.session.columns.offset(document.text, at) for at in (range_.start, range_.end)
     )
     return Location(document.text.path, start, end)
 
@@ -102,57 +134,51 @@ def _views(server: Server, document: Document) -> tuple[View, ...]:
 
 
 def _hover(server: Server, document: Document, params: types.HoverParams) -> types.Hover | None:
-    report, places = _analysis(server, document)
+    report, locator = _analysis(server, document)
     cursor = _cursor(server, document, params.position)
     found = hover.hover(_views(server, document), cursor, report.includer)
-    abilities = server.client_capabilities.text_document
-    formats = abilities and abilities.hover and abilities.hover.content_format
-    return found and convert.hover(
-        found, places, markdown=types.MarkupKind.Markdown in (formats or ())
-    )
+    return found and convert.hover(found, locator, server.session.client)
 
 
 def _inlay_hints(
     server: Server, document: Document, params: types.InlayHintParams
 ) -> list[types.InlayHint]:
-    report, places = _analysis(server, document)
+    report, locator = _analysis(server, document)
     within = _selection(server, document, params.range)
     return [
-        types.InlayHint(places.position(within.path, offset), label, padding_left=True)
+        types.InlayHint(locator.position(within.path, offset), label, padding_left=True)
         for view in report.views[:1]
         for offset, label in hints.hints(view.layout, within, server.session.settings.hints)
     ]
 
 
 def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) -> object:
-    report, places = _analysis(server, document)
+    report, locator = _analysis(server, document)
     found = symbols.symbols(report.views[0].layout, report.path) if report.views else []
-    abilities = server.client_capabilities.text_document
-    if (
-        abilities
-        and abilities.document_symbol
-        and abilities.document_symbol.hierarchical_document_symbol_support
-    ):
-        return [convert.nested_symbol(symbol, places) for symbol in found]
-    return list(convert.flat_symbols(found, places))
+    client = server.session.client
+    if client.nested_symbols:
+        return [convert.nested_symbol(symbol, locator, client) for symbol in found]
+    return list(convert.flat_symbols(found, locator, client))
 
 
 def _code_actions(
     server: Server, document: Document, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
-    report, places = _analysis(server, document)
+    if not (client := server.session.client).code_actions:
+        return []
+    report, locator = _analysis(server, document)
     selection, only = _selection(server, document, params.range), params.context.only
     found = []
     if not only or types.CodeActionKind.QuickFix in only:
-        findings = server.session.publisher.findings(report.path, places)
+        findings = server.session.publisher.findings(report.path)
         found += [
-            convert.code_action(fix, finding, places)
+            convert.code_action(fix, finding, locator, client)
             for finding, fix in actions.fixes(findings, document.text, selection)
         ]
     if not only or any(kind in ("refactor", types.CodeActionKind.RefactorRewrite) for kind in only):
         asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
         pins = pinning.pins(server.session.workspace, selection, asked=asked)
-        found += [convert.code_action(fix, None, places) for fix in pins]
+        found += [convert.code_action(fix, None, locator, client) for fix in pins]
     return found
 
 
@@ -162,28 +188,28 @@ def _completions(
     found = completion.completions(
         server.session.workspace, _cursor(server, document, params.position)
     )
-    return convert.completion_items(found, server.session.places())
+    return convert.completion_items(found, server.session.locator(), server.session.client)
 
 
 def _binding_map(server: Server, document: Document, _: messages.BindingMapParams) -> object:
     report = server.session.report(document.text.path)
     views = _views(server, document)
     # A target that is only shown may include files that no other does.
-    places = server.session.places(report.texts, *(view.layout.program.texts for view in views))
+    locator = server.session.locator(report.texts, *(view.layout.program.texts for view in views))
     return {
         "version": document.version,
-        "includer": report.includer and places.uri(report.includer),
-        "targets": convert.plain(binding_map.binding_map(views, report), places),
+        "includer": report.includer and locator.uri(report.includer),
+        "targets": convert.plain(binding_map.binding_map(views, report), locator),
     }
 
 
 def _builds(server: Server, document: Document, params: messages.BuildsParams) -> object:
-    report, places = _analysis(server, document)
+    report, locator = _analysis(server, document)
     includers = server.session.workspace.includers(report.path) if params.includers else []
     return {
-        "builds": convert.plain([*builds.builds(report).values()], places),
-        "includer": report.includer and places.uri(report.includer),
-        "includers": [places.uri(includer) for includer in includers],
+        "builds": convert.plain([*builds.builds(report).values()], locator),
+        "includer": report.includer and locator.uri(report.includer),
+        "includers": [locator.uri(includer) for includer in includers],
     }
 
 

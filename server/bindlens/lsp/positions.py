@@ -1,33 +1,20 @@
-"""Between the protocol's URIs and positions, and our paths and offsets."""
+"""Between the protocol's lines and columns, and our offsets into a text."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lsprotocol import types
-from pygls import uris
 
 from bindlens.findings import Location
+from bindlens.lsp.uris import uri_of
 from bindlens.source.text import Text
 
 # The codec of each position encoding, and the bytes in its unit.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-def path_of(uri: str) -> str:
-    """A document that is not a file here has its URI as its path."""
-    try:
-        path = uris.to_fs_path(uri)
-    except ValueError:
-        return uri
-    if not (path and os.path.isabs(path)):
-        return uri
-    # Editors spell a drive letter either way; build tools write a capital.
-    return os.path.normpath(path[0].upper() + path[1:])
-
-
-class Codec:
-    """Counts columns as the client does."""
+class Columns:
+    """Counts columns in the units that the client has chosen: UTF-8, UTF-16 or UTF-32."""
 
     def __init__(self, encoding: str = "utf-16") -> None:
         self._codec, self._unit = _UNITS[encoding]
@@ -65,22 +52,21 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
-class Places:
-    """Converts the locations of one analysis."""
+class Locator:
+    """Turns the locations of one analysis into the URIs and ranges that the client expects."""
 
-    codec: Codec
+    columns: Columns
     documents: Mapping[str, Document]  # by path
     texts: Sequence[Mapping[str, Text]]  # the other files, as the analysis saw them
 
     def uri(self, path: str) -> str:
-        if document := self.documents.get(path):
-            return document.uri
-        return str(uris.from_fs_path(path)) if os.path.isabs(path) else path
+        document = self.documents.get(path)
+        return document.uri if document else uri_of(path)
 
     def position(self, path: str, offset: int) -> types.Position:
         document = self.documents.get(path)
         text = document.text if document else next((t[path] for t in self.texts if path in t), None)
-        return self.codec.position(text, offset) if text else types.Position(0, 0)
+        return self.columns.position(text, offset) if text else types.Position(0, 0)
 
     def range(self, location: Location) -> types.Range:
         path, start, end = location

@@ -13,7 +13,7 @@ from pygls.progress import Progress
 
 from bindlens.workspace import Cancelled, Monitor
 
-LONG = 0.3  # seconds; shorter work is not worth a progress bar
+LONG_WORK = 0.3  # seconds; shorter work is not worth a progress bar
 _REPORT_EVERY = 0.1
 
 
@@ -33,7 +33,7 @@ class ProgressMonitor(Monitor):
 
     @contextmanager
     def watching(self, unwanted: Callable[[], bool]) -> Iterator[None]:
-        """Raises `Cancelled` from the work inside, at the first step when it is unwanted."""
+        """Within it, each step of a task raises `Cancelled` once `unwanted` returns true."""
         self._unwanted, self._started = unwanted, time.monotonic()
         try:
             yield
@@ -47,7 +47,7 @@ class ProgressMonitor(Monitor):
         if done < total and self._unwanted():
             raise Cancelled
         now = time.monotonic()
-        if self.progress and self.elapsed > LONG and now - self._reported > _REPORT_EVERY:
+        if self.progress and self.elapsed > LONG_WORK and now - self._reported > _REPORT_EVERY:
             self._reported = now
             self._show(self.progress, task, 100 * done // max(total, 1))
 

@@ -1,73 +1,97 @@
 """Keeps the client's diagnostics current, also in files that an open one only includes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from bindlens.findings import Finding, Severity
 from bindlens.lsp import convert
-from bindlens.lsp.positions import Document, Places
+from bindlens.lsp.capabilities import Capabilities
+from bindlens.lsp.positions import Locator
+from bindlens.source.files import Files, Unreadable
+from bindlens.source.text import Text
 from bindlens.workspace import Report
 
 _MAX_PER_FILE = 1000  # editors show no more
+_ALWAYS_SHOWN = (Severity.ERROR, Severity.WARNING)  # the others wait until their file is opened
 
 
-class _Said(NamedTuple):
-    """What one report says about one file."""
+class _Findings(NamedTuple):
+    """The part of a `Report` that is published. Keeping the whole would keep its layouts alive."""
 
-    version: int | None  # of that file, if it is open
-    diagnostics: Mapping[Finding, types.Diagnostic]
+    by_file: Mapping[str, tuple[Finding, ...]]
+    texts: Mapping[str, Text]
 
 
 class Publisher:
-    def __init__(self, send: Callable[[types.PublishDiagnosticsParams], None]) -> None:
-        self._send = send
-        self._said: dict[str, dict[str, _Said]] = {}  # by whose report, then by file
+    """A file's diagnostics are what the latest reports of all open files together find in it."""
 
-    def publish(self, report: Report, places: Places) -> None:
-        """An open file's own diagnostics are always sent: that tells of a new analysis."""
-        before = self._said.get(report.path, {})
-        now = self._said[report.path] = {}
-        for path, findings in report.findings.items():
-            if path != report.path:  # remarks about other files wait until those are opened
-                findings = tuple(
-                    f for f in findings if f.severity in (Severity.ERROR, Severity.WARNING)
-                )
-            if findings:
-                worst = sorted(findings, key=lambda f: f.severity != Severity.ERROR)[:_MAX_PER_FILE]
-                diagnostics = {finding: convert.diagnostic(finding, places) for finding in worst}
-                now[path] = _Said(_version(path, places), diagnostics)
-        if report.path in places.documents:
-            self._update(report.path, places)
-        for path in before.keys() | now.keys():
-            own = path == report.path and path in places.documents
-            if not own and before.get(path) != now.get(path):
-                self._update(path, places)
+    def __init__(
+        self,
+        files: Files,
+        locator: Callable[[Mapping[str, Text]], Locator],
+        send: Callable[[types.PublishDiagnosticsParams], None],
+    ) -> None:
+        self.client = Capabilities()
+        self._files, self._locator, self._send = files, locator, send
+        self._found: dict[str, _Findings] = {}  # by the path of the report
+        self._shown: dict[str, types.PublishDiagnosticsParams] = {}  # by path; none is empty
 
-    def withdraw(self, closed: Document, places: Places) -> None:
-        self._send(types.PublishDiagnosticsParams(closed.uri, []))
-        for path in self._said.pop(closed.text.path, {}).keys() - {closed.text.path}:
-            self._update(path, places)
+    def publish(self, report: Report) -> None:
+        """An open file's own diagnostics are sent even if unchanged, to signal a new analysis."""
+        before = self._found.get(report.path)
+        self._found[report.path] = _Findings(report.findings, report.texts)
+        if report.path in self._locator({}).documents:
+            self._update(report.path, always=True)
+        # A file that was just opened may have a new URI, to which any diagnostic can refer.
+        paths = {*(before.by_file if before else self._shown), *report.findings}
+        self._update_all(paths - {report.path})
 
-    def findings(self, path: str, places: Places) -> Mapping[Finding, types.Diagnostic]:
-        """Each once, however many open shaders include the file."""
-        merged: dict[object, tuple[Finding, types.Diagnostic]] = {}
-        for owner in sorted(self._said, key=lambda owner: owner != path):
-            said = self._said[owner].get(path)
-            if said and said.version == _version(path, places):
-                for finding, diagnostic in said.diagnostics.items():
-                    key = (finding.rule, finding.location, finding.message)
-                    merged.setdefault(key, (finding, diagnostic))
-        return dict(merged.values())
+    def withdraw(self, path: str, uri: str) -> None:
+        """Forget the report of a file that was closed. What others find in it stays."""
+        self._found.pop(path, None)
+        self._shown.pop(path, None)
+        self._send(types.PublishDiagnosticsParams(uri, []))
+        self._update_all({path, *self._shown})
 
-    def _update(self, path: str, places: Places) -> None:
-        diagnostics = list(self.findings(path, places).values())
-        self._send(
-            types.PublishDiagnosticsParams(places.uri(path), diagnostics, _version(path, places))
-        )
+    def findings(self, path: str) -> dict[Finding, str]:
+        """Each finding once, however many open shaders include the file, and whose it is."""
+        merged: dict[object, tuple[Finding, str]] = {}
+        for owner in sorted(self._found, key=lambda owner: (owner != path, owner)):
+            by_file, texts = self._found[owner]
+            if path in by_file and self._is_current(texts.get(path)):
+                for finding in by_file[path]:
+                    if owner == path or finding.severity in _ALWAYS_SHOWN:
+                        key = (finding.rule, finding.location, finding.message)
+                        merged.setdefault(key, (finding, owner))
+        errors_first = sorted(merged.values(), key=lambda one: one[0].severity != Severity.ERROR)
+        return dict(errors_first[:_MAX_PER_FILE])
 
+    def _is_current(self, text: Text | None) -> bool:
+        """False if the file has changed since, so that offsets into this text would mislead."""
+        try:
+            return text is None or self._files.read(text.path).content == text.content
+        except Unreadable:
+            return True  # the finding can only be about that
 
-def _version(path: str, places: Places) -> int | None:
-    document = places.documents.get(path)
-    return document.version if document else None
+    def _update_all(self, paths: Iterable[str]) -> None:
+        for path in sorted(paths):
+            self._update(path, always=False)
+
+    def _update(self, path: str, *, always: bool) -> None:
+        diagnostics = [
+            convert.diagnostic(finding, self._locator(self._found[owner].texts), self.client)
+            for finding, owner in self.findings(path).items()
+        ]
+        locator = self._locator({})
+        document = locator.documents.get(path)
+        version = document.version if document else None
+        message = types.PublishDiagnosticsParams(locator.uri(path), diagnostics, version)
+        before = self._shown.pop(path, None)
+        if before and before.uri != message.uri:
+            self._send(types.PublishDiagnosticsParams(before.uri, []))
+        if diagnostics:
+            self._shown[path] = message
+        if always or self._shown.get(path) != before:
+            self._send(message)

@@ -14,8 +14,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from bindlens import __version__
-from bindlens.lsp.positions import Document, path_of
-from bindlens.lsp.protocol import Protocol
+from bindlens.lsp.positions import Document
+from bindlens.lsp.protocol import Protocol, Writer, tolerant_converter
 from bindlens.lsp.session import Session
 from bindlens.lsp.worker import Worker
 from bindlens.workspace import Cancelled
@@ -25,8 +25,10 @@ _log = logging.getLogger(__name__)
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("bindlens", __version__, protocol_cls=Protocol)
-        self.arrived: dict[str, int] = {}
+        super().__init__(
+            "bindlens", __version__, protocol_cls=Protocol, converter_factory=tolerant_converter
+        )
+        self.arrived: dict[str, int] = {}  # by URI, the newest version that has been read
         self.worker = Worker(self._show_fault)
         self.session = Session(self, self.worker, self.arrived)
         self._faults_shown: set[type] = set()
@@ -37,10 +39,13 @@ class Server(LanguageServer):
         return cast(ThreadPoolExecutor, self.worker)  # pygls only submits to it
 
     def run(self, source: BinaryIO, sink: BinaryIO) -> int:
-        """Without asyncio, which would hand each line of a message between threads."""
-        self.protocol.set_writer(io_.StdoutWriter(sink))
+        """Serve until the client leaves, and return the exit code.
+
+        pygls would use asyncio here, which hands each line of a message from thread to thread.
+        """
+        self.protocol.set_writer(Writer(sink))
         self.worker.start(self._chore)
-        # The last two come of a Content-Length that no message can have.
+        # The last two are raised for a Content-Length that is absurdly large.
         with suppress(OSError, KeyboardInterrupt, MemoryError, OverflowError):
             io_.run(threading.Event(), source, self.protocol, _log)
         return 0 if self.protocol._shutdown else 1
@@ -49,7 +54,7 @@ class Server(LanguageServer):
         """The worker calls `handler(server, document, params)`, if the document is open."""
 
         def on_worker(params: Any) -> object:
-            document = self.session.documents.get(path_of(params.text_document.uri))
+            document = self.session.document(params.text_document.uri)
             return document and self._attempt(
                 method, document, lambda: handler(self, document, params)
             )
@@ -58,7 +63,7 @@ class Server(LanguageServer):
 
     def _attempt(self, method: str, document: Document, work: Callable[[], object]) -> object:
         def unwanted() -> bool:
-            # Our own requests hold no position, and nobody would ask them again.
+            # An edit does not spoil our own requests: they hold no position, and are not repeated.
             standard = method.startswith("textDocument/")
             return self.worker.cancelled or (standard and self.session.is_superseded(document))
 
@@ -68,7 +73,7 @@ class Server(LanguageServer):
         raise JsonRpcException("The document has changed.", types.LSPErrorCodes.ContentModified)
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """pygls has logged and answered it. Stray messages are not the user's concern."""
+        """Shows nothing: pygls has logged the bad message and answered it."""
 
     def _show_fault(self, fault: Exception) -> None:
         if type(fault) not in self._faults_shown:
@@ -84,7 +89,7 @@ class Server(LanguageServer):
         return self.session.chore()
 
     def _client_has_gone(self) -> bool:
-        """A client that was never visible, as from inside a container, has not gone."""
+        """Whether the editor's process has ended. From a container it is never seen at all."""
         if os.name != "posix" or not self.process_id or self.process_id < 0:
             return False
         try:

@@ -1,27 +1,34 @@
 """The client's settings: our own, and those that users keep for other shader extensions."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from bindlens.ide.hints import HintKind
 from bindlens.workspace import Settings
+from bindlens.workspace.tree import as_stored
+
+SECTIONS = ("bindlens", "slang", "shader-validator")
 
 
 @dataclass(frozen=True, slots=True)
 class ClientSettings:
     hints: frozenset[HintKind] = frozenset(HintKind)
     project: Settings = field(default_factory=Settings)
-    mistakes: tuple[str, ...] = ()  # each such setting has its default instead
+    mistakes: tuple[str, ...] = ()  # messages about the settings whose values were not usable
 
 
-def read_settings(given: object, root: str | None) -> ClientSettings:
-    """Relative paths and `${workspaceFolder}` start from `root`."""
+def read_settings(given: Sequence[object], root: str | None) -> ClientSettings:
+    """Take each setting from the first of the `given` objects that has it.
+
+    Relative paths and `${workspaceFolder}` start from `root`.
+    """
     mistakes = []
 
     def get(name: str, default: Any, valid: Callable[[Any], bool], wanted: str) -> Any:
-        value = _look_up(given, name)
+        values = (_look_up(one, name) for one in given)
+        value = next((value for value in values if value is not None), None)
         if value is None or value == []:  # Lua cannot tell an empty table from an empty list
             return default
         if valid(value):
@@ -41,7 +48,7 @@ def read_settings(given: object, root: str | None) -> ClientSettings:
 
     def folder(written: str) -> str:
         expanded = os.path.expanduser(written.replace("${workspaceFolder}", root or "."))
-        return os.path.abspath(os.path.join(root or "", expanded))
+        return as_stored(os.path.abspath(os.path.join(root or "", expanded)))
 
     defines = strings("slang.predefinedMacros") + [
         f"{name}={value}" if value else name

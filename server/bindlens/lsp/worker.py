@@ -29,7 +29,7 @@ class Worker:
         self._current: Future[Any] | None = None
 
     def start(self, chore: Callable[[], float]) -> None:
-        """`chore` does one piece of work, and gives the seconds until it has the next."""
+        """`chore` does one piece of work, and returns the seconds until it has the next."""
         threading.Thread(target=self._work, args=(chore,), name="analysis", daemon=True).start()
 
     def submit(self, job: Callable[..., object], /, *arguments: object) -> Future[Any]:
@@ -39,7 +39,7 @@ class Worker:
         return future
 
     @property
-    def awaited(self) -> bool:
+    def has_jobs(self) -> bool:
         """Whether a message is waiting for its turn."""
         return not self._jobs.empty()
 

@@ -91,8 +91,9 @@ class Files:
         if (self._overlays.get(path) or self._saved(path)) is not before:
             self._note_change(path)
         if content is None:
-            self._folders.pop(os.path.dirname(path), None)  # it may have been saved meanwhile
-            self._search_again(path)
+            folder = os.path.dirname(path)  # the file may have been saved, and others may have come
+            has_changed = folder in self._folders and self._list_again(folder)
+            self._search_again("" if has_changed else path)
 
     def refresh(self) -> set[str]:
         """Look again at all that was read or searched for. Gives the paths that changed."""

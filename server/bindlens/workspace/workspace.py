@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
 from bindlens.findings import Edit, Finding, Location, Severity
 from bindlens.invocation import CommandError, Compiler, Invocation
@@ -13,21 +12,21 @@ from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
 from bindlens.workspace import labels
-from bindlens.workspace.analyser import Analyser, internal_error, rests_on
-from bindlens.workspace.configuration import PROJECT_FILE, Configuration
+from bindlens.workspace.analyser import Analyser, internal_error
+from bindlens.workspace.configuration import Configuration
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import Sort, extension, sort_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
 from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
+from bindlens.workspace.open_file import OpenFile
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan, Planner
 from bindlens.workspace.reporter import Reporter
 from bindlens.workspace.tree import Tree
 
-
-class _Remembered(NamedTuple):
-    report: Report
-    is_fresh: bool
+# A build writes these all the time, and none can change a guess.
+_BUILD_OUTPUT = frozenset({"spv", "cso", "dxil", "dxbc", "o", "obj", "d", "pdb", "pch", "ilk"})
+_BUILD_OUTPUT |= {"a", "lib", "so", "dll", "exe", "log", "tlog", "tmp", "swp"}
 
 
 class Workspace:
@@ -49,8 +48,7 @@ class Workspace:
         self._analyser = analyser = Analyser(self.files)
         self._planner = Planner(self.files, self._tree, self._configuration, analyser, monitor)
         self._reporter = Reporter(analyser, Pipelines(self._tree, self._planner, analyser), monitor)
-        self._open: dict[str, str] = {}  # the unsaved text of each open file
-        self._reports: dict[str, _Remembered] = {}  # of open files
+        self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
 
     def set_roots(self, roots: Sequence[str]) -> None:
@@ -66,44 +64,53 @@ class Workspace:
     def choose(self, path: str, choice: Choice) -> None:
         """Any target or compiler may be chosen, also one that is not among the commands."""
         self._choices[path] = choice
-        self._outdate([path])
+        if path in self._open:
+            self._open[path].outdate()
 
     def choice(self, path: str) -> Choice:
         return self._choices.get(path) or Choice()
 
     def overlay(self, path: str, content: str | None) -> list[str]:
-        """Open or edit a file, or with None close it. Gives the open files that this affects."""
+        """Open or edit a file, or with None close it. Returns the open files that this affects."""
         version, search_version = self.files.version, self.files.search_version
         self.files.overlay(path, content)
-        if content is None:
-            self._open.pop(path, None)
-            self._reports.pop(path, None)
-        else:
-            self._open[path] = content
+        file = self._open.pop(path, None)
+        if content is not None:
+            self._open[path] = replace(file, content=content) if file else OpenFile(content)
         affected = self._affected_since(version, search_version)
         return [other for other in dict.fromkeys((path, *affected)) if other in self._open]
 
     def poll(self) -> list[str]:
-        """Look for changes on disk. Gives the open files that they may affect."""
+        """Look for changes on disk. Returns the open files that they may affect."""
         version, search_version = self.files.version, self.files.search_version
         self.files.refresh()
-        came_or_went = self._tree.refresh() - self._open.keys()
+        came_or_went = {p for p in self._tree.refresh() if extension(p) not in _BUILD_OUTPUT}
         affected = self._affected_since(version, search_version)
-        # A build writes files all the time. Only folders and sources can change a guess.
-        matters = (not extension(path) or sort_of(path) is not Sort.OTHER for path in came_or_went)
-        if self._configuration.outdate(came_or_went) or any(matters):
-            return self._start_over()
-        return affected
+        self._configuration.outdate(came_or_went)
+        return self._start_over() if came_or_went else affected
 
     def report(self, path: str, *, complete: bool = False) -> Report:
-        """Raises only `Cancelled`. Of many variants, only the active one unless `complete`."""
-        known = self._reports.get(path)
-        if known and known.is_fresh and (known.report.complete or not complete):
-            return known.report
-        report = self._report(path, self.choice(path), complete=complete)
-        if path in self._open:
-            self._reports[path] = _Remembered(report, is_fresh=True)
-        return report
+        """Unless `complete`, it has only the active one of many variants. May raise `Cancelled`."""
+        file = self._open.get(path)
+        if file is None:
+            return self._report(path, self.choice(path), complete=complete)
+        return self._report_of_open(path, file, complete=complete)
+
+    def unreviewed(self) -> list[str]:
+        """The open files that `review` has not seen since something changed for them."""
+        return [path for path, file in self._open.items() if not file.is_reviewed]
+
+    def review(self, path: str) -> bool:
+        """Report on an open file as a new workspace would. Returns whether that made a difference.
+
+        To answer a keystroke quickly, `report` starts from what was inferred before, such as the
+        include folders and a header's includer. That stays valid, but need not stay the best guess.
+        """
+        self._planner.forget()
+        before, after = self._open[path], OpenFile(self._open[path].content, is_reviewed=True)
+        self._report_of_open(path, after, complete=False)
+        self._open[path] = after
+        return not after.confirm(before)
 
     def report_on(self, invocation: Invocation) -> Report:
         """Of exactly this run of a compiler. It has no view if bindlens failed."""
@@ -163,12 +170,15 @@ class Workspace:
         """Whether a file is probably a header or a module. Builds nothing."""
         return self._planner.looks_included(path)
 
-    def configuration_report(self) -> Report:
-        """The mistakes in the configuration files that have been read, or are open."""
-        for path in self._open:
-            if os.path.basename(path) == PROJECT_FILE:
-                self._configuration.project(path)
-        return self._configuration.report()
+    def configuration_report(self, *, of_open_files: bool = False) -> Report:
+        """The mistakes in all the configuration that was read, or in what open files depend on."""
+        report = self._configuration.report()
+        findings = {
+            path: found
+            for path, found in report.findings.items()
+            if not of_open_files or any(path in file.consulted for file in self._open.values())
+        }
+        return replace(report, findings=findings)
 
     def try_edits(self, path: str, edits: Iterable[Edit]) -> tuple[View, ...]:
         """`views` as they would be after the edits. Nothing is kept."""
@@ -179,15 +189,24 @@ class Workspace:
     def trial(self, edits: Iterable[Edit]) -> Iterator[None]:
         """Within it, the files are as the edits would leave them."""
         contents = edited(edits, self.files)
-        reports, self._reports = self._reports, {}
+        real, self._open = self._open, {p: OpenFile(f.content) for p, f in self._open.items()}
         try:
             for path, content in contents.items():
                 self.files.overlay(path, content)
             yield
         finally:
             for path in contents:
-                self.files.overlay(path, self._open.get(path))
-            self._reports = reports
+                self.files.overlay(path, real[path].content if path in real else None)
+            self._open = real
+
+    def _report_of_open(self, path: str, file: OpenFile, *, complete: bool) -> Report:
+        if file.report and (file.report.complete or not complete):
+            return file.report
+        self.files.consulted = file.consulted
+        try:
+            return file.keep(self._report(path, self.choice(path), complete=complete))
+        finally:
+            self.files.consulted = set()
 
     def _report(
         self, path: str, choice: Choice, *, complete: bool, plan: Plan | None = None
@@ -210,7 +229,7 @@ class Workspace:
             )
         except Exception as error:
             finding = internal_error(path, error)
-        text = Text(path, self._open.get(path, ""))
+        text = Text(path, self._open[path].content if path in self._open else "")
         return Report(path, findings={path: (finding,)}, texts={path: text})
 
     def _may_be_shader(self, path: str) -> bool:
@@ -223,32 +242,20 @@ class Workspace:
         return is_unreadable_shader(path, self.files, self._store)
 
     def _affected_since(self, version: int, search_version: int) -> list[str]:
-        """Outdate, and give, the open files whose reports the latest changes could alter."""
+        """Outdate the open files whose reports the latest changes could alter, and return them."""
         changed = self.files.changed_since(version)
         if self._configuration.outdate(changed) or search_version != self.files.search_version:
             return self._start_over()
-        adopted = (header for path in changed for header in self._planner.orphans_named_in(path))
-        stale = {*self._readers(changed), *adopted}
-        return self._outdate([path for path in self._open if path in stale])
-
-    def _readers(self, changed: set[str]) -> list[str]:
-        return [
-            path
-            for path, (report, _) in self._reports.items()
-            if path in changed
-            or any(other in report.texts for other in changed)
-            or any(rests_on(view.layout, changed) for view in report.views)
-        ]
-
-    def _outdate(self, paths: list[str]) -> list[str]:
-        for path in paths:
-            if path in self._reports:
-                self._reports[path] = self._reports[path]._replace(is_fresh=False)
-        return paths
+        affected = [p for p, file in self._open.items() if p in changed or file.rests_on(changed)]
+        for path in affected:
+            self._open[path].outdate()
+        return affected
 
     def _start_over(self) -> list[str]:
         self._planner.forget()
-        return self._outdate(list(self._open))
+        for file in self._open.values():
+            file.outdate()
+        return list(self._open)
 
 
 def edited(edits: Iterable[Edit], files: Files) -> dict[str, str]:
