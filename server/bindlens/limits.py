@@ -6,5 +6,5 @@ EXPANDED_CHARACTERS = 32 * 2**20  # of one translation unit
 MACRO_TOKENS = 1_000_000  # that macros may produce in one translation unit
 PARSER_STEPS = 2_000_000  # in one file: over 100,000 declarations; a body is one step
 NESTING = 64  # of types, namespaces, macro arguments and brackets in a constant expression
-FLATTENED_MEMBERS = 100_000  # of one type, with nested structs written out
+FLATTENED_MEMBERS = 100_000  # of a type, and of a whole program, with nested structs written out
 VARIANTS = 1024  # of one command line

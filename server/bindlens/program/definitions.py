@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bindlens import limits
+from bindlens.caches import Caches
 from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
 from bindlens.program.arithmetic import Specialized
@@ -33,7 +34,7 @@ from bindlens.program.types import (
     Resource,
     Type,
     Unknown,
-    bulk,
+    flattened_size,
     spell,
 )
 from bindlens.source.expansion import TroubleKind
@@ -61,7 +62,8 @@ class Definitions(Evaluator, ABC):
 
     outlines: Mapping[str, Outline] = {}  # by unit, in a language where position matters
 
-    def __init__(self, request: Request, index: Index) -> None:
+    def __init__(self, request: Request, index: Index, caches: Caches) -> None:
+        self.caches = caches
         self.request = request
         self.index = index
         self.token = object()  # stands for it on items, which must not keep it alive
@@ -83,8 +85,8 @@ class Definitions(Evaluator, ABC):
         return None
 
     def within_limits(self, type_: Type, site: Site) -> Type:
-        weight, depth = bulk(type_)
-        if weight > limits.FLATTENED_MEMBERS:
+        members, depth, _ = flattened_size(type_)
+        if members > limits.FLATTENED_MEMBERS:
             problem = f"has more than {limits.FLATTENED_MEMBERS:,} members when flattened"
         elif depth > limits.NESTING:
             problem = f"nests types more than {limits.NESTING} deep"

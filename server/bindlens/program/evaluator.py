@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens import limits
+from bindlens.caches import Caches, cached
 from bindlens.doubts import DoubtKind
 from bindlens.expressions import tree
 from bindlens.expressions.parser import parse
@@ -36,6 +37,8 @@ _STRINGS = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _COMPONENTS = {"x": 0, "y": 1, "z": 2, "w": 3, "r": 0, "g": 1, "b": 2, "a": 3}
 _ORDERS = {order.value: order for order in Order}
 _LONGEST_QUOTE = 60
+
+parsed = cached(8192)(parse)
 
 
 class Site(NamedTuple):
@@ -77,11 +80,12 @@ class Evaluator(ABC):
     def within_limits(self, type_: Type, site: Site) -> Type:
         """The type, or `Unknown` if it is too large to lay out."""
 
+    caches: Caches
     depth = 0
 
     def value(self, written: Fragment, scope: Scope) -> Value:
         site = Site(written, scope)
-        if (expression := parse(written.text)) is None:
+        if (expression := parsed(self.caches, written.text)) is None:
             return site.doubt("bindlens cannot evaluate")
         return self.evaluate(expression, site)
 

@@ -13,6 +13,7 @@ from cachetools import LRUCache
 
 from bindlens.findings import Anchor, Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language
+from bindlens.program import size_limit
 from bindlens.program.annotations import Argument
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
@@ -97,7 +98,9 @@ class _Session:
         outlines = list(graph.outlines.values())
         names = ProgramNames(lowering, outlines)
         origin = partial(_origin, graph.outlines, self._main)
-        entry_points = tuple(self._entry_points(entries, graph, names))
+        budget = size_limit.MemberBudget(self._request.language, names)
+        modules = tuple(map(budget.module, self._modules.values()))
+        entry_points = tuple(filter(budget.admits, self._entry_points(entries, graph, names)))
         macro = self._macro(graph, lowering)
 
         found = [
@@ -110,6 +113,8 @@ class _Session:
             for item, record in outline.malformed
             for doubt in [malformed_doubt(record, item)]
         ]
+        if budget.first_refused:
+            found.append((TroubleKind.TOO_LARGE, budget.first_refused, size_limit.CAUSE))
         for kind, place, cause in (*found, *lowering.troubles):
             location = origin(place or Location(self._main, 0, 0)).location
             graph.troubles.append(
@@ -120,7 +125,7 @@ class _Session:
             texts.update(outline.expansion.texts)
         return Program(
             self._request.language,
-            tuple(self._modules.values()),
+            modules,
             entry_points,
             tuple(dict.fromkeys(graph.troubles)),
             texts,
@@ -149,7 +154,9 @@ class _Session:
         if kept is None or kept.troubles or kept.is_positional or definitions != self._definitions:
             items = (item for outline in outlines for item in outline.definitions)
             index = Index(items, graph.module_of, imports)
-            kept = self._lowering = Lowering(self._request, index, glsl_names)
+            kept = self._lowering = Lowering(
+                self._request, index, self._loader.files.caches, glsl_names
+            )
             self._definitions, self._modules = definitions, {}
         kept.outlines = positional
         return kept
@@ -201,14 +208,15 @@ def _module(sources: Sources, lowering: Lowering) -> Module:
     variables: list[Variable] = []
     tree: list[Variable | Nested] = []
     namespaces: dict[tuple[str, ...], list[Variable | Nested]] = {(): tree}
+    members = 0
     for position, outline in enumerate(sources.outlines):
         if position >= sources.own:
             namespaces = {(): []}
             tree.append(namespaces[()])
         for run in outline.runs:
-            _collect(run.declaring, lowering, variables, namespaces)
+            members += _collect(run.declaring, lowering, variables, namespaces)
     directives = tuple(d for outline in sources.outlines for d in outline.expansion.directives)
-    return Module(sources.path, sources.via is not None, variables, tree, directives)
+    return Module(sources.path, sources.via is not None, variables, tree, directives, members)
 
 
 def _collect(
@@ -216,10 +224,13 @@ def _collect(
     lowering: Lowering,
     variables: list[Variable],
     namespaces: dict[tuple[str, ...], list[Variable | Nested]],
-) -> None:
+) -> int:
+    """Add the items' globals to both `variables` and `namespaces`, and count their members."""
+    members = 0
     for item in items:
         found = item.variables if item.lowered_by is lowering.token else lowering.globals_of(item)
         variables += found
+        members += item.members
         namespaces[item.namespace] += found
         if not item.plain and isinstance(record := item.records[-1], NamespaceStart):
             path = item.namespace
@@ -227,3 +238,4 @@ def _collect(
                 if (*path, name) not in namespaces:  # a namespace that is reopened keeps its place
                     namespaces[path].append(namespaces.setdefault((*path, name), []))
                 path += (name,)
+    return members

@@ -24,10 +24,12 @@ from bindlens.program.model import Signature
 from bindlens.program.outline import Item
 from bindlens.program.resolver import Resolver
 from bindlens.program.scopes import Instance, Scope, Value
+from bindlens.program.size_limit import members_of
 from bindlens.program.types import (
     VOID,
     Array,
     Block,
+    FlattenedSize,
     Interface,
     Resource,
     Scalar,
@@ -36,7 +38,6 @@ from bindlens.program.types import (
     Unknown,
     Variable,
     Vector,
-    bulk,
     innermost,
     spell,
 )
@@ -83,6 +84,7 @@ class Lowering(Resolver):
     def globals_of(self, item: Item) -> tuple[Variable, ...]:
         if item.lowered_by is not self.token:
             item.variables = tuple(self._variables(item.records, self.scope_of(item)))
+            item.members = members_of(item.variables, self.request.language)
             item.lowered, item.lowered_by = None, self.token
             if self.request.language is Language.GLSL:
                 for variable in filter(_is_incomplete, item.variables):
@@ -216,12 +218,8 @@ class Lowering(Resolver):
             elif isinstance(base, Unknown) and self._may_be_struct(written, record):
                 fields.append(_stand_in(base.doubt, scope.item))
         fields += self._variables(record.members() if record.members else (), scope)
-        parts = [bulk(type_) for type_ in (*bases, *(field.type for field in fields))]
-        weight = sum(weight + 1 for weight, _ in parts)
-        depth = 1 + max((depth for _, depth in parts), default=0)
-        struct = Struct(
-            instance.name, site.span, tuple(fields), tuple(bases), annotations, weight, depth
-        )
+        size = FlattenedSize.of_parts([*bases, *(field.type for field in fields)])
+        struct = Struct(instance.name, site.span, tuple(fields), tuple(bases), annotations, size)
         return self.within_limits(struct, site)
 
     def _may_be_struct(self, base: Fragment, record: StructRecord) -> bool:

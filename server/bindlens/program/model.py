@@ -89,6 +89,7 @@ class Module:
     # file, is a nested list.
     tree: "Nested"
     directives: tuple[Directive, ...]
+    members: int  # of its variables, with nested structs written out
 
 
 Nested = Sequence["Variable | Nested"]

@@ -36,6 +36,7 @@ class Item:
         "defines",
         "lowered",
         "lowered_by",
+        "members",
         "namespace",
         "plain",
         "records",
@@ -55,6 +56,7 @@ class Item:
         # Kept here, to be dropped with the item: what the resolver `lowered_by` made of it.
         self.lowered_by: object = None
         self.variables: tuple[Variable, ...] = ()
+        self.members = 0  # of those variables, with nested structs written out
         self.lowered: dict[object, object] | None = None
 
     def span(self, start: int, end: int) -> Span:

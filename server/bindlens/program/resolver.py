@@ -5,6 +5,7 @@ from abc import ABC
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bindlens.caches import Caches
 from bindlens.expressions.tree import Name
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
@@ -41,8 +42,8 @@ from bindlens.syntax.records import (
 class Resolver(Definitions, ABC):
     is_positional = False  # what it has worked out holds only for this order of declarations
 
-    def __init__(self, request: Request, index: Index, glsl_names: bool) -> None:
-        super().__init__(request, index)
+    def __init__(self, request: Request, index: Index, caches: Caches, glsl_names: bool) -> None:
+        super().__init__(request, index, caches)
         self._builtins = builtins(request.language, glsl_names)
         self._intrinsic_scopes = {
             tuple(parts[:length])

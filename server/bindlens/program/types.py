@@ -1,5 +1,6 @@
 """Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -44,6 +45,21 @@ class Array:
     length: Length
 
 
+class FlattenedSize(NamedTuple):
+    """How large a type is with its nested structs written out."""
+
+    members: int  # in which an array counts as one element
+    depth: int
+    resources: int  # in which every element counts
+
+    @classmethod
+    def of_parts(cls, parts: "Iterable[Type | int]") -> "FlattenedSize":
+        sizes = [flattened_size(part) for part in parts]
+        depth = max((size.depth for size in sizes), default=0)
+        resources = sum(size.resources for size in sizes)
+        return cls(sum(size.members + 1 for size in sizes), depth + 1, resources)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Struct:
     name: str
@@ -51,9 +67,10 @@ class Struct:
     fields: tuple["Variable", ...]  # without static members
     bases: tuple["Struct", ...]  # their fields come first
     annotations: Annotations
-    weight: int  # members, with nested structs written out
-    depth: int
-    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see memo.py
+    flattened: FlattenedSize
+    derived: dict[object, Any] = field(
+        default_factory=dict, init=False, repr=False
+    )  # see caches.py
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +170,9 @@ class Variable:
     bits: int | Doubt | None = None  # a bit-field's width
     transparent: bool = False  # its members are named without it: a cbuffer, a nameless block
     shares_declaration: bool = False  # `Texture2D a, b;`: an attribute applies to both
-    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see memo.py
+    derived: dict[object, Any] = field(
+        default_factory=dict, init=False, repr=False
+    )  # see caches.py
 
 
 def innermost(type_: Type) -> Type:
@@ -179,16 +198,19 @@ def all_fields(struct: Struct) -> tuple[Variable, ...]:
     return (*(one for base in struct.bases for one in all_fields(base)), *struct.fields)
 
 
-def bulk(type_: Type | int | None) -> tuple[int, int]:
-    """The flattened members and the nesting depth of a type."""
+def flattened_size(type_: Type | int | None) -> FlattenedSize:
     if isinstance(type_, Struct):
-        return type_.weight, type_.depth
+        return type_.flattened
     if isinstance(type_, Array | Block | Resource):
-        return bulk(type_.element)
+        members, depth, resources = flattened_size(type_.element)
+        if isinstance(type_, Array):
+            resources *= type_.length if isinstance(type_.length, int) else 1
+        else:
+            resources += 1
+        return FlattenedSize(members, depth, resources)
     if isinstance(type_, Intrinsic) and type_.arguments:
-        parts = [bulk(argument) for argument in type_.arguments]
-        return sum(weight + 1 for weight, _ in parts), 1 + max(depth for _, depth in parts)
-    return 0, 0
+        return FlattenedSize.of_parts(type_.arguments)
+    return FlattenedSize(0, 0, 0)
 
 
 def spell(type_: Type | int, style: Literal["hlsl", "glsl"] = "hlsl") -> str:

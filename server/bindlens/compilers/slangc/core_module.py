@@ -4,6 +4,7 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.types import (
+    FlattenedSize,
     Interface,
     Intrinsic,
     Pointer,
@@ -72,7 +73,14 @@ def part(type_: Type) -> Variable:
 
 def _tuple(*types: Type | int) -> Struct:
     parts = tuple(part(type_) for type_ in types if not isinstance(type_, int))
-    return Struct("Tuple", _NOWHERE, parts, (), UNANNOTATED, weight=len(parts), depth=1)
+    return Struct(
+        "Tuple",
+        _NOWHERE,
+        parts,
+        (),
+        UNANNOTATED,
+        FlattenedSize.of_parts(part.type for part in parts),
+    )
 
 
 def lower(type_: Intrinsic, handle: Type | None = HANDLE_BITS) -> Type | None:
