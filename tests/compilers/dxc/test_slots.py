@@ -289,4 +289,4 @@ def test_an_unknown_type_may_be_a_resource(options):
 @pytest.mark.parametrize("options", ["", "-spirv"])
 def test_a_vast_array_of_structs_is_unknown(options):
     laid_out = layout(shader(options, f"{PAIR} Pair all[4000000000];", "all[1].one[0]"))
-    assert "too many" in laid_out.doubts[0].cause
+    assert "100,000 members" in laid_out.doubts[0].cause
