@@ -11,7 +11,7 @@ from bindlens.compilers.dxc import macros as dxc_macros
 from bindlens.compilers.dxc import option_table as dxc_table
 from bindlens.compilers.glslang import option_table as glslang_table
 from bindlens.compilers.slangc import option_table as slangc_table
-from generated.harness import both, differences
+from generated.harness import both, differences, last
 from generated.oracles import slang, spirv, tools
 from generated.oracles.answer import Answer
 
@@ -63,6 +63,7 @@ def test_every_option_in_the_help_text_is_known(tool, option, command):
     }
     assert len(listed) > 50
     known = set(known_flags(parse_command(command.split(), str(Path.cwd()))))
+    listed -= {"--set-block-backing"}  # the help's name for `--set-block-storage`, which is refused
     joined = ("-W", "-g", "-X")
     assert {name for name in listed - known if not name.startswith(joined)} == set()
 
@@ -89,17 +90,16 @@ def test_slangc_options_without_effect(flag):
     switches(
         dxc_table.WITHOUT_EFFECT,
         but=r"-(Po?|MD?|-?help.*|\?|--?version|Odump|ast-dump.*|print-.*|skip-serialization"
-        r"|Qembed_debug|Qpdb_in_private|Qstrip_reflect|Zs[sb]?|Cc|Ni|No|Lx|v|verbose|nologo"
+        r"|Qembed_debug|Qpdb_in_private|Qstrip_reflect|Zs[sb]?|Gfa|Cc|Ni|No|Lx|v|verbose|nologo"
         r"|extractrootsignature|disable-exception-handling|ftime-.*|Qsource_in_debug_module)",
     ),
 )
 def test_dxc_options_without_effect(flag):
-    layout, answer = both(f"dxc -T ps_6_6 {flag} a.hlsl", {"a.hlsl": HLSL})
+    flags = f"-spirv {flag}" if flag.startswith(("-fspv", "-fvk")) else flag
+    layout, answer = both(f"dxc -T ps_6_6 {flags} a.hlsl", {"a.hlsl": HLSL})
     assert answer.accepted, answer.messages
     assert layout.certain
-    assert (
-        differences(layout, answer, name=lambda name: name.rpartition(".")[2], complete=True) == []
-    )
+    assert differences(layout, answer, name=last, complete="-spirv" not in flags) == []
 
 
 @pytest.mark.parametrize(

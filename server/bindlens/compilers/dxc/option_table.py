@@ -13,7 +13,7 @@ READ_BINARIES = ("-dumpbin", "-link", "-recompile")
 _MODELLED = [
     *each("-T -E -D -I", 1, joined=True),
     *each("-HV -auto-binding-space -rootsig-define -exports -default-linkage", 1),
-    *each("-precise-output -validator-version", 1),
+    Option("-precise-output", 1),
     *each("-Vd -Zpr -Zpc -Gec -Gis -enable-16bit-types -export-shaders-only"),
     *each("-flegacy-macro-expansion -flegacy-resource-reservation -Qstrip_rootsignature"),
     *each(" ".join(READ_BINARIES)),
@@ -73,7 +73,7 @@ _CODE_GENERATION = [
     Option("-denorm", 1, joined=True),
     Option("-opt-select", 2),
     *each("-opt-enable -opt-disable -memdep-block-scan-limit -ignore-semdef -override-semdef", 1),
-    *each("-external -external-fn", 1),
+    *each("-external -external-fn -validator-version", 1),
     Option("-select-validator", 1),  # up to dxc 1.8
     *each("""
         -Ges -Gfa -Gfp -all-resources-bound -all_resources_bound -res-may-alias -res_may_alias
