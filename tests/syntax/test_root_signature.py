@@ -1,12 +1,29 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bindlens.findings import Span
-from bindlens.syntax.root_signature import Form, Visibility
+from bindlens.syntax.root_signature import FaultKind, Form, Scope, Visibility
 from bindlens.syntax.root_signature_parser import parse_root_signature
+from generated.harness import both, seeded
 
 
-def parse(text):
-    return parse_root_signature(text, Span("anchor", 100, 100 + len(text)))
+def parse(text, **options):
+    return parse_root_signature(text, Span("anchor", 100, 100 + len(text)), **options)
+
+
+def faults(text, **options):
+    signature = parse(f'"{text}"', scope=Scope.GLOBAL, **options)
+    return [fault.kind for fault in (*signature.violations, signature.fault) if fault]
+
+
+def dxc_accepts(text):
+    """None if dxc stops at an overlap, which the parser does not look for."""
+    shader = f'[RootSignature("{text}")] [numthreads(1, 1, 1)] void main() {{}}'
+    _, answer = both("dxc -T cs_6_6 a.hlsl", {"a.hlsl": shader})
+    return None if "root-signature-overlap" in answer.rules else answer.accepted
 
 
 def written(text, span):
@@ -47,7 +64,7 @@ def test_ranges_follow_each_other_in_a_table():
 
 
 def test_spans_point_inside_the_literals():
-    text = '"CBV(b0),\\n" "SRV(t" "12)"'
+    text = '"CBV(b0),"\n "SRV(t" "12)"'
     first, second = parse(text).parameters
     assert written(text, first.span) == "CBV(b0)"
     assert written(text, second.span) == 'SRV(t" "12)'
@@ -55,7 +72,8 @@ def test_spans_point_inside_the_literals():
 
 
 def test_a_macro_needs_no_quotes():
-    assert len(parse("CBV(b0), SRV(t0)").parameters) == 2
+    assert len(parse("CBV(b0),\n SRV(t0)").parameters) == 2
+    assert parse('"CBV(b" 7 ")"').parameters[0].ranges[0].register == 7
 
 
 @pytest.mark.parametrize(
@@ -75,3 +93,93 @@ def test_a_fault_keeps_what_came_before(text, culprit, wanted):
     assert len(signature.parameters) == 1
     assert written(text, signature.fault.span) == culprit
     assert wanted in signature.fault.message
+
+
+K = FaultKind
+VERDICTS = {
+    "": None,
+    "CBV(b0),": None,
+    "cbv(b007x, SPACE = +010)": None,
+    "RootFlags(00), DescriptorTable(visibility = SHADER_VISIBILITY_ALL, CBV(b0))": None,
+    "StaticSampler(s0, maxLOD = 1.e+3, minLOD = -.5F, mipLODBias = 1f)": None,
+    "StaticSampler(s0, maxLOD = 3.402823466e+38f, minLOD = -2147483648, mipLODBias = 15.99)": None,
+    "StaticSampler(s0, comparisonFunc = COMPARISON_NONE, mipLODBias = -16)": None,
+    "DescriptorTable(SRV(t0, numDescriptors = 4294967295), UAV(u0, offset = 0))": None,
+    "DescriptorTable(SRV(t4294967295, offset = 4294967294), UAV(u0))": None,
+    "CBV(B0)": K.UNEXPECTED,
+    "CBV(b4294967296)": K.UNEXPECTED,
+    "CBV(b0, b1)": K.UNEXPECTED,
+    "CBV(b0, space = 0x1)": K.UNEXPECTED,
+    "CBV(b0, space = 1u)": K.UNEXPECTED,
+    "CBV(b0, space = 1.0)": K.UNEXPECTED,
+    "CBV(b0, space = -0)": K.UNEXPECTED,
+    "CBV(b0, space = unbounded)": K.UNEXPECTED,
+    "CBV(b0, flags = DESCRIPTORS_VOLATILE)": K.UNEXPECTED,
+    "RootFlags(1)": K.UNEXPECTED,
+    "RootFlags(0 | ALLOW_STREAM_OUTPUT)": K.UNEXPECTED,
+    "DescriptorTable()": K.UNEXPECTED,
+    "Sampler(s0)": K.UNEXPECTED,
+    "StaticSampler(s0, flags = 0)": K.UNEXPECTED,
+    "StaticSampler(s0, maxLOD = 1e39)": K.UNEXPECTED,
+    "StaticSampler(s0, maxLOD = 4294967296)": K.UNEXPECTED,
+    "StaticSampler(s0, filter = FILTER_LINEAR)": K.UNEXPECTED,
+    "CBV(b0),\\nCBV(b1)": K.WHITE_SPACE,
+    "CBV(b0),\tCBV(b1)": K.WHITE_SPACE,
+    "RootFlags(0), RootFlags(0)": K.REPEATED,
+    "CBV(b0, space = 1, space = 1)": K.REPEATED,
+    "RootFlags(LOCAL_ROOT_SIGNATURE)": K.LOCAL_FLAG,
+    "DescriptorTable(visibility = SHADER_VISIBILITY_ALL)": K.EMPTY_TABLE,
+    "DescriptorTable(Sampler(s0), SRV(t0))": K.MIXED_TABLE,
+    "DescriptorTable(SRV(t0, numDescriptors = 0))": K.EMPTY_RANGE,
+    "DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))": K.AFTER_UNBOUNDED,
+    "DescriptorTable(SRV(t4294967295, numDescriptors = 2))": K.PAST_THE_END,
+    "DescriptorTable(SRV(t0, numDescriptors = 2, offset = 4294967294), UAV(u0))": K.PAST_THE_END,
+    "StaticSampler(s0, space = 4294967280)": K.RESERVED_SPACE,
+    "DescriptorTable(Sampler(s0, flags = DATA_STATIC))": K.DATA_FLAG_ON_SAMPLER,
+    "SRV(t0, flags = DATA_STATIC | DATA_VOLATILE)": K.SEVERAL_DATA_FLAGS,
+    "DescriptorTable(SRV(t0, flags = DATA_STATIC | DESCRIPTORS_VOLATILE))": K.STATIC_AND_VOLATILE,
+    "StaticSampler(s0, mipLODBias = 16)": K.BIAS_OUT_OF_RANGE,
+    "StaticSampler(s0, maxAnisotropy = 17)": K.ANISOTROPY_OUT_OF_RANGE,
+    "StaticSampler(s0, filter = FILTER_COMPARISON_ANISOTROPIC, comparisonFunc = COMPARISON_NONE)": (
+        K.NO_COMPARISON
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "kind"), VERDICTS.items())
+def test_what_dxc_refuses(text, kind):
+    assert faults(text) == ([kind] if kind else [])
+
+
+def test_version_1_0_has_no_flags():
+    assert faults("CBV(b0, flags = 0)", minor_version=0) == [K.FLAGS_IN_VERSION_1_0]
+
+
+def test_reading_goes_on_after_a_violation():
+    text = '"CBV(b0, space = 4294967295), StaticSampler(s0, maxAnisotropy = 32), SRV(t0)"'
+    signature = parse(text)
+    assert len(signature.parameters) == 3
+    assert [written(text, each.span) for each in signature.violations] == ["4294967295", "32"]
+
+
+@pytest.mark.compiler
+@pytest.mark.parametrize(("text", "kind"), VERDICTS.items())
+def test_dxc_gives_these_verdicts(text, kind):
+    assert dxc_accepts(text) == (kind is None)
+
+
+@st.composite
+def mutants(draw):
+    """One of the texts above with a stretch of another spliced in at word boundaries."""
+    first, second = (re.split(r"\b", draw(st.sampled_from(list(VERDICTS)))) for _ in range(2))
+    at, start = draw(st.integers(0, len(first))), draw(st.integers(0, len(second)))
+    length = draw(st.integers(0, 4))
+    spliced = first[:at] + second[start : start + length] + first[at + length :]
+    return "".join(spliced).replace("\\", "")
+
+
+@pytest.mark.compiler
+@seeded(300)
+@given(mutants())
+def test_dxc_agrees_on_mutants(text):
+    assert dxc_accepts(text) in (None, not faults(text))

@@ -1,4 +1,4 @@
-"""The root signature language, as written in `[RootSignature("...")]`."""
+"""The root signature language, as written in `[RootSignature("...")]` or in a subobject."""
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
@@ -55,12 +55,46 @@ class Parameter:
         return costs.get(self.form, 0)
 
 
+class Scope(Enum):
+    """What a root signature is declared to be."""
+
+    GLOBAL = auto()
+    LOCAL = auto()  # its arguments come from a ray-tracing shader record
+    EITHER = auto()  # it is compiled on its own, and its flags decide
+
+
+class FaultKind(Enum):
+    """Each thing that dxc refuses in a root signature, with the words for it."""
+
+    # After one of these two, nothing more is read.
+    UNEXPECTED = "expected {name}"
+    WHITE_SPACE = "only spaces may separate its words, not tabs, line breaks or escapes"
+    REPEATED = "`{name}` may be given only once"
+    FLAGS_IN_VERSION_1_0 = "`flags` needs root signature version 1.1"
+    LOCAL_FLAG = "`LOCAL_ROOT_SIGNATURE` belongs only in a `LocalRootSignature`"
+    MIXED_TABLE = "a table cannot hold both samplers and other descriptors"
+    EMPTY_TABLE = "a table needs at least one range"
+    EMPTY_RANGE = "`numDescriptors` cannot be 0"
+    AFTER_UNBOUNDED = "a range that follows an unbounded one needs an `offset`"
+    PAST_THE_END = "this range runs past the last {name}"
+    RESERVED_SPACE = "the spaces from 4294967280 up are reserved for the system"
+    DATA_FLAG_ON_SAMPLER = "samplers point to no data, so they take no `DATA_*` flag"
+    SEVERAL_DATA_FLAGS = "only one `DATA_*` flag may be given"
+    STATIC_AND_VOLATILE = "`DATA_STATIC` cannot be combined with `DESCRIPTORS_VOLATILE`"
+    BIAS_OUT_OF_RANGE = "`mipLODBias` must be from -16 to 15.99"
+    ANISOTROPY_OUT_OF_RANGE = "`maxAnisotropy` must be 16 or less"
+    NO_COMPARISON = "a comparison filter needs a `comparisonFunc` other than `COMPARISON_NONE`"
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Where the text stops being a root signature."""
-
-    message: str
+    kind: FaultKind
     span: Span
+    name: str = ""  # what the kind's words leave open
+
+    @property
+    def message(self) -> str:
+        return self.kind.value.format(name=self.name)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,7 +102,8 @@ class RootSignature:
     parameters: tuple[Parameter, ...]  # with the static samplers, in the order written
     flags: frozenset[str]  # of `RootFlags`, in upper case
     span: Span  # all the string literals
-    fault: Fault | None = None  # if set, `parameters` holds only those before it
+    fault: Fault | None = None  # where reading stopped; `parameters` holds only those before it
+    violations: tuple[Fault, ...] = ()  # what could be read, but is not allowed
 
     @property
     def dwords(self) -> int:
