@@ -2,16 +2,15 @@
 
 import json
 import os
-import sys
 
 import pytest
 
 from bindlens.lsp.uris import path_of, uri_of
+from systems import needs_any_case, needs_posix_names, needs_windows
 
 PUBLISH = "textDocument/publishDiagnostics"
+MAIN = "float4 main() : SV_Target { return a.Load(0); }"
 CLASH = "Texture2D a : register(t0);\nTexture2D b : register(t0);\n"
-windows = pytest.mark.skipif(os.name != "nt", reason="needs drive letters")
-any_case = pytest.mark.skipif(os.name != "nt", reason="needs a file system that ignores case")
 
 
 def published(wire, uri, count):
@@ -28,7 +27,7 @@ def test_a_path_survives_a_round_trip(tmp_path, name):
     assert path_of(uri_of(path)) == path
 
 
-@windows
+@needs_windows
 @pytest.mark.parametrize(
     ("uri", "path"),
     [
@@ -43,14 +42,14 @@ def test_windows_spellings(uri, path):
     assert path_of(uri) == path
 
 
-@windows
+@needs_windows
 def test_a_network_share(monkeypatch):
     monkeypatch.setattr(os.path, "lexists", lambda path: False)  # so that no host is looked up
     assert path_of("file://studio/art/a.hlsl") == r"\\studio\art\a.hlsl"
     assert uri_of(r"\\studio\art\a.hlsl") == "file://studio/art/a.hlsl"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not UTF-8")
+@needs_posix_names
 def test_a_folder_whose_name_is_not_utf8(start, tmp_path):
     header = tmp_path / "caf\udce9" / "h\udce9.slangh"
     header.parent.mkdir()
@@ -94,7 +93,7 @@ def test_a_new_spelling_may_be_opened_before_the_old_is_closed(wire, tmp_path):
     assert "t0" in wire.hover(new)
 
 
-@any_case
+@needs_any_case
 @pytest.mark.parametrize("configuration", ["compile_commands.json", "bindlens.toml", "settings"])
 def test_unsaved_edits_are_seen_whatever_the_case(start, tmp_path, configuration):
     for name in ("Src/Lit.hlsl", "Inc/Slots.hlsli"):
@@ -115,6 +114,6 @@ def test_unsaved_edits_are_seen_whatever_the_case(start, tmp_path, configuration
     wire = start().initialize(rootUri=root, initializationOptions=settings)
     wire.open(f"{root}/inc/slots.hlsli", "#define SPACE space3\n")
     shader = f"{root}/src/lit.hlsl"
-    wire.open(shader, '#include "SLOTS.hlsli"\nTexture2D a : register(SLOT, SPACE);\n')
+    wire.open(shader, '#include "SLOTS.hlsli"\nTexture2D a : register(SLOT, SPACE);\n' + MAIN)
     hover = wire.hover(shader, 1)
     assert "t7" in hover and "space3" in hover

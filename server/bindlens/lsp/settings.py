@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bindlens.ide.hints import HintKind
+from bindlens.source.store import as_stored
 from bindlens.workspace import Settings
-from bindlens.workspace.tree import as_stored
 
 SECTIONS = ("bindlens", "slang", "shader-validator")
 

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from bindlens.workspace.tree import as_stored
+from bindlens.source.store import as_stored
 
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 

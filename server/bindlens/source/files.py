@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import Caches
-from bindlens.source.store import Disk, Store, Unreadable
+from bindlens.source.store import Disk, Store, Unreadable, as_stored
 from bindlens.source.text import Text
 
 __all__ = ["Files", "Store", "Unreadable"]
@@ -22,10 +22,15 @@ class _Loaded(NamedTuple):
 
 
 class _Folder:
-    def __init__(self, stamp: Hashable, entries: Mapping[str, bool] | None) -> None:
+    def __init__(self, path: str, stamp: Hashable, entries: Mapping[str, bool] | None) -> None:
+        self._path = path
         self.stamp = stamp
         self.exists = entries is not None
         self.entries = entries or {}
+
+    @cached_property
+    def stored_path(self) -> str:
+        return as_stored(self._path)
 
     @cached_property
     def _folded(self) -> dict[str, str]:
@@ -137,7 +142,7 @@ class Files:
 
     def _folder(self, path: str) -> _Folder:
         if path not in self._folders:
-            self._folders[path] = _Folder(self._store.stamp(path), self._store.entries(path))
+            self._folders[path] = _Folder(path, self._store.stamp(path), self._store.entries(path))
         return self._folders[path]
 
     def _list_again(self, path: str) -> bool:
@@ -145,7 +150,7 @@ class Files:
         before, stamp = self._folders[path], self._store.stamp(path)
         if stamp == before.stamp:
             return False
-        self._folders[path] = _Folder(stamp, self._store.entries(path))
+        self._folders[path] = _Folder(path, stamp, self._store.entries(path))
         return self._folders[path].entries != before.entries
 
     def _search(self, name: str, folders: tuple[str, ...]) -> str | None:
@@ -154,6 +159,7 @@ class Files:
         name = name.replace("\\", "/")
         other_case = as_folder = None
         for folder in ("",) if os.path.isabs(name) else folders:
+            folder = self._folder(folder).stored_path if os.path.isabs(folder) else folder
             wanted = os.path.normpath(os.path.join(folder, name))
             if wanted in self._overlays:
                 return wanted
@@ -163,7 +169,7 @@ class Files:
             parent, entry = os.path.split(path)
             if self._folder(parent).entries.get(entry, True):
                 as_folder = as_folder or path
-            elif path == wanted:
+            elif path == wanted or os.path.lexists(wanted):  # the disk may ignore case
                 return path
             else:
                 other_case = other_case or path
@@ -172,10 +178,12 @@ class Files:
     def _spelling(self, path: str, trusted: str) -> str | None:
         """`path` in the letter case that is stored, so that each file has one path everywhere.
 
-        The part within `trusted` keeps its spelling, which the editor and the user also have.
+        `trusted` is spelled so already, which spares listing and watching the folders above it.
         """
         parent, name = os.path.split(path)
-        if not name or ((trusted + os.sep).startswith(path + os.sep) and self._folder(path).exists):
+        if not name:
+            return as_stored(path)
+        if (trusted + os.sep).startswith(path + os.sep) and self._folder(path).exists:
             return path
         folder = self._spelling(parent, trusted)
         entry = folder and self._folder(folder).spelling(name)

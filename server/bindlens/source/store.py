@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Protocol
 
 from bindlens import limits
@@ -68,6 +69,24 @@ class Disk:
                 return {entry.name: _is_folder(entry) for entry in entries}
         except (OSError, ValueError):
             return None
+
+
+def as_stored(path: str) -> str:
+    """An absolute path in the letter case that the disk has, so that one file has one path.
+
+    Windows and macOS accept any case, and editors and build tools do not agree on one. Links are
+    not followed, and the part that does not exist is left as it is.
+    """
+    parent, name = os.path.split(path)
+    if not name:
+        return path.upper() if path[1:2] == ":" else path
+    parent = as_stored(parent)
+    # Listing every folder above would be slow, so it is done only where case can be ignored.
+    if os.path.lexists(path) and os.path.lexists(os.path.join(parent, name.swapcase())):
+        with suppress(OSError):
+            alike = [other for other in os.listdir(parent) if other.lower() == name.lower()]
+            name = alike[0] if len(alike) == 1 else name
+    return os.path.join(parent, name)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import suppress
 
 from bindlens.source.store import Store
 from bindlens.workspace.model import Monitor
@@ -93,24 +92,6 @@ def ancestors(path: str) -> Iterator[str]:
     """Nearest first. A document that is no file has none."""
     while os.path.isabs(path) and (parent := os.path.dirname(path)) != path:
         yield (path := parent)
-
-
-def as_stored(path: str) -> str:
-    """An absolute path in the letter case that the disk has, so that one file has one path.
-
-    Windows and macOS accept any case, and editors and build tools do not agree on one. Links are
-    not followed, and the part that does not exist is left as it is.
-    """
-    parent, name = os.path.split(path)
-    if not name:
-        return path.upper() if path[1:2] == ":" else path
-    parent = as_stored(parent)
-    # Listing every folder above would be slow, so it is done only where case can be ignored.
-    if os.path.lexists(path) and os.path.lexists(os.path.join(parent, name.swapcase())):
-        with suppress(OSError):
-            alike = [other for other in os.listdir(parent) if other.lower() == name.lower()]
-            name = alike[0] if len(alike) == 1 else name
-    return os.path.join(parent, name)
 
 
 def is_within(path: str, folder: str) -> bool:

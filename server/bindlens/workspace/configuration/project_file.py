@@ -12,6 +12,7 @@ from bindlens import checks
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
 from bindlens.invocation import CommandError, FlagOrigin
+from bindlens.source.store import as_stored
 from bindlens.source.text import Text
 from bindlens.workspace.configuration import schema
 from bindlens.workspace.configuration.additions import Addition, combinations
@@ -197,7 +198,7 @@ class Reader:
         for n, written in enumerate(table.stages):
             file, colon, entry = written.rpartition(":")
             named = bool(colon) and entry.isidentifier()
-            path = self._absolute(file if named else written)
+            path = as_stored(self._absolute(file if named else written))
             stages.append(PipelineStage(path, entry if named else None))
             if not os.path.isfile(path):
                 self._warn((*keys, "stages", n), f"`{written}` was not found")
