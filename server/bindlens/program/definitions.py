@@ -58,7 +58,7 @@ Arguments = tuple[Value, ...] | None
 
 
 class Definitions(Evaluator, ABC):
-    """Good for as long as no definition changes. What it has worked out, it keeps."""
+    """Evaluates each definition once. It must be replaced when any definition changes."""
 
     outlines: Mapping[str, Outline] = {}  # by unit, in a language where position matters
 
@@ -66,7 +66,7 @@ class Definitions(Evaluator, ABC):
         self.caches = caches
         self.request = request
         self.index = index
-        self.token = object()  # stands for it on items, which must not keep it alive
+        self.token = object()  # Items hold this instead of the resolver, which they outlive.
         self.troubles: dict[tuple[TroubleKind, Place, str], None] = {}
         self._generics_left = _MOST_GENERICS
         self._scopes: dict[Item, Scope] = {}
@@ -195,7 +195,7 @@ class Definitions(Evaluator, ABC):
             return site.doubt("is chosen at link time" if is_extern else "has no definition")
         name = record.name.text
         if arguments:
-            name += f"<{', '.join(quote(_title(argument)) for argument in arguments)}>"
+            name += f"<{', '.join(quote(_argument_name(argument)) for argument in arguments)}>"
         instance = Instance(record, name, arguments)
         members = dict(named(record.members()))
         instance.scope = Scope(scope.item, scope, members=members, instance=instance)
@@ -259,7 +259,7 @@ def _reference_name(record: VariableRecord) -> str:
     return (base if isinstance(base, Fragment) else base.name).text
 
 
-def _title(value: Value) -> str:
+def _argument_name(value: Value) -> str:
     if isinstance(value, Instance):
         return value.name
     return "?" if isinstance(value, Qualifier | Aggregate | Doubt | float | str) else spell(value)

@@ -1,8 +1,8 @@
-"""From a request to a program, redoing only what an edit has touched.
+"""Builds the program for a request, and redoes only what an edit has touched.
 
-Three things are kept from one build to the next. A file's outline stands while its expansion does.
-The resolver stands while every definition does, so typing in a function body or on a global costs
-no type. A module's variables stand while its outlines and the resolver do.
+Three things are kept from one build to the next. A file's outline is kept until its expansion
+changes. The resolver is kept until a definition changes, so typing in a function body or on a
+global resolves no type again. A module's variables are kept as long as both of those.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from bindlens.program import size_limit
 from bindlens.program.annotations import Argument
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
-from bindlens.program.modules import Loader, ModuleGraph, Sources
+from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph
 from bindlens.program.names import ProgramNames
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
@@ -27,30 +27,30 @@ from bindlens.source.files import Files
 from bindlens.source.text import Text
 from bindlens.syntax.records import Fragment, NamespaceStart
 
-_SESSIONS = 48
-_ITEMS_PER_SESSION = 3000  # top-level declarations in a large shader
+_BUILDERS = 48
+_ITEMS_PER_BUILDER = 3000  # top-level declarations in a large shader
 
 
 class FrontEnd:
-    """For one thread at a time."""
+    """Only one thread may use it at a time."""
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._loader = Loader(files, _SESSIONS * _ITEMS_PER_SESSION)
-        self._sessions = LRUCache[Request, _Session](_SESSIONS)
+        self._loader = Loader(files, _BUILDERS * _ITEMS_PER_BUILDER)
+        self._builders = LRUCache[Request, _Builder](_BUILDERS)
 
     def build(self, request: Request) -> Program:
         shared = replace(request, entries=())  # the kernels of one file share all but themselves
-        session = self._sessions.pop(shared, None) or _Session(shared, self._loader)
-        program = session.build(request.entries)  # if this raises, the session is forgotten
-        self._sessions[shared] = session
+        builder = self._builders.pop(shared, None) or _Builder(shared, self._loader)
+        program = builder.build(request.entries)  # if this raises, the builder is forgotten
+        self._builders[shared] = builder
         return program
 
     def trim(self, keep: int) -> None:
         """Forget all but the latest requests, as suits a run that sees each shader once."""
-        while len(self._sessions) > keep:
-            self._sessions.popitem()
-        self._loader.trim(keep * _ITEMS_PER_SESSION)
+        while len(self._builders) > keep:
+            self._builders.popitem()
+        self._loader.trim(keep * _ITEMS_PER_BUILDER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,8 @@ class _Prelude:
         return False
 
 
-class _Session:
-    """What is kept for one request."""
+class _Builder:
+    """Builds the programs of one request, and keeps what the next build can reuse."""
 
     def __init__(self, request: Request, loader: Loader) -> None:
         self._request = request
@@ -185,11 +185,11 @@ class _Session:
             return None
         written = Fragment(piece.text, 0)
         argument = lowering.argument(written, Scope(Item((), (), self._main)))
-        return argument._replace(span=Span(_Loose(piece), 0, len(piece.text)))
+        return argument._replace(span=Span(_MacroAnchor(piece), 0, len(piece.text)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Loose:
+class _MacroAnchor:
     """The anchor of text that is in no declaration."""
 
     piece: Piece
@@ -198,13 +198,13 @@ class _Loose:
 def _origin(outlines: Mapping[str, Outline], main: str, place: Place) -> Origin:
     if isinstance(place, Location):
         return Origin(place)
-    if isinstance(place.anchor, _Loose):
+    if isinstance(place.anchor, _MacroAnchor):
         return place.anchor.piece.origin(place.start, place.end)
     outline = outlines.get(place.anchor.unit) if isinstance(place.anchor, Anchor) else None
     return (outline and outline.origin(place)) or Origin(Location(main, 0, 0), editable=False)
 
 
-def _module(sources: Sources, lowering: Lowering) -> Module:
+def _module(sources: ModuleFiles, lowering: Lowering) -> Module:
     variables: list[Variable] = []
     tree: list[Variable | Nested] = []
     namespaces: dict[tuple[str, ...], list[Variable | Nested]] = {(): tree}

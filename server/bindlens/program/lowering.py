@@ -1,4 +1,4 @@
-"""Records to variables and struct types, with their annotations evaluated."""
+"""Turns records into variables and struct types, and evaluates their annotations."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -102,10 +102,10 @@ class Lowering(Resolver):
                 if isinstance(record, BlockRecord):
                     yield self._block(record, scope)
                 elif not (variable.is_reference or "::" in variable.name.text):
-                    # The one only announces a block; the other gives a static member its value.
+                    # Neither `buffer Node;` nor `int S::count = 1;` declares a global.
                     yield self.variable(variable, scope)
             elif isinstance(record, Malformed) and scope.instance:
-                yield _stand_in(malformed_doubt(record, scope.item), scope.item)
+                yield _unknown_field(malformed_doubt(record, scope.item), scope.item)
 
     def variable(self, record: VariableRecord, scope: Scope, type_: Type | None = None) -> Variable:
         item, head, initializer = scope.item, record.head, record.initializer
@@ -134,7 +134,10 @@ class Lowering(Resolver):
         if record.type:
             type_ = self.as_type(self.written_type(record.type, record.head.modifiers, scope), site)
             if record.initializer and isinstance(type_, Array) and type_.length is None:
-                return Array(type_.element, _listed(type_.element, Site(record.initializer, scope)))
+                return Array(
+                    type_.element,
+                    _initializer_length(type_.element, Site(record.initializer, scope)),
+                )
             return type_
         if record.initializer is None:
             return VOID
@@ -216,14 +219,14 @@ class Lowering(Resolver):
             if isinstance(base, Struct):
                 bases.append(base)
             elif isinstance(base, Unknown) and self._may_be_struct(written, record):
-                fields.append(_stand_in(base.doubt, scope.item))
+                fields.append(_unknown_field(base.doubt, scope.item))
         fields += self._variables(record.members() if record.members else (), scope)
         size = FlattenedSize.of_parts([*bases, *(field.type for field in fields)])
         struct = Struct(instance.name, site.span, tuple(fields), tuple(bases), annotations, size)
         return self.within_limits(struct, site)
 
     def _may_be_struct(self, base: Fragment, record: StructRecord) -> bool:
-        """In Slang only the first base can be, and the core module declares many interfaces."""
+        """Whether an unknown base may have fields. In Slang, all but the first are interfaces."""
         if self.request.language is not Language.SLANG:
             return True
         return base == record.bases[0] and not _BUILTIN_INTERFACE.match(base.text)
@@ -272,7 +275,7 @@ class Lowering(Resolver):
         )
 
     def _known_as(self, attribute: str) -> str:
-        """Its name; or, if the language does not know that spelling, one that nothing matches."""
+        """An attribute's usual name. A spelling that the language lacks is left as it is."""
         name, spelt = attribute_name(attribute), "".join(attribute.partition("(")[0].split())
         if name.startswith(("vk::", "gl::")):
             is_slang = self.request.language is Language.SLANG
@@ -287,23 +290,23 @@ class Lowering(Resolver):
         return Argument(written.text, site.span, known)
 
 
-def _listed(element: Type, initializer: Site) -> int | Doubt:
+def _initializer_length(element: Type, initializer: Site) -> int | Doubt:
     """The length of `x[] = {...}`. HLSL flattens the list, so only some forms can be counted."""
     whole = parse(initializer.written.text)
     if isinstance(whole, Call):  # GLSL's `float[](...)`
         return len(whole.arguments)
     parts = whole.items if isinstance(whole, Braces) else ()
-    if parts and all(_is_one(element, part) for part in parts):
+    if parts and all(_is_one_element(element, part) for part in parts):
         return len(parts)
     return initializer.doubt("bindlens cannot count")
 
 
-def _is_one(type_: Type, value: Expression) -> bool:
+def _is_one_element(type_: Type, value: Expression) -> bool:
     match type_, value:
         case Scalar(), Literal() | Unary("-", Literal()):
             return True
         case Vector(element, length), Braces(parts):
-            return len(parts) == length and all(_is_one(element, part) for part in parts)
+            return len(parts) == length and all(_is_one_element(element, part) for part in parts)
         case _, Call(Name(name)) | Cast(Name(name)):
             return name == spell(type_)
     return False
@@ -323,7 +326,7 @@ def _is_width(annotation: Annotation) -> bool:
     return annotation.name.text[0] in "0123456789("
 
 
-def _stand_in(doubt: Doubt, item: Item) -> Variable:
-    """For members that cannot be read: those after them have no known place."""
+def _unknown_field(doubt: Doubt, item: Item) -> Variable:
+    """A stand-in for members that cannot be read, so that those after them are in doubt."""
     span = doubt.place if isinstance(doubt.place, Span) else item.span(0, 0)
     return Variable("?", Unknown(doubt), span, span, span, frozenset(), UNANNOTATED)

@@ -20,7 +20,7 @@ _BUILTIN_MODULES = frozenset({"glsl", "core"})
 
 
 @dataclass(slots=True, eq=False)
-class Sources:
+class ModuleFiles:
     """The files of one module."""
 
     outlines: list[Outline]
@@ -36,8 +36,8 @@ class Sources:
 Link = tuple[ImportRecord, Location, str | None]  # where it is written, and the file that it names
 
 
-class Links:
-    """What the imports of one outline name, for as long as no search can end differently."""
+class LoadedFile:
+    """An outline, and the files that its imports name. It holds until a file comes or goes."""
 
     def __init__(self, outline: Outline, files: Files, request: Request) -> None:
         self.outline = outline
@@ -70,9 +70,11 @@ class Loader:
         self.files = files
         self.sections = Sections(files.caches)
         self._preprocessor = Preprocessor(files)
-        self._loaded = LRUCache[Hashable, Links](most_items, lambda it: min(it.weight, most_items))
+        self._loaded = LRUCache[Hashable, LoadedFile](
+            most_items, lambda it: min(it.weight, most_items)
+        )
 
-    def load(self, request: Request, path: str, module: str) -> Links:
+    def load(self, request: Request, path: str, module: str) -> LoadedFile:
         """`module` is the first file of the module that `path` is part of."""
         settings = dict(request.module_settings).get(module, request.settings)
         macro = request.macro if path == request.units[0][0] else None
@@ -80,9 +82,9 @@ class Loader:
         loaded = self._loaded.get(key := (request.language, settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
             outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
-            loaded = self._loaded[key] = Links(outline, self.files, request)
+            loaded = self._loaded[key] = LoadedFile(outline, self.files, request)
         elif loaded.search_version != self.files.search_version:
-            loaded = self._loaded[key] = Links(loaded.outline, self.files, request)
+            loaded = self._loaded[key] = LoadedFile(loaded.outline, self.files, request)
         return loaded
 
     def trim(self, items: int) -> None:
@@ -93,7 +95,7 @@ class Loader:
 class ModuleGraph:
     def __init__(self, request: Request, loader: Loader) -> None:
         self._load = partial(loader.load, request)
-        self.modules: list[Sources] = []
+        self.modules: list[ModuleFiles] = []
         self.outlines: dict[str, Outline] = {}
         self.module_of: dict[str, str] = {}
         self.reached_by: dict[str, Location] = {}
@@ -112,7 +114,7 @@ class ModuleGraph:
         return next(filter(None, found), path)
 
     def _add_module(self, paths: list[str], via: Location | None) -> None:
-        module = Sources([], 0, via)
+        module = ModuleFiles([], 0, via)
         for path in paths:
             self._add_file(path, module, via)
         if module.outlines:
@@ -120,7 +122,7 @@ class ModuleGraph:
             self.modules.append(module)
             self._follow(module, "include")
 
-    def _add_file(self, path: str, module: Sources, via: Location | None) -> None:
+    def _add_file(self, path: str, module: ModuleFiles, via: Location | None) -> None:
         if path in self.outlines:
             return
         loaded = self._load(path, module.path if module.outlines else path)
@@ -136,7 +138,7 @@ class ModuleGraph:
                 self.reached_by.setdefault(text, via)
             self.troubles += [replace(trouble, via=via) for trouble in expansion.troubles]
 
-    def _follow(self, module: Sources, keyword: str) -> None:
+    def _follow(self, module: ModuleFiles, keyword: str) -> None:
         for outline in module.outlines:
             for record, location, target in self._links[outline.expansion.path]:
                 if record.keyword != keyword:

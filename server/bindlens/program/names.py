@@ -14,7 +14,7 @@ from bindlens.program.arithmetic import Specialized
 from bindlens.program.evaluator import Site
 from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
 from bindlens.program.model import EntryPoint, Function, Signature, Static
-from bindlens.program.outline import Item, Namespace, Outline, Run
+from bindlens.program.outline import Item, Namespace, Outline, SectionItems
 from bindlens.program.scopes import Instance, Scope
 from bindlens.program.types import Struct, Type, Variable
 from bindlens.syntax.arguments import split_arguments
@@ -44,10 +44,10 @@ class _Found(NamedTuple):
     owners: tuple[StructRecord, ...] = ()
 
 
-class _Directory:
-    """The functions and statics of one run, by name."""
+class _CodeIndex:
+    """The functions and statics of one section, by name."""
 
-    def __init__(self, run: Run, is_glsl: bool) -> None:
+    def __init__(self, run: SectionItems, is_glsl: bool) -> None:
         self._is_glsl = is_glsl
         self.functions: dict[str, list[_Found]] = defaultdict(list)
         self.statics: dict[str, list[_Found]] = defaultdict(list)
@@ -77,8 +77,8 @@ class _Directory:
 
 
 @cached_on_owner
-def _directory(run: Run, is_glsl: bool) -> _Directory:
-    return _Directory(run, is_glsl)
+def _code_index(run: SectionItems, is_glsl: bool) -> _CodeIndex:
+    return _CodeIndex(run, is_glsl)
 
 
 class ProgramNames:
@@ -87,36 +87,36 @@ class ProgramNames:
         self._outlines = outlines
 
     @cached_property
-    def _directories(self) -> list[_Directory]:
+    def _code_indices(self) -> list[_CodeIndex]:
         runs = (run for outline in self._outlines for run in outline.runs)
         is_glsl = self._lowering.request.language is Language.GLSL
-        return [_directory(run, is_glsl) for run in runs]
+        return [_code_index(run, is_glsl) for run in runs]
 
     def functions(self, name: str) -> list[Function]:
-        groups = [d.functions[name] for d in self._directories if name in d.functions]
+        groups = [d.functions[name] for d in self._code_indices if name in d.functions]
         return [self._function(found) for group in groups for found in group]
 
     def all_functions(self) -> list[Function]:
         return self.functions_containing("")
 
     def functions_containing(self, text: str) -> list[Function]:
-        return [self._function(found) for d in self._directories for found in d.containing(text)]
+        return [self._function(found) for d in self._code_indices for found in d.containing(text)]
 
     def function_names(self) -> set[str]:
-        return set[str]().union(*(directory.functions for directory in self._directories))
+        return set[str]().union(*(index.functions for index in self._code_indices))
 
     def static_names(self) -> set[str]:
-        return set[str]().union(*(directory.statics for directory in self._directories))
+        return set[str]().union(*(index.statics for index in self._code_indices))
 
     def statics(self, name: str) -> list[Static]:
-        groups = [d.statics[name] for d in self._directories if name in d.statics]
+        groups = [d.statics[name] for d in self._code_indices if name in d.statics]
         return [self._static(found) for group in groups for found in group]
 
     def all_statics(self) -> list[Static]:
         return self.statics_containing("")
 
     def statics_containing(self, text: str) -> list[Static]:
-        groups = (directory.containing(text, statics=True) for directory in self._directories)
+        groups = (index.containing(text, statics=True) for index in self._code_indices)
         return [self._static(found) for group in groups for found in group]
 
     def structs(self, name: str) -> list[Struct]:
@@ -183,7 +183,7 @@ class ProgramNames:
             if record.result.name.text == name and record.body and not record.owner
         ]
         if scopes and not candidates:
-            candidates = [found for d in self._directories for found in d.functions.get(name, ())]
+            candidates = [found for d in self._code_indices for found in d.functions.get(name, ())]
         if not candidates:
             return None
         best = min(candidates, key=lambda found: found.item.namespace != tuple(scopes))
@@ -230,7 +230,7 @@ def _marked_stage(result: Variable) -> Stage | None:
     return next(implied, None)
 
 
-def _static_methods(run: Run) -> Iterator[_Found]:
+def _static_methods(run: SectionItems) -> Iterator[_Found]:
     for item in run.definitions:
         for struct in item.records:
             if isinstance(struct, StructRecord) and struct.members and not struct.generics:

@@ -53,7 +53,7 @@ class Item:
         self.defines = any(map(defines_name, records))
         # Whether it holds nothing but variables and definitions.
         self.plain = not any(isinstance(record, _STRUCTURAL) for record in records)
-        # Kept here, to be dropped with the item: what the resolver `lowered_by` made of it.
+        # What the resolver `lowered_by` made of the item is kept here, to be freed with it.
         self.lowered_by: object = None
         self.variables: tuple[Variable, ...] = ()
         self.members = 0  # of those variables, with nested structs written out
@@ -75,11 +75,15 @@ def defines_name(record: Record) -> bool:
     return not isinstance(record, _STRUCTURAL)
 
 
-class Run:
-    """The items of one section. It outlives edits to other sections."""
+class SectionItems:
+    """The top-level declarations of one section, by kind. Edits elsewhere leave it valid."""
 
     def __init__(
-        self, section: Section, opened: tuple[Namespace, ...], unit: str, spare: dict[int, Item]
+        self,
+        section: Section,
+        opened: tuple[Namespace, ...],
+        unit: str,
+        reusable_items: dict[int, Item],
     ) -> None:
         self.section = section
         self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
@@ -94,7 +98,7 @@ class Run:
         too_deep = False
         for records in section.records:
             records = _TOO_DEEP if too_deep else records
-            item = spare.pop(id(records), None)
+            item = reusable_items.pop(id(records), None)
             if item is None or item.namespace != namespace or item.records is not records:
                 item = Item(records, namespace, unit)
             self.items.append(item)
@@ -132,9 +136,9 @@ class Run:
 
 
 class _Extent(NamedTuple):
-    """The pieces of an expansion that a run covers."""
+    """The pieces of an expansion that make one section."""
 
-    run: Run
+    run: SectionItems
     first: int
     pieces: Sequence[Piece]
 
@@ -146,23 +150,27 @@ class Outline:
         found = [
             sections.read("".join(p.text for p in group), group[0].path) for _, group in groups
         ]
-        kept: dict[Section, list[Run]] = {section: [] for section in found}
-        spare: dict[int, Item] = {}
+        kept: dict[Section, list[SectionItems]] = {section: [] for section in found}
+        reusable_items: dict[int, Item] = {}
         for run in before.runs if before else ():
             if run.section in kept:
                 kept[run.section].append(run)
             else:
                 sections.forget(run.section)  # an edit has replaced it
-                spare.update(zip(map(id, run.section.records), run.items, strict=False))
+                reusable_items.update(zip(map(id, run.section.records), run.items, strict=False))
 
         self._extents: list[_Extent] = []
         opened: tuple[Namespace, ...] = ()
         for (first, group), section in zip(groups, found, strict=True):
             reusable = kept[section] and kept[section][0].opened_before == opened
-            run = kept[section].pop(0) if reusable else Run(section, opened, expansion.path, spare)
+            run = (
+                kept[section].pop(0)
+                if reusable
+                else SectionItems(section, opened, expansion.path, reusable_items)
+            )
             self._extents.append(_Extent(run, first, group))
             opened = run.opened_after
-        self.runs: list[Run] = [extent.run for extent in self._extents]
+        self.runs: list[SectionItems] = [extent.run for extent in self._extents]
         self.imports = [found for run in self.runs for found in run.imports]
         self.malformed = [found for run in self.runs for found in run.malformed]
         if opened:  # an unclosed body has taken its brace, and perhaps declarations with it
@@ -214,18 +222,18 @@ class Outline:
 
 
 def _groups(pieces: Sequence[Piece], sections: Sections) -> Iterator[tuple[int, Sequence[Piece]]]:
-    """Pieces that make one section: one that ends within a declaration needs those after it."""
-    shapes = [sections.shape(piece.text) for piece in pieces]
-    first = fruitless = 0
+    """Group pieces into sections. A piece that ends within a declaration joins those after it."""
+    balances = [sections.balance(piece.text) for piece in pieces]
+    first = failed_searches = 0
     while first < len(pieces):
         last, depth = first, 0
-        if fruitless < _SEARCHES:
+        if failed_searches < _SEARCHES:
             for last in range(first, len(pieces)):
-                depth += shapes[last].surplus
-                if depth <= 0 and shapes[last].finished:
+                depth += balances[last].open_braces
+                if depth <= 0 and balances[last].finished:
                     break
             if depth > 0:  # a brace is missing: keep the damage to this piece
-                last, fruitless = first, fruitless + 1
+                last, failed_searches = first, failed_searches + 1
         yield first, pieces[first : last + 1]
         first = last + 1
 

@@ -170,7 +170,7 @@ class Resolver(Definitions, ABC):
     def _specialization(
         self, primary: Definition, arguments: tuple[Value, ...], site: Site
     ) -> Definition | Doubt:
-        """Of an HLSL template: the one written for these arguments, else the primary."""
+        """The specialisation of an HLSL template for these arguments, or else the template."""
         if not isinstance(primary.record, StructRecord):
             return primary
         partial, generics = False, primary.record.generics

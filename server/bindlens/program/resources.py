@@ -61,10 +61,10 @@ _SUBPASS = Traits(_SRV, Dimension.D2, special=Special.SUBPASS_INPUT)
 _APPEND = Traits(_UAV, raw=True, strided=True, counter=Counter.ALWAYS)
 
 _SHAPES = {
-    dimension + "MS" * multisample + "Array" * array: Traits(
-        _SRV, dimension, multisample=multisample, array=array
+    dimension + multisample + array: Traits(
+        _SRV, dimension, multisample=bool(multisample), array=bool(array)
     )
-    for dimension, multisample, array in product(Dimension, (False, True), (False, True))
+    for dimension, multisample, array in product(Dimension, ("", "MS"), ("", "Array"))
 } | {"Buffer": Traits(_SRV)}
 _READ_ONLY = {
     **{f"Texture{name}": shape for name, shape in _SHAPES.items() if shape.dimension},

@@ -23,7 +23,7 @@ PRELUDE = "<prelude>"  # the unit of what a compiler declares itself
 
 
 class Enumerator(NamedTuple):
-    """Of an enum that is not scoped, as seen from outside it."""
+    """A case of an enum that is not scoped, as seen from outside the enum."""
 
     enum: EnumRecord
     name: str
@@ -60,7 +60,7 @@ class Instance:
     arguments: tuple["Value", ...]
     scope: Scope = field(init=False)  # the one inside it
     type: Type | None = None
-    resolving: int | None = None  # while its fields are: how many references led to it
+    resolving: int | None = None  # while it is being resolved, how many references led to it
     bases: "list[Value] | None" = None
 
 
@@ -145,7 +145,7 @@ class Index:
             yield from self.all(namespace, name)
 
     def find(self, namespace: Namespace, name: str, unit: str) -> Definition | None:
-        """The one that code in this unit means."""
+        """The definition that code in this unit means by the name, if several modules have one."""
         found = self.all(namespace, name)
         if len(found) < 2:
             return found[0] if found else None

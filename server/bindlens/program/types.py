@@ -155,7 +155,7 @@ class Variable:
     """A global, a field, a parameter or a function's result, with all that was written on it.
 
     A `cbuffer` or GLSL block is one variable, whose type is a `Block` of a `Struct`; for a GLSL
-    `in` or `out` block it is the `Struct` itself. Not frozen only because that is slower to make.
+    `in` or `out` block it is the `Struct` itself. It is not frozen, since that is slower to make.
     """
 
     name: str

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from bindlens.source.macros import Expander, Use
+from bindlens.source.macros import Expander, MacroUse
 from bindlens.source.reuse import Assumptions
 from bindlens.source.scan import without_literals
-from bindlens.source.tokens import TOO_MANY_TOKENS, Malformed, TooLarge, excerpt, would_join
+from bindlens.source.tokens import TOO_MANY_TOKENS, Malformed, TooLarge, excerpt, separator
 
 _WORD = re.compile(r"[\w$]+")
 _WORD_CHARACTER = re.compile(r"[\w$]")
@@ -24,15 +24,15 @@ _FEW_NAMES = 24  # up to here, a search for each name beats one look at every wo
 
 
 class Replacement(NamedTuple):
-    start: int  # in the stretch's text
+    start: int  # in the expanded text
     end: int
     written_start: int  # in the block
     written_end: int
-    use: Use
+    use: MacroUse
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Stretch:
+class ExpandedText:
     """The expanded text of a block, or of as much of it as lies between uses of `_Pragma`."""
 
     text: str
@@ -54,9 +54,9 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Nothing here depends on where the block, or any macro that it uses, was written."""
+    """The expansion of some lines. It can be reused wherever they and their macros move to."""
 
-    parts: Sequence[Stretch | Pragma]
+    parts: Sequence[ExpandedText | Pragma]
     assumptions: Assumptions
     cost: int = 0  # in tokens
     malformed: Sequence[Failure] = ()
@@ -71,7 +71,7 @@ def expand_block(
     names = words_of(text)
     assumptions = Assumptions.about(names, expander.definitions)
     if not assumptions.present:
-        return Block([Stretch(text, 0, ())], assumptions)
+        return Block([ExpandedText(text, 0, ())], assumptions)
     return _Replacer(text, expander, compute, budget).block(names, assumptions.present.keys())
 
 
@@ -85,10 +85,10 @@ class _Replacer:
         self._compute = compute
         self._budget = budget
         self._cost = 0
-        self._uses: set[Use] = set()
-        self._parts: list[Stretch | Pragma] = []
+        self._uses: set[MacroUse] = set()
+        self._parts: list[ExpandedText | Pragma] = []
         self._copied = 0
-        self._begin_stretch()
+        self._begin_text()
 
     def block(self, names: set[str], macros: Iterable[str]) -> Block:
         malformed, too_large = [], None
@@ -103,15 +103,15 @@ class _Replacer:
             except TooLarge as error:
                 too_large = Failure(str(error), start, end)
                 break
-        self._end_stretch(too_large.start if too_large else len(self._text))
+        self._end_text(too_large.start if too_large else len(self._text))
         for use in self._uses:
             names.update(use.assumptions.present, use.assumptions.absent)
         assumptions = Assumptions.about(names, self._expander.definitions)
         computed = any(use.computed for use in self._uses)
         return Block(self._parts, assumptions, self._cost, malformed, too_large, computed)
 
-    def _use(self, start: int, end: int) -> tuple[int, Use]:
-        """Take in more text for as long as the expansion asks for arguments."""
+    def _use(self, start: int, end: int) -> tuple[int, MacroUse]:
+        """Expand the macro at `start`, and give the offset at which its arguments end."""
         while True:
             use = self._expander.expand(self._text[start:end], partial(self._compute, start))
             self._uses.add(use)
@@ -139,18 +139,18 @@ class _Replacer:
         if self._cost > self._budget:
             raise TooLarge(TOO_MANY_TOKENS)
 
-    def _replace(self, start: int, end: int, use: Use) -> None:
+    def _replace(self, start: int, end: int, use: MacroUse) -> None:
         if use.pragmas:
-            self._end_stretch(start)
+            self._end_text(start)
             self._parts += (Pragma(text, start, end) for text in use.pragmas)
-            self._begin_stretch()
+            self._begin_text()
         elif use.text == self._text[start:end]:
             return
         self._copy(start)
-        self._append(" " * would_join(self._last, use.text))
+        self._append(separator(self._last, use.text))
         first = self._size
         self._append(use.text)
-        self._append(" " * would_join(self._last, self._text[end : end + 1]))
+        self._append(separator(self._last, self._text[end : end + 1]))
         self._replacements.append(Replacement(first, self._size, start, end, use))
         self._copied = end
 
@@ -164,16 +164,16 @@ class _Replacer:
             self._size += len(text)
             self._last = text
 
-    def _begin_stretch(self) -> None:
+    def _begin_text(self) -> None:
         self._start = self._copied
         self._output: list[str] = []
         self._replacements: list[Replacement] = []
         self._size = 0
         self._last = ""
 
-    def _end_stretch(self, end: int) -> None:
+    def _end_text(self, end: int) -> None:
         self._copy(end)
-        self._parts.append(Stretch("".join(self._output), self._start, self._replacements))
+        self._parts.append(ExpandedText("".join(self._output), self._start, self._replacements))
 
 
 def words_of(text: str) -> set[str]:

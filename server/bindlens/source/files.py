@@ -68,7 +68,8 @@ class Files:
     def find(self, name: str, folders: Iterable[str]) -> str | None:
         """The path of `name` in the first folder that has it, spelled as it is stored.
 
-        Failing that, one in another letter case; failing that, a folder, for `read` to refuse.
+        If none has it, a match in another letter case will do. The last resort is a folder of that
+        name, so that `read` can say what is wrong.
         """
         key = (name, tuple(folders))
         if key not in self._searches:
@@ -101,7 +102,7 @@ class Files:
             self._search_again("" if has_changed else path)
 
     def refresh(self) -> set[str]:
-        """Look again at all that was read or searched for. Gives the paths that changed."""
+        """Check every file that was read or searched for, and give the paths that changed."""
         version = self.version
         for path, loaded in self._loaded.items():
             if path not in self._overlays and self._store.stamp(path) != loaded.stamp:

@@ -24,7 +24,10 @@ UNDEFINED = Macro(None)
 
 
 class MacroTable:
-    """Definitions apart from their sites: far more depends on the one than on the other."""
+    """The macros in force. What a macro says is kept apart from where it was defined.
+
+    Most edits only move a `#define`, and few results depend on where it stands.
+    """
 
     def __init__(self, definitions: dict[str, Definition]) -> None:
         self.definitions = definitions
@@ -47,7 +50,7 @@ class MacroTable:
 
 @dataclass(slots=True)
 class Output:
-    """What a file gave, with all that it included."""
+    """The result of reading a file and all that it includes."""
 
     items: list[Piece | Directive] = field(default_factory=list)
     troubles: dict[tuple[Location, str], Trouble] = field(default_factory=dict)
@@ -69,16 +72,16 @@ class Output:
 
 
 @dataclass(slots=True)
-class Needs:
-    """The names that reading a file looked up, and what those that it changed were before."""
+class Lookups:
+    """The macros that a file looked up, and the earlier values of those that it changed."""
 
     names: list[set[str]] = field(default_factory=list)  # united only if they are remembered
     expanded: set[str] = field(default_factory=set)  # macros whose sites the output holds
     before: dict[str, Macro] = field(default_factory=dict)
-    repeatable: bool = True  # nothing else mattered: no counter, macro stack or include cycle
+    repeatable: bool = True  # False if `__COUNTER__` or an include cycle had an effect
 
     def assumptions(self, table: MacroTable) -> tuple[Assumptions, Assumptions]:
-        """About the definitions and the sites, as they were before the file was read."""
+        """What the file assumed about definitions, and about their sites, when it was entered."""
         definitions = {name: macro.definition for name, macro in self.before.items()}
         sites = {name: macro.site for name, macro in self.before.items()}
         return (
@@ -95,8 +98,8 @@ def _assumed(
     return Assumptions.about(names, {name: value for name, value in earlier.items() if value})
 
 
-class Freshness:
-    """Whether some files are still as they were when this was made."""
+class FileVersions:
+    """Tells whether some files are still as they were when this object was made."""
 
     def __init__(self, files: Files, paths: set[str]) -> None:
         self._files = files
@@ -121,12 +124,14 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Inclusion:
+    """The effect of one `#include`, which can be replayed while its assumptions hold."""
+
     output: Output
     macros: dict[str, Macro]  # that it defined or undefined
     definitions: Assumptions
     sites: Assumptions
     cost: Cost
-    freshness: Freshness
+    versions: FileVersions
 
     def fits(self, table: MacroTable) -> bool:
         return self.definitions.hold(table.definitions) and self.sites.hold(table.sites)

@@ -26,15 +26,15 @@ Compute = Callable[[str], str]  # gives the text of `__LINE__` and the like
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
-    """What some text expands to. Nothing here depends on where the text stands."""
+class MacroUse:
+    """What a macro use or a directive expands to. It can be reused wherever that text moves to."""
 
     text: str
     tokens: Sequence[Token]
     assumptions: Assumptions
     cost: int  # in tokens
     pragmas: Sequence[str]
-    wants: str  # "(" if it ends in a macro that could take arguments; ")" if amid them
+    wants: str  # "(" if it ends in a macro that could take arguments, ")" if it ends among them
     error: Malformed | TooLarge | None
     computed: bool  # it used `__LINE__` or the like, so it holds only here
 
@@ -44,7 +44,7 @@ class Use:
         return list(accumulate(map(len, spellings(self.tokens))))
 
 
-UseCache = VersionCache[tuple[str, bool, bool], Use]
+UseCache = VersionCache[tuple[str, bool, bool], MacroUse]
 
 
 class Expander:
@@ -57,13 +57,13 @@ class Expander:
         self.expand_before_paste = expand_before_paste
         self._cache = cache
 
-    def expand(self, text: str, compute: Compute, condition: bool = False) -> Use:
+    def expand(self, text: str, compute: Compute, condition: bool = False) -> MacroUse:
         """In a `condition`, the operands of `defined` and of tests are left as they are."""
         key = (text, condition, self.expand_before_paste)
         for use in self._cache.variants(key):
             if use.assumptions.hold(self.definitions):
                 return use
-        use = _Run(self, compute, condition).use(text)
+        use = _MacroExpansion(self, compute, condition).use(text)
         return use if use.computed else self._cache.add(key, use)
 
 
@@ -87,7 +87,7 @@ class _Input:
     def next(self) -> Token:
         self.leave_finished()
         token = self.pending.pop()
-        return token._replace(painted=True) if token.text in self._active else token
+        return token._replace(frozen=True) if token.text in self._active else token
 
     def leave_finished(self) -> None:
         while self._open and self._open[-1][0] >= len(self.pending):
@@ -97,7 +97,7 @@ class _Input:
         return bool(self.pending) and self.pending[-1].text == text
 
 
-class _Run:
+class _MacroExpansion:
     def __init__(self, expander: Expander, compute: Compute, condition: bool) -> None:
         self._definitions = expander.definitions
         self._expand_before_paste = expander.expand_before_paste
@@ -111,7 +111,7 @@ class _Run:
         self._wants = ""
         self._computed = False
 
-    def use(self, text: str) -> Use:
+    def use(self, text: str) -> MacroUse:
         error = None
         try:
             written = tokenize(text)
@@ -121,7 +121,7 @@ class _Run:
         except (Malformed, TooLarge) as raised:
             tokens, error = [], raised.with_traceback(None)
             self._wants = ")" if isinstance(error, _Unclosed) and self._depth == 0 else ""
-        return Use(
+        return MacroUse(
             "".join(spellings(tokens)),
             tokens,
             Assumptions.about(self._seen, self._definitions),
@@ -148,7 +148,7 @@ class _Run:
             token = source.next()
             self._seen.add(token.text)
             definition = self._definitions.get(token.text)
-            if definition is None or token.painted:
+            if definition is None or token.frozen:
                 output.append(token)
                 if self._condition and token.text == "defined":
                     output += _operand_of_defined(source)

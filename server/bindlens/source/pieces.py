@@ -7,8 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from bindlens.findings import Location, Origin
-from bindlens.source.blocks import Replacement, Stretch
-from bindlens.source.macros import Use
+from bindlens.source.blocks import ExpandedText, Replacement
+from bindlens.source.macros import MacroUse
 from bindlens.source.scan import SourceMap
 from bindlens.source.tokens import Token
 
@@ -16,47 +16,47 @@ _START = attrgetter("start")
 _END = attrgetter("end")
 
 
-class Part(NamedTuple):
-    """A stretch at its place."""
+class PlacedText(NamedTuple):
+    """Expanded text, with the place in a file where it was written."""
 
-    stretch: Stretch
+    expanded: ExpandedText
     written: SourceMap  # of its block
     sites: Mapping[str, SourceMap]  # of the macros that it uses, unless a command line gave them
 
     def start(self, offset: int) -> int:
         """Where the character at `offset`, or the macro use that gave it, begins in the file."""
-        replacements = self.stretch.replacements
+        replacements = self.expanded.replacements
         index = bisect_right(replacements, offset, key=_START)
         if index and offset < replacements[index - 1].end:
             return self.written.start(replacements[index - 1].written_start)
         return self.written.start(self._in_block(offset, index))
 
     def end(self, offset: int) -> int:
-        replacements = self.stretch.replacements
+        replacements = self.expanded.replacements
         index = bisect_left(replacements, offset, key=_START)
         if index and offset <= replacements[index - 1].end:
             return self.written.end(replacements[index - 1].written_end)
         return self.written.end(self._in_block(offset, index))
 
     def _in_block(self, offset: int, replacements_before: int) -> int:
-        replacements = self.stretch.replacements
+        replacements = self.expanded.replacements
         if replacements_before:
             previous = replacements[replacements_before - 1]
             offset += previous.written_end - previous.end
         else:
-            offset += self.stretch.written_start
+            offset += self.expanded.written_start
         if replacements_before < len(replacements):  # a space may have been put before the next
             return min(offset, replacements[replacements_before].written_start)
         return offset
 
     def replacements(self, start: int, end: int) -> Iterator[Replacement]:
-        replacements = self.stretch.replacements
+        replacements = self.expanded.replacements
         first = bisect_right(replacements, start, key=_END)
         last = bisect_left(replacements, end, key=_START)
         return (replacements[index] for index in range(first, last))
 
     def definition(self, tokens: Sequence[Token]) -> Location | None:
-        """Where the first of these tokens that a macro's body gave stands, with its fellows."""
+        """Where these tokens stand in the body of the first macro that gave any of them."""
         macro = next((token.macro for token in tokens if token.macro in self.sites), None)
         if macro is None:
             return None
@@ -65,11 +65,11 @@ class Part(NamedTuple):
 
 
 class ExpandedPiece:
-    def __init__(self, path: str, parts: Sequence[Part], text: str) -> None:
+    def __init__(self, path: str, parts: Sequence[PlacedText], text: str) -> None:
         self.path = path
         self.parts = parts
         self.text = text
-        self._starts = list(accumulate((len(part.stretch.text) for part in parts), initial=0))
+        self._starts = list(accumulate((len(part.expanded.text) for part in parts), initial=0))
 
     def __repr__(self) -> str:
         return f"ExpandedPiece({self.path!r}, {self.text[:40]!r})"
@@ -123,7 +123,7 @@ def _are_arguments(tokens: Sequence[Token]) -> bool:
     )
 
 
-def _tokens(use: Use, start: int, end: int) -> list[Token]:
+def _tokens(use: MacroUse, start: int, end: int) -> list[Token]:
     """The tokens of `use.text[start:end]`, with the outer ones cut to fit where that is exact."""
     ends = use.token_ends
     first = bisect_right(ends, start)

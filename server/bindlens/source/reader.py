@@ -15,10 +15,10 @@ from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
 from bindlens.source.definitions import DefinitionPool
 from bindlens.source.expansion import Directive, PragmaOnce, Settings, Trouble, TroubleKind
-from bindlens.source.inclusions import UNDEFINED, Macro, MacroTable, Needs, Output
-from bindlens.source.macros import Expander, Use
-from bindlens.source.memory import FileMemory
-from bindlens.source.pieces import Part
+from bindlens.source.file_cache import FileCache
+from bindlens.source.inclusions import UNDEFINED, Lookups, Macro, MacroTable, Output
+from bindlens.source.macros import Expander, MacroUse
+from bindlens.source.pieces import PlacedText
 from bindlens.source.scan import BRANCHES, OPENERS, Line, Scan, SourceMap
 from bindlens.source.tokens import (
     TOO_MANY_TOKENS,
@@ -75,19 +75,19 @@ class State:
 
 
 class Reader:
-    def __init__(self, file: FileMemory, state: State) -> None:
+    def __init__(self, file: FileCache, state: State) -> None:
         self.scan = file.scan
         self.path = file.scan.text.path
         self.output = Output(texts={self.path: self.scan.text}, paths={self.path})
         self._tested: set[str] = set()
-        self.needs = Needs([self._tested])
+        self.lookups = Lookups([self._tested])
         self._file = file
         self._state = state
         self._expander = Expander(
             state.table.definitions, file.uses, state.settings.expand_before_paste
         )
         self._slices: list[tuple[int, int]] = []  # of active lines that wait to be expanded
-        self._parts: list[Part] = []  # of the piece in the making
+        self._parts: list[PlacedText] = []  # of the piece in the making
         self._marked_once = False
         self._line_shift = 0  # by `#line`
         self._file_name = quoted(self.path)
@@ -129,7 +129,7 @@ class Reader:
         self._check_characters(start, end)
 
     def set_macros(self, macros: dict[str, Macro]) -> None:
-        table, before = self._state.table, self.needs.before
+        table, before = self._state.table, self.lookups.before
         for name in macros:
             if name not in before:
                 before[name] = table.get(name)
@@ -146,7 +146,7 @@ class Reader:
     # Conditionals
 
     def _branch(self, index: int) -> int:
-        """The index of the line after which reading goes on."""
+        """Choose a branch of a conditional, and give the index of the directive that starts it."""
         lines = self.scan.lines
         line = lines[index]
         if line.name in BRANCHES:  # the branch before it was taken
@@ -155,7 +155,7 @@ class Reader:
                     return len(lines)
                 index = following
             return index
-        # The last branch of a conditional that has no `#endif` yet is kept, lest all be lost.
+        # The last branch of a conditional that has no `#endif` yet is kept, so as not to lose it.
         while line.following is not None and not self._holds(line):
             index = line.following
             line = lines[index]
@@ -165,7 +165,7 @@ class Reader:
     def _holds(self, line: Line) -> bool:
         if line.name == "else":
             return True
-        test = _Test(self, line, self._state)
+        test = _ConditionContext(self, line, self._state)
         try:
             if line.name in ("ifdef", "ifndef"):
                 return test.is_defined(_macro_name(line)) != (line.name == "ifndef")
@@ -238,7 +238,7 @@ class Reader:
             self._line_shift = int(match[1]) - following
             self._file_name = match[2] or self._file_name
 
-    def _expand_directive(self, line: Line, condition: bool = False) -> Use:
+    def _expand_directive(self, line: Line, condition: bool = False) -> MacroUse:
         compute = partial(self._compute, self.scan.locate, line.text_start)
         use = self._expander.expand(line.text, compute, condition)
         self._tested.update(use.assumptions.present, use.assumptions.absent)
@@ -254,7 +254,7 @@ class Reader:
             line, _ = self.scan.text.position(locate(offset, offset).start)
             return str(line + 1 + self._line_shift)
         self._expand_slices()  # the lines above a directive count first
-        self.needs.repeatable = False
+        self.lookups.repeatable = False
         self._state.counter += 1
         return str(self._state.counter - 1)
 
@@ -273,7 +273,7 @@ class Reader:
         self.end_piece()
 
     def _expand_slices(self) -> None:
-        """Lines are expanded together up to the next change of macros: a call may span an `#if`."""
+        """Expand the waiting lines as one text, because a macro call may span an `#if`."""
         slices, self._slices = self._slices, []
         text = "".join([self.scan.code[start:end] for start, end in slices])
         if text and not text.isspace():
@@ -286,16 +286,16 @@ class Reader:
             raise Overflow(str(error), written.locate(0, 0)) from None
         block = self._block(text, written)
         macros, table = block.assumptions.present.keys(), self._state.table
-        self.needs.names.append(block.assumptions.absent)
+        self.lookups.names.append(block.assumptions.absent)
         self._tested.update(macros)
-        self.needs.expanded.update(macros)
+        self.lookups.expanded.update(macros)
         self._state.tokens += block.cost
         sites = {name: table.sites[name] for name in macros if name in table.sites}
         for part in block.parts:
             if isinstance(part, Pragma):
                 self._pragma(part.text.strip(), written.locate(part.start, part.end))
             elif part.text and (self._parts or not part.text.isspace()):
-                self._parts.append(Part(part, written, sites))
+                self._parts.append(PlacedText(part, written, sites))
         for cause, start, end in block.malformed:
             self._report(TroubleKind.MALFORMED, written.locate(start, end), cause)
         if block.too_large:
@@ -345,7 +345,7 @@ class Reader:
             self._report(TroubleKind.MALFORMED, location, "a comment that is not closed")
 
 
-class _Test(NamedTuple):
+class _ConditionContext(NamedTuple):
     """Answers the questions of one conditional."""
 
     reader: Reader

@@ -117,7 +117,7 @@ class Scan:
         )
 
     def source_map(self, slices: Iterable[tuple[int, int]]) -> SourceMap:
-        """The map of the text that these slices of `code` make when joined."""
+        """Where the text that results from joining these slices of `code` was written."""
         joints = self._map.starts
         starts, written = [0], []
         for start, end in slices:

@@ -28,7 +28,7 @@ class Token(NamedTuple):
     macro: str | None  # whose definition `start` and `end` count in; None for the text in hand
     start: int
     end: int
-    painted: bool = False  # named a macro within that macro's own expansion, so never expands
+    frozen: bool = False  # named a macro within that macro's own expansion, so never expands
 
     def after(self, space: str) -> "Token":
         return self if space == self.space else Token(self.text, space, *self[2:])
@@ -42,9 +42,9 @@ def tokenize(text: str, start: int = 0, macro: str | None = None) -> list[Token]
     return tokens
 
 
-def would_join(left: str, right: str) -> bool:
-    """Whether the two, with nothing between, would be read as other tokens."""
-    return _JOINING.match(left[-1:] + right[:1]) is not None
+def separator(left: str, right: str) -> str:
+    """A space if the two texts would otherwise run together into other tokens, or else nothing."""
+    return " " if _JOINING.match(left[-1:] + right[:1]) else ""
 
 
 def spellings(tokens: Iterable[Token]) -> list[str]:
@@ -53,7 +53,7 @@ def spellings(tokens: Iterable[Token]) -> list[str]:
     previous = ""
     for token in tokens:
         text = token.text
-        spelled.append((token.space or " " * would_join(previous, text)) + text)
+        spelled.append((token.space or separator(previous, text)) + text)
         previous = text
     return spelled
 
@@ -64,7 +64,7 @@ def quoted(text: str) -> str:
 
 def stringized(tokens: Iterable[Token]) -> str:
     words = (
-        " " * bool(token.space)
+        (" " if token.space else "")
         + (quoted(token.text)[1:-1] if token.text[-1] in "\"'" else token.text)
         for token in tokens
     )

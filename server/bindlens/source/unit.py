@@ -18,17 +18,17 @@ from bindlens.source.expansion import (
     Trouble,
     TroubleKind,
 )
+from bindlens.source.file_cache import FileCache, PreprocessorCache
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.inclusions import (
     UNDEFINED,
     Cost,
-    Freshness,
+    FileVersions,
     Inclusion,
     Macro,
     MacroTable,
     Output,
 )
-from bindlens.source.memory import FileMemory, Memory
 from bindlens.source.once import changes_its_own_conditions
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
@@ -46,27 +46,27 @@ class _Frame(NamedTuple):
     spent_before: Cost
 
 
-class Unit:
-    def __init__(self, files: Files, memory: Memory, settings: Settings) -> None:
+class TranslationUnit:
+    def __init__(self, files: Files, cache: PreprocessorCache, settings: Settings) -> None:
         self._files = files
-        self._memory = memory
+        self._cache = cache
         self._settings = settings
-        self._rules = replace(settings, defines=())
-        self._table = MacroTable(dict(memory.predefined(settings.defines, settings.feature_tests)))
+        self._shared_settings = replace(settings, defines=())
+        self._table = MacroTable(dict(cache.predefined(settings.defines, settings.feature_tests)))
         # Held weakly: a cycle would keep every version of an edited file until a collection.
-        find = partial(Unit._find, proxy(self))
-        self._state = State(settings, self._table, memory.definitions, find)
+        find = partial(TranslationUnit._find, proxy(self))
+        self._state = State(settings, self._table, cache.definitions, find)
         self._stack: list[_Frame] = []
-        self._ways: dict[str, Location] = {}
+        self._reached_by: dict[str, Location] = {}
 
-    def expand(self, path: str, macro: str | None) -> tuple[Expansion, Freshness]:
+    def expand(self, path: str, macro: str | None) -> tuple[Expansion, FileVersions]:
         top = Location(path, 0, 0)
         try:
             main = Reader(
-                self._memory.file(self._files.read(path), self._state.settings), self._state
+                self._cache.file(self._files.read(path), self._state.settings), self._state
             )
         except Unreadable as error:
-            main = Reader(FileMemory(Text(path, "")), self._state)
+            main = Reader(FileCache(Text(path, "")), self._state)
             main.output.report(_unreadable(error, os.path.basename(path), top))
         includes = main.read()
         entry = Include(Header(path, False), top)
@@ -77,7 +77,7 @@ class Unit:
             body = self._body_of(macro, main) if macro else None
         except Overflow as overflow:
             self._give_up(overflow.trouble)
-        return self._expansion(main, body), Freshness(self._files, main.output.paths)
+        return self._expansion(main, body), FileVersions(self._files, main.output.paths)
 
     def _read_all(self) -> None:
         while True:
@@ -114,7 +114,7 @@ class Unit:
             return
         output.paths.add(path)
         try:
-            file = self._memory.file(self._files.read(path), self._state.settings)
+            file = self._cache.file(self._files.read(path), self._state.settings)
             if not self._stack[-1].reader.is_defined(file.once_name):
                 self._enter(file, include)
             elif self._settings.pragma_once is PragmaOnce.EITHER:
@@ -122,7 +122,7 @@ class Unit:
         except Unreadable as error:
             output.report(_unreadable(error, name, include.location))
 
-    def _doubt_once(self, file: FileMemory, include: Include) -> None:
+    def _doubt_once(self, file: FileCache, include: Include) -> None:
         """Report a header that `#pragma once` skips, if a second reading might give other text."""
         reader, mark = self._stack[-1].reader, self._table.definitions[file.once_name]
         seen = mark.text[mark.body_start :].strip()  # It is empty until the first reading ends.
@@ -133,14 +133,14 @@ class Unit:
             cause = f"whether {name} is read again, since glslang ignores `#pragma once`"
             reader.output.report(Trouble(TroubleKind.MALFORMED, include.location, cause))
 
-    def _enter(self, file: FileMemory, include: Include) -> None:
+    def _enter(self, file: FileCache, include: Include) -> None:
         state, path = self._state, file.scan.text.path
         folders: tuple[str, ...] = (os.path.dirname(path),)
         if self._settings.search_includers:
             folders = tuple(dict.fromkeys(folders + self._stack[-1].folders))
-        if known := self._recall(self._key(path, folders)):
+        if known := self._cached_inclusion(self._key(path, folders)):
             state.charge(*known.cost)
-            self._absorb(known, include)
+            self._apply_inclusion(known, include)
         elif self._never_ends(path):
             self._break_cycle()
         elif len(self._stack) > limits.INCLUDE_DEPTH:
@@ -151,11 +151,11 @@ class Unit:
             self._stack.append(_Frame(reader, reader.read(), include, folders, spent))
 
     def _key(self, path: str, folders: tuple[str, ...]) -> Hashable:
-        return path, folders, self._rules
+        return path, folders, self._shared_settings
 
-    def _recall(self, key: Hashable) -> Inclusion | None:
-        variants = self._memory.inclusions.get(key, [])
-        variants[:] = [known for known in variants if known.freshness.holds()]
+    def _cached_inclusion(self, key: Hashable) -> Inclusion | None:
+        variants = self._cache.inclusions.get(key, [])
+        variants[:] = [known for known in variants if known.versions.holds()]
         characters = limits.EXPANDED_CHARACTERS - self._state.characters
         tokens = limits.MACRO_TOKENS - self._state.tokens
         for known in variants:
@@ -166,43 +166,43 @@ class Unit:
 
     def _leave(self) -> None:
         frame, state = self._stack.pop(), self._state
-        output, needs = frame.reader.output, frame.reader.needs
-        macros = {name: self._table.get(name) for name in needs.before}
+        output, lookups = frame.reader.output, frame.reader.lookups
+        macros = {name: self._table.get(name) for name in lookups.before}
         spent = frame.spent_before
         inclusion = Inclusion(
             output,
             macros,
-            *needs.assumptions(self._table),
+            *lookups.assumptions(self._table),
             Cost(state.characters - spent.characters, state.tokens - spent.tokens),
-            Freshness(self._files, output.paths),
+            FileVersions(self._files, output.paths),
         )
-        includer = self._stack[-1].reader.needs
-        for name, macro in needs.before.items():
+        includer = self._stack[-1].reader.lookups
+        for name, macro in lookups.before.items():
             includer.before.setdefault(name, macro)
-        if needs.repeatable:
+        if lookups.repeatable:
             key = self._key(frame.reader.path, frame.folders)
-            add_variant(self._memory.inclusions.setdefault(key, []), inclusion)
+            add_variant(self._cache.inclusions.setdefault(key, []), inclusion)
         else:
             includer.repeatable = False
-        self._absorb(inclusion, frame.entered_by)
+        self._apply_inclusion(inclusion, frame.entered_by)
 
-    def _absorb(self, inclusion: Inclusion, include: Include) -> None:
+    def _apply_inclusion(self, inclusion: Inclusion, include: Include) -> None:
         reader = self._stack[-1].reader
-        if len(self._stack) == 1:  # the main file is not remembered, so it keeps no accounts
+        if len(self._stack) == 1:  # The main file is not cached, so its lookups do not matter.
             self._table.update(inclusion.macros)
         else:
             definitions, sites = inclusion.definitions, inclusion.sites
             reader.set_macros(inclusion.macros)
-            reader.needs.names += definitions.absent, set(definitions.present)
-            reader.needs.expanded.update(sites.absent, sites.present)
-        self._pass_up(inclusion.output, include)
+            reader.lookups.names += definitions.absent, set(definitions.present)
+            reader.lookups.expanded.update(sites.absent, sites.present)
+        self._add_to_includer(inclusion.output, include)
 
-    def _pass_up(self, output: Output, include: Include) -> None:
+    def _add_to_includer(self, output: Output, include: Include) -> None:
         includer, via = self._stack[-1].reader.output, None
         if len(self._stack) == 1:
             via = include.location
             for path in output.texts:
-                self._ways.setdefault(path, via)
+                self._reached_by.setdefault(path, via)
         includer.extend(output)
         for trouble in output.troubles.values():
             includer.report(replace(trouble, via=via) if via else trouble)
@@ -225,16 +225,16 @@ class Unit:
         undone = self._stack[depth:]
         del self._stack[depth:]
         reader = self._stack[-1].reader
-        reader.needs.repeatable = False
+        reader.lookups.repeatable = False
         reader.output.paths.update(*(frame.reader.output.paths for frame in undone))
         cause = f"{excerpt(header.name)}, which includes itself without end"
         reader.output.report(Trouble(TroubleKind.INCLUDE_CYCLE, location, cause))
 
     def _macros_before(self, depth: int) -> dict[str, Macro]:
-        """What the macros that changed since this frame was entered were then."""
+        """The earlier values of the macros that have changed since this frame was entered."""
         before: dict[str, Macro] = {}
         for frame in reversed(self._stack[depth:]):
-            before |= frame.reader.needs.before
+            before |= frame.reader.lookups.before
         return before
 
     def _give_up(self, trouble: Trouble) -> None:
@@ -244,7 +244,7 @@ class Unit:
             if len(self._stack) == 1:
                 return
             frame = self._stack.pop()
-            self._pass_up(frame.reader.output, frame.entered_by)
+            self._add_to_includer(frame.reader.output, frame.entered_by)
 
     def _body_of(self, name: str, main: Reader) -> Piece | None:
         """A macro's body, expanded as though it were ordinary text at the end of the unit."""
@@ -254,7 +254,7 @@ class Unit:
         self._table.update({name: UNDEFINED})
         text = " " * definition.body_start + definition.text[definition.body_start :]
         home = main.output.texts[site.path] if site else main.scan.text
-        reader = Reader(self._memory.file(home, self._state.settings), self._state)
+        reader = Reader(self._cache.file(home, self._state.settings), self._state)
         reader.add_text(text, site or SourceMap(main.path, (0, len(text)), (0,)))
         reader.end_piece()
         self._table.update({name: Macro(definition, site)})
@@ -272,7 +272,7 @@ class Unit:
                 directives.append(Directive(item.name, item.text, item.location, len(pieces)))
             else:
                 pieces.append(item)
-        self._ways.pop(main.path, None)
+        self._reached_by.pop(main.path, None)
         defined = self._table.definitions
         return Expansion(
             main.path,
@@ -280,7 +280,7 @@ class Unit:
             tuple(directives),
             tuple(output.troubles.values()),
             output.texts,
-            self._ways,
+            self._reached_by,
             body,
             {name: place for name, place in output.undefined.items() if name not in defined},
         )

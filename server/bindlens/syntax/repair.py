@@ -14,7 +14,7 @@ from bindlens.syntax import trees
 from bindlens.syntax.records import Fragment
 
 LOST = "_;"
-_LONGEST = 200_000  # characters of a broken statement that is worth mending
+_LONGEST = 200_000  # characters of a broken statement that is worth repairing
 _DEEPEST = 8
 _LINES_TRIED = 6
 
@@ -28,7 +28,7 @@ _FIRST_INDENT = re.compile(r"\s*\n([ \t]*)|")
 _AFTER_NAME = re.compile(r"(?<!:):(?!:)|=|(?<=\w)\[")
 
 
-def surplus(text: str) -> int:
+def open_braces(text: str) -> int:
     """How many more braces the text opens than closes."""
     if "{" not in text and "}" not in text:
         return 0
@@ -38,19 +38,19 @@ def surplus(text: str) -> int:
 
 
 def statements(text: str) -> Iterator[Fragment]:
-    """The top-level statements, each still to be mended."""
+    """The top-level statements, each still to be repaired."""
     start = 0
     for begin, end in _unbalanced_declarations(text):
         yield from _split(text, start, begin)
-        unclosed = surplus(text[begin:end]) > 0
+        unclosed = open_braces(text[begin:end]) > 0
         yield from (_split if unclosed else _trimmed)(text, begin, end)
         start = end
     yield from _split(text, start, len(text))
 
 
 def _unbalanced_declarations(text: str) -> list[tuple[int, int]]:
-    """Judged by indentation: the declarations that have a brace too many or too few."""
-    if (total := surplus(text)) == 0:
+    """The extents of the declarations that have a brace too many or too few, by indentation."""
+    if (total := open_braces(text)) == 0:
         return []
     indent = (_FIRST_INDENT.match(text) or [""] * 2)[1] or ""
     lines = re.finditer(rf"^{indent}(?=[A-Za-z_\[])", text, re.MULTILINE)
@@ -58,7 +58,7 @@ def _unbalanced_declarations(text: str) -> list[tuple[int, int]]:
     unopened: list[tuple[int, int]] = []
     suspects: list[tuple[int, int]] = []
     for start, end in pairwise([0, *(line.end() for line in lines), len(text)]):
-        net = surplus(text[start:end])
+        net = open_braces(text[start:end])
         if net > 0 and not _NAMESPACE.search(text, start, end):
             suspects.append((start, end))
         opened += [(start, end)] * net
@@ -103,15 +103,18 @@ def _parses_as(text: str) -> list[str] | None:
     return None if tree is None else [node.type for node in tree.root_node.children]
 
 
-def mend(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
-    """Pieces that parse, in order. A piece may run over the next by the closers that it lacked."""
-    net, parses = surplus(statement), partial(_parses_as, caches)
+def repaired(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
+    """The statement as pieces that parse, in order.
+
+    A piece may overlap the next by as many characters as the closing brackets that it lacked.
+    """
+    net, parses = open_braces(statement), partial(_parses_as, caches)
     lost_at_end = Fragment(LOST, len(statement) - 1)
     if len(statement) > _LONGEST or depth > _DEEPEST:
         return [Fragment(LOST, 0)]
     if net < 0 and statement != "}":  # The locals after the extra brace are not globals.
         first = next(_split(statement, 0, len(statement)))
-        kept = mend(caches, first.text, depth + 1) if surplus(first.text) == 0 else []
+        kept = repaired(caches, first.text, depth + 1) if open_braces(first.text) == 0 else []
         return [*kept, lost_at_end]
     if _NAMESPACE.search(statement) and parses(statement):
         return [Fragment(statement, 0)]
@@ -123,15 +126,17 @@ def mend(caches: Caches, statement: str, depth: int = 0) -> list[Fragment]:
         return [Fragment(closed, 0)] if is_whole else [Fragment(closed, 0), lost_at_end]
     header, brace, _ = statement.partition("{")
     kinds = parses(header + "{}") if brace else None
-    if kinds and parses(whole := _mend_members(caches, statement, depth)):
+    if kinds and parses(whole := _repair_members(caches, statement, depth)):
         # What is lost among members is marked there. A body has no room for such marks.
         is_marked = net == 0 and "function" not in kinds
         return [Fragment(whole, 0)] if is_marked else [Fragment(whole, 0), lost_at_end]
     for line in list(_NEXT_LINE.finditer(header))[:_LINES_TRIED]:
         rest = statement[line.end() :]
         if parses(header[line.end() :] + ("{}" if brace else ";")):
-            later = [Fragment(text, line.end() + at) for text, at in mend(caches, rest, depth + 1)]
-            return mend(caches, statement[: line.start()].rstrip(), depth + 1) + later
+            later = [
+                Fragment(text, line.end() + at) for text, at in repaired(caches, rest, depth + 1)
+            ]
+            return repaired(caches, statement[: line.start()].rstrip(), depth + 1) + later
     if (cut := _AFTER_NAME.search(header)) and parses(named := statement[: cut.start()] + ";"):
         return [Fragment(named, 0), Fragment(LOST, min(cut.end(), len(statement) - 1))]
     return [Fragment(LOST, 0)]
@@ -153,15 +158,15 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _mend_members(caches: Caches, statement: str, depth: int) -> str:
+def _repair_members(caches: Caches, statement: str, depth: int) -> str:
     start = statement.index("{") + 1
-    balanced = surplus(statement) == 0
+    balanced = open_braces(statement) == 0
     end = max(statement.rfind("}"), start) if balanced else len(statement)
-    inside, mended = statement[start:end], ""
+    inside, result = statement[start:end], ""
     for member in statements(inside):
-        for text, at in mend(caches, member.text, depth + 1):
-            if member.start + at < len(mended):  # no room: the one before ran over
-                at = len(mended) - member.start
+        for text, at in repaired(caches, member.text, depth + 1):
+            if member.start + at < len(result):  # The piece before has run over this one.
+                at = len(result) - member.start
                 text = LOST
-            mended = mended.ljust(member.start + at) + text.replace(";;", ";")
-    return statement[:start] + mended.ljust(len(inside)) + (statement[end:] if balanced else "}")
+            result = result.ljust(member.start + at) + text.replace(";;", ";")
+    return statement[:start] + result.ljust(len(inside)) + (statement[end:] if balanced else "}")

@@ -1,6 +1,6 @@
-"""Runs of expanded text to their declarations, doing as little as possible twice.
+"""Parses expanded text into declarations, and reuses all that an edit has not changed.
 
-A section is a run that starts and ends between declarations: usually what a file has between two
+A section is text that starts and ends between declarations: usually what a file has between two
 includes. An unchanged section is found by its text, whichever shader it is in. A changed one is
 parsed from the last tree of its file, and only declarations whose text changed are read again.
 """
@@ -23,26 +23,26 @@ _CACHED_CHARACTERS = 4_000_000
 _OVERHEAD = 200  # what an entry costs beyond its text, in characters
 _HISTORIES = 32
 _WINDOW = 64  # declarations
-_MENDED_STATEMENTS = limits.PARSER_STEPS // 20
+_REPAIRED_STATEMENTS = limits.PARSER_STEPS // 20
 _BROKEN_STATEMENTS = 500  # in a section with more, the rest is not worth reading
 
 Records = tuple[Record, ...]
 
 
-class Shape(NamedTuple):
-    surplus: int  # of opening braces
-    finished: bool  # its last declaration seems to be
+class Balance(NamedTuple):
+    open_braces: int  # negative if it closes more than it opens
+    finished: bool  # it ends as a declaration does
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Section:
     text: str
-    shape: Shape
+    balance: Balance
     starts: list[int]  # of each top-level declaration
     records: list[Records]  # the same object for the same text, from one edit to the next
 
 
-_EMPTY = Section("", Shape(0, finished=True), [], [])
+_EMPTY = Section("", Balance(0, finished=True), [], [])
 
 
 @dataclass(slots=True, eq=False)
@@ -51,9 +51,9 @@ class _History:
 
     path: str
     text: str
-    sound: Section  # its last version without an error
+    last_valid: Section  # its last version without an error
     tree: tuple[Tree, str] | None = None  # of the window around the last edit, and its text
-    statements: dict[str, list[tuple[int, Records]]] = field(default_factory=dict)  # if mended
+    statements: dict[str, list[tuple[int, Records]]] = field(default_factory=dict)  # if repaired
 
 
 class Sections:
@@ -62,9 +62,9 @@ class Sections:
         self._by_text = LRUCache[str, Section](_CACHED_CHARACTERS, _cost)
         self._histories: deque[_History] = deque(maxlen=_HISTORIES)
 
-    def shape(self, text: str) -> Shape:
-        """Enough to tell whether a run of text can be a section by itself."""
-        return section.shape if (section := self._by_text.get(text)) else _shape(text)
+    def balance(self, text: str) -> Balance:
+        """What tells whether some text can be a section by itself, without parsing it."""
+        return section.balance if (section := self._by_text.get(text)) else _balance(text)
 
     def read(self, text: str, path: str) -> Section:
         if section := self._by_text.get(text):
@@ -73,7 +73,7 @@ class Sections:
             section = self._parse(text, path)
         except trees.TooManyDeclarations:
             refused = Malformed(0, 0, too_large="a file that has too many declarations")
-            section = Section(text, _shape(text), [0], [(refused,)])
+            section = Section(text, _balance(text), [0], [(refused,)])
         self._by_text[text] = section
         return section
 
@@ -82,21 +82,21 @@ class Sections:
 
     def _parse(self, text: str, path: str) -> Section:
         history = self._history(text, path)
-        section = Section(text, _shape(text), [], [])
-        if section.shape.surplus == 0 and _read_window(section, history):
-            history.sound, history.statements = section, {}
+        section = Section(text, _balance(text), [], [])
+        if section.balance.open_braces == 0 and _read_window(section, history):
+            history.last_valid, history.statements = section, {}
         else:
-            _read_mended(section, history, self._caches)
+            _read_repaired(section, history, self._caches)
         return section
 
     def _history(self, text: str, path: str) -> _History:
-        """That of the file's section which this text is most like, or else a new one."""
-        alike = {h: _likeness(h.text, text) for h in self._histories if h.path == path}
+        """The history of the file's section that this text most resembles, or else a new one."""
+        alike = {h: _similarity(h.text, text) for h in self._histories if h.path == path}
         history = max(alike, key=alike.__getitem__, default=None)
         if history and alike[history] > 0.5:
             self._histories.remove(history)
-        else:  # it may still have declarations in common with it
-            history = _History(path, text, history.sound if history else _EMPTY)
+        else:  # The text may still have declarations in common with that section.
+            history = _History(path, text, history.last_valid if history else _EMPTY)
         history.text = text
         self._histories.append(history)
         return history
@@ -107,7 +107,7 @@ def _cost(section: Section) -> int:
     return min(len(section.text) + _OVERHEAD, _CACHED_CHARACTERS)
 
 
-def _likeness(before: str, after: str) -> float:
+def _similarity(before: str, after: str) -> float:
     start, _, end = trees.difference(before, after)
     return (len(after) - (end - start)) / max(len(before), len(after), 1)
 
@@ -117,7 +117,7 @@ def _read_window(section: Section, history: _History) -> bool:
 
     tree-sitter steps over each top-level node to reuse it, so the tree is of a window alone.
     """
-    text, before = section.text, history.sound
+    text, before = section.text, history.last_valid
     start, old_end, new_end = trees.difference(before.text, text)
     count, shift = len(before.starts), new_end - old_end
     # A window's edges are round numbers, so that the next edit nearby has the same one.
@@ -125,7 +125,7 @@ def _read_window(section: Section, history: _History) -> bool:
     stop = ((bisect_right(before.starts, old_end) + 2) // _WINDOW + 1) * _WINDOW
     begin = before.starts[first] if first else 0
     window = text[begin : before.starts[stop] + shift if stop < count else None]
-    if len(window) < len(text) and repair.surplus(window):
+    if len(window) < len(text) and repair.open_braces(window):
         first, stop, begin, window = 0, count, 0, text
     tree = trees.reparse(*history.tree, window) if history.tree else trees.parse(window)
     if tree is None:
@@ -149,19 +149,21 @@ def _by_text(section: Section, first: int = 0, stop: int | None = None) -> dict[
     return {section.text[a:b].rstrip(): r for (a, b), r in zip(extents, records, strict=True)}
 
 
-def _shape(text: str) -> Shape:
-    return Shape(repair.surplus(text), text.rstrip()[-1:] in (";", "}", ""))
+def _balance(text: str) -> Balance:
+    return Balance(repair.open_braces(text), text.rstrip()[-1:] in (";", "}", ""))
 
 
-def _read_mended(section: Section, history: _History, caches: Caches) -> None:
-    known = history.statements or {text: [(0, r)] for text, r in _by_text(history.sound).items()}
+def _read_repaired(section: Section, history: _History, caches: Caches) -> None:
+    known = history.statements or {
+        text: [(0, r)] for text, r in _by_text(history.last_valid).items()
+    }
     history.statements, broken = {}, 0
     for statement, start in repair.statements(section.text):
-        if len(section.starts) > _MENDED_STATEMENTS:
+        if len(section.starts) > _REPAIRED_STATEMENTS:
             raise trees.TooManyDeclarations
         found = known.get(statement) or history.statements.get(statement)
         if found is None:
-            pieces = repair.mend(caches, statement)
+            pieces = repair.repaired(caches, statement)
             found = [item for piece in pieces for item in _read_piece(piece)]
         history.statements[statement] = found
         for offset, records in found:

@@ -6,25 +6,25 @@ from functools import lru_cache
 
 from cachetools import LRUCache
 
-from bindlens.source.blocks import Block, Stretch
+from bindlens.source.blocks import Block, ExpandedText
 from bindlens.source.definitions import DefinitionPool
 from bindlens.source.expansion import Settings
 from bindlens.source.inclusions import Inclusion
 from bindlens.source.macros import UseCache
-from bindlens.source.pieces import ExpandedPiece, Part
+from bindlens.source.pieces import ExpandedPiece, PlacedText
 from bindlens.source.reuse import VersionCache
 from bindlens.source.scan import LOOSE_CONTINUATION, Scan
 from bindlens.source.text import Text
 
 
-class FileMemory:
+class FileCache:
     """What is remembered about one file. An edit drops what the previous version did not use."""
 
     def __init__(self, text: Text, *, strict: bool = False) -> None:
         self._strict = strict
         self.uses: UseCache = VersionCache()
         self.blocks: VersionCache[tuple[str, bool], Block] = VersionCache()
-        self._pieces: VersionCache[Stretch, ExpandedPiece] = VersionCache()
+        self._pieces: VersionCache[ExpandedText, ExpandedPiece] = VersionCache()
         # `#pragma once` defines this. As a macro, it is remembered and replayed like any other.
         self.once_name = "once " + os.path.realpath(text.path)
         self.change(text)
@@ -36,31 +36,33 @@ class FileMemory:
         self.uses.capacity = 64 + len(text.content) // 4
         self.blocks.capacity = self._pieces.capacity = 64 + 4 * len(self.scan.lines)
 
-    def piece(self, parts: list[Part]) -> ExpandedPiece:
-        """The same object for the same parts; the same text for parts that have only moved."""
-        stretches = [part.stretch for part in parts]
+    def piece(self, parts: list[PlacedText]) -> ExpandedPiece:
+        """Join parts into a piece, reusing the piece, or its text, from before the last edit."""
+        texts = [part.expanded for part in parts]
         text = None
-        for piece in self._pieces.variants(stretches[0]):
+        for piece in self._pieces.variants(texts[0]):
             if piece.parts == parts:
                 return piece
-            if [part.stretch for part in piece.parts] == stretches:
+            if [part.expanded for part in piece.parts] == texts:
                 text = piece.text
-        text = text or "".join([stretch.text for stretch in stretches])
-        return self._pieces.add(stretches[0], ExpandedPiece(self.scan.text.path, parts, text))
+        text = text or "".join([expanded.text for expanded in texts])
+        return self._pieces.add(texts[0], ExpandedPiece(self.scan.text.path, parts, text))
 
 
-class Memory:
+class PreprocessorCache:
+    """The caches of all files, and what is shared between files."""
+
     def __init__(self) -> None:
         self.definitions = DefinitionPool()
         self.predefined = lru_cache(64)(self.definitions.predefined)
         self.inclusions = LRUCache[Hashable, list[Inclusion]](2048)
-        self._files = LRUCache[tuple[str, bool], FileMemory](2048)
+        self._files = LRUCache[tuple[str, bool], FileCache](2048)
 
-    def file(self, text: Text, settings: Settings) -> FileMemory:
+    def file(self, text: Text, settings: Settings) -> FileCache:
         strict = settings.strict_continuation and bool(LOOSE_CONTINUATION.search(text.content))
         known = self._files.get((text.path, strict))
         if known is None:
-            known = self._files[text.path, strict] = FileMemory(text, strict=strict)
+            known = self._files[text.path, strict] = FileCache(text, strict=strict)
         elif known.scan.text is not text:
             known.change(text)
         return known
