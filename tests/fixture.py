@@ -21,7 +21,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bindlens import checks
-from bindlens.layout.model import Kind, Layout, Pipeline
+from bindlens.analysis import Analysis, Pipeline
+from bindlens.layout.model import Kind, Layout
 
 _HEADER = re.compile(r"//- *([^:]+?) *(?::(.*))?$")
 _MARK = re.compile(r" *(//<|// *)(\^+) (?:(error|warning|info|hint) )?([\w-]+)(?:: (.*))?$")
@@ -56,7 +57,7 @@ class Fixture:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content.encode())
 
-    def layouts(self):
+    def analyses(self):
         from bindlens import compilers
         from bindlens.program.front_end import FrontEnd
         from bindlens.source.files import Files
@@ -65,7 +66,7 @@ class Fixture:
             self.write(directory)
             front_end = FrontEnd(Files())
             invocations = [compilers.parse_command(words, directory) for words in self.commands]
-            return [compilers.lay_out(invocation, front_end) for invocation in invocations]
+            return [compilers.analyse(invocation, front_end) for invocation in invocations]
 
 
 def parse(text):
@@ -92,14 +93,22 @@ def parse(text):
     return fixture
 
 
+def analyses(text):
+    """One analysis for each command line."""
+    return parse(text).analyses()
+
+
+def analysis(text):
+    (only,) = analyses(text)
+    return only
+
+
 def layouts(text):
-    """One layout for each command line."""
-    return parse(text).layouts()
+    return [one.layout for one in analyses(text)]
 
 
 def layout(text):
-    (only,) = layouts(text)
-    return only
+    return analysis(text).layout
 
 
 def slots(shader):
@@ -113,15 +122,13 @@ def slots(shader):
 
 def offsets(shader):
     """Each member's byte offset, by path: `{"Frame.light.color": 16}`. In doubt, it is `"16?"`."""
-
-    def walk(path, base, members):
-        for member in members:
-            name, offset = f"{path}.{member.variable.name}", base + member.offset
-            yield name, f"{offset}?" if member.doubt else offset
-            yield from walk(name, offset, member.members)
-
-    buffers = _laid_out(shader).buffers
-    return dict(pair for buffer in buffers for pair in walk(buffer.name, 0, buffer.members))
+    return {
+        ".".join((buffer.name, *(one.name for one in (*parents, member)))): (
+            f"{offset}?" if member.doubt else offset
+        )
+        for buffer in _laid_out(shader).buffers
+        for member, parents, offset, _ in buffer.walk()
+    }
 
 
 def locations(shader):
@@ -141,8 +148,8 @@ def findings(laid_out, device=None):
     """Layouts of one target and different stages are a pipeline; others are alternatives."""
     device = device or checks.Device()
     found = [finding for one in laid_out for finding in checks.check(one, device)]
-    stages = {tuple(entry.stage for entry in one.program.entry_points) for one in laid_out}
-    if len(stages) == len(laid_out) > 1 == len({one.invocation.target for one in laid_out}):
+    stages = {tuple(entry.stage for entry in one.layout.entry_points) for one in laid_out}
+    if len(stages) == len(laid_out) > 1 == len({one.layout.invocation.target for one in laid_out}):
         found += checks.check_pipeline(Pipeline("fixture", tuple(laid_out)), device)
     elif len(laid_out) > 1:
         found += checks.check_alternatives(laid_out)
@@ -152,8 +159,8 @@ def findings(laid_out, device=None):
 def check(text, *, device=None, ignore=()):
     """The findings, after asserting that they are exactly the marked ones."""
     fixture = parse(text)
-    laid_out = fixture.layouts()
-    root = laid_out[0].invocation.directory
+    laid_out = fixture.analyses()
+    root = laid_out[0].layout.invocation.directory
     found = [finding for finding in findings(laid_out, device) if finding.rule not in ignore]
 
     def mark(location, severity, rule, message):
@@ -176,13 +183,13 @@ def check(text, *, device=None, ignore=()):
 def fixed(text, title, *, safe=None):
     """The fixture after the first quick fix whose title holds `title`, without its marks."""
     fixture = parse(text)
-    laid_out = fixture.layouts()
+    laid_out = fixture.analyses()
     fixes = [fix for finding in findings(laid_out) for fix in finding.fixes]
     fix = next((fix for fix in fixes if title in fix.title), None)
     assert fix, f"no fix {title!r} among {[fix.title for fix in fixes]}"
     assert safe in (None, fix.safe)
     for location, replacement in sorted(fix.edits, reverse=True):
-        name = _name(location, laid_out[0].invocation.directory)
+        name = _name(location, laid_out[0].layout.invocation.directory)
         content = fixture.files[name]
         fixture.files[name] = content[: location.start] + replacement + content[location.end :]
     headers = [line for line in textwrap.dedent(text).split("\n") if _HEADER.match(line)]
@@ -206,6 +213,8 @@ def _meets(said, wanted):
 
 
 def _laid_out(shader):
+    if isinstance(shader, Analysis):
+        return shader.layout
     return shader if isinstance(shader, Layout) else layout(shader)
 
 

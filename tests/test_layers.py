@@ -21,7 +21,18 @@ LAYERS = [
     "source",
     "syntax",
 ]
-LAYERS += ["program", "layout", "compilers", "checks", "workspace", "ide", "lsp", "cli", "__main__"]
+LAYERS += [
+    "program",
+    "layout",
+    "analysis",
+    "compilers",
+    "checks",
+    "workspace",
+    "ide",
+    "lsp",
+    "cli",
+    "__main__",
+]
 LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
 COMPILERS = ["slangc", "dxc", "glslang"]
 

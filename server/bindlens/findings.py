@@ -79,7 +79,7 @@ class Edit(NamedTuple):
 class Fix:
     title: str
     edits: tuple[Edit, ...]
-    safe: bool  # moves no slot or offset that host code could rely on
+    safe: bool  # it moves no slot or offset, and deletes nothing that was written
 
 
 class Related(NamedTuple):
@@ -97,3 +97,4 @@ class Finding:
     fixes: tuple[Fix, ...] = ()
     holds_for: tuple[str, ...] = ()  # targets, variants or includers, unless it holds for all
     declaration: Location | None = None  # the one that it is on; an ignore comment may be there
+    about: tuple[str, ...] = ()  # the names that tell it from others of its rule and place

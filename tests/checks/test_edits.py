@@ -4,7 +4,8 @@ import pytest
 
 from bindlens.checks.edits import BindingEditor, Slot
 from bindlens.layout.model import Kind
-from fixture import layout, slots
+from bindlens.layout.reflect import declared
+from fixture import analysis, slots
 
 D3D = "a.slang: slangc -target hlsl -profile sm_6_5"
 VULKAN = "a.slang: slangc -target spirv"
@@ -15,8 +16,8 @@ BLOCK = "struct M { Texture2D t; }; "
 
 def edited(header, source, edit):
     """The source after `edit(editor, variable)` on its last global; None if there are no edits."""
-    before = layout(f"//- {header}\n{source}")
-    edits = edit(BindingEditor(before), before.program.modules[0].variables[-1])
+    before = analysis(f"//- {header}\n{source}")
+    edits = edit(BindingEditor(before), declared(before.program.globals[-1]))
     for (_, start, end), text in sorted(edits, reverse=True):
         source = source[:start] + text + source[end:]
     return source if edits else None
@@ -85,8 +86,8 @@ def test_a_slot_in_doubt_is_not_pinned():
 
 
 def test_free_slots():
-    laid_out = layout(f"//- {D3D}\nTexture2D a : register(t1); Texture2D b[2] : register(t3);")
-    editor, a = BindingEditor(laid_out), laid_out.bindings[0].root
+    laid_out = analysis(f"//- {D3D}\nTexture2D a : register(t1); Texture2D b[2] : register(t3);")
+    editor, a = BindingEditor(laid_out), laid_out.layout.bindings[0].root
     assert list(islice(editor.free_slots(Kind.T, 0), 3)) == [0, 2, 5]
     assert list(islice(editor.free_slots(Kind.T, 0, count=2), 2)) == [5, 6]
     assert list(islice(editor.free_slots(Kind.T, 0, without=a), 3)) == [0, 1, 2]
@@ -95,7 +96,8 @@ def test_free_slots():
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_new_line_keeps_the_indent_and_the_line_end(end):
     def pad(editor, variable):
-        return editor.declare_after(variable.type.element.fields[0], "float pad;")
+        first = editor._layout.buffers[0].members[0].declaration
+        return editor.declare_after(first, "float pad;")
 
     source = f"cbuffer C {{{end}\tfloat a; // é{end}}}"
     assert edited(D3D, source, pad) == f"cbuffer C {{{end}\tfloat a; // é{end}\tfloat pad;{end}}}"

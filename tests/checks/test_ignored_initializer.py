@@ -23,7 +23,7 @@ def test_a_default_in_a_cbuffer():
         float4 main() : SV_Target { return white; }
     """
     check(shader)
-    repaired = fixed(shader, "Remove", safe=True)
+    repaired = fixed(shader, "Remove", safe=False)
     assert "{ float white; }" in repaired
     check(repaired)
 

@@ -1,10 +1,10 @@
 from bindlens import checks
 from bindlens.checks.rules import conflicting_binding
-from fixture import layout
+from fixture import analysis
 
 
 def test_a_failing_rule_is_said_once_and_costs_nothing_else(monkeypatch, caplog):
-    laid_out = layout("""
+    laid_out = analysis("""
         //- a.slang: slangc -target hlsl -profile sm_6_5
         Texture2D a : register(t1) : register(t2);
         Texture2D b : register(t3) : register(t4);

@@ -1,7 +1,7 @@
 import pytest
 
 from bindlens.checks import Device
-from fixture import check, findings, layouts
+from fixture import analyses, check, findings
 
 PUSHED = """
     //- a.vert: glslang -V
@@ -21,7 +21,7 @@ PUSHED = """
     ],
 )
 def test_push_constants(rows, device, said):
-    found = findings(layouts(PUSHED % rows), device)
+    found = findings(analyses(PUSHED % rows), device)
     assert [(f.severity, said in f.message) for f in found] == [("warning", True)] * bool(said)
 
 

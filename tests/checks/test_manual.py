@@ -25,7 +25,7 @@ def example(rule):
 
 @pytest.mark.parametrize("rule", sorted(RULES.keys() - NOT_ABOUT_SHADERS))
 def test_example_shows_its_rule_and_no_other_fault(rule):
-    found = findings(example(rule).layouts())
+    found = findings(example(rule).analyses())
     assert rule in {finding.rule for finding in found}
     assert {f.rule for f in found if f.severity in ("error", "warning")} <= {rule}
 

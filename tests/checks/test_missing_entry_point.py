@@ -1,7 +1,7 @@
-from fixture import findings, layouts
+from fixture import analyses, findings
 
 
 def test_is_no_error():
-    (finding,) = findings(layouts("//- a.hlsl: dxc -T ps_6_0 -E shade\nvoid other() {}"))
+    (finding,) = findings(analyses("//- a.hlsl: dxc -T ps_6_0 -E shade\nvoid other() {}"))
     assert (finding.rule, finding.severity) == ("missing-entry-point", "warning")
     assert "`shade`" in finding.message

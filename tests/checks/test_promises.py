@@ -9,7 +9,7 @@ from bindlens.checks.rule import ON_FACT
 from bindlens.checks.rules import ignored_binding, malformed_register
 from bindlens.layout import facts
 from bindlens.layout.model import Fact
-from fixture import layout
+from fixture import analysis
 
 HLSL = """\
 struct Light { float3 color; float range; };
@@ -43,21 +43,22 @@ void main() { color = texture(mask, uv) * draw.tint; }
 )
 def test_typing_a_sound_shader_gives_no_error_and_no_fault(header, source):
     for length in range(0, len(source), 6):
-        found = checks.check(layout(f"//- {header}\n{source[:length]}"))
+        found = checks.check(analysis(f"//- {header}\n{source[:length]}"))
         loud = [f for f in found if f.severity == "error" or f.rule == "internal-error"]
         assert not loud, source[:length]
-    assert not checks.check(layout(f"//- {header}\n{source}"))
+    assert not checks.check(analysis(f"//- {header}\n{source}"))
 
 
 def test_a_guess_gives_no_error():
-    known = layout("""
+    known = analysis("""
         //- a.hlsl: dxc -T ps_6_0
         #include "absent.h"
         Texture2D a : register(q0);
         Texture2D b : register(u0);
         float4 main() : SV_Target { return a.Load(0) + b.Load(0); }
     """)
-    guessed = replace(known, invocation=replace(known.invocation, guessed=True))
+    invocation = replace(known.layout.invocation, guessed=True)
+    guessed = replace(known, layout=replace(known.layout, invocation=invocation))
     assert {f.severity for f in checks.check(known)} == {"error"}
     assert {f.rule: f.severity for f in checks.check(guessed)} == {
         "missing-include": "info",
@@ -68,18 +69,20 @@ def test_a_guess_gives_no_error():
 
 def test_a_finding_knows_its_declaration():
     declaration = "[[vk::binding(1)]]\nTexture2D a\n    : register(t0) : register(t1)"
-    (finding,) = checks.check(layout(f"//- a.slang: slangc -target hlsl\n{declaration};"))
+    (finding,) = checks.check(analysis(f"//- a.slang: slangc -target hlsl\n{declaration};"))
     assert finding.declaration[1:] == (0, len(declaration))
 
 
 def test_sound_code_costs_no_usage_analysis():
-    laid_out = layout(f"//- a.hlsl: slangc -target spirv\n{HLSL}")
+    laid_out = analysis(f"//- a.hlsl: slangc -target spirv\n{HLSL}")
     assert checks.check(replace(laid_out, usage=None)) == []
 
 
 def test_a_flood_of_findings_is_cut_short():
     inputs = "".join(f"in float v{n};\n" for n in range(1200))
-    found = checks.check(layout(f"//- a.frag: glslang -V\n#version 450\n{inputs}void main() {{}}"))
+    found = checks.check(
+        analysis(f"//- a.frag: glslang -V\n#version 450\n{inputs}void main() {{}}")
+    )
     assert len(found) == 1001
     assert "only the first 1000" in found[-1].message
 
@@ -88,5 +91,5 @@ def test_every_fact_is_worded():
     read_together = {facts.Overlap, facts.Validated}
     kinds = {kind for kind in vars(facts).values() if Fact in getattr(kind, "__bases__", ())}
     assert kinds == ON_FACT.keys() | read_together
-    assert ignored_binding._MESSAGES.keys() == set(facts.Ignoring)
+    assert ignored_binding._MESSAGES.keys() == set(facts.Ignore)
     assert malformed_register._MESSAGES.keys() == set(facts.Malformation)

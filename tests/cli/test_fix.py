@@ -60,11 +60,11 @@ def test_a_fix_that_moves_a_binding_is_left_to_the_user(write, bindlens):
 
 @pytest.mark.parametrize(("other", "is_applied"), [("", True), ("Texture2D first;", False)])
 def test_a_safe_fix_is_proved_in_every_includer(write, bindlens, monkeypatch, other, is_applied):
-    def pin(layout, device):
+    def pin(analysis, device):
         header = os.path.abspath("h.slangh")
         end = Location(header, 11, 11)
         fix = Fix("Pin", (Edit(end, "\n: register(t0)"),), safe=True)
-        pinned = "register" in layout.program.texts[header].content
+        pinned = "register" in analysis.texts[header].content
         return [] if pinned else [Finding("pin", Severity.WARNING, end, "Pin it", fixes=(fix,))]
 
     monkeypatch.setattr(checks, "check", pin)
@@ -76,10 +76,10 @@ def test_a_safe_fix_is_proved_in_every_includer(write, bindlens, monkeypatch, ot
 
 
 def test_a_fix_that_moves_something_does_not_hold_back_the_others(write, bindlens, monkeypatch):
-    def pin_each(layout, device):
+    def pin_each(analysis, device):
         """Offers `register(t0)` for each of two textures, which is right only for the first."""
-        path = layout.invocation.files[0]
-        for match in re.finditer(r"Texture2D \w+(?=;)", layout.program.texts[path].content):
+        path = analysis.layout.invocation.files[0]
+        for match in re.finditer(r"Texture2D \w+(?=;)", analysis.texts[path].content):
             end = Location(path, match.end(), match.end())
             fix = Fix("Pin", (Edit(end, " : register(t0)"),), safe=True)
             yield Finding("pin", Severity.WARNING, end, "Pin it", fixes=(fix,))

@@ -10,7 +10,8 @@ LIT = """
     struct Fog { float density; float3 tint; };
     ConstantBuffer<Fog> fog;
     Texture2D albedo;
-    [shader("fragment")] float4 paint(float2 uv : UV) : SV_Target { return 0; }
+    [shader("fragment")] float4 paint(float2 uv : UV) : SV_Target
+    { return albedo.Load(0) * fog.density; }
 """
 
 
@@ -20,9 +21,9 @@ def test_the_table_has_a_column_for_each_target(write, bindlens):
         lit.slang: paint (fragment)
         slangc, with guessed flags; checked for Direct3D 12 and Vulkan
 
-          Resource  Type                 Direct3D 12  Vulkan
-          fog       ConstantBuffer<Fog>  b0           set 0, binding 0
-          albedo    Texture2D            t0           set 0, binding 1
+          Resource  Type                 Direct3D 12    Vulkan
+          fog       ConstantBuffer<Fog>  b0 (16 bytes)  set 0, binding 0 (uniform buffer, 28 bytes)
+          albedo    Texture2D            t0             set 0, binding 1 (sampled image)
 
           Byte offset  Type    Direct3D 12  Vulkan
           fog          Fog     16 bytes     28 bytes
@@ -38,10 +39,11 @@ def test_the_table_has_a_column_for_each_target(write, bindlens):
 
 def test_a_narrow_terminal_loses_the_targets_that_are_not_built(write, bindlens, monkeypatch):
     write(LIT)
+    monkeypatch.setenv("COLUMNS", "160")
     assert "WebGPU" in bindlens("layout lit.slang").out
-    monkeypatch.setenv("COLUMNS", "50")
+    monkeypatch.setenv("COLUMNS", "80")
     out = bindlens("layout lit.slang").out
-    assert "  albedo    t0           set 0, binding 1\n" in out
+    assert "  albedo    t0             set 0, binding 1 (sampled image)\n" in out
     assert "--target shows metal, webgpu" in out
 
 
@@ -63,9 +65,9 @@ def test_unused_resources_of_headers_are_shown_on_request(write, bindlens):
         float4 main() : SV_Target { return 0; }
     """)
     out = bindlens("layout a.hlsl").out
-    assert "unused (t1)" in out
+    assert "t1 (unused)" in out
     assert "spare" not in out
-    assert "unused (t9)" in bindlens("layout a.hlsl --all").out
+    assert "t9 (unused)" in bindlens("layout a.hlsl --all").out
 
 
 def test_a_command_line_gives_its_program(write, bindlens):
@@ -73,8 +75,8 @@ def test_a_command_line_gives_its_program(write, bindlens):
     (program,) = bindlens("layout --format json -- slangc lit.slang -target spirv").json["programs"]
     assert (program["certain"], program["guessed"], program["target"]) == (True, False, "vulkan")
     albedo = {"name": "albedo", "kind": "binding", "space": 0, "index": 1, "count": 1}
-    assert program["bindings"][1] == albedo
-    assert program["offsets"][1] == {"name": "fog.tint", "offset": 16, "size": 12}
+    assert albedo.items() <= program["bindings"][1].items()
+    assert {"name": "fog.tint", "offset": 16, "size": 12}.items() <= program["offsets"][1].items()
     assert [(one["direction"], one["index"]) for one in program["locations"]] == [
         ("input", 0),
         ("output", 0),
@@ -82,11 +84,11 @@ def test_a_command_line_gives_its_program(write, bindlens):
 
 
 def test_every_entry_of_a_database_has_its_program(write, bindlens, monkeypatch, caplog):
-    def faulty(invocation, front_end, lay_out=compilers.lay_out):
+    def faulty(invocation, front_end, analyse=compilers.analyse):
         assert invocation.target != "metal"
-        return lay_out(invocation, front_end)
+        return analyse(invocation, front_end)
 
-    monkeypatch.setattr(compilers, "lay_out", faulty)
+    monkeypatch.setattr(compilers, "analyse", faulty)
     lines = ["slangc gone.slang", "dxc -T", "clang a.c", "slangc lit.slang -target metal"]
     entries = [{"command": line} for line in (*lines, "slangc lit.slang -target spirv")]
     write(f"{LIT}    //- db.json\n    {json.dumps([7, *entries])}")

@@ -64,11 +64,11 @@ def test_a_side_that_was_not_read_does_not_pass(diff, fault, side):
 
 @pytest.mark.parametrize("marker", ["old", "new"])
 def test_an_internal_error_does_not_pass(diff, monkeypatch, marker):
-    def fail_on_one(invocation, front_end, lay_out=compilers.lay_out):
+    def fail_on_one(invocation, front_end, analyse=compilers.analyse):
         assert marker not in front_end.files.read(invocation.files[0]).content
-        return lay_out(invocation, front_end)
+        return analyse(invocation, front_end)
 
-    monkeypatch.setattr(compilers, "lay_out", fail_on_one)
+    monkeypatch.setattr(compilers, "analyse", fail_on_one)
     found = diff({"a.hlsl": f"{GOOD}// old"}, {"a.hlsl": f"{GOOD}// new"})
     assert found == (2, [("a.hlsl", "before" if marker == "old" else "after")])
 

@@ -96,10 +96,10 @@ def test_slangc_options_without_effect(flag):
 )
 def test_dxc_options_without_effect(flag):
     flags = f"-spirv {flag}" if flag.startswith(("-fspv", "-fvk")) else flag
-    layout, answer = both(f"dxc -T ps_6_6 {flags} a.hlsl", {"a.hlsl": HLSL})
+    analysis, answer = both(f"dxc -T ps_6_6 {flags} a.hlsl", {"a.hlsl": HLSL})
     assert answer.accepted, answer.messages
-    assert layout.certain
-    assert differences(layout, answer, name=last, complete="-spirv" not in flags) == []
+    assert analysis.layout.certain
+    assert differences(analysis.layout, answer, name=last, complete="-spirv" not in flags) == []
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,6 @@ def test_dxc_defines_what_bindlens_does():
     for test, operands in dxc_macros.features(invocation.options):
         tests += [f"{test}({operand})" for operand in sorted(operands)]
     checks = "".join(f"#if !({test})\n#error {test}\n#endif\n" for test in tests)
-    layout, answer = both("dxc -T ps_6_0 a.hlsl", {"a.hlsl": checks + HLSL})
+    analysis, answer = both("dxc -T ps_6_0 a.hlsl", {"a.hlsl": checks + HLSL})
     assert answer.accepted, answer.messages
-    assert layout.certain
+    assert analysis.layout.certain

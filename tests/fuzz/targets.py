@@ -60,8 +60,8 @@ def preprocessor(text):
 
 
 def _analyse(invocation, front_end, size):
-    layout = compilers.lay_out(invocation, front_end)
-    found = checks.check(layout)
+    analysis = compilers.analyse(invocation, front_end)
+    layout, found = analysis.resolved(), checks.check(analysis)
     for finding in found:
         assert finding.rule != "internal-error"
         assert 0 <= finding.location.start <= finding.location.end <= size

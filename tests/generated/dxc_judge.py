@@ -5,8 +5,7 @@ import shlex
 import pytest
 
 from bindlens.layout.facts import Verdict
-from bindlens.layout.model import Use
-from bindlens.program.types import Array
+from bindlens.layout.model import Status
 from fixture import parse
 from generated.harness import both, differences, last, members
 
@@ -27,7 +26,7 @@ def disagreements(layout, answer):
     """On the numbers that bindlens is sure of, for a program that dxc accepts."""
     doubted = {last(binding.name) for binding in layout.bindings if binding.doubt}
     buffers = {buffer.name for buffer in layout.buffers}
-    arrays = {m.variable.name for _, _, m in members(layout) if isinstance(m.variable.type, Array)}
+    arrays = {m.name for _, _, m in members(layout) if m.type.dimensions}
     answer.slots = [slot for slot in answer.slots if last(slot.name) not in doubted]
     # dxc lists a ConstantBuffer as a member of itself, and makes arrays of some matrices.
     answer.offsets = [row for row in answer.offsets if row[0] not in buffers]
@@ -36,20 +35,21 @@ def disagreements(layout, answer):
     return [*differences(layout, answer, name=last), *map(str, refusals(layout))]
 
 
-def wrong_uses(layout, answer):
+def wrong_uses(analysis, answer):
     kept = {last(slot.name) for slot in answer.slots}
     return [
         f"{binding.name}: {use}"
-        for binding in layout.bindings
-        if (use := layout.usage.of(binding)) is (Use.NO if last(binding.name) in kept else Use.YES)
+        for binding in analysis.layout.bindings
+        if (use := analysis.status(binding))
+        is (Status.UNUSED if last(binding.name) in kept else Status.USED)
     ]
 
 
 def confirm(fixture):
-    layout, answer = compiled(fixture)
+    analysis, answer = compiled(fixture)
     assert answer.accepted, answer.messages
-    assert not disagreements(layout, answer)
+    assert not disagreements(analysis.layout, answer)
 
 
 def _numbered(semantic):
-    return semantic.upper() + "0" * (not semantic[-1].isdigit())
+    return semantic.upper() + ("" if semantic[-1].isdigit() else "0")

@@ -10,7 +10,9 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 
 from bindlens import compilers
-from bindlens.layout.model import Layout, Member
+from bindlens.analysis import Analysis
+from bindlens.layout.model import Layout
+from bindlens.layout.types import Member
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.files import Files
 from generated import oracles
@@ -32,14 +34,14 @@ def both(
     command: str,
     files: Mapping[str, str],
     ask: Callable[[list[str], Path], Answer] = oracles.ask,
-) -> tuple[Layout, Answer]:
+) -> tuple[Analysis, Answer]:
     """What bindlens and the compiler say of one command line over these files."""
     arguments = shlex.split(command)
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        layout = compilers.lay_out(compilers.parse_command(arguments, folder), FrontEnd(Files()))
-        return layout, ask(arguments, Path(folder))
+        invocation = compilers.parse_command(arguments, folder)
+        return compilers.analyse(invocation, FrontEnd(Files())), ask(arguments, Path(folder))
 
 
 def plain(name: str) -> str:
@@ -64,7 +66,7 @@ def differences(
         return {(name(row[0]), *row[1:]) for row in rows}
 
     listed = list(members(layout))
-    strides = [(path, member.stride) for path, _, member in listed]
+    strides = [(path, member.type.stride) for path, _, member in listed]
     ours = {
         "slot": named(slots(layout)),
         "offset": named((path, offset) for path, offset, _ in listed),
@@ -101,12 +103,6 @@ def slots(layout: Layout) -> Iterator[Slot]:
 
 def members(layout: Layout) -> Iterator[tuple[str, int, Member]]:
     """Every member of every buffer, with its path and its offset from the buffer's start."""
-
-    def walk(within: Iterable[Member], prefix: str, base: int) -> Iterator[tuple[str, int, Member]]:
-        for member in within:
-            path = prefix + member.variable.name
-            yield path, base + member.offset, member
-            yield from walk(member.members, path + ".", base + member.offset)
-
     for buffer in layout.buffers:
-        yield from walk(buffer.members, buffer.name + ".", 0)
+        for member, parents, offset, _ in buffer.walk():
+            yield ".".join((buffer.name, *(one.name for one in (*parents, member)))), offset, member

@@ -34,7 +34,8 @@ def disagreements(program):
             codes.extend(slang.emit([*arguments[1:], *keep, *entries], folder))
         return answer
 
-    layout, answer = both(program.command, {"a.slang": program.source}, ask)
+    analysis, answer = both(program.command, {"a.slang": program.source}, ask)
+    layout = analysis.layout
     if not answer.accepted:
         return None
     found = [f"unsure: {d.cause}" for d in layout.doubts if "slots nested in" not in d.cause]
@@ -120,7 +121,7 @@ def emitted_differences(layout, answer, name):
 
 def wgsl_differences(layout, code):
     found = re.findall(r"@location\((\d+)\) (v\d+)_\d+ :", code.decode())
-    ours = {(varying.variable.name, varying.index) for varying in layout.varyings}
+    ours = {(varying.declaration.name, varying.index) for varying in layout.varyings}
     return [f"location: {name} is at {at}" for at, name in found if (name, int(at)) not in ours]
 
 

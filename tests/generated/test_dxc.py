@@ -4,7 +4,6 @@ import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
-from bindlens.layout.root_signature import root_signatures
 from generated import dxc_programs as programs
 from generated.dxc_judge import disagreements, needs_dxc, refusals, wrong_uses
 from generated.harness import both, seeded
@@ -12,13 +11,14 @@ from generated.harness import both, seeded
 
 def compiled(program):
     options, text = program
-    layout, answer = both(f"dxc {options} a.hlsl", {"a.hlsl": text})
+    analysis, answer = both(f"dxc {options} a.hlsl", {"a.hlsl": text})
     event("accepted" if answer.accepted else "refused")
-    return layout, answer
+    return analysis, answer
 
 
 def assert_agrees(program):
-    layout, answer = compiled(program)
+    analysis, answer = compiled(program)
+    layout = analysis.layout
     if "binding-overlap" in answer.rules:
         assert refusals(layout) or not layout.certain, answer.messages
     assume(answer.accepted)
@@ -59,17 +59,17 @@ def test_locations(program):
 @seeded(60)
 @given(programs.bodies())
 def test_usage_is_right_where_it_is_sure(program):
-    layout, answer = compiled(program)
+    analysis, answer = compiled(program)
     assume(answer.accepted)
-    assert not wrong_uses(layout, answer)
+    assert not wrong_uses(analysis, answer)
 
 
 @needs_dxc
 @seeded(40)
 @given(programs.root_signatures())
 def test_root_signatures(program):
-    layout, answer = compiled(program)
-    (coverage,) = root_signatures(layout)
+    analysis, answer = compiled(program)
+    (coverage,) = analysis.root_signatures
     assert coverage.signature.fault is None
     assert answer.accepted == (not coverage.gaps and not coverage.overlaps), answer.messages
     assert bool(coverage.overlaps) == ("root-signature-overlap" in answer.rules)

@@ -189,8 +189,8 @@ def _varyings(draw):
 
 
 def _agree(command, text):
-    layout, answer = both(command, {command.split()[-1]: text})
-    findings = checks.check(layout)
+    analysis, answer = both(command, {command.split()[-1]: text})
+    layout, findings = analysis.layout, checks.check(analysis)
     errors = {finding.rule for finding in findings if finding.severity is Severity.ERROR}
     assume(answer.accepted or answer.rules)  # else the generator wrote something that is not GLSL
     if not answer.accepted:

@@ -28,7 +28,8 @@ class Opened:
         self.cursor = Cursor(self.text, parsed.cursor.offset if parsed.cursor else 0)
         self.report = self.workspace.report(self.path)
         self.views = self.workspace.views(self.path)
-        self.layout = self.views[0].layout
+        self.analysis = self.views[0].analysis
+        self.layout = self.analysis.layout
 
     def at(self, location):
         return self.text.content[location.start : location.end]

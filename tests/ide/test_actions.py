@@ -17,10 +17,10 @@ def pinned(opened):
     def pinned(markup, asked=False):
         file = opened(markup)
         at = Location(file.path, file.cursor.offset, file.cursor.offset)
-        outline = symbols(file.layout, file.path)
+        outline = symbols(file.analysis, file.path)
         fixes = pinning.pins(file.workspace, at, asked=asked)
         assert file.workspace.files.read(file.path).content == file.text.content
-        assert symbols(file.workspace.views(file.path)[0].layout, file.path) == outline
+        assert symbols(file.workspace.views(file.path)[0].analysis, file.path) == outline
         return {
             fix.title: edited(fix.edits, file.workspace.files)[file.path].strip() for fix in fixes
         }
@@ -72,7 +72,7 @@ def test_a_pin_in_a_shared_file_is_proved_in_every_user(pinned, use, first, is_o
 
 def test_a_symbol_always_has_a_name(opened):
     file = opened("//- a.comp: glslang -V\n#version 450\nlayout(local_size_x_id = 0) in;")
-    assert all(symbol.name for symbol in symbols(file.layout, file.path))
+    assert all(symbol.name for symbol in symbols(file.analysis, file.path))
 
 
 def test_text_from_a_macro_is_never_edited(pinned):

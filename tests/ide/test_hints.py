@@ -41,7 +41,7 @@ def test_hints_stand_where_marked(opened, markup):
     file = opened(HINT.sub("", markup))
     text = file.text.content
     for offset, label in reversed(
-        hints(file.layout, Location(file.path, 0, len(text)), set(HintKind))
+        hints(file.analysis, Location(file.path, 0, len(text)), set(HintKind))
     ):
         text = f"{text[:offset]}«{label}»{text[offset:]}"
     assert text.strip() == markup.partition("\n")[2]
@@ -50,11 +50,11 @@ def test_hints_stand_where_marked(opened, markup):
 def test_only_the_wanted_kinds_and_range(opened):
     file = opened(D3D + "cbuffer B { float a; };\nTexture2D t;")
     everywhere = Location(file.path, 0, 99)
-    assert [label for _, label in hints(file.layout, everywhere, {HintKind.OFFSETS})] == [
+    assert [label for _, label in hints(file.analysis, everywhere, {HintKind.OFFSETS})] == [
         "offset 0"
     ]
     assert [
-        label for _, label in hints(file.layout, everywhere._replace(start=24), set(HintKind))
+        label for _, label in hints(file.analysis, everywhere._replace(start=24), set(HintKind))
     ] == ["t0"]
 
 
@@ -67,7 +67,7 @@ def test_symbols_are_the_files_own_and_carry_slots(opened):
         //- b.slangh
         Texture2D included;
     """)
-    own, main = symbols(file.layout, file.path)
-    assert (file.at(own.location), own.detail) == ("own", "set 0, binding 1")
+    own, main = symbols(file.analysis, file.path)
+    assert (file.at(own.location), own.detail) == ("own", "set 0, binding 1 (unused)")
     assert (main.detail, main.children[0].detail) == ("vertex", "location 0")
     assert file.at(main.extent) == "main(float3 at"

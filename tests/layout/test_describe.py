@@ -52,5 +52,5 @@ def test_slot(command, source, words):
 )
 def test_kind_of_resource(type_, descriptor, words):
     binding, _ = last("slangc -target spirv", f"{type_} a;")
-    assert describe.descriptor(binding) == descriptor
-    assert describe.resource(describe.traits_of(binding)) == words
+    assert (binding.descriptor and binding.descriptor.label) == descriptor
+    assert describe.resource(binding.traits) == words

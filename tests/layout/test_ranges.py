@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bindlens.layout.model import Binding, Kind, Reason, Why
-from bindlens.layout.ranges import Ranges, overlaps
+from bindlens.layout.ranges import Ranges, overlapping_bindings
 
 runs = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 5)), max_size=10)
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -38,4 +38,4 @@ def test_overlaps_are_the_pairs_that_share_a_slot(claimed):
         for a, b in combinations(bindings, 2)
         if a.index < b.index + b.count and b.index < a.index + a.count
     }
-    assert set(overlaps(bindings)) == sharing
+    assert set(overlapping_bindings(bindings)) == sharing

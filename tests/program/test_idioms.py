@@ -155,7 +155,7 @@ def test_the_compiler_agrees(case):
     laid_out, answer = compiled(shader(*case[:2]))
     assert answer.accepted, answer.messages
     assert case[2] in [offset for name, offset in answer.offsets if last(name) == "z"]
-    assert laid_out.certain
+    assert laid_out.layout.certain
 
 
 @pytest.mark.parametrize(

@@ -52,13 +52,13 @@ class Editor:
         return self._analyse(self._fresh())
 
     def _analyse(self, front_end):
-        layout = compilers.lay_out(self.invocation, front_end)
-        findings = checks.check(layout)
+        analysis = compilers.analyse(self.invocation, front_end)
+        layout, findings = analysis.layout, checks.check(analysis)
         for finding in findings:
             assert finding.rule != "internal-error", finding.message
             for path, start, end in (finding.location, *(r.location for r in finding.related)):
                 assert 0 <= start <= end <= len(self.texts[path])
-        places = [layout.program.locate(b.variable.span) for b in layout.bindings if b.variable]
+        places = [analysis.locate(b.declaration.span) for b in layout.bindings if b.declaration]
         return slots(layout), offsets(layout), locations(layout), places, findings
 
 
@@ -67,7 +67,7 @@ class Editor:
 @given(data=st.data())
 def test_any_sequence_of_edits_equals_a_fresh_analysis(name, data):
     editor = Editor(name)
-    paths = sorted(compilers.lay_out(editor.invocation, editor.front_end).program.texts)
+    paths = sorted(compilers.analyse(editor.invocation, editor.front_end).program.texts)
     for _ in range(data.draw(st.integers(1, 6))):
         path = data.draw(st.sampled_from(paths))
         text = editor.texts[path]

@@ -79,7 +79,7 @@ def test_other_files_are_not_shaders(project, name, code):
 )
 def test_entry_points_and_stages(project, name, code, entries):
     views = project(f"//- {name}\n{code}").report(name).views
-    found = [f"{e.name} {e.stage}" for view in views for e in view.layout.program.entry_points]
+    found = [f"{e.name} {e.stage}" for view in views for e in view.layout.entry_points]
     assert ", ".join(found) == entries
 
 

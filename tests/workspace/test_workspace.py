@@ -33,13 +33,13 @@ MANY_VARIANTS = """
 @pytest.fixture
 def laid_out(monkeypatch):
     """The invocations that have been laid out."""
-    invocations, lay_out = [], compilers.lay_out
+    invocations, analyse = [], compilers.analyse
 
     def recording(invocation, front_end):
         invocations.append(invocation)
-        return lay_out(invocation, front_end)
+        return analyse(invocation, front_end)
 
-    monkeypatch.setattr(compilers, "lay_out", recording)
+    monkeypatch.setattr(compilers, "analyse", recording)
     return invocations
 
 
@@ -187,13 +187,13 @@ def test_an_edit_can_be_tried_without_being_kept(project):
 
 
 def test_an_internal_error_costs_one_file(project, monkeypatch, caplog):
-    files, lay_out = project(TWO_SHADERS), compilers.lay_out
+    files, analyse = project(TWO_SHADERS), compilers.analyse
 
     def faulty(invocation, front_end):
         assert not invocation.files[0].endswith("a.slang")
-        return lay_out(invocation, front_end)
+        return analyse(invocation, front_end)
 
-    monkeypatch.setattr(compilers, "lay_out", faulty)
+    monkeypatch.setattr(compilers, "analyse", faulty)
     assert [finding.rule for finding in files.findings("a.slang")] == ["internal-error"]
     assert "AssertionError" in caplog.text
     assert files.slots("b.slang") == {"alone": "t0"}

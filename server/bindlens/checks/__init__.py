@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from bindlens.analysis import Analysis, Pipeline
 from bindlens.checks import rules
+from bindlens.checks.context import RuleContext, pipeline_stages
 from bindlens.checks.device import Device
 from bindlens.checks.rule import (
     ON_ALTERNATIVES,
@@ -17,9 +19,7 @@ from bindlens.checks.rule import (
     discover,
     page_url,
 )
-from bindlens.checks.subject import Subject, pipeline_stages
 from bindlens.findings import Finding, Severity
-from bindlens.layout.model import Layout, Pipeline
 
 __all__ = ["RULES", "Device", "Rule", "check", "check_alternatives", "check_pipeline", "page_url"]
 
@@ -31,33 +31,33 @@ _MOST = 1000  # of one rule. A quick fix may take a pass over the layout, so thi
 _log = logging.getLogger(__name__)
 
 
-def check(layout: Layout, device: Device = _ANY_DEVICE) -> list[Finding]:
+def check(analysis: Analysis, device: Device = _ANY_DEVICE) -> list[Finding]:
     """All about one compile, and between its entry points if they plainly form one pipeline."""
-    subject = Subject(layout, device)
-    found = _run(ON_LAYOUT, subject, subject)
-    for kind in subject.facts:
-        found += _run(ON_FACT.get(kind, ()), subject, subject)
-    if subject.stages:
-        found += _run(ON_STAGES, subject.stages, subject)
+    context = RuleContext(analysis, device)
+    found = _run(ON_LAYOUT, context, context)
+    for kind in context.facts:
+        found += _run(ON_FACT.get(kind, ()), context, context)
+    if context.stages:
+        found += _run(ON_STAGES, context.stages, context)
     return list(dict.fromkeys(found))
 
 
 def check_pipeline(pipeline: Pipeline, device: Device = _ANY_DEVICE) -> list[Finding]:
     """What only shows between the stages. `check` covers each layout."""
-    subjects = [Subject(layout, device, paired=pipeline.guessed) for layout in pipeline.layouts]
-    stages = pipeline_stages(subjects)
-    return list(dict.fromkeys(_run(ON_STAGES, stages, subjects[0]))) if stages else []
+    contexts = [RuleContext(one, device, paired=pipeline.guessed) for one in pipeline.stages]
+    stages = pipeline_stages(contexts)
+    return list(dict.fromkeys(_run(ON_STAGES, stages, contexts[0]))) if stages else []
 
 
-def check_alternatives(layouts: Sequence[Layout]) -> list[Finding]:
+def check_alternatives(analyses: Sequence[Analysis]) -> list[Finding]:
     """What only shows between the targets and variants of one shader."""
-    if len(layouts) < 2:
+    if len(analyses) < 2:
         return []
-    subjects: Sequence[Subject] = [Subject(layout, _ANY_DEVICE) for layout in layouts]
-    return list(dict.fromkeys(_run(ON_ALTERNATIVES, subjects, subjects[0])))
+    contexts: Sequence[RuleContext] = [RuleContext(one, _ANY_DEVICE) for one in analyses]
+    return list(dict.fromkeys(_run(ON_ALTERNATIVES, contexts, contexts[0])))
 
 
-def _run(detectors: Iterable[Detector[_T]], argument: _T, subject: Subject) -> list[Finding]:
+def _run(detectors: Iterable[Detector[_T]], argument: _T, context: RuleContext) -> list[Finding]:
     found: list[Finding] = []
     for rule, detect in detectors:
         try:
@@ -68,7 +68,7 @@ def _run(detectors: Iterable[Detector[_T]], argument: _T, subject: Subject) -> l
                     break
                 found.append(replace(finding, rule=rule))
         except Exception:
-            _log.exception("the rule %s failed on %s", rule, subject.top.path)
+            _log.exception("the rule %s failed on %s", rule, context.top.path)
             message = f"the rule `{rule}` failed here, so its findings may be missing; see the log"
-            found.append(Finding("internal-error", Severity.INFO, subject.top, message))
+            found.append(Finding("internal-error", Severity.INFO, context.top, message))
     return found

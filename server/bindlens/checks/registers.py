@@ -1,28 +1,33 @@
 """What the rules about ill-formed `register(...)` annotations have in common."""
 
-import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
-from bindlens.checks.subject import Subject
+from bindlens.checks.context import RuleContext
 from bindlens.findings import Fix, Severity
-from bindlens.layout.facts import Verdict
-from bindlens.program.annotations import Word
+from bindlens.layout.facts import Malformed, UnknownClass, WrongClass
+
+_BadRegister = Malformed | UnknownClass | WrongClass
 
 
-def may_be_macro(word: Word | None) -> bool:
+def may_be_macro(fact: _BadRegister) -> bool:
     """As in `SLOT`, or `tSLOT` after a paste."""
-    return word is not None and re.match(r"\w+?[A-Z_]", word.text) is not None
+    name = takewhile(
+        lambda letter: letter.isalnum() or letter == "_", fact.word.text if fact.word else ""
+    )
+    return any(letter.isupper() or letter == "_" for letter in islice(name, 1, None))
 
 
-def severity(subject: Subject, verdict: Verdict, word: Word | None) -> Severity:
+def severity(context: RuleContext, fact: _BadRegister) -> Severity:
     """A macro may come from a flag or a file that bindlens has not seen."""
-    if may_be_macro(word) and (subject.guessed or subject.program.troubles):
+    if may_be_macro(fact) and (context.guessed or context.layout.troubles):
         return Severity.INFO
-    return subject.severity(verdict)
+    return context.severity(fact.verdict)
 
 
-def right_class(subject: Subject, word: Word, expected: str | None) -> Iterator[Fix]:
+def right_class(context: RuleContext, fact: UnknownClass | WrongClass) -> Iterator[Fix]:
+    word, expected = fact.word, fact.expected
     if expected and word.number is not None:
         text = expected + word.text.removeprefix(word.letters)
-        edits = subject.editor.replace(word.span, text)
+        edits = context.editor.replace(word.span, text)
         yield Fix(f"Change to `{text}`", edits, safe=word.letters.lower() == expected)

@@ -2,38 +2,39 @@
 
 from collections.abc import Iterator
 
-from bindlens.checks.subject import Subject
+from bindlens.checks.context import RuleContext
 from bindlens.findings import Finding, Severity
+from bindlens.layout.describe import title
 from bindlens.layout.facts import Repeated, Verdict
-from bindlens.layout.model import Binding, Role, Use
+from bindlens.layout.model import Binding, Role
 
 
-def repeated(subject: Subject, fact: Repeated, noun: str) -> Iterator[Finding]:
+def repeated(context: RuleContext, fact: Repeated, noun: str) -> Iterator[Finding]:
     first, second = fact.first, fact.second
-    severity = subject.severity(fact.verdict)
-    if fact.verdict is not Verdict.REFUSES and not _meet(subject, first, second):
+    severity = context.severity(fact.verdict)
+    if fact.verdict is not Verdict.REFUSES and not _meet(context, first, second):
         if fact.verdict is not Verdict.WARNS:
             return
         severity = Severity.HINT
-    yield subject.report(
-        subject.name_place(second),
+    yield context.report(
+        context.name_place(second),
         severity,
         f"{_name(second)} is a second {noun} beside {_name(first)}, and an entry point can use "
         "only one; merge them",
-        on=subject.declarer(second),
-        related=[subject.note(subject.name_place(first), f"the first {noun}")],
+        on=context.declarer(second),
+        related=[context.note(context.name_place(first), f"the first {noun}")],
     )
 
 
-def _meet(subject: Subject, first: Binding, second: Binding) -> bool:
+def _meet(context: RuleContext, first: Binding, second: Binding) -> bool:
     """Without an entry point there is no telling: a header may hold one for each shader."""
     return any(
-        Use.NO not in (subject.use(first, entry), subject.use(second, entry))
-        for entry in subject.program.entry_points
+        context.may_use(first, entry) and context.may_use(second, entry)
+        for entry in context.layout.entry_points
     )
 
 
 def _name(binding: Binding) -> str:
-    if binding.role is Role.PARAMS:
-        return f"the `uniform` data of `{binding.entry}`"
-    return f"`{binding.name}`"
+    if binding.role is Role.PARAMS and binding.entry:
+        return f"the `uniform` data of `{binding.entry.name}`"
+    return title(binding)

@@ -1,7 +1,7 @@
 """How a file in `rules/` becomes a rule.
 
 The file's name is the rule's name and its docstring is the manual page. Its functions say with a
-decorator what they want to be shown, and yield what `Subject.report` makes.
+decorator what they want to be shown, and yield what `RuleContext.report` makes.
 """
 
 import pkgutil
@@ -11,20 +11,20 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from bindlens.checks.subject import Shader, Subject
+from bindlens.checks.context import RuleContext, Shader
 from bindlens.findings import Finding
 from bindlens.layout.model import Fact
 
 _T = TypeVar("_T")
 _F = TypeVar("_F", bound=Fact)
 _Detect: TypeAlias = Callable[[_T], Iterable[Finding]]
-_Word: TypeAlias = Callable[[Subject, _F], Iterable[Finding]]
+_Word: TypeAlias = Callable[[RuleContext, _F], Iterable[Finding]]
 Detector: TypeAlias = tuple[str, _Detect[_T]]  # with its rule's name
 
-ON_FACT: dict[type[Fact], list[Detector[Subject]]] = {}
-ON_LAYOUT: list[Detector[Subject]] = []
+ON_FACT: dict[type[Fact], list[Detector[RuleContext]]] = {}
+ON_LAYOUT: list[Detector[RuleContext]] = []
 ON_STAGES: list[Detector[Sequence[Shader]]] = []
-ON_ALTERNATIVES: list[Detector[Sequence[Subject]]] = []
+ON_ALTERNATIVES: list[Detector[Sequence[RuleContext]]] = []
 
 PAGES = Path(__file__).with_name("pages")
 
@@ -52,8 +52,8 @@ def on_fact(kind: type[_F]) -> Callable[[_Word[_F]], _Word[_F]]:
     """Word each fact of this kind that an allocator recorded."""
 
     def register(word: _Word[_F]) -> _Word[_F]:
-        def detect(subject: Subject) -> Iterable[Finding]:
-            return (finding for fact in subject.facts_of(kind) for finding in word(subject, fact))
+        def detect(context: RuleContext) -> Iterable[Finding]:
+            return (finding for fact in context.facts_of(kind) for finding in word(context, fact))
 
         ON_FACT.setdefault(kind, []).append((_name(word.__module__), detect))
         return word
@@ -61,7 +61,7 @@ def on_fact(kind: type[_F]) -> Callable[[_Word[_F]], _Word[_F]]:
     return register
 
 
-def on_layout(detect: _Detect[Subject]) -> _Detect[Subject]:
+def on_layout(detect: _Detect[RuleContext]) -> _Detect[RuleContext]:
     """Look at every layout, on every keystroke: be quick when there is nothing to say."""
     return _register(ON_LAYOUT, detect)
 
@@ -71,7 +71,7 @@ def on_stages(detect: _Detect[Sequence[Shader]]) -> _Detect[Sequence[Shader]]:
     return _register(ON_STAGES, detect)
 
 
-def on_alternatives(detect: _Detect[Sequence[Subject]]) -> _Detect[Sequence[Subject]]:
+def on_alternatives(detect: _Detect[Sequence[RuleContext]]) -> _Detect[Sequence[RuleContext]]:
     """Look at two or more targets or variants of one shader."""
     return _register(ON_ALTERNATIVES, detect)
 

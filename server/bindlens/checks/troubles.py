@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from bindlens.checks.subject import Subject
+from bindlens.checks.context import RuleContext
 from bindlens.findings import Finding, Related, Severity
 from bindlens.source.expansion import TroubleKind
 
 
 def report_troubles(
-    subject: Subject, kind: TroubleKind, severity: Severity, advice: str
+    context: RuleContext, kind: TroubleKind, severity: Severity, advice: str
 ) -> Iterator[Finding]:
-    for trouble in subject.program.troubles:
+    for trouble in context.layout.troubles:
         if trouble.kind is kind:
             via = trouble.via if trouble.via != trouble.location else None
-            yield subject.report(
+            yield context.report(
                 trouble.location,
                 severity,
                 f"the layout is partial: it depends on {trouble.cause}; {advice}",
+                about=[trouble.name],
                 related=[Related(via, "reached from here")] if via else (),
             )

@@ -44,7 +44,7 @@ class Checker:
     def digest(self, report: Report) -> Checked:
         findings = findings_of(report)
         read = {*report.texts, *([report.path] if report.views else ())}
-        own = {report.path}.union(*(view.layout.program.texts for view in report.views))
+        own = {report.path}.union(*(view.analysis.texts for view in report.views))
         fixes = (fix for finding in findings for fix in finding.fixes if fix.safe)
         fixable = {edit.location.path for fix in fixes for edit in fix.edits}
         return Checked(

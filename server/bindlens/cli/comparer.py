@@ -206,7 +206,7 @@ def _unread(report: Report | None) -> frozenset[str]:
         f"the layout depends on {trouble.cause}"
         for view in report.views
         if view.command.checked
-        for trouble in view.layout.program.troubles
+        for trouble in view.layout.troubles
         if trouble.kind in _UNREAD_TEXT
     )
 
@@ -219,7 +219,7 @@ def _unknown_values(report: Report, version: _Version) -> set[tuple[str, str]]:
             if doubt.kind in _UNKNOWN_VALUES:
                 line = ""
                 if doubt.place:
-                    location = view.layout.program.locate(doubt.place)
+                    location = view.analysis.locate(doubt.place)
                     line = places.text(location.path).line(places.region(location).line - 1)
                 code = "".join(line.partition("//")[0].split())
                 found.add((f"the layout depends on {doubt.cause}", code))

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from bindlens.cli.findings_data import Record
 from bindlens.cli.markdown import literal, prose, table_row
 from bindlens.cli.terminal import Line, Styled, code, counted, relative, table
-from bindlens.workspace.changes import Cause, Change, Kind, Site, Sort
+from bindlens.layout.compare import Aspect
+from bindlens.layout.declaration import Site
+from bindlens.workspace.changes import Cause, Change, Kind
 
-_STYLES = {Kind.MOVED: "red", Kind.ADDED: "green", Kind.REMOVED: "yellow"}
+_STYLES = {Kind.MOVED: "red", Kind.CHANGED: "red", Kind.ADDED: "green", Kind.REMOVED: "yellow"}
 
 
 class _Step(NamedTuple):
@@ -25,7 +27,7 @@ class Entry:
     """What happened to one declaration."""
 
     kind: Kind
-    sort: Sort
+    aspect: Aspect
     name: str
     site: Site
     shaders: dict[_Step, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
@@ -33,18 +35,18 @@ class Entry:
 
 
 def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
-    entries: dict[tuple[int, Site, Sort, str], Entry] = {}
+    entries: dict[tuple[int, Site, Aspect, str], Entry] = {}
     edits: dict[tuple[Site | None, str], Cause] = {}  # one edit, by however many paths it is named
     for shader, changes in found.items():
         for change in changes:
             # A struct's member is one declaration, in however many buffers; a resource is not.
-            name = change.name if change.sort is Sort.SLOT else ""
-            key = list(Kind).index(change.kind), change.site, change.sort, name
+            name = change.name if change.aspect is Aspect.SLOT else ""
+            key = list(Kind).index(change.kind), change.site, change.aspect, name
             if key not in entries:
-                entries[key] = Entry(change.kind, change.sort, change.name, change.site)
+                entries[key] = Entry(change.kind, change.aspect, change.name, change.site)
             entries[key].shaders[_Step(change.target, change.before, change.after)][shader] = None
             for cause in change.causes:
-                edit = cause.site, cause.message.rpartition(".")[2]
+                edit = cause.site, cause.event
                 entries[key].causes[edits.setdefault(edit, cause)] = None
     return [entries[key] for key in sorted(entries)]
 
@@ -54,9 +56,14 @@ def text(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[Line]
         title = Styled(kind.capitalize(), f"bold {_STYLES[kind]}")
         if not causes:
             yield [title]
-        for at, (message, site) in enumerate(causes):
+        for at, cause in enumerate(causes):
+            site = cause.site
             start = ["  and "] if at else [title, " because "]
-            yield [*start, *code(message), Styled(f" ({_place(site)})" if site else "", "dim")]
+            yield [
+                *start,
+                *code(cause.message),
+                Styled(f" ({_place(site)})" if site else "", "dim"),
+            ]
         yield from table([row for entry in group for row in _text_rows(entry)])
         yield []
     yield [_summary(entries, revision, unsure)]
@@ -65,16 +72,14 @@ def text(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[Line]
 def markdown(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[Line]:
     yield [f"**{_summary(entries, literal(revision), unsure)}**"]
     for (kind, causes), group in _sections(entries).items():
-        reasons = " and ".join(
-            prose(message) + (f" ({literal(_place(site))})" if site else "")
-            for message, site in causes
-        )
-        yield from ([], [f"#### {kind.capitalize()}{' because ' * bool(causes)}{reasons}"], [])
+        because = f" because {' and '.join(map(_markdown_cause, causes))}" if causes else ""
+        yield from ([], [f"#### {kind.capitalize()}{because}"], [])
         yield ["| Name | Target | Before | After | In | Declared at |"]
         yield ["|---|---|---|---|---|---|"]
         for entry in group:
             for step, where in _commonest(entry, literal):
-                cells = (literal(entry.name), *(word or "" for word in step))
+                words = (prose(word or "") for word in (step.before, step.after))
+                cells = (literal(entry.name), step.target, *words)
                 yield table_row((*cells, where, literal(_place(entry.site))))
 
 
@@ -127,7 +132,7 @@ def _summary(entries: Sequence[Entry], revision: str, unsure: int) -> str:
 def _entry_record(entry: Entry) -> Record:
     return {
         "change": entry.kind,
-        "what": entry.sort,
+        "what": entry.aspect,
         "name": entry.name,
         **_site_record(entry.site),
         "values": [
@@ -135,14 +140,19 @@ def _entry_record(entry: Entry) -> Record:
             for step, shaders in entry.shaders.items()
         ],
         "causes": [
-            {"message": message, **(_site_record(site) if site else {})}
-            for message, site in entry.causes
+            {"message": cause.message, **(_site_record(cause.site) if cause.site else {})}
+            for cause in entry.causes
         ],
     }
 
 
 def _site_record(site: Site) -> Record:
     return {"file": _file(site.path), "line": site.line, "column": site.column}
+
+
+def _markdown_cause(cause: Cause) -> str:
+    words = f"{literal(cause.name)} {cause.event}" if cause.name else prose(cause.event)
+    return f"{words} ({literal(_place(cause.site))})" if cause.site else words
 
 
 def _place(site: Site) -> str:

@@ -1,23 +1,38 @@
 """A layout as the JSON that docs/command-line.md specifies."""
 
-from collections.abc import Iterator, Sequence
+import os
 
 from bindlens.cli.checker import findings_of
 from bindlens.cli.findings_data import Record, finding_record
 from bindlens.cli.places import Places
+from bindlens.cli.terminal import relative
 from bindlens.findings import Doubt
-from bindlens.layout.model import Binding, Layout, Member, Varying
+from bindlens.layout.apis import APIS
+from bindlens.layout.members import Visit
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Status, Varying
+from bindlens.layout.types import (
+    Length,
+    MatrixShape,
+)
 from bindlens.workspace import Report
+
+_USED = {Status.USED: True, Status.UNUSED: False, Status.UNDECIDED: None}
 
 
 def program(report: Report, places: Places) -> Record:
     """From the report on one run of a compiler."""
-    record = _layout(report.views[0].layout) if report.views else unread("an internal error")
+    record = (
+        _layout(report.views[0].analysis.resolved())
+        if report.views
+        else unread("an internal error")
+    )
     return record | {"diagnostics": [finding_record(one, places) for one in findings_of(report)]}
 
 
 def unread(cause: str) -> Record:
-    empty: Record = {key: [] for key in ("bindings", "offsets", "locations", "diagnostics")}
+    empty: Record = {
+        key: [] for key in ("entryPoints", "bindings", "offsets", "locations", "diagnostics")
+    }
     return {"certain": False, "doubts": [cause], **empty}
 
 
@@ -31,52 +46,85 @@ def _layout(layout: Layout) -> Record:
         "guessed": invocation.guessed,
         "certain": layout.certain,
         "doubts": [doubt.cause for doubt in layout.doubts],
-        "bindings": [_binding(binding) for binding in layout.bindings],
-        "offsets": [
-            offset
-            for buffer in layout.buffers
-            for offset in _offsets(buffer.name, 0, buffer.members)
+        "entryPoints": [
+            {"id": entry.id, "name": entry.name, "stage": entry.stage}
+            for entry in layout.entry_points
         ],
+        "bindings": [_binding(binding, layout) for binding in layout.bindings],
+        "offsets": [_offset(visit, buffer) for buffer in layout.buffers for visit in buffer.walk()],
         "locations": [
             _location(varying) for varying in layout.varyings if varying.index is not None
         ],
     }
 
 
-def _binding(binding: Binding) -> Record:
-    return {
+def _binding(binding: Binding, layout: Layout) -> Record:
+    path, line, column = layout.sites[layout.first_declaration(binding)]
+    buffer, count = layout.buffer_of(binding), binding.descriptors
+    users = (e.id for e in layout.entry_points if layout.statuses[binding, e] is not Status.UNUSED)
+    record: Record = {
+        "id": str(binding.id),
         "name": binding.name,
+        "role": binding.role,
+        "type": binding.type and binding.type.name,
         "kind": binding.kind,
         "space": binding.space,
         "index": None if binding.dropped else binding.index,
         "count": binding.count,
-        **({"unused": True} if binding.dropped else {}),
-        **_doubt(binding.doubt),
+        "file": relative(path).replace(os.sep, "/"),
+        "line": line,
+        "column": column,
+        "used": _USED[layout.statuses[binding, None]],
+        "entryPoints": list(users),
     }
+    if binding.dropped:
+        record["unused"] = True
+    if buffer:
+        record |= {"packing": buffer.packing, "size": buffer.size}
+        record |= {} if buffer.stride is None else {"stride": buffer.stride}
+    if binding.kind is Kind.BINDING and APIS[layout.invocation.target].has_descriptor_types:
+        record |= {"descriptor": binding.descriptor, "descriptors": _length(count)}
+    unsure_count = count if isinstance(count, Doubt) else None
+    return record | _doubt(binding.doubt or unsure_count or (buffer.doubt if buffer else None))
 
 
-def _offsets(prefix: str, base: int, members: Sequence[Member]) -> Iterator[Record]:
-    for member in members:
-        name, offset = f"{prefix}.{member.variable.name}", base + member.offset
-        stride = {} if member.stride is None else {"stride": member.stride}
-        yield {
-            "name": name,
-            "offset": offset,
-            "size": member.size,
-            **stride,
-            **_doubt(member.doubt),
-        }
-        yield from _offsets(name, offset, member.members)
+def _offset(visit: Visit, buffer: Buffer) -> Record:
+    member, type_ = visit.member, visit.member.type
+    record: Record = {
+        "name": ".".join((buffer.name, *(one.name for one in (*visit.parents, member)))),
+        "buffer": str(buffer.id),
+        "type": type_.name,
+        "offset": visit.offset,
+        "size": member.size,
+    }
+    if dimensions := type_.dimensions:
+        record["stride"] = type_.stride
+        record["dimensions"] = [
+            {"length": _length(d.length), "stride": d.stride} for d in dimensions
+        ]
+    if isinstance(matrix := type_.innermost.shape, MatrixShape):
+        record |= {"matrixStride": matrix.stride, "rowMajor": matrix.row_major}
+    if member.declaration.bits is not None:
+        record["bits"] = member.declaration.bits
+    doubts = (one.doubt for one in (member, *visit.parents))
+    return record | _doubt(next(filter(None, doubts), None))
 
 
 def _location(varying: Varying) -> Record:
     return {
         "name": varying.name,
+        "entryPoint": varying.entry.id,
+        "type": varying.type.name,
         "semantic": varying.semantic,
         "direction": varying.direction,
         "index": varying.index,
         **_doubt(varying.doubt),
     }
+
+
+def _length(length: Length) -> int | None:
+    """One that is in doubt is given as the least that it can be."""
+    return 1 if isinstance(length, Doubt) else length
 
 
 def _doubt(doubt: Doubt | None) -> Record:

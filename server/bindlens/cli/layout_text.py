@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from bindlens.analysis import Analysis
 from bindlens.cli.places import Places
 from bindlens.cli.terminal import (
     Cell,
@@ -18,10 +19,9 @@ from bindlens.cli.terminal import (
     some,
     table,
 )
-from bindlens.invocation import Compiler, Language
 from bindlens.layout import describe as words
-from bindlens.layout.model import Binding, Layout, Member, Role, Use
-from bindlens.program.types import Type, Variable, spell
+from bindlens.layout.declaration import Declaration, EntryPoint
+from bindlens.layout.model import Buffer, Layout, Role, Status
 from bindlens.workspace import Report, View
 
 _TYPE_WIDTH = 40
@@ -41,7 +41,7 @@ class _Row(NamedTuple):
     is_needed: bool = False  # shown wherever it is declared, if its target is checked
 
 
-_Rows = Callable[[Layout, str], Iterator[_Row]]
+_Rows = Callable[[Analysis, str], Iterator[_Row]]
 
 
 def describe(
@@ -64,7 +64,7 @@ def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     entries = [
         f"{entry.name} ({entry.stage})" if entry.stage else entry.name
         for view in views
-        for entry in view.layout.program.entry_points
+        for entry in view.layout.entry_points
     ]
     through = f" through {relative(report.includer)}" if report.includer else ""
     yield [Styled(relative(report.path), "bold"), through, f": {some(entries)}" if entries else ""]
@@ -100,7 +100,7 @@ def _table(
     """Its rows, the header first, and a note on those left out."""
     found: dict[Hashable, list[list[_Row]]] = defaultdict(lambda: [[] for _ in views])
     for column, view in enumerate(views):
-        for row in rows_of(view.layout, path):
+        for row in rows_of(view.analysis, path):
             found[row.key][column].append(row)
     rows: list[list[Cell]] = [[Styled(text, "bold") for text in (title, "Type", *_titles(views))]]
     for columns in found.values():
@@ -138,80 +138,78 @@ def _fitting(views: Sequence[View], rows: Sequence[Line]) -> list[int]:
     return columns
 
 
-def _resources(layout: Layout, path: str) -> Iterator[_Row]:
-    for binding in layout.bindings:
-        if binding.count == 0:  # slangc lists some slots that take no room
-            continue
+def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
+    layout = analysis.layout
+    for binding in layout.held_bindings:
         slot = words.slot(binding, layout.invocation.target)
-        style = _DOUBTFUL if binding.doubt else "green"
-        is_unused = _is_unused(binding, layout)
-        namespace = binding.root.namespace if binding.root else ()  # dxc's names lack it
+        is_unused = analysis.status(binding) is Status.UNUSED
+        buffer = layout.buffer_of(binding)
+        notes = (
+            "unused" if is_unused else "",
+            words.descriptor(binding, layout.invocation.target),
+            _size(buffer) if buffer else "",
+        )
+        text = f"{slot} ({', '.join(filter(None, notes))})" if any(notes) else slot
+        value = Styled(text, _DOUBTFUL if binding.doubt else "dim" if is_unused else "green")
+        is_declared = binding.type is not None and binding.role is Role.DECLARED
         yield _Row(
-            (namespace, binding.name, binding.role, binding.entry),
-            _name(binding, layout),
-            _type(binding.type, layout) if binding.role is Role.DECLARED else binding.role.value,
-            Styled(f"unused ({slot})", "dim") if is_unused else Styled(slot, style),
-            is_here=_is_in(path, binding.root, layout) or binding.root is None,
+            (binding.id, binding.role),
+            _name(binding.id.path, binding.entry, layout),
+            _type(binding.type.name) if binding.type and is_declared else binding.role.value,
+            value,
+            is_here=binding.root is None or _is_in(path, binding.root, analysis),
             is_needed=not is_unused,
         )
 
 
-def _is_unused(binding: Binding, layout: Layout) -> bool:
-    """Under dxc, the host need not bind it. Other compilers leave it in the layout."""
-    is_dxc = layout.invocation.compiler is Compiler.DXC
-    return binding.dropped or (is_dxc and layout.usage.of(binding) is Use.NO)
+def _size(buffer: Buffer) -> str:
+    if buffer.stride is None:
+        return f"{words.number(buffer.size, buffer.doubt)} bytes"
+    return f"stride {words.number(buffer.stride, buffer.doubt)}"
 
 
-def _name(binding: Binding, layout: Layout) -> str:
-    several = len(layout.program.entry_points) > 1
-    return f"{binding.entry}: {binding.name}" if binding.entry and several else binding.name
+def _name(name: str, entry: EntryPoint | None, layout: Layout) -> str:
+    return f"{entry.name}: {name}" if entry and len(layout.entry_points) > 1 else name
 
 
-def _offsets(layout: Layout, path: str) -> Iterator[_Row]:
-    for buffer in layout.buffers:
-        variables = [member.variable for member in buffer.members]
-        if buffer.variable and buffer.stride is None:
-            variables.append(buffer.variable)
-        is_here = any(_is_in(path, variable, layout) for variable in variables)
-        size = f"{buffer.size} bytes" if buffer.stride is None else f"stride {buffer.stride}"
-        value = Styled(f"{size}?", _DOUBTFUL) if buffer.doubt else Styled(size, "dim")
-        key = buffer.name, buffer.entry
-        if buffer.members:
-            yield _Row(key, buffer.name, _type(buffer.type, layout), value, is_here)
-            for row in _members(key, buffer.members, 0, 1, layout):
-                yield row._replace(is_here=is_here)
+def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
+    for buffer in analysis.layout.buffers:
+        if not buffer.members:
+            continue
+        declarations = [member.declaration for member in buffer.members]
+        if buffer.declaration and buffer.stride is None:
+            declarations.append(buffer.declaration)
+        is_here = any(_is_in(path, declaration, analysis) for declaration in declarations)
+        name = _name(buffer.id.path, buffer.entry, analysis.layout)
+        value = Styled(_size(buffer), _DOUBTFUL if buffer.doubt else "dim")
+        yield _Row(buffer.id, name, _type(buffer.type.name), value, is_here)
+        for member, parents, offset, _ in buffer.walk():
+            text = words.number(offset, member.doubt)
+            text += f", stride {member.type.stride}" if member.type.stride else ""
+            yield _Row(
+                (buffer.id, *(one.name for one in (*parents, member))),
+                "  " * (len(parents) + 1) + member.name,
+                _type(member.type.name),
+                Styled(text, _DOUBTFUL if member.doubt else "green"),
+                is_here,
+            )
 
 
-def _members(
-    key: Hashable, members: Sequence[Member], base: int, depth: int, layout: Layout
-) -> Iterator[_Row]:
-    for member in members:
-        variable, offset = member.variable, base + member.offset
-        text = f"{offset}{'?' * bool(member.doubt)}"
-        text += f", stride {member.stride}" if member.stride else ""
-        value = Styled(text, _DOUBTFUL if member.doubt else "green")
-        own = key, variable.name
-        yield _Row(own, "  " * depth + variable.name, _type(variable.type, layout), value)
-        yield from _members(own, member.members, offset, depth + 1, layout)
-
-
-def _varyings(layout: Layout, path: str) -> Iterator[_Row]:
-    several = len(layout.program.entry_points) > 1
-    for varying in layout.varyings:
+def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
+    for varying in analysis.layout.varyings:
         if varying.index is not None or varying.doubt:
             direction = varying.direction.removesuffix("put")
             yield _Row(
-                (varying.entry, varying.direction, varying.name),
-                f"{varying.entry}: " * several + f"{direction} {varying.name}",
-                _type(varying.type, layout)
-                + (f" : {varying.semantic}" if varying.semantic else ""),
+                (varying.entry.id, varying.direction, varying.name),
+                _name(f"{direction} {varying.name}", varying.entry, analysis.layout),
+                _type(varying.type.name) + (f" : {varying.semantic}" if varying.semantic else ""),
                 Styled(words.location(varying), _DOUBTFUL if varying.doubt else "green"),
             )
 
 
 def _doubts(views: Sequence[View], places: Places) -> Iterator[Line]:
     causes = {
-        doubt.cause: doubt.place and view.layout.program.locate(doubt.place)
+        doubt.cause: doubt.place and view.analysis.locate(doubt.place)
         for view in views
         for doubt in view.layout.doubts
     }
@@ -228,14 +226,11 @@ def _doubts(views: Sequence[View], places: Places) -> Iterator[Line]:
         yield []
 
 
-def _is_in(path: str, variable: Variable | None, layout: Layout) -> bool:
-    return variable is not None and layout.program.locate(variable.span).path == path
+def _is_in(path: str, declaration: Declaration, analysis: Analysis) -> bool:
+    return analysis.locate(declaration.span).path == path
 
 
-def _type(type_: Type | None, layout: Layout) -> str:
-    if type_ is None:
-        return ""
-    text = spell(type_, "glsl" if layout.program.language is Language.GLSL else "hlsl")
+def _type(text: str) -> str:
     return text if len(text) <= _TYPE_WIDTH else f"{text[: _TYPE_WIDTH - 3]}..."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
+from bindlens.analysis import Analysis
 from bindlens.compilers.options import Given
 from bindlens.compilers.unmodelled import doubt_options
 from bindlens.invocation import CommandError, Compiler, Invocation
@@ -24,7 +25,7 @@ class _Package(Protocol):
 
     def request(self, invocation: Invocation) -> Request: ...
 
-    def allocate(self, invocation: Invocation, program: Program) -> Layout: ...
+    def allocate(self, invocation: Invocation, program: Program) -> Analysis: ...
 
 
 _PROGRAMS = {
@@ -62,13 +63,13 @@ def known_flags(invocation: Invocation) -> list[str]:
     return _package(invocation.compiler).known_flags(invocation)
 
 
-def lay_out(invocation: Invocation, front_end: FrontEnd) -> Layout:
+def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     package = _package(invocation.compiler)
     program = front_end.build(package.request(invocation))
-    layout = package.allocate(invocation, program)
-    doubt_options(layout)
-    _doubt_what_was_not_read(layout)
-    return layout
+    analysis = package.allocate(invocation, program)
+    doubt_options(analysis.layout)
+    _doubt_what_was_not_read(analysis.layout)
+    return analysis
 
 
 def _package(compiler: Compiler) -> _Package:
@@ -78,7 +79,7 @@ def _package(compiler: Compiler) -> _Package:
 
 def _doubt_what_was_not_read(layout: Layout) -> None:
     """Text that could not be read may declare anything, and so move any automatic slot."""
-    doubts = [trouble.doubt for trouble in layout.program.troubles]
+    doubts = [trouble.doubt for trouble in layout.troubles]
     if doubts:
         layout.doubts[:0] = doubts
         for binding in layout.bindings:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Affects
-from bindlens.layout.model import Layout, Member, Why
+from bindlens.layout.model import Layout, Why
+from bindlens.layout.packing import doubted
 
 
 def doubt_options(layout: Layout) -> None:
@@ -25,13 +26,5 @@ def doubt_options(layout: Layout) -> None:
                 varying.doubt = varying.doubt or doubt
         if Affects.OFFSETS in affects:
             layout.buffers = [
-                replace(buffer, members=_doubted(buffer.members, doubt), doubt=doubt)
-                for buffer in layout.buffers
+                replace(buffer, type=doubted(buffer.type, doubt)) for buffer in layout.buffers
             ]
-
-
-def _doubted(members: tuple[Member, ...], doubt: Doubt) -> tuple[Member, ...]:
-    return tuple(
-        replace(member, members=_doubted(member.members, doubt), doubt=member.doubt or doubt)
-        for member in members
-    )

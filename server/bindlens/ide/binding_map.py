@@ -4,28 +4,32 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from bindlens import checks
+from bindlens.analysis import Analysis
 from bindlens.findings import Location, Severity
 from bindlens.ide import wording
 from bindlens.ide.builds import Build, builds
 from bindlens.ide.byte_map import Bytes, bytes_of
-from bindlens.ide.lookup import real
 from bindlens.invocation import Target
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Kind, Layout, Role, Varying
-from bindlens.layout.ranges import END
-from bindlens.program.resources import ResourceClass
-from bindlens.program.types import Variable
+from bindlens.layout.apis import APIS
+from bindlens.layout.declaration import Declaration, EntryPoint
+from bindlens.layout.model import (
+    REGISTERS,
+    UNNUMBERED,
+    Binding,
+    Kind,
+    Role,
+    Status,
+    Varying,
+)
+from bindlens.layout.ranges import END, overlaps
 from bindlens.workspace import Report, View
 
-_CATEGORIES = {
-    ResourceClass.CBV: "constant",
-    ResourceClass.SRV: "read",
-    ResourceClass.UAV: "write",
-    ResourceClass.SAMPLER: "sampler",
-}
+_CATEGORIES = {"b": "constant", "t": "read", "u": "write", "s": "sampler"}  # by register class
 _SIDES = {"input": "in ", "output": "out "}
 _SERIOUS = (Severity.ERROR, Severity.WARNING)
 _OVERLAP_RULES = ("binding-overlap", "location-overlap", "multiple-push-constants")
@@ -75,7 +79,7 @@ class _Claim(NamedTuple):
     start: int
     end: int
     occupant: Occupant
-    declarers: tuple[Variable | None, ...]
+    declarers: tuple[Declaration | None, ...]
 
 
 _Blame = Callable[[_Claim], bool]
@@ -91,7 +95,7 @@ def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
             tuple(dict.fromkeys(doubt.cause for doubt in view.layout.doubts)),
             _rows(view, report),
             tuple(
-                bytes_of(buffer, view.layout) for buffer in view.layout.buffers if buffer.members
+                bytes_of(buffer, view.analysis) for buffer in view.layout.buffers if buffer.members
             ),
         )
         for view in ordered
@@ -99,7 +103,7 @@ def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
 
 
 def _rows(view: View, report: Report) -> tuple[Row, ...]:
-    layout = view.layout
+    analysis = view.analysis
 
     @cache
     def faults() -> list[Location]:
@@ -110,73 +114,69 @@ def _rows(view: View, report: Report) -> tuple[Row, ...]:
             for finding in findings
             if finding.rule in _OVERLAP_RULES and finding.severity in _SERIOUS
         }
-        own = checks.check(layout) if shown and view.command.checked else []
+        own = checks.check(analysis) if shown and view.command.checked else []
         return [f.location for f in own if f.location in shown and f.severity in _SERIOUS]
 
     def is_blamed(claim: _Claim) -> bool:
-        extents = [layout.program.locate(v.declaration) for v in claim.declarers if v]
+        extents = [analysis.locate(v.extent) for v in claim.declarers if v]
         return any(
             at.path == path and start <= at.start <= end
             for path, start, end in extents
             for at in faults()
         )
 
-    return (*_slot_rows(layout, is_blamed), *_location_rows(layout, is_blamed))
+    return (*_slot_rows(analysis, is_blamed), *_location_rows(analysis, is_blamed))
 
 
-def _slot_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
+def _slot_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
+    layout = analysis.layout
     groups: dict[tuple[Kind, int], list[Binding]] = defaultdict(list)
-    for binding in real(layout.bindings):
-        if binding.index is not None or binding.kind in describe.UNNUMBERED:
+    for binding in layout.held_bindings:
+        if binding.index is not None or binding.kind in UNNUMBERED:
             groups[binding.kind, binding.space].append(binding)
     kinds = list(Kind)
     for kind, space in sorted(
         groups, key=lambda g: (not _has_spaces(g[0]), g[1], kinds.index(g[0]))
     ):
-        claims = [_slot_claim(binding, layout) for binding in groups[kind, space]]
-        letter = kind if kind in describe.REGISTERS else ""
+        claims = [_slot_claim(binding, analysis) for binding in groups[kind, space]]
+        letter = kind if kind in REGISTERS else ""
         yield Row(
             _title(kind, space, layout.invocation.target), kind, _cells(claims, letter, is_blamed)
         )
-    nowhere = [
-        b for b in real(layout.bindings) if b.index is None and b.kind not in describe.UNNUMBERED
-    ]
+    nowhere = [b for b in layout.held_bindings if b.index is None and b.kind not in UNNUMBERED]
     if nowhere:
-        occupants = (_slot_claim(binding, layout).occupant for binding in nowhere)
+        occupants = (_slot_claim(binding, analysis).occupant for binding in nowhere)
         yield Row(
             "no slot", "none", tuple(Cell(one.slot, None, 1, False, (one,)) for one in occupants)
         )
 
 
 def _has_spaces(kind: Kind) -> bool:
-    return kind in describe.REGISTERS or kind is Kind.BINDING
+    return kind in REGISTERS or kind is Kind.BINDING
 
 
 def _title(kind: Kind, space: int, target: Target) -> str:
     if not _has_spaces(kind):
         return kind.replace("_", " ") + "s"
-    return (
-        "registers" if target is Target.D3D11 and not space else describe.space_name(space, target)
-    )
+    api = APIS[target]
+    has_one_space = api.has_registers and not api.has_register_spaces
+    return "registers" if has_one_space and not space else describe.space_name(space, target)
 
 
-def _slot_claim(binding: Binding, layout: Layout) -> _Claim:
+def _slot_claim(binding: Binding, analysis: Analysis) -> _Claim:
+    layout = analysis.layout
     start = binding.index or 0
     end = END if binding.count is None else start + binding.count
-    if binding.kind in describe.UNNUMBERED:
+    if binding.kind in UNNUMBERED:
         slot = binding.kind.split("_")[0]
     elif binding.index is None:
         slot = "?" if binding.doubt else "none"
     else:
-        letter = binding.kind if binding.kind in describe.REGISTERS else ""
-        slot = _label(letter, start, end) + "?" * bool(binding.doubt)
-    variable = binding.variable
-    type_ = (
-        wording.declared_type(variable, layout)
-        if variable
-        else wording.HIDDEN_SLOTS.get(binding.role, "")
-    )
-    said = [wording.reason(binding, layout), *wording.caveats(binding, layout)]
+        letter = binding.kind if binding.kind in REGISTERS else ""
+        slot = _label(letter, start, end) + ("?" if binding.doubt else "")
+    type_ = binding.type.name if binding.type else wording.HIDDEN_SLOTS.get(binding.role, "")
+    said = [wording.reason(binding, analysis), *wording.caveats([binding], analysis)]
+    first = layout.first_declaration(binding)
     occupant = Occupant(
         wording.binding_name(binding),
         type_,
@@ -185,11 +185,11 @@ def _slot_claim(binding: Binding, layout: Layout) -> _Claim:
         " · ".join([describe.slot(binding, layout.invocation.target), *said]),
         automatic=binding.reason.automatic,
         hidden=binding.role is not Role.DECLARED,
-        unused=binding.dropped,
+        unused=analysis.status(binding) is Status.UNUSED,
         unsure=binding.doubt is not None,
-        location=_location(binding, layout),
+        location=analysis.locate(first.span) if first else None,
     )
-    return _Claim(start, end, occupant, (binding.root, variable))
+    return _Claim(start, end, occupant, (binding.root, binding.declaration))
 
 
 def _category(binding: Binding) -> str:
@@ -197,59 +197,45 @@ def _category(binding: Binding) -> str:
         return "constant"
     if binding.kind in (Kind.S, Kind.SAMPLER):
         return "sampler"
-    traits = describe.traits_of(binding)
+    traits = binding.traits
     return _CATEGORIES[traits.resource_class] if traits else "other"
 
 
-def _location(binding: Binding, layout: Layout) -> Location | None:
-    """A buffer that the compiler made up leads to its first member."""
-    variable = binding.variable
-    if variable is None:
-        own = (
-            b.members for b in layout.buffers if (b.name, b.entry) == (binding.name, binding.entry)
-        )
-        variable = next((members[0].variable for members in own if members), None)
-    return layout.program.locate(variable.span) if variable else None
-
-
-def _location_rows(layout: Layout, is_blamed: _Blame) -> Iterator[Row]:
-    groups: dict[tuple[str, str], list[_Claim]] = defaultdict(list)
-    for varying in layout.varyings:
+def _location_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
+    groups: dict[tuple[EntryPoint, str], list[_Claim]] = defaultdict(list)
+    for varying in analysis.layout.varyings:
         if varying.index is not None:
-            groups[varying.entry, varying.direction].append(_location_claim(varying, layout))
+            groups[varying.entry, varying.direction].append(_location_claim(varying, analysis))
     for (entry, direction), claims in groups.items():
-        yield Row(entry, direction, _cells(claims, _SIDES[direction], is_blamed))
+        yield Row(entry.name, direction, _cells(claims, _SIDES[direction], is_blamed))
 
 
-def _location_claim(varying: Varying, layout: Layout) -> _Claim:
+def _location_claim(varying: Varying, analysis: Analysis) -> _Claim:
     start = varying.index or 0
     end = start + max(varying.count, 1)
     occupant = Occupant(
         varying.name,
-        wording.type_name(varying.type, layout),
+        varying.type.name,
         "varying",
-        _label(_SIDES[varying.direction], start, end) + "?" * bool(varying.doubt),
+        _label(_SIDES[varying.direction], start, end) + ("?" if varying.doubt else ""),
         " · ".join(filter(None, (describe.location(varying), varying.semantic))),
         automatic=varying.reason.automatic,
         hidden=False,
         unused=False,
         unsure=varying.doubt is not None,
-        location=layout.program.locate(varying.variable.span),
+        location=analysis.locate(varying.declaration.span),
     )
-    return _Claim(start, end, occupant, (varying.variable,))
+    return _Claim(start, end, occupant, (varying.declaration,))
 
 
 def _cells(claims: list[_Claim], letter: str, is_blamed: _Blame) -> tuple[Cell, ...]:
     """Claims that overlap share a cell, and the slots between cells are cells too."""
-    clusters: list[list[_Claim]] = []
-    ends = [0]
-    for claim in sorted(claims, key=lambda claim: claim.start):
-        if clusters and claim.start < ends[-1]:
-            clusters[-1].append(claim)
-            ends[-1] = max(ends[-1], claim.end)
-        else:
-            clusters.append([claim])
-            ends.append(claim.end)
+    claims.sort(key=lambda claim: claim.start)
+    runs = ((claim.start, claim.end - claim.start, at) for at, claim in enumerate(claims))
+    joined = {later for _, later in overlaps(runs, partners=1)}
+    starts = [at for at in range(len(claims)) if at not in joined]
+    clusters = [claims[start:end] for start, end in pairwise([*starts, len(claims)])]
+    ends = [0, *(max(claim.end for claim in cluster) for cluster in clusters)]
     cells = []
     for cluster, free, end in zip(clusters, ends, ends[1:], strict=False):
         start, occupants = cluster[0].start, tuple(claim.occupant for claim in cluster)

@@ -1,13 +1,14 @@
 """A buffer's bytes as consecutive runs, each a value or padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Location
-from bindlens.ide import wording
-from bindlens.layout.model import Buffer, Layout, Member
-from bindlens.program.types import Array, Scalar, Type, Vector
+from bindlens.layout.members import walk
+from bindlens.layout.model import Buffer
+from bindlens.layout.types import ArrayShape, Member, TypeLayout
 
 _ELEMENTS = 4  # of an array that are drawn one by one
 _MAX_RUNS = 1000
@@ -33,8 +34,8 @@ class Bytes:
     location: Location | None
 
 
-def bytes_of(buffer: Buffer, layout: Layout) -> Bytes:
-    values = list(islice(_values(buffer.members, "", 0, layout), _MAX_RUNS))
+def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
+    values = list(islice(_values(buffer.type, "", 0, analysis), _MAX_RUNS))
     runs, end = [], 0
     for value in sorted(values, key=lambda run: run.offset):
         if value.offset > end and not value.unsure:
@@ -45,61 +46,40 @@ def bytes_of(buffer: Buffer, layout: Layout) -> Bytes:
     if total > end and not buffer.doubt:
         rest = Run(None if len(values) < _MAX_RUNS else "…", "", end, total - end)
         runs.append(rest)
-    location = layout.program.locate(buffer.variable.span) if buffer.variable else None
-    return Bytes(buffer.name, buffer.packing, buffer.size, buffer.stride, tuple(runs), location)
+    location = analysis.locate(buffer.declaration.span) if buffer.declaration else None
+    return Bytes(buffer.id.path, buffer.packing, buffer.size, buffer.stride, tuple(runs), location)
 
 
-def _values(members: Sequence[Member], path: str, base: int, layout: Layout) -> Iterator[Run]:
-    for member in members:
-        name, offset, type_ = (
-            path + member.variable.name,
-            base + member.offset,
-            member.variable.type,
-        )
-        if isinstance(type_, Array) and member.stride and not isinstance(type_.element, Array):
-            yield from _elements(member, type_, name, offset, layout)
-        elif member.members and not isinstance(type_, Array):
-            inner = path if member.variable.transparent else f"{name}."
-            yield from _values(member.members, inner, offset, layout)
-        else:
-            yield _value(member, name, type_, offset, member.size, layout)
+def _values(struct: TypeLayout, prefix: str, base: int, analysis: Analysis) -> Iterator[Run]:
+    for visit in walk(struct, enter=Member.is_struct):
+        member, type_ = visit.member, visit.member.type
+        name, offset = prefix + ".".join(visit.path), base + visit.offset
+        if isinstance(type_.shape, ArrayShape) and len(type_.dimensions) == 1:
+            yield from _elements(member, type_.shape, name, offset, analysis)
+        elif not (member.is_struct() and type_.members):
+            yield _value(member, name, type_.name, offset, type_.size, analysis)
 
 
 def _elements(
-    member: Member, array: Array, name: str, offset: int, layout: Layout
+    member: Member, array: ArrayShape, name: str, offset: int, analysis: Analysis
 ) -> Iterator[Run]:
     """The first elements one by one, to show their padding, and the rest as one run."""
-    stride, element = member.stride or 0, array.element
+    element, stride = array.element, array.stride
     length = array.length if isinstance(array.length, int) else 1
-    shown = length if length <= (2 if member.members else _ELEMENTS) else 1
+    shown = length if length <= (2 if element.members else _ELEMENTS) else 1
     for at in range(shown):
         start = offset + at * stride
-        if member.members:
-            yield from _values(member.members, f"{name}[{at}].", start, layout)
+        if element.members:
+            yield from _values(element, f"{name}[{at}].", start, analysis)
         else:
-            last = member.size - (length - 1) * stride if member.size else stride
-            yield _value(member, f"{name}[{at}]", element, start, _size(element, last), layout)
+            yield _value(member, f"{name}[{at}]", element.name, start, element.size, analysis)
     if shown < length:
-        yield _value(
-            member,
-            f"{name}[1-{length - 1}]",
-            element,
-            offset + stride,
-            member.size - stride,
-            layout,
-        )
+        rest = f"{name}[1-{length - 1}]"
+        yield _value(member, rest, element.name, offset + stride, member.size - stride, analysis)
 
 
-def _size(element: Type, at_most: int) -> int:
-    """A layout gives an array's stride, but not how much of it an element fills."""
-    scalar, count = (
-        (element.element, element.length) if isinstance(element, Vector) else (element, 1)
-    )
-    if isinstance(scalar, Scalar) and scalar.size >= 4:  # smaller ones may be stored more widely
-        return min(scalar.size * count, at_most)
-    return at_most
-
-
-def _value(member: Member, name: str, type_: Type, offset: int, size: int, layout: Layout) -> Run:
-    location = layout.program.locate(member.variable.span)
-    return Run(name, wording.type_name(type_, layout), offset, size, bool(member.doubt), location)
+def _value(
+    member: Member, name: str, type_: str, offset: int, size: int, analysis: Analysis
+) -> Run:
+    location = analysis.locate(member.declaration.span)
+    return Run(name, type_, offset, size, bool(member.doubt), location)

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from bindlens.checks.edits import BindingEditor, is_parameter_block
+from bindlens.analysis import Analysis
+from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Edit, Location
 from bindlens.ide.cursor import Cursor
-from bindlens.ide.lookup import global_variables
-from bindlens.invocation import Target
 from bindlens.layout import describe
+from bindlens.layout.apis import APIS
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Kind, Layout, Role
-from bindlens.program.types import Variable
+from bindlens.layout.reflect import declared
 from bindlens.workspace import View, Workspace
 
 _OFFERS = 3
@@ -73,44 +74,43 @@ def _without(opening: re.Match[str], cursor: Cursor) -> Edit:
 
 
 def _registers(views: Sequence[View], wanted: _Wanted) -> _Offers:
-    direct3d = [v for v in views if v.layout.invocation.target in (Target.D3D11, Target.D3D12)]
+    direct3d = [v for v in views if APIS[v.layout.invocation.target].has_registers]
     for view in (direct3d or views)[:1]:
         layout = view.layout
-        variable = _declaration(layout, wanted.at, before=True)
+        variable = _declaration(view.analysis, wanted.at, before=True)
         held = _held(layout, variable)
-        if variable and (wanted.is_space or is_parameter_block(variable)):
+        if variable and (wanted.is_space or variable.is_parameter_block):
             yield from ((f"space{n}", detail) for n, detail in _spaces(layout, variable))
             return
-        classes = {
-            traits.resource_class: b for b in reversed(held) if (traits := describe.traits_of(b))
-        }
+        classes = {traits.resource_class: b for b in reversed(held) if (traits := b.traits)}
         for letter, first in reversed(classes.items()):
             kinds = [b.kind for b in held if b.name == first.name]
             kind = Kind(letter) if Kind(letter) in kinds else first.kind
             shift = _shift(layout, letter, wanted.space or 0)
-            for index, detail in _free(layout, held, kind, wanted.space or 0, shift):
+            for index, detail in _free(view.analysis, held, kind, wanted.space or 0, shift):
                 yield f"{letter}{index - shift}", detail
 
 
 def _bindings(views: Sequence[View], wanted: _Wanted) -> _Offers:
-    numbered = (Target.VULKAN, Target.WEBGPU)
-    for view in [view for view in views if view.layout.invocation.target in numbered][:1]:
+    for view in [view for view in views if APIS[view.layout.invocation.target].has_sets][:1]:
         layout = view.layout
-        variable = _declaration(layout, wanted.at, before=False)
+        variable = _declaration(view.analysis, wanted.at, before=False)
         held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
         if wanted.is_space:
             yield from ((str(number), detail) for number, detail in _spaces(layout, variable))
             return
         qualified = variable and variable.annotations.qualifier("binding") and held
         space = held[0].space if qualified else wanted.space or 0
-        yield from ((str(n), detail) for n, detail in _free(layout, held, Kind.BINDING, space, 0))
+        yield from (
+            (str(n), detail) for n, detail in _free(view.analysis, held, Kind.BINDING, space, 0)
+        )
 
 
-def _declaration(layout: Layout, at: Location, *, before: bool) -> Variable | None:
+def _declaration(analysis: Analysis, at: Location, *, before: bool) -> Declaration | None:
     """The global whose name is nearest on that side, with no other statement between."""
-    program = layout.program
+    program = analysis.program
     text = program.texts.get(at.path)
-    located = [(program.locate(v.span), v) for v in global_variables(program)]
+    located = [(program.locate(v.span), declared(v)) for v in program.globals]
     sides = [
         (min(name.start, at.start), max(name.start, at.start), variable)
         for name, variable in located
@@ -123,14 +123,14 @@ def _declaration(layout: Layout, at: Location, *, before: bool) -> Variable | No
     return None if ends else variable
 
 
-def _held(layout: Layout, variable: Variable | None) -> list[Binding]:
+def _held(layout: Layout, variable: Declaration | None) -> list[Binding]:
     return [binding for binding in layout.bindings if variable and binding.root is variable]
 
 
 def _shift(layout: Layout, letter: str, space: int) -> int:
     """What a flag adds to registers of this class, as its other resources show."""
     for binding in layout.bindings:
-        traits = describe.traits_of(binding)
+        traits = binding.traits
         if (
             binding.reason.shift
             and binding.space == space
@@ -142,24 +142,24 @@ def _shift(layout: Layout, letter: str, space: int) -> int:
 
 
 def _free(
-    layout: Layout, held: Sequence[Binding], kind: Kind, space: int, lowest: int
+    analysis: Analysis, held: Sequence[Binding], kind: Kind, space: int, lowest: int
 ) -> Iterator[tuple[int, str]]:
     counts = [binding.count for binding in held if binding.kind is kind]
     count = None if None in counts else sum(filter(None, counts)) or 1
-    without = held[0].root if held else None
-    free = BindingEditor(layout).free_slots(kind, space, count, without)
+    without, target = held[0].root if held else None, analysis.layout.invocation.target
+    free = BindingEditor(analysis).free_slots(kind, space, count, without)
     for index in islice((index for index in free if index >= lowest), _OFFERS):
         yield (
             index,
-            f"free: {describe.slot_at(kind, space, index, count, layout.invocation.target)}",
+            f"free: {describe.slot_at(kind, space, index, count, target)}",
         )
 
 
-def _spaces(layout: Layout, variable: Variable | None) -> Iterator[tuple[int, str]]:
+def _spaces(layout: Layout, variable: Declaration | None) -> Iterator[tuple[int, str]]:
     """Those in use, unless it needs one to itself; then the first that is free."""
     used = {
         b.space for b in layout.bindings if b.root is not variable or b.role is not Role.DECLARED
     }
-    if not (variable and is_parameter_block(variable)):
+    if not (variable and variable.is_parameter_block):
         yield from ((space, "in use") for space in sorted(used)[:8])
     yield next(space for space in range(len(used) + 1) if space not in used), "free"

@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Location
-from bindlens.ide import members, wording
-from bindlens.ide.lookup import real
+from bindlens.ide import wording
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Layout, Member, Role, Varying, Why
-from bindlens.program.types import Variable
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.model import Binding, Buffer, Role, Varying, Why
+from bindlens.layout.types import (
+    Member,
+)
 
 
 class HintKind(StrEnum):
@@ -24,77 +27,78 @@ class Hint(NamedTuple):
     label: str
 
 
-_Labels = Iterator[tuple[Variable, str]]
+_Labels = Iterator[tuple[Declaration, str]]
 _MAX_ALTERNATIVES = 3
 
 
-def hints(layout: Layout, within: Location, kinds: Collection[HintKind]) -> list[Hint]:
+def hints(analysis: Analysis, within: Location, kinds: Collection[HintKind]) -> list[Hint]:
     found: dict[int, dict[str, None]] = defaultdict(dict)
     for kind in HintKind:
-        for variable, label in _LABELLERS[kind](layout) if kind in kinds else ():
-            path, _, end = layout.program.locate(variable.declaration)
+        for declaration, label in _LABELLERS[kind](analysis) if kind in kinds else ():
+            path, _, end = analysis.locate(declaration.extent)
             if path == within.path and within.start <= end <= within.end:
-                end += layout.program.texts[path].content.startswith(";", end)
+                end += analysis.texts[path].content.startswith(";", end)
                 found[end][label] = None
     # A macro may declare many things, and a struct may be packed in several ways.
     return [Hint(at, _joined(list(labels))) for at, labels in sorted(found.items())]
 
 
 def _joined(labels: Sequence[str]) -> str:
-    return " | ".join(labels[:_MAX_ALTERNATIVES]) + " | …" * (len(labels) > _MAX_ALTERNATIVES)
+    shown = labels[:_MAX_ALTERNATIVES]
+    return " | ".join(shown if shown == labels else [*shown, "…"])
 
 
-def _slots(layout: Layout) -> _Labels:
-    held: dict[Variable, list[Binding]] = defaultdict(list)
-    fields: dict[tuple[Variable, str], list[Binding]] = defaultdict(list)
-    for binding in real(layout.bindings):
+def _slots(analysis: Analysis) -> _Labels:
+    held: dict[Declaration, list[Binding]] = defaultdict(list)
+    fields: dict[tuple[Declaration, str], list[Binding]] = defaultdict(list)
+    for binding in analysis.layout.held_bindings:
         if binding.root and binding.role in (Role.DECLARED, Role.COUNTER):
             held[binding.root].append(binding)
             if (
-                binding.variable
-                and binding.variable is not binding.root
+                binding.declaration
+                and binding.declaration is not binding.root
                 and binding.index is not None
             ):
-                fields[binding.variable, binding.name].append(binding)
-    for variable, bindings in (*held.items(), *((v, own) for (v, _), own in fields.items())):
+                fields[binding.declaration, binding.name].append(binding)
+    for declaration, bindings in (*held.items(), *((v, own) for (v, _), own in fields.items())):
         if not _is_as_written(bindings):
-            yield variable, wording.summary(bindings, layout.invocation.target)
-        elif bindings[0].dropped:
-            yield variable, "unused"
+            yield declaration, wording.summary(bindings, analysis)
+        elif wording.is_unused(bindings, analysis):
+            yield declaration, "unused"
 
 
 def _is_as_written(bindings: Sequence[Binding]) -> bool:
     first = bindings[0]
     if len(bindings) > 1 or first.doubt or first.reason.shift:
         return False
-    return first.reason.why is Why.EXPLICIT and first.variable is first.root
+    return first.reason.why is Why.EXPLICIT and first.declaration is first.root
 
 
-def _offsets(layout: Layout) -> _Labels:
+def _offsets(analysis: Analysis) -> _Labels:
     seen: set[int] = set()
 
-    def labels(own: Sequence[Member], end: int, lead: str) -> _Labels:
-        if id(own) not in seen:
-            seen.add(id(own))
-            for member, padding in members.with_padding(own, end):
-                label = f"{lead}offset {member.offset}{'?' * bool(member.doubt)}"
-                if not member.variable.transparent:
-                    yield member.variable, f"{label}, padding {padding}" if padding else label
-                yield from labels(member.members, member.stride or member.size, "")
+    def is_new(holder: Buffer | Member) -> bool:
+        """Buffers and members of one struct type share their members."""
+        is_seen = id(holder.type.members) in seen
+        seen.add(id(holder.type.members))
+        return not is_seen
 
-    for buffer in layout.buffers:
-        lead = "" if buffer.variable else f"{buffer.name} "
-        yield from labels(buffer.members, buffer.stride or buffer.size, lead)
+    for buffer in filter(is_new, analysis.layout.buffers):
+        for member, parents, _, padding in buffer.walk(enter=is_new):
+            lead = "" if buffer.declaration or parents else f"{buffer.name} "
+            label = f"{lead}offset {describe.number(member.offset, member.doubt)}"
+            if not member.declaration.transparent:
+                yield member.declaration, f"{label}, padding {padding}" if padding else label
 
 
-def _locations(layout: Layout) -> _Labels:
-    for varying in layout.varyings:
+def _locations(analysis: Analysis) -> _Labels:
+    for varying in analysis.layout.varyings:
         if varying.index is not None and not _is_located_as_written(varying):
-            yield varying.variable, describe.location(varying)
+            yield varying.declaration, describe.location(varying)
 
 
 def _is_located_as_written(varying: Varying) -> bool:
-    written = varying.variable.annotations
+    written = varying.declaration.annotations
     if written.semantic and written.semantic.name == "SV_TARGET":
         return written.semantic.index == varying.index
     annotation = written.qualifier("location") or written.attribute("vk::location")

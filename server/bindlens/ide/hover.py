@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from bindlens.checks.edits import is_parameter_block
+from bindlens.analysis import Analysis
 from bindlens.findings import Location
 from bindlens.ide import members, tables, wording
 from bindlens.ide.cursor import Cursor
-from bindlens.ide.lookup import Reference, fields_within, subject_at
+from bindlens.ide.lookup import Reference, named_at
 from bindlens.ide.page import Page
-from bindlens.invocation import Language, Stage
+from bindlens.invocation import Stage
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Buffer, Kind, Layout, Role, Use
-from bindlens.layout.root_signature import root_signatures
+from bindlens.layout.apis import DIALECTS
+from bindlens.layout.members import Visit
+from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role
+from bindlens.layout.reflect import declared, entry_point, type_of
 from bindlens.program.model import EntryPoint
-from bindlens.program.types import Block, Resource, Struct, innermost
+from bindlens.program.types import Struct, fields_within, innermost, spell
 from bindlens.workspace import View
 
 _T = TypeVar("_T")
@@ -32,13 +34,13 @@ class Hover(NamedTuple):
 
 
 def hover(views: Sequence[View], cursor: Cursor, includer: str | None = None) -> Hover | None:
-    seen = [(view, subject_at(view.layout, cursor)) for view in views]
+    seen = [(view, named_at(view.analysis.program, cursor)) for view in views]
     page, location = Page(), cursor.word
     if references := [(view, s) for view, s in seen if isinstance(s, Reference)]:
         _variable(page, references)
         view, first = references[0]
         if first.annotation:
-            location = view.layout.program.locate(first.annotation)
+            location = view.analysis.locate(first.annotation)
     elif structs := [(view, s) for view, s in seen if isinstance(s, Struct)]:
         _struct(page, structs)
     elif entries := [(view, s) for view, s in seen if isinstance(s, EntryPoint)]:
@@ -55,62 +57,51 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     variable = reference.variable
     held = [(view, reference.bindings(view.layout)) for view, reference in seen]
     paths = {
-        binding.name for _, bindings in held for binding in bindings if binding.variable is variable
+        binding.id.path
+        for view, own in seen
+        for binding in own.bindings(view.layout)
+        if binding.declaration is own.declaration
     }
     name = paths.pop() if len(paths) == 1 else ".".join(reference.chain) or variable.name
     if name == variable.name:
         name = "::".join((*variable.namespace, name))
-    title = wording.declaration(wording.declared_type(variable, view.layout), name)
-    type_ = innermost(variable.type)
-    is_glsl = view.layout.program.language is Language.GLSL  # which has no SRV or UAV
-    if isinstance(type_, Resource | Block) and not (is_glsl or is_parameter_block(variable)):
+    type_ = type_of(variable, view.layout.language)
+    title = wording.declaration(type_.name, type_.element, name)
+    has_views = DIALECTS[view.layout.language].has_views
+    if type_.traits and has_views and not reference.declaration.is_parameter_block:
         title += f"  // {describe.resource(type_.traits)}"
     _title(page, view, title)
     if any(bindings for _, bindings in held):
         page.table(tables.slots(held))
-        _remarks(page, [(view, [*_reasons(view.layout, bindings)]) for view, bindings in held])
+        _remarks(page, [(view, [*_reasons(view.analysis, bindings)]) for view, bindings in held])
     if reference.annotation:
-        _remarks(page, [(view, _unheeded(r, view.layout)) for view, r in seen])
+        _remarks(page, [(view, _without_effect(r, view.analysis)) for view, r in seen])
     tables.add_bytes(page, [(view, _contents(r, view.layout)) for view, r in seen])
-    if not isinstance(type_, Resource | Block):
+    if type_.traits is None:
         _member(page, seen)
-        page.table(tables.varyings([(view, r.varyings(view.layout)) for view, r in seen]))
+        page.table(tables.varyings([(view, r.varyings(view.analysis)) for view, r in seen]))
 
 
-def _reasons(layout: Layout, bindings: Sequence[Binding]) -> Iterator[str]:
+def _reasons(analysis: Analysis, bindings: Sequence[Binding]) -> Iterator[str]:
     """Of one resource, all that is known; of many, what holds for the first, and the doubts."""
     alone = len({binding.name for binding in bindings}) == 1
     for binding in bindings if alone else bindings[:1]:
         lead = "its counter: " if binding.role is Role.COUNTER else ""
-        if not (binding.kind in describe.UNNUMBERED and binding.reason.automatic):
-            yield lead + wording.reason(binding, layout)
-    dropped = all(binding.dropped for binding in bindings)
-    for binding in bindings:
-        yield from wording.caveats(binding, layout)[binding.dropped and not dropped :]
-    if not dropped and all(_is_never_named(binding, layout) for binding in bindings):
-        yield f"unused by {_entry_points(layout)}"
-    coverages = root_signatures(layout) if alone else ()
+        if not (binding.kind in UNNUMBERED and binding.reason.automatic):
+            yield lead + wording.reason(binding, analysis)
+    if bindings:
+        yield from wording.caveats(bindings, analysis)
+    coverages = analysis.root_signatures if alone else ()
     for coverage in coverages:
         entry = f" of `{coverage.entry.name}`" if coverage.entry and len(coverages) > 1 else ""
         for binding in bindings:
             if served := coverage.served.get(binding):
-                yield f"root signature{entry}: {wording.supply(served, binding)}"
+                yield f"root signature{entry}: {served.describe(binding)}"
 
 
-def _is_never_named(binding: Binding, layout: Layout) -> bool:
-    """A constant also serves outside code, as an array's length or the size of a group."""
-    return binding.kind is not Kind.CONSTANT_ID and layout.usage.mentions(binding) is Use.NO
-
-
-def _entry_points(layout: Layout) -> str:
-    """Those of this build. The file may have others, and a header other includers."""
-    names = [f"`{entry.name}`" for entry in layout.program.entry_points]
-    return " and ".join(names) if 1 <= len(names) <= 2 else "all that this build compiles"
-
-
-def _unheeded(reference: Reference, layout: Layout) -> list[str]:
+def _without_effect(reference: Reference, analysis: Analysis) -> list[str]:
     """For an annotation that places resources, the targets on which it does not."""
-    bindings, written = reference.bindings(layout), reference.variable.annotations
+    bindings, written = reference.bindings(analysis.layout), reference.variable.annotations
     placing = [register.span for register in written.registers]
     placing += [one.span for one in written.attributes if one.name == "vk::binding"]
     if reference.annotation not in placing or reference.annotation is None:
@@ -120,31 +111,33 @@ def _unheeded(reference: Reference, layout: Layout) -> list[str]:
     # `register(space1)` chooses the space, and leaves the number automatic.
     if any(binding.reason.automatic and binding.space for binding in bindings):
         return []
-    return [f"`{wording.written(reference.annotation, layout)}` has no effect"]
+    return [f"`{analysis.written(reference.annotation)}` has no effect"]
 
 
 def _contents(reference: Reference, layout: Layout) -> list[Buffer]:
     variable = reference.variable
-    own = [b for b in layout.buffers if b.variable is variable and reference.is_on(b.name)]
+    own = [
+        b for b in layout.buffers if b.declaration is reference.declaration and reference.reaches(b)
+    ]
     if own or not isinstance(innermost(variable.type), Struct):
         return own[:1]
     places = islice(_places(reference, layout), 1)
-    return [members.as_buffer(placed.member, buffer.packing) for buffer, placed in places]
+    return [members.as_buffer(visit.member, buffer.packing) for buffer, visit in places]
 
 
-def _places(reference: Reference, layout: Layout) -> Iterator[tuple[Buffer, members.Placed]]:
+def _places(reference: Reference, layout: Layout) -> Iterator[tuple[Buffer, Visit]]:
     for buffer in layout.buffers if reference.chain else members.distinct_buffers(layout):
-        for placed in members.walk(buffer):
-            if placed.member.variable is reference.variable and reference.is_on(
-                ".".join((buffer.name, *placed.path))
+        for visit in buffer.walk() if reference.is_within(buffer) else ():
+            if visit.member.declaration is reference.declaration and reference.is_on(
+                ".".join((buffer.name, *visit.path))
             ):
-                yield buffer, placed
+                yield buffer, visit
 
 
 def _member(page: Page, seen: _Seen[Reference]) -> None:
     places = [(view, [*islice(_places(r, view.layout), _MAX_PLACES)]) for view, r in seen]
     page.table([row for view, found in places for row in tables.offsets(view, found)])
-    doubts = [(view, [placed.member.doubt for _, placed in found]) for view, found in places]
+    doubts = [(view, [visit.member.doubt for _, visit in found]) for view, found in places]
     _remarks(
         page, [(view, [f"depends on {d.cause}" for d in found if d]) for view, found in doubts]
     )
@@ -155,51 +148,58 @@ def _struct(page: Page, seen: _Seen[Struct]) -> None:
     packed = [(view, members.buffers_of(struct, view.layout)) for view, struct in seen]
     varyings = []
     for view, struct in seen:
-        fields = {*struct.fields, *fields_within(struct.fields)}
-        varyings.append((view, [v for v in view.layout.varyings if v.variable in fields]))
+        fields = set(map(declared, (*struct.fields, *fields_within(struct.fields))))
+        varyings.append((view, [v for v in view.layout.varyings if v.declaration in fields]))
     if any(found for _, found in (*packed, *varyings)):
         tables.add_bytes(page, packed)
         page.table(tables.varyings(varyings))
-    elif tables.add_bytes(page, [(view, view.layout.pack(struct)) for view, struct in seen]):
+    elif tables.add_bytes(page, [(view, view.analysis.pack(struct)) for view, struct in seen]):
         page.prose("no buffer holds it: this is how constant and structured buffers would")
 
 
 def _entry_point(page: Page, seen: _Seen[EntryPoint]) -> None:
     view, entry = seen[0]
-    _title(page, view, f"{wording.type_name(entry.result.type, view.layout)} {entry.name}()")
+    _title(
+        page,
+        view,
+        f"{spell(entry.result.type, DIALECTS[view.layout.language].spelling)} {entry.name}()",
+    )
     page.prose(
         f"entry point of the {entry.stage} stage"
         if entry.stage
         else "entry point of an unknown stage"
     )
-    varyings = [(view, [v for v in view.layout.varyings if v.entry == e.name]) for view, e in seen]
+    varyings = [
+        (view, [v for v in view.layout.varyings if v.entry == entry_point(e)]) for view, e in seen
+    ]
     page.table(tables.varyings(varyings))
-    if entry.stage is Stage.FRAGMENT and (cause := next(_per_sample(entry, view.layout), None)):
+    if entry.stage is Stage.FRAGMENT and (cause := next(_per_sample(entry, view.analysis), None)):
         page.prose(f"runs once per sample, because of {cause}")
 
 
-def _per_sample(entry: EntryPoint, layout: Layout) -> Iterator[str]:
+def _per_sample(entry: EntryPoint, analysis: Analysis) -> Iterator[str]:
     inputs = [
         parameter
         for parameter in entry.parameters
         if parameter.modifiers.isdisjoint(("out", "uniform"))
     ]
-    inputs += [
-        v.variable for v in layout.varyings if (v.entry, v.direction) == (entry.name, "input")
-    ]
-    for variable in (*inputs, *fields_within(inputs)):
+    side = entry_point(entry), Direction.INPUT
+    varyings = [v.declaration for v in analysis.layout.varyings if (v.entry, v.direction) == side]
+    for variable in (*map(declared, (*inputs, *fields_within(inputs))), *varyings):
         semantic = variable.annotations.semantic
         if "sample" in variable.modifiers:
             yield f"`sample` on `{variable.name}`"
         elif semantic and semantic.name in _PER_SAMPLE_SEMANTICS:
             yield f"`{variable.name} : {semantic.text}`"
     yield from (
-        f"`{name}`" for name in _PER_SAMPLE_BUILT_INS if name in (entry.function.body or "")
+        f"`{name}`"
+        for name in _PER_SAMPLE_BUILT_INS
+        if analysis.search.spells(name, entry.function)
     )
 
 
 def _title(page: Page, view: View, text: str) -> None:
-    page.code("glsl" if view.layout.program.language is Language.GLSL else "hlsl", text)
+    page.code(DIALECTS[view.layout.language].spelling, text)
 
 
 def _remarks(page: Page, said: _Seen[Sequence[str]]) -> None:

@@ -1,15 +1,18 @@
 """From the cursor to what it names in one layout. Only declarations of that name are located."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Span
 from bindlens.ide.cursor import Cursor
-from bindlens.layout.model import Binding, Layout, Varying
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.model import Binding, Buffer, Layout, Varying
+from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import EntryPoint, Program
-from bindlens.program.types import Block, Resource, Struct, Type, Variable, all_fields, innermost
+from bindlens.program.types import Struct, Variable, all_fields, fields_within, struct_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,11 @@ class Reference:
     variable: Variable
     chain: tuple[str, ...] = ()  # the names of a use, as in `material.albedo`
     annotation: Span | None = None  # if the cursor is on a `register(...)` or the like
+    root: Variable | None = None  # the global or parameter that the chain starts with
+
+    @property
+    def declaration(self) -> Declaration:
+        return declared(self.variable)
 
     def is_on(self, path: str) -> bool:
         """Whether the path of a binding, member or varying leads through it."""
@@ -27,33 +35,46 @@ class Reference:
 
     def bindings(self, layout: Layout) -> list[Binding]:
         """Its own, and those of all that it holds."""
-        variable = self.variable
-        held = [binding for binding in layout.bindings if binding.root is variable]
-        if not held:
-            inside = {variable, *fields_within([variable])}
-            held = [b for b in layout.bindings if b.variable in inside and self.is_on(b.name)]
-        return real(held)
+        own, bindings = self.declaration, layout.held_bindings
+        if held := [binding for binding in bindings if binding.root is own]:
+            return held
+        inside = self._inside()
+        return [b for b in bindings if b.declaration in inside and self.reaches(b)]
 
-    def varyings(self, layout: Layout) -> list[Varying]:
-        inside = {self.variable, *fields_within([self.variable])}
+    def reaches(self, holder: Binding | Buffer) -> bool:
+        """Whether it names this resource, and not a namesake in another namespace."""
+        return self.is_within(holder) and self.is_on(holder.name)
+
+    def is_within(self, holder: Binding | Buffer) -> bool:
+        """False if the chain starts with another global or parameter than the one that holds it."""
+        if self.root is None or holder.root is None or holder.root.transparent:
+            return True
+        return holder.root is declared(self.root)
+
+    def _inside(self) -> set[Declaration]:
+        return set(map(declared, (self.variable, *fields_within([self.variable]))))
+
+    def varyings(self, analysis: Analysis) -> list[Varying]:
+        inside, layout = self._inside(), analysis.layout
         # A parameter's name is only unique within its entry point.
-        entries = [e.name for e in layout.program.entry_points if self.variable in e.parameters]
+        entries = [
+            entry_point(e) for e in analysis.program.entry_points if self.variable in e.parameters
+        ]
         return [
             varying
             for varying in layout.varyings
-            if varying.variable in inside
+            if varying.declaration in inside
             and self.is_on(varying.name)
             and (not entries or varying.entry in entries)
         ]
 
 
-Subject = Reference | Struct | EntryPoint
+Hovered = Reference | Struct | EntryPoint
 _SEPARATOR = re.compile(r"(?:\[\d*\])*\.|::")
 _T = TypeVar("_T")
 
 
-def subject_at(layout: Layout, cursor: Cursor) -> Subject | None:
-    program = layout.program
+def named_at(program: Program, cursor: Cursor) -> Hovered | None:
     for variable in _named(program, cursor, {cursor.name}):
         if cursor.touches(program.locate(variable.span)):
             return Reference(variable)
@@ -62,41 +83,13 @@ def subject_at(layout: Layout, cursor: Cursor) -> Subject | None:
     return _annotated(program, cursor) or (_used(program, cursor) if cursor.name else None)
 
 
-def real(bindings: Iterable[Binding]) -> list[Binding]:
-    """Without the empty runs that a compiler's reflection may list."""
-    return [binding for binding in bindings if binding.count != 0]
-
-
-def struct_of(type_: Type | None) -> Struct | None:
-    """The struct that a type is, or holds as an array, block or structured buffer."""
-    while isinstance(type_ := type_ and innermost(type_), Block | Resource):
-        type_ = type_.element
-    return type_ if isinstance(type_, Struct) else None
-
-
-def fields_within(variables: Iterable[Variable]) -> Iterator[Variable]:
-    """The fields of every struct that these hold at any depth, once each."""
-    waiting, seen = list(variables), set()
-    while waiting:
-        struct = struct_of(waiting.pop().type)
-        if struct and struct not in seen:
-            seen.add(struct)
-            fields = all_fields(struct)
-            waiting += fields
-            yield from fields
-
-
-def global_variables(program: Program) -> list[Variable]:
-    return [variable for module in program.modules for variable in module.variables]
-
-
 def _parameters(program: Program) -> list[Variable]:
     return [parameter for entry in program.entry_points for parameter in entry.parameters]
 
 
 def _named(program: Program, cursor: Cursor, names: Collection[str]) -> Iterator[Variable]:
     """Variables of these names, the cheapest to find first."""
-    tops = global_variables(program) + _parameters(program)
+    tops = program.globals + _parameters(program)
     yield from [variable for variable in tops if variable.name in names]
     tops += [entry.result for entry in program.entry_points]
     yield from (field for field in fields_within(tops) if field.name in names)
@@ -114,7 +107,7 @@ def _annotated(program: Program, cursor: Cursor) -> Reference | None:
     return None
 
 
-def _used(program: Program, cursor: Cursor) -> Subject | None:
+def _used(program: Program, cursor: Cursor) -> Hovered | None:
     chain = cursor.chain
     if not chain[0]:
         return None
@@ -126,14 +119,14 @@ def _used(program: Program, cursor: Cursor) -> Subject | None:
         starts, chain = found
     else:
         return None if cursor.is_member else _function_or_type(program, cursor.name)
-    variable = _only(starts)
+    variable = root = _only(starts)
     for name in chain[1:]:
         struct = variable and struct_of(variable.type)
         variable = _only([f for f in all_fields(struct) if f.name == name]) if struct else None
-    return Reference(variable, chain) if variable else None
+    return Reference(variable, chain, root=root) if variable else None
 
 
-def _function_or_type(program: Program, name: str) -> Subject | None:
+def _function_or_type(program: Program, name: str) -> Hovered | None:
     entries = [entry for entry in program.entry_points if entry.name == name]
     return _only(entries) or _only(program.names.structs(name)) or _block_struct(program, name)
 
@@ -159,7 +152,7 @@ def _global(program: Program, cursor: Cursor) -> tuple[list[Variable], tuple[str
 
 
 def _in_global_scope(program: Program, name: str) -> Iterator[tuple[Variable, tuple[str, ...]]]:
-    for variable in global_variables(program):
+    for variable in program.globals:
         if variable.name == name:
             yield variable, variable.namespace
         if variable.transparent and (struct := struct_of(variable.type)):
@@ -168,7 +161,7 @@ def _in_global_scope(program: Program, name: str) -> Iterator[tuple[Variable, tu
 
 def _block_struct(program: Program, name: str) -> Struct | None:
     """The type name of a GLSL block is not a struct that a program can look up."""
-    structs = (struct_of(variable.type) for variable in global_variables(program))
+    structs = (struct_of(variable.type) for variable in program.globals)
     return next((struct for struct in structs if struct and struct.name == name), None)
 
 

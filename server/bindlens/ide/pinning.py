@@ -1,19 +1,19 @@
 """Writes automatic slots down. Each edit is proved by laying out its result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
+from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Edit, Fix, Location
 from bindlens.ide.cursor import Cursor
+from bindlens.layout.compare import moves_nothing
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Layout
-from bindlens.program.types import Variable
 from bindlens.workspace import View, Workspace
 
 _MANY = 200  # declarations
 _MANY_INCLUDERS = 32
 _ALL = "all automatic bindings"
-
-_Places = list[tuple[object, ...]]
 
 
 def pins(workspace: Workspace, selection: Location, *, asked: bool) -> list[Fix]:
@@ -33,7 +33,8 @@ def pins(workspace: Workspace, selection: Location, *, asked: bool) -> list[Fix]
         if not whole:
             roots = [[root for root in own if root.name in near] for own in roots]
     automatic = [
-        _by_extent(own, view.layout, selection.path) for view, own in zip(views, roots, strict=True)
+        _by_extent(own, view.analysis, selection.path)
+        for view, own in zip(views, roots, strict=True)
     ]
     everything = {at: variable for own in automatic for at, variable in own.items()}
     selected = [at for at in everything if at.start <= selection.end and selection.start <= at.end]
@@ -44,7 +45,10 @@ def pins(workspace: Workspace, selection: Location, *, asked: bool) -> list[Fix]
     fixes = []
     for what, chosen in wishes:
         edits = [
-            (view, _edits(view.layout, [variable for at, variable in own.items() if at in chosen]))
+            (
+                view,
+                _edits(view.analysis, [variable for at, variable in own.items() if at in chosen]),
+            )
             for view, own in zip(views, automatic, strict=True)
         ]
         if fix := _proved(workspace, selection.path, what, edits, others):
@@ -52,19 +56,21 @@ def pins(workspace: Workspace, selection: Location, *, asked: bool) -> list[Fix]
     return fixes
 
 
-def _automatic_roots(layout: Layout) -> list[Variable]:
+def _automatic_roots(layout: Layout) -> list[Declaration]:
     """The declarations that others can move."""
     moving = (b.root for b in layout.bindings if b.reason.automatic and not b.dropped)
     return [root for root in dict.fromkeys(moving) if root]
 
 
-def _by_extent(roots: Sequence[Variable], layout: Layout, path: str) -> dict[Location, Variable]:
-    located = {layout.program.locate(root.declaration): root for root in roots}
+def _by_extent(
+    roots: Sequence[Declaration], analysis: Analysis, path: str
+) -> dict[Location, Declaration]:
+    located = {analysis.locate(root.extent): root for root in roots}
     return {at: root for at, root in located.items() if at.path == path}
 
 
-def _edits(layout: Layout, variables: Sequence[Variable]) -> list[Edit]:
-    editor = BindingEditor(layout)
+def _edits(analysis: Analysis, variables: Sequence[Declaration]) -> list[Edit]:
+    editor = BindingEditor(analysis)
     return [edit for variable in variables for edit in editor.pin(variable)]
 
 
@@ -89,22 +95,22 @@ def _proved(
     One target's annotation can move a slot on another: Vulkan and Metal also read `register`.
     """
     report = workspace.report(path, complete=True)
-    unproved = " (not checked against other shaders that use this file)" * (others is None)
-    built = {_identity(view) for view in report.views}
-    before, elsewhere = _every_view(workspace, path), _places_in(workspace, others or ())
-    for_built = _merged(own for view, own in edits if _identity(view) in built)
+    unproved = " (not checked against other shaders that use this file)" if others is None else ""
+    built = {view.command.key for view in report.views}
+    before, elsewhere = _every_view(workspace, path), _layouts_of(workspace, others or ())
+    for_built = _merged(own for view, own in edits if view.command.key in built)
     partial = None
     for attempt in dict.fromkeys((for_built, _merged(own for _, own in edits))):
         if not for_built or any(edit.location.path != path for edit in attempt):
             continue
         with workspace.trial(attempt):
             after = _every_view(workspace, path)
-            if _places_in(workspace, others or ()) != elsewhere:
+            if not all(map(moves_nothing, elsewhere, _layouts_of(workspace, others or ()))):
                 continue
         moved = {
             key: view
             for key, view in before.items()
-            if (_places(view) != _places(after[key]) if key in after else key in built)
+            if (not moves_nothing(view.layout, after[key].layout) if key in after else key in built)
         }
         if not moved:
             where = "where they are" if what == _ALL else "where it is"
@@ -116,13 +122,13 @@ def _proved(
     return partial
 
 
-def _every_view(workspace: Workspace, path: str) -> dict[tuple[object, ...], View]:
+def _every_view(workspace: Workspace, path: str) -> dict[Hashable, View]:
     views = (*workspace.report(path, complete=True).views, *workspace.views(path))
-    return {_identity(view): view for view in views}
+    return {view.command.key: view for view in views}
 
 
-def _places_in(workspace: Workspace, shaders: Iterable[str]) -> list[_Places]:
-    return [_places(view) for shader in shaders for view in workspace.own_report(shader).views]
+def _layouts_of(workspace: Workspace, shaders: Iterable[str]) -> list[Layout]:
+    return [view.layout for shader in shaders for view in workspace.own_report(shader).views]
 
 
 def _targets(views: Iterable[View]) -> str:
@@ -136,15 +142,3 @@ def _merged(edits: Iterable[Sequence[Edit]]) -> tuple[Edit, ...]:
         for edit in own:
             merged.setdefault(edit.location, edit)
     return tuple(merged.values())
-
-
-def _identity(view: View) -> tuple[object, ...]:
-    invocation = view.layout.invocation
-    return invocation.compiler, invocation.target, view.command.variant, view.command.entry
-
-
-def _places(view: View) -> _Places:
-    """All that the host sees."""
-    return [
-        (b.name, b.kind, b.space, b.index, b.count) for b in view.layout.bindings if not b.dropped
-    ]

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Location
 from bindlens.ide import members, wording
-from bindlens.ide.lookup import global_variables, real, struct_of
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Layout
-from bindlens.program.types import Variable
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.model import Binding
+from bindlens.layout.reflect import declared
+from bindlens.program.types import Variable, struct_of
 
 
 class SymbolKind(Enum):
@@ -29,8 +31,8 @@ class Symbol(NamedTuple):
     children: tuple["Symbol", ...] = ()
 
 
-def symbols(layout: Layout, path: str) -> list[Symbol]:
-    program, details = layout.program, _details(layout)
+def symbols(analysis: Analysis, path: str) -> list[Symbol]:
+    program, details = analysis.program, _details(analysis)
 
     def symbol(
         name: str, kind: SymbolKind, detail: str, at: Location, inner: Iterable[Variable]
@@ -43,15 +45,13 @@ def symbols(layout: Layout, path: str) -> list[Symbol]:
     def of_variables(variables: Iterable[Variable], kind: SymbolKind) -> Iterator[Symbol]:
         for variable in variables:
             # GLSL's `layout(local_size_x_id = 0) in;` has no name, which editors refuse.
-            is_listed = variable.name and variable in details
-            if is_listed and (at := program.locate(variable.span)).path == path:
+            detail = details.get(declared(variable)) if variable.name else None
+            if detail is not None and (at := program.locate(variable.span)).path == path:
                 struct = struct_of(variable.type) if variable.transparent else None
                 own_kind = SymbolKind.BUFFER if struct else kind
-                yield symbol(
-                    variable.name, own_kind, details[variable], at, struct.fields if struct else ()
-                )
+                yield symbol(variable.name, own_kind, detail, at, struct.fields if struct else ())
 
-    found = list(of_variables(global_variables(program), SymbolKind.VARIABLE))
+    found = list(of_variables(program.globals, SymbolKind.VARIABLE))
     for entry in program.entry_points:
         if (at := program.locate(entry.function.span)).path == path:
             found.append(
@@ -60,18 +60,19 @@ def symbols(layout: Layout, path: str) -> list[Symbol]:
     return sorted(found, key=lambda one: one.location)
 
 
-def _details(layout: Layout) -> dict[Variable, str]:
+def _details(analysis: Analysis) -> dict[Declaration, str]:
+    layout = analysis.layout
     details = {
-        member.variable: f"offset {member.offset}{'?' * bool(member.doubt)}"
+        member.declaration: f"offset {describe.number(member.offset, member.doubt)}"
         for buffer in members.distinct_buffers(layout)
         for member in buffer.members
     }
-    details |= {varying.variable: describe.location(varying) for varying in layout.varyings}
-    held: dict[Variable, list[Binding]] = defaultdict(list)
-    for binding in real(layout.bindings):
-        for variable in {binding.root, binding.variable}:
+    details |= {varying.declaration: describe.location(varying) for varying in layout.varyings}
+    held: dict[Declaration, list[Binding]] = defaultdict(list)
+    for binding in layout.held_bindings:
+        for variable in {binding.root, binding.declaration}:
             if variable:
                 held[variable].append(binding)
     for variable, bindings in held.items():
-        details[variable] = wording.summary(bindings, layout.invocation.target)
+        details[variable] = wording.summary(bindings, analysis)
     return details

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from bindlens.ide import members, wording
+from bindlens.ide import wording
 from bindlens.ide.page import Page
-from bindlens.invocation import Target
 from bindlens.layout import describe
+from bindlens.layout.members import Visit
 from bindlens.layout.model import Binding, Buffer, Role, Varying
+from bindlens.layout.types import TypeLayout
 from bindlens.workspace import View
 
 Rows = list[list[str]]
@@ -17,13 +18,13 @@ _MAX_MEMBERS = 2000  # that are compared between targets
 
 def slots(held: Sequence[tuple[View, Sequence[Binding]]]) -> Rows:
     """For one resource, a row for each target. For several, a column for each."""
-    names = dict.fromkeys(binding.name for _, bindings in held for binding in bindings)
+    names = dict.fromkeys(binding.id.path for _, bindings in held for binding in bindings)
     if len(names) == 1:
         return [row for view, bindings in held for row in _slot_rows(view, bindings)]
     cells: dict[str, list[list[Binding]]] = {name: [[] for _ in held] for name in names}
     for column, (_, bindings) in enumerate(held):
         for binding in bindings:
-            cells[binding.name][column].append(binding)
+            cells[binding.id.path][column].append(binding)
     rows = [["", *(view.label for view, _ in held)]]
     for name, columns in cells.items():
         rows.append([name, *(_cell(view, c) for (view, _), c in zip(held, columns, strict=True))])
@@ -35,23 +36,23 @@ def _slot_rows(view: View, bindings: Sequence[Binding]) -> Iterator[list[str]]:
     if not bindings:
         yield [view.label, "no slot of its own"]
     for at, binding in enumerate(bindings):
-        descriptor = describe.descriptor(binding) if target is Target.VULKAN else None
-        note = "counter" if binding.role is Role.COUNTER else descriptor
+        note = "counter" if binding.role is Role.COUNTER else describe.descriptor(binding, target)
+        unused = "unused" if wording.is_unused([binding], view.analysis) else ""
         slot = describe.slot(binding, target)
-        yield ["" if at else view.label, slot, note or "", "unused" * binding.dropped]
+        yield ["" if at else view.label, slot, note, unused]
 
 
 def _cell(view: View, bindings: Sequence[Binding]) -> str:
-    return wording.summary(bindings, view.layout.invocation.target) if bindings else "-"
+    return wording.summary(bindings, view.analysis) if bindings else "-"
 
 
 def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
     """With a column for each target that numbers them."""
     numbered = [(view, own) for view, own in found if any(v.index is not None for v in own)]
     rows: dict[tuple[str, ...], list[str]] = {}
-    for view, own in found:
+    for _, own in found:
         for one in own:
-            declaration = wording.declaration(wording.type_name(one.type, view.layout), one.name)
+            declaration = _declaration(one.type, one.name)
             start = [one.direction.removesuffix("put"), declaration, one.semantic or ""]
             rows.setdefault(_key(one), start + ["-"] * len(numbered))
     for column, (_, own) in enumerate(numbered, 3):
@@ -63,20 +64,20 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
 
 
 def _key(varying: Varying) -> tuple[str, ...]:
-    return varying.entry, varying.direction, varying.name
+    return varying.entry.id, varying.direction, varying.name
 
 
-def offsets(view: View, places: Sequence[tuple[Buffer, members.Placed]]) -> Iterator[list[str]]:
+def offsets(view: View, places: Sequence[tuple[Buffer, Visit]]) -> Iterator[list[str]]:
     """Where one member is, in each buffer that holds it."""
-    for at, (buffer, placed) in enumerate(places):
-        member = placed.member
-        size = f"{member.size}{'?' * placed.unsure} bytes"
-        size += f", stride {member.stride}" if member.stride else ""
-        size += f", then {placed.padding} of padding" if placed.padding else ""
-        holder = next((b for b in view.layout.bindings if b.name == buffer.name), None)
+    for at, (buffer, visit) in enumerate(places):
+        member = visit.member
+        size = f"{describe.number(member.size, visit.unsure)} bytes"
+        size += f", stride {member.type.stride}" if member.type.stride else ""
+        size += f", then {visit.padding} of padding" if visit.padding else ""
+        holder = view.layout.binding_of(buffer)
         slot = f" ({describe.slot(holder, view.layout.invocation.target)})" if holder else ""
-        offset = f"offset {placed.offset}{'?' * placed.unsure}"
-        yield ["" if at else view.label, offset, size, f"in {buffer.name}{slot}"]
+        offset = f"offset {describe.number(visit.offset, visit.unsure)}"
+        yield ["" if at else view.label, offset, size, f"in {buffer.id.path}{slot}"]
 
 
 _Cells = dict[tuple[str, ...], str]  # by the path of a member
@@ -99,7 +100,7 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
     for view, buffers in packed:
         for buffer in buffers:
             cells: _Cells = {}
-            for path, name, cell in islice(_member_rows(buffer, view), _MAX_MEMBERS):
+            for path, name, cell in _member_rows(buffer):
                 names.setdefault(path, name)
                 cells[path] = cell
             if cells or buffer.stride:
@@ -113,17 +114,25 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
     return bool(columns)
 
 
-def _member_rows(buffer: Buffer, view: View) -> Iterator[tuple[tuple[str, ...], str, str]]:
-    for member, path, offset, padding, unsure in members.walk(buffer):
-        indent, mark = "  " * (len(path) - 1), "?" * unsure
-        name = wording.declaration(wording.type_name(member.variable.type, view.layout), path[-1])
-        yield (
-            path,
-            indent + name,
-            f"{f'{offset}{mark}':>6}{f'{member.size}{mark}':>6}{padding or '':>5}",
-        )
-        if member.stride:
-            yield (*path, "[]"), f"{indent}  (stride)", f"{member.stride:>12}"
+def _member_rows(buffer: Buffer) -> Iterator[tuple[tuple[str, ...], str, str]]:
+    for visit in sorted(islice(buffer.walk(), _MAX_MEMBERS), key=_by_offset):
+        member, path = visit.member, visit.path
+        if member.declaration.transparent:  # A base struct's members count as its heir's.
+            continue
+        indent = "  " * (len(path) - 1)
+        offset, size = (describe.number(n, visit.unsure) for n in (visit.offset, member.size))
+        name = indent + _declaration(member.type, member.name)
+        yield path, name, f"{offset:>6}{size:>6}{visit.padding or '':>5}"
+        if member.type.stride:
+            yield (*path, "[]"), f"{indent}  (stride)", f"{member.type.stride:>12}"
+
+
+def _by_offset(visit: Visit) -> list[int]:
+    return [member.offset for member in (*visit.parents, visit.member)]
+
+
+def _declaration(type_: TypeLayout, name: str) -> str:
+    return wording.declaration(type_.name, type_.innermost.name, name)
 
 
 def _byte_rows(ways: Sequence[_Way], names: _Cells) -> Rows:
@@ -139,6 +148,6 @@ def _byte_rows(ways: Sequence[_Way], names: _Cells) -> Rows:
 
 
 def _total(buffer: Buffer) -> str:
-    mark = "?" * bool(buffer.doubt)
+    mark = "?" if buffer.doubt else ""
     stride = "" if buffer.stride is None else f", stride {buffer.stride}{mark}"
     return f"{buffer.size}{mark} bytes{stride}"

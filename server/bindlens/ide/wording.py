@@ -1,19 +1,12 @@
 """Words for what the allocators recorded: declarations, runs of slots, and their reasons."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from bindlens.checks.edits import is_parameter_block
-from bindlens.findings import Span
-from bindlens.invocation import Language, Target
+from bindlens.analysis import Analysis
+from bindlens.invocation import Target
 from bindlens.layout import describe
-from bindlens.layout.model import Binding, Kind, Layout, Role, Why
-from bindlens.layout.root_signature import Supply
-from bindlens.program.types import Block, BlockKind, Open, Type, Variable, innermost, spell
-from bindlens.syntax.root_signature import Form
+from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Status, Why
 
-_DIMENSIONS = re.compile(r"((?:\[[\d?]*\])*)$")
-_BLOCK_KEYWORDS = {BlockKind.CONSTANT: "cbuffer", BlockKind.TEXTURE: "tbuffer"}
 HIDDEN_SLOTS = {
     Role.GLOBALS: "the buffer of loose uniforms",
     Role.PARAMS: "the buffer of entry-point uniforms",
@@ -22,22 +15,9 @@ HIDDEN_SLOTS = {
 }
 
 
-def type_name(type_: Type, layout: Layout) -> str:
-    return spell(type_, "glsl" if layout.program.language is Language.GLSL else "hlsl")
-
-
-def declared_type(variable: Variable, layout: Layout) -> str:
-    if variable.transparent and isinstance(variable.type, Block):
-        if layout.program.language is Language.GLSL or variable.type.kind is BlockKind.STORAGE:
-            return "buffer" if variable.type.kind is BlockKind.STORAGE else "uniform"
-        return _BLOCK_KEYWORDS.get(variable.type.kind, "")
-    return type_name(variable.type, layout)
-
-
-def declaration(type_: str, name: str) -> str:
-    """With array dimensions after the name, where the user wrote them."""
-    element, dimensions = _DIMENSIONS.split(type_, maxsplit=1)[:2]
-    return f"{element} {name}{dimensions}"
+def declaration(type_: str, element: str, name: str) -> str:
+    """With array dimensions after the name. `element` is the type without them."""
+    return f"{element} {name}{type_.removeprefix(element)}"
 
 
 def labels(some: Collection[str]) -> str:
@@ -45,44 +25,43 @@ def labels(some: Collection[str]) -> str:
 
 
 def binding_name(binding: Binding) -> str:
-    return f"{binding.name} (counter)" if binding.role is Role.COUNTER else binding.name
+    name = binding.id.path
+    return f"{name} (counter)" if binding.role is Role.COUNTER else name
 
 
-def written(span: Span, layout: Layout) -> str:
-    """What the user typed there, on one line."""
-    path, start, end = layout.program.locate(span)
-    text = layout.program.texts.get(path)
-    return " ".join(text.content[start:end].split()) if text else ""
+def is_unused(bindings: Sequence[Binding], analysis: Analysis) -> bool:
+    return all(analysis.status(binding) is Status.UNUSED for binding in bindings)
 
 
-def summary(bindings: Sequence[Binding], target: Target) -> str:
+def summary(bindings: Sequence[Binding], analysis: Analysis) -> str:
     """The slots of one declaration, as in "b0 t0-t2 s0, space1" or "set 1, bindings 0-3"."""
-    return _slots(bindings, target) + " (unused)" * all(binding.dropped for binding in bindings)
+    text = _slots(bindings, analysis.layout.invocation.target)
+    return f"{text} (unused)" if is_unused(bindings, analysis) else text
 
 
 def _slots(bindings: Sequence[Binding], target: Target) -> str:
     if len(bindings) == 1:
         return describe.slot(bindings[0], target)
-    numbered = [b for b in bindings if b.index is not None and b.kind not in describe.UNNUMBERED]
+    numbered = [b for b in bindings if b.index is not None and b.kind not in UNNUMBERED]
     words = []
     registers: dict[int, list[str]] = {}
     for kind, space, index, count in _runs(numbered):
-        if kind in describe.REGISTERS:
+        if kind in REGISTERS:
             registers.setdefault(space, []).append(describe.slot_at(kind, 0, index, count, target))
         else:
             words.append(describe.slot_at(kind, space, index, count, target))
     for space, runs in registers.items():
         words.append(" ".join(runs) + (f", {describe.space_name(space, target)}" if space else ""))
-    others = [b for b in bindings if b.kind in describe.UNNUMBERED] if numbered else bindings
+    others = [b for b in bindings if b.kind in UNNUMBERED] if numbered else bindings
     words += dict.fromkeys(describe.slot(binding, target) for binding in others)
-    text = "; ".join(words[:3]) + "; …" * (len(words) > 3)
+    text = "; ".join(words if len(words) <= 3 else [*words[:3], "…"])
     return f"{text} (unsure)" if numbered and any(binding.doubt for binding in bindings) else text
 
 
-def reason(binding: Binding, layout: Layout) -> str:
+def reason(binding: Binding, analysis: Analysis) -> str:
     """Why it is where it is, as in "automatic: after `albedo`"."""
     why = binding.reason
-    source = f"`{written(why.annotation, layout)}`" if why.annotation else "its annotation"
+    source = f"`{analysis.written(why.annotation)}`" if why.annotation else "its annotation"
     text = {
         Why.EXPLICIT: f"written: {source}",
         Why.TRANSLATED: f"read from {source}",
@@ -95,38 +74,27 @@ def reason(binding: Binding, layout: Layout) -> str:
     return f"{text}, shifted by {why.shift} (`{why.flag}`)" if why.shift and why.flag else text
 
 
-def caveats(binding: Binding, layout: Layout) -> list[str]:
-    notes = []
-    if binding.dropped:
-        outcome = (
-            "and this is the slot it would take"
-            if binding.reason.automatic
-            else "so it holds no slot"
-        )
-        notes.append(f"unused: {layout.invocation.compiler} drops it, {outcome}")
-    if binding.doubt:
-        notes.append(f"depends on {binding.doubt.cause}")
-    return notes
-
-
-def supply(served: Supply, binding: Binding) -> str:
-    """As in "root parameter 2, table offset 5"."""
-    parameter, offset = served.parameter, served.table_offset(binding)
-    if parameter.form is Form.STATIC_SAMPLER:
-        return f"static sampler {parameter.index}"
-    how = {
-        Form.CONSTANTS: f"{parameter.constants} root constants",
-        Form.DESCRIPTOR: "a root descriptor",
-        Form.TABLE: "a table" if offset is None else f"table offset {offset}",
-    }[parameter.form]
-    return f"root parameter {parameter.index}, {how}"
+def caveats(bindings: Sequence[Binding], analysis: Analysis) -> Iterator[str]:
+    """That a declaration is unused, and what its slots depend on."""
+    layout, first = analysis.layout, bindings[0]
+    if all(binding.dropped for binding in bindings):
+        automatic = first.reason.automatic
+        outcome = "and this is the slot it would take" if automatic else "so it holds no slot"
+        yield f"unused: {layout.invocation.compiler} drops it, {outcome}"
+    elif is_unused(bindings, analysis):
+        # The file may have other entry points, and a header other includers.
+        names = [f"`{entry.name}`" for entry in layout.entry_points]
+        users = " and ".join(names) if 1 <= len(names) <= 2 else "all that this build compiles"
+        yield f"unused by {users}"
+    yield from (f"depends on {binding.doubt.cause}" for binding in bindings if binding.doubt)
 
 
 def _neighbour(binding: Binding) -> str:
     after = binding.reason.after
     if after is None:
         return "the first free slot"
-    return f"after `{after}`" + "'s own buffer" * binding.name.startswith(f"{after}.")
+    is_inside = binding.name.startswith(f"{after}.")
+    return f"after `{after}`'s own buffer" if is_inside else f"after `{after}`"
 
 
 def _new_space(binding: Binding) -> str:
@@ -142,9 +110,9 @@ def _new_space(binding: Binding) -> str:
 def _unbound(binding: Binding) -> str:
     if binding.index is not None:
         return f"none is written or chosen, so the compiler writes {binding.index}"
-    if binding.type and isinstance(innermost(binding.type), Open):
+    if binding.type and binding.type.is_generic:
         return "its type is open, and it takes slots once that is specialised"
-    if binding.root and is_parameter_block(binding.root):
+    if binding.root and binding.root.is_parameter_block:
         return f"reached through the argument buffer of `{binding.root.name}`"
     return "the compiler leaves it without a slot"
 

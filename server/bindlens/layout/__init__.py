@@ -1,1 +1,1 @@
-"""Layouts, and the ranges and byte packing from which allocators make them."""
+"""The reflection model that allocators end in, and the steps that they share to make it."""

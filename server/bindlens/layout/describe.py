@@ -1,32 +1,12 @@
 """The words for slots, locations and kinds of resource, the same wherever they are shown."""
 
-from enum import StrEnum
-
 from bindlens.doubts import DoubtKind
 from bindlens.invocation import Target
-from bindlens.layout.model import Binding, Kind, Role, Varying
+from bindlens.layout.apis import APIS
+from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Varying
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
-from bindlens.program.types import Block, Resource, innermost
 
-REGISTERS = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
-UNNUMBERED = frozenset({Kind.PUSH_CONSTANT, Kind.SHADER_RECORD})
 _OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
-
-
-class Descriptor(StrEnum):
-    """Vulkan's descriptor types."""
-
-    SAMPLER = "sampler"
-    COMBINED = "combined image sampler"
-    SAMPLED_IMAGE = "sampled image"
-    STORAGE_IMAGE = "storage image"
-    UNIFORM_TEXEL_BUFFER = "uniform texel buffer"
-    STORAGE_TEXEL_BUFFER = "storage texel buffer"
-    UNIFORM_BUFFER = "uniform buffer"
-    STORAGE_BUFFER = "storage buffer"
-    INPUT_ATTACHMENT = "input attachment"
-    ACCELERATION_STRUCTURE = "acceleration structure"
-    TENSOR = "tensor"
 
 
 def slot(binding: Binding, target: Target) -> str:
@@ -58,13 +38,9 @@ def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Targe
     return f"{kind}({_run(index, count)})"
 
 
-def space_noun(target: Target) -> str:
-    return {Target.VULKAN: "set", Target.WEBGPU: "group"}.get(target, "space")
-
-
 def space_name(space: int, target: Target) -> str:
     """As in "space1", "set 1" or "group 1"."""
-    noun = space_noun(target)
+    noun = APIS[target].space_noun
     return f"space{space}" if noun == "space" else f"{noun} {space}"
 
 
@@ -72,28 +48,28 @@ def location(varying: Varying) -> str:
     """As in "location 2" or "locations 2-4"; the semantic, for one that has no location."""
     if varying.index is None:
         return "unknown" if varying.doubt else varying.semantic or "no location"
-    text = f"location{'s' * (varying.count > 1)} {_run(varying.index, varying.count)}"
+    noun = "locations" if varying.count > 1 else "location"
+    text = f"{noun} {_run(varying.index, varying.count)}"
     if varying.component:
         text += f", component {varying.component}"
     return f"{text}?" if varying.doubt else text
 
 
-def traits_of(binding: Binding) -> Traits | None:
-    """None for a slot that holds no declared resource or buffer."""
-    type_ = innermost(binding.type) if binding.type else None
-    return type_.traits if isinstance(type_, Resource | Block) else None
+def descriptor(binding: Binding, target: Target) -> str:
+    """As in "uniform buffer". Empty on a target that has no descriptor types."""
+    known = binding.descriptor if APIS[target].has_descriptor_types else None
+    return known.label if known else ""
 
 
-def descriptor(binding: Binding) -> Descriptor | None:
-    """The Vulkan descriptor type. None if it has none, or if its uses choose one."""
-    if binding.kind is not Kind.BINDING or binding.role is Role.HEAP:
-        return None
-    if binding.role is Role.COUNTER:
-        return Descriptor.STORAGE_BUFFER
-    if binding.role is not Role.DECLARED:
-        return Descriptor.UNIFORM_BUFFER
-    traits = traits_of(binding)
-    return _descriptor(traits) if traits else None
+def title(binding: Binding) -> str:
+    """The name for a message."""
+    name = f"`{binding.id.path}`"
+    return f"the counter of {name}" if binding.role is Role.COUNTER else name
+
+
+def number(value: int, doubt: object) -> str:
+    """With a question mark if it is in doubt."""
+    return f"{value}?" if doubt else str(value)
 
 
 def resource(traits: Traits) -> str:
@@ -108,8 +84,8 @@ def resource(traits: Traits) -> str:
     if traits.rov or traits.feedback:
         access = "rasterizer-ordered" if traits.rov else "sampler-feedback"
     if traits.combined:
-        return f"{access} {_shape(traits)} with its sampler"
-    return f"{access} {_shape(traits)} ({traits.resource_class.name})"
+        return f"{access} {shape(traits)} with its sampler"
+    return f"{access} {shape(traits)} ({traits.resource_class.name})"
 
 
 def _run(index: int, count: int | None, letter: str = "") -> str:
@@ -118,27 +94,12 @@ def _run(index: int, count: int | None, letter: str = "") -> str:
     return f"{letter}{index}" + (f"-{letter}{index + count - 1}" if count > 1 else "")
 
 
-def _descriptor(traits: Traits) -> Descriptor | None:
-    if traits.special:
-        return _SPECIAL_DESCRIPTORS.get(traits.special)
-    if traits.resource_class is ResourceClass.SAMPLER:
-        return Descriptor.SAMPLER
-    if traits.resource_class is ResourceClass.CBV:
-        return Descriptor.UNIFORM_BUFFER
-    if traits.raw or traits.row_layout:
-        return Descriptor.STORAGE_BUFFER
-    writable = traits.resource_class is ResourceClass.UAV
-    if traits.dimension is None:
-        return Descriptor.STORAGE_TEXEL_BUFFER if writable else Descriptor.UNIFORM_TEXEL_BUFFER
-    if writable:
-        return Descriptor.STORAGE_IMAGE
-    return Descriptor.COMBINED if traits.combined else Descriptor.SAMPLED_IMAGE
-
-
-def _shape(traits: Traits) -> str:
+def shape(traits: Traits) -> str:
+    """As in "2D texture array" or "structured buffer"."""
     if traits.dimension:
         dimension = "cube" if traits.dimension is Dimension.CUBE else traits.dimension
-        return f"{'multisampled ' * traits.multisample}{dimension} texture{' array' * traits.array}"
+        noun = f"{dimension} texture array" if traits.array else f"{dimension} texture"
+        return f"multisampled {noun}" if traits.multisample else noun
     if traits.counter is Counter.ALWAYS:
         return "structured buffer with a counter"
     if traits.raw:
@@ -146,12 +107,6 @@ def _shape(traits: Traits) -> str:
     return "texture buffer" if traits.row_layout else "typed buffer"
 
 
-_SPECIAL_DESCRIPTORS = {
-    Special.ACCELERATION_STRUCTURE: Descriptor.ACCELERATION_STRUCTURE,
-    Special.SUBPASS_INPUT: Descriptor.INPUT_ATTACHMENT,
-    Special.ATOMIC_COUNTER: Descriptor.STORAGE_BUFFER,
-    Special.TENSOR: Descriptor.TENSOR,
-}
 _SPECIAL_NAMES = {
     Special.ACCELERATION_STRUCTURE: "acceleration structure (SRV)",
     Special.SUBPASS_INPUT: "input attachment",

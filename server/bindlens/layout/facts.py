@@ -8,9 +8,10 @@ from enum import Enum, auto
 
 from bindlens.findings import Span
 from bindlens.invocation import Stage
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Fact, Varying
+from bindlens.layout.types import Member
 from bindlens.program.annotations import Register, Word
-from bindlens.program.types import Variable
 
 
 class Verdict(Enum):
@@ -45,14 +46,14 @@ class UnderRenderTarget(Fact):
     """On Direct3D 11, a `u` register is also the slot of a render target."""
 
     binding: Binding
-    target: Variable
+    target: Declaration
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Conflict(Fact):
     """Two annotations ask for different slots of one kind."""
 
-    variable: Variable
+    declaration: Declaration
     first: Span
     second: Span
     verdict: Verdict
@@ -60,7 +61,7 @@ class Conflict(Fact):
 
 @dataclass(slots=True, eq=False, repr=False)
 class UnknownClass(Fact):
-    variable: Variable
+    declaration: Declaration
     word: Word
     expected: str | None  # the right letter
     verdict: Verdict
@@ -68,7 +69,7 @@ class UnknownClass(Fact):
 
 @dataclass(slots=True, eq=False, repr=False)
 class WrongClass(Fact):
-    variable: Variable
+    declaration: Declaration
     word: Word
     expected: str
     verdict: Verdict
@@ -83,14 +84,16 @@ class Malformation(Enum):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Malformed(Fact):
-    variable: Variable
+    declaration: Declaration
     register: Register
     word: Word | None
     how: Malformation
     verdict: Verdict
 
 
-class Ignoring(Enum):
+class Ignore(Enum):
+    """Why a compiler ignores an annotation."""
+
     ON_FIELD = auto()
     ON_BUFFER_MEMBER = auto()
     ON_PLAIN_DATA = auto()
@@ -107,9 +110,9 @@ class Ignoring(Enum):
 class Ignored(Fact):
     """An annotation meant for this target that does not get its way."""
 
-    variable: Variable
+    declaration: Declaration
     annotation: Span
-    how: Ignoring
+    how: Ignore
     verdict: Verdict = Verdict.SILENT
 
 
@@ -117,7 +120,7 @@ class Ignored(Fact):
 class IgnoredInitializer(Fact):
     """A uniform's default value is dropped."""
 
-    variable: Variable
+    declaration: Declaration
     in_buffer: bool
     verdict: Verdict = Verdict.SILENT
 
@@ -143,14 +146,14 @@ class Reused(Fact):
 class WholeSpace(Fact):
     """A parameter that takes a whole space is given a binding other than 0."""
 
-    variable: Variable
+    declaration: Declaration
     annotation: Span
     verdict: Verdict
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class WrongDirection(Fact):
-    variable: Variable
+    declaration: Declaration
     stage: Stage
     direction: str  # "in" or "out"
     becomes_uniform: bool
@@ -168,15 +171,15 @@ class Repeated(Fact):
 
 @dataclass(slots=True, eq=False, repr=False)
 class IndexWithoutLocation(Fact):
-    variable: Variable
+    declaration: Declaration
     annotation: Span
     verdict: Verdict
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class MixedLocations(Fact):
-    explicit: Variable
-    implicit: Variable
+    explicit: Declaration
+    implicit: Declaration
     verdict: Verdict
 
 
@@ -189,21 +192,20 @@ class LocationOverlap(Fact):
 
 @dataclass(slots=True, eq=False, repr=False)
 class MemberOverlap(Fact):
-    first: Variable
-    second: Variable
-    offset: int  # of the second
+    first: Member
+    second: Member
     verdict: Verdict
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class MissingBinding(Fact):
-    variable: Variable
+    declaration: Declaration
     verdict: Verdict
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class MissingLocation(Fact):
-    variable: Variable
+    declaration: Declaration
     verdict: Verdict
 
 
@@ -216,8 +218,8 @@ class Validated(Fact):
 class SharedSpace(Fact):
     """A block is put in a space that another parameter names, though no slot is shared."""
 
-    first: Variable
-    block: Variable
+    first: Declaration
+    block: Declaration
     annotation: Span
     space: int
     verdict: Verdict
@@ -227,7 +229,7 @@ class SharedSpace(Fact):
 class SupposedOverlap(Fact):
     """The compiler reports an overlap of numbers that this target does not use."""
 
-    first: Variable
-    second: Variable
+    first: Declaration
+    second: Declaration
     annotation: Span  # the second's
     verdict: Verdict

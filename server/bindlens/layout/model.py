@@ -1,14 +1,22 @@
-"""Where everything went, and why. Checks and editor features read this and derive nothing."""
+"""Where everything went, and why, as plain data that can be pickled.
 
-from collections.abc import Callable, Sequence
+Checks, reports and editor features read this. What needs the source text asks an `Analysis`.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple, Protocol
+from functools import cached_property
+from typing import NamedTuple
 
 from bindlens.findings import Doubt, Span
-from bindlens.invocation import Invocation, Stage
-from bindlens.program.model import EntryPoint, Program
-from bindlens.program.types import Length, Type, Variable
+from bindlens.invocation import Invocation, Language
+from bindlens.layout.declaration import Declaration, EntryPoint, ResourceId, Site
+from bindlens.layout.descriptors import Descriptor, ResourceType, descriptor_of
+from bindlens.layout.members import Visit, walk
+from bindlens.layout.types import Length, Member, StructShape, TypeLayout
+from bindlens.program.resources import Traits
+from bindlens.source.expansion import Trouble
 
 
 class Kind(StrEnum):
@@ -24,6 +32,10 @@ class Kind(StrEnum):
     BUFFER = "buffer"
     TEXTURE = "texture"
     SAMPLER = "sampler"
+
+
+REGISTERS = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
+UNNUMBERED = frozenset({Kind.PUSH_CONSTANT, Kind.SHADER_RECORD})
 
 
 class Role(StrEnum):
@@ -59,53 +71,97 @@ class Reason(NamedTuple):
         return self.why is Why.FIRST_FREE or self.why is Why.NEW_SPACE
 
 
-@dataclass(slots=True, eq=False)
+class Status(Enum):
+    """Whether an entry point needs a resource. This is the one meaning of "unused"."""
+
+    UNUSED = auto()
+    UNDECIDED = auto()  # only the compiler's optimiser can tell, or there is no entry point
+    USED = auto()
+
+
+@dataclass(slots=True, eq=False)  # Not frozen, because allocators fill it in step by step.
 class Binding:
     """A run of slots of one kind, held by one resource."""
 
-    name: str  # its path: `material.albedo`
+    name: str  # its path in the compiler's reflection, as in `material.albedo`
     kind: Kind
     space: int
     index: int | None  # None: it gets no slot, or not even a lower bound is known
     count: int | None  # None: unbounded
-    type: Type | None  # of the resource, with its own array dimensions; None for a heap
-    variable: Variable | None  # the field or global that declares it
-    root: Variable | None  # the global or entry-point parameter that holds it
+    type: ResourceType | None  # None for what the source never declares
+    declaration: Declaration | None  # the field or global that declares it
+    root: Declaration | None  # the global or entry-point parameter that holds it
     reason: Reason
     # If set, `index` and `space` are the best guess: a lower bound, for an automatic slot.
     doubt: Doubt | None = None
     role: Role = Role.DECLARED
-    entry: str | None = None  # the entry point whose parameter it is
+    entry: EntryPoint | None = None  # whose parameter it is
     descriptors: Length = 1  # array elements, with those of enclosing arrays
-    # The compiler drops it as unused, so it holds nothing: `index` is the slot written on it,
-    # or the one that it would take.
+    # The allocator found it unused, and let others have its slot. `index` is the slot that is
+    # written on it, or the one that it would take. Allocators look only where a slot depends on
+    # it, so this is no substitute for its `Status`.
     dropped: bool = False
 
+    @property
+    def id(self) -> ResourceId:
+        """Shared by all the bindings of one resource, such as a buffer and its counter."""
+        return ResourceId.of(self.name, self.root, self.entry)
 
-@dataclass(frozen=True, slots=True)
-class Member:
-    variable: Variable
-    offset: int  # from the start of the enclosing struct or buffer
-    size: int
-    stride: int | None = None  # of an array
-    members: tuple["Member", ...] = ()  # of a struct, or of one element of an array of them
-    doubt: Doubt | None = None  # of the offset or the size
-    explicit: bool = False
+    @property
+    def traits(self) -> Traits | None:
+        return self.type.traits if self.type else None
+
+    @property
+    def descriptor(self) -> Descriptor | None:
+        """None if the slot is no descriptor binding, or if its uses choose the type."""
+        if self.kind is not Kind.BINDING or self.role is Role.HEAP:
+            return None
+        if self.role is Role.COUNTER:
+            return Descriptor.STORAGE_BUFFER
+        if self.role is not Role.DECLARED:
+            return Descriptor.UNIFORM_BUFFER
+        return descriptor_of(self.traits) if self.traits else None
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it certainly holds the slot that it shows."""
+        return self.index is not None and self.doubt is None and not self.dropped
 
 
-@dataclass(slots=True, eq=False)  # like Binding, not frozen: that is three times slower to make
+@dataclass(slots=True, eq=False)
 class Buffer:
     """The bytes of a constant, storage or push-constant buffer, or of one structured element."""
 
-    name: str  # the same as its binding's
-    variable: Variable | None
-    type: Type | None  # what it holds; None for `$Globals` and `$Params`
-    packing: str  # for people: "std140", "Direct3D rows"
-    size: int  # to the end of the last member
-    members: tuple[Member, ...]
+    name: str  # like `declaration`, `root` and `entry`, the same as its binding's
+    declaration: Declaration | None
+    root: Declaration | None
+    type: TypeLayout  # of what it holds
+    packing: str  # the name of the rules, as in "std140" or "Direct3D rows"
     stride: int | None = None  # of a structured buffer
-    doubt: Doubt | None = None
-    entry: str | None = None
+    entry: EntryPoint | None = None
+
+    @property
+    def id(self) -> ResourceId:
+        return ResourceId.of(self.name, self.root, self.entry)
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return self.type.members
+
+    @property
+    def size(self) -> int:
+        """To the end of the last member."""
+        if isinstance(self.type.shape, StructShape):
+            return max((member.end for member in self.type.shape.members), default=0)
+        return self.type.size
+
+    @property
+    def doubt(self) -> Doubt | None:
+        return self.type.doubt
+
+    def walk(self, enter: Callable[[Member], bool] | None = None) -> Iterator[Visit]:
+        """See `members.walk`."""
+        return walk(self.type, self.stride or self.size, enter)
 
 
 class Direction(StrEnum):
@@ -115,34 +171,17 @@ class Direction(StrEnum):
 
 @dataclass(slots=True, eq=False)
 class Varying:
-    name: str  # its path: `input.uv`, `$Result.color`
-    semantic: str | None  # with its index: TEXCOORD0
+    name: str  # its path, as in `input.uv` or `$Result.color`
+    semantic: str | None  # with its index, as in TEXCOORD0
     direction: Direction
     index: int | None  # None: a system value, or a target that links by semantic
     count: int
-    type: Type  # without the per-vertex dimension of a patch, stream or mesh
-    variable: Variable
-    entry: str
-    stage: Stage | None
+    type: TypeLayout  # without the per-vertex dimension of a patch, stream or mesh
+    declaration: Declaration
+    entry: EntryPoint
     reason: Reason
     component: int = 0
     doubt: Doubt | None = None
-
-
-class Use(Enum):
-    NO = auto()
-    MAYBE = auto()  # only the optimiser can tell
-    YES = auto()
-
-
-class Usage(Protocol):
-    """Which entry points read which globals. It costs time, so ask only when it matters."""
-
-    def of(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
-        """By this entry point, or any of the program's. MAYBE if there is none."""
-
-    def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
-        """Like `of`, but code that the optimiser would remove counts too."""
 
 
 class Fact:
@@ -151,30 +190,51 @@ class Fact:
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Layout:
     invocation: Invocation
-    program: Program
-    usage: Usage
-    # How this compiler and target would pack a struct: in a constant buffer, then in a
-    # structured buffer.
-    pack: Callable[[Type], Sequence[Buffer]]
+    language: Language
+    entry_points: tuple[EntryPoint, ...]
+    troubles: tuple[Trouble, ...]  # the parts of the input that could not be read
     bindings: list[Binding] = field(default_factory=list)
     buffers: list[Buffer] = field(default_factory=list)
     varyings: list[Varying] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     # Every cause of doubt, once: also those that hide a whole declaration.
     doubts: list[Doubt] = field(default_factory=list)
+    # These cost too much for every keystroke, so `Analysis` enters each when it is first asked
+    # for. `Analysis.resolved` enters them all. A status for None is for all entry points together.
+    statuses: dict[tuple[Binding, EntryPoint | None], Status] = field(default_factory=dict)
+    sites: dict[Declaration | None, Site] = field(default_factory=dict)
 
     @property
     def certain(self) -> bool:
         return not self.doubts
 
+    @property
+    def held_bindings(self) -> list[Binding]:
+        """Without the empty runs that slangc's reflection lists."""
+        return [binding for binding in self.bindings if binding.count != 0]
 
-@dataclass(frozen=True, slots=True)
-class Pipeline:
-    """Layouts of one target whose stages run together."""
+    def buffer_of(self, binding: Binding) -> Buffer | None:
+        if binding.role in (Role.COUNTER, Role.HEAP):
+            return None
+        return self._buffers.get((binding.root, binding.name, binding.entry))
 
-    name: str
-    layouts: tuple[Layout, ...]
-    guessed: bool = False  # paired by bindlens, not by the user
+    def binding_of(self, buffer: Buffer) -> Binding | None:
+        return self._bindings.get((buffer.root, buffer.name, buffer.entry))
+
+    def first_declaration(self, binding: Binding) -> Declaration | None:
+        """Its own, or for a buffer that the compiler makes up, that of the first member."""
+        if binding.declaration:
+            return binding.declaration
+        buffer = self.buffer_of(binding)
+        return buffer.members[0].declaration if buffer and buffer.members else None
+
+    @cached_property
+    def _buffers(self) -> dict[object, Buffer]:
+        return {(one.root, one.name, one.entry): one for one in self.buffers}
+
+    @cached_property
+    def _bindings(self) -> dict[object, Binding]:
+        return {(one.root, one.name, one.entry): one for one in reversed(self.bindings)}

@@ -3,13 +3,17 @@
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from bindlens.findings import Doubt
-from bindlens.layout.model import Binding, Kind
+from bindlens.layout.model import Binding, Kind, Varying
+from bindlens.layout.types import Member
 
 # Past any slot that can be written, and any sum of them.
 END = sys.maxsize**4
+
+_T = TypeVar("_T")
 
 
 class Ranges:
@@ -64,32 +68,52 @@ class Ranges:
         return None if lowest == END else lowest
 
 
-def overlaps(bindings: Iterable[Binding]) -> Iterator[tuple[Binding, Binding]]:
-    """Pairs that share a slot, the earlier of `bindings` first.
+def overlaps(
+    runs: Iterable[tuple[int, int | None, _T]], partners: int = 16
+) -> Iterator[tuple[_T, _T]]:
+    """The pairs of owners whose runs share a number, each pair in the order in which it was given.
 
-    To keep the work linear, each is paired with at most a few of those that it overlaps.
+    A run is a start, a count and an owner. To keep the work linear, each is paired with at most
+    `partners` of those that start no later, one of which is the one that reaches furthest.
     """
-    groups: dict[tuple[Kind, int], list[tuple[int, int, Binding]]] = defaultdict(list)
-    for order, binding in enumerate(bindings):
-        if binding.index is not None and binding.count != 0:
-            groups[binding.kind, binding.space].append((binding.index, order, binding))
+    starts = [(start, order, count, owner) for order, (start, count, owner) in enumerate(runs)]
+    reach = 0
+    running: list[tuple[int, int, _T]] = []
+    for start, order, count, owner in sorted(starts):
+        if count == 0:
+            continue
+        end = END if count is None else start + count
+        if start >= reach:
+            reach, running = end, [(end, order, owner)]
+            continue
+        running = [run for run in running if run[0] > start]
+        for _, other_order, other in running:
+            yield (other, owner) if other_order < order else (owner, other)
+        if len(running) < partners:
+            running.append((end, order, owner))
+        elif end > reach:
+            running[-1] = (end, order, owner)
+        reach = max(reach, end)
+
+
+def overlapping_bindings(bindings: Iterable[Binding]) -> Iterator[tuple[Binding, Binding]]:
+    groups: dict[tuple[Kind, int], list[tuple[int, int | None, Binding]]] = defaultdict(list)
+    for binding in bindings:
+        if binding.index is not None:
+            groups[binding.kind, binding.space].append((binding.index, binding.count, binding))
     for group in groups.values():
-        group.sort()
-        reach = 0
-        running: list[tuple[int, int, Binding]] = []
-        for start, order, binding in group:
-            end = END if binding.count is None else start + binding.count
-            if start >= reach:
-                reach, running = end, [(end, order, binding)]
-                continue
-            running = [run for run in running if run[0] > start]
-            for _, other_order, other in running:
-                yield (other, binding) if other_order < order else (binding, other)
-            if len(running) < _PARTNERS:
-                running.append((end, order, binding))
-            elif end > reach:
-                running[-1] = (end, order, binding)
-            reach = max(reach, end)
+        yield from overlaps(group)
 
 
-_PARTNERS = 16
+def overlapping_members(members: Sequence[Member]) -> Iterator[tuple[Member, Member]]:
+    """Only an offset that is written by hand can make members overlap."""
+    if not any(member.explicit for member in members):
+        return iter(())
+    whole = (m for m in members if not m.doubt and m.declaration.bits is None)
+    return overlaps(((member.offset, member.size, member) for member in whole), partners=1)
+
+
+def overlapping_varyings(
+    varyings: Iterable[Varying], partners: int = 1
+) -> Iterator[tuple[Varying, Varying]]:
+    return overlaps(((v.index, v.count, v) for v in varyings if v.index is not None), partners)

@@ -148,13 +148,13 @@ def _inlay_hints(
     return [
         types.InlayHint(locator.position(within.path, offset), label, padding_left=True)
         for view in report.views[:1]
-        for offset, label in hints.hints(view.layout, within, server.session.settings.hints)
+        for offset, label in hints.hints(view.analysis, within, server.session.settings.hints)
     ]
 
 
 def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) -> object:
     report, locator = _analysis(server, document)
-    found = symbols.symbols(report.views[0].layout, report.path) if report.views else []
+    found = symbols.symbols(report.views[0].analysis, report.path) if report.views else []
     client = server.session.client
     if client.nested_symbols:
         return [convert.nested_symbol(symbol, locator, client) for symbol in found]
@@ -195,7 +195,7 @@ def _binding_map(server: Server, document: Document, _: messages.BindingMapParam
     report = server.session.report(document.text.path)
     views = _views(server, document)
     # A target that is only shown may include files that no other does.
-    locator = server.session.locator(report.texts, *(view.layout.program.texts for view in views))
+    locator = server.session.locator(report.texts, *(view.analysis.texts for view in views))
     return {
         "version": document.version,
         "includer": report.includer and locator.uri(report.includer),

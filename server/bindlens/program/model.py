@@ -141,5 +141,9 @@ class Program:
     reached_by: Mapping[str, Location] = field(default_factory=dict)
     macro: Argument | None = None  # the value of `Request.macro`
 
+    @property
+    def globals(self) -> list[Variable]:
+        return [variable for module in self.modules for variable in module.variables]
+
     def locate(self, place: Place) -> Location:
         return self.origin(place).location

@@ -1,6 +1,6 @@
 """Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -196,6 +196,25 @@ def element_count(type_: Type) -> Length:
 def all_fields(struct: Struct) -> tuple[Variable, ...]:
     """Inherited fields, then the struct's own."""
     return (*(one for base in struct.bases for one in all_fields(base)), *struct.fields)
+
+
+def struct_of(type_: Type | None) -> Struct | None:
+    """The struct that a type is, or holds as an array, block or structured buffer."""
+    while isinstance(type_ := type_ and innermost(type_), Block | Resource):
+        type_ = type_.element
+    return type_ if isinstance(type_, Struct) else None
+
+
+def fields_within(variables: Iterable[Variable]) -> Iterator[Variable]:
+    """The fields of every struct that these hold at any depth, once each."""
+    waiting, seen = list(variables), set()
+    while waiting:
+        struct = struct_of(waiting.pop().type)
+        if struct and struct not in seen:
+            seen.add(struct)
+            fields = all_fields(struct)
+            waiting += fields
+            yield from fields
 
 
 def flattened_size(type_: Type | int | None) -> FlattenedSize:

@@ -1,12 +1,13 @@
 """Lays out and checks invocations, and remembers the latest until something they read changes."""
 
-from collections import OrderedDict
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
 from bindlens import checks, compilers
+from bindlens.analysis import Analysis
 from bindlens.findings import Finding, Location, Severity
 from bindlens.invocation import Invocation
-from bindlens.layout.model import Layout
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
@@ -17,8 +18,8 @@ _UNREAD = (TroubleKind.UNREADABLE, TroubleKind.TOO_LARGE)
 
 
 @dataclass(slots=True)
-class _Analysis:
-    layout: Layout
+class _Kept:
+    analysis: Analysis
     version: int  # of the files
     search_version: int
     findings: tuple[checks.Device, list[Finding]] | None = None
@@ -28,45 +29,43 @@ class Analyser:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._front_end = FrontEnd(files)
-        self._latest: OrderedDict[Invocation, _Analysis] = OrderedDict()
+        self._latest: LRUCache[Invocation, _Kept] = LRUCache(_REMEMBERED)
 
-    def layout(self, invocation: Invocation) -> Layout:
-        return self._analysis(invocation).layout
+    def analysis(self, invocation: Invocation) -> Analysis:
+        return self._kept(invocation).analysis
 
     def findings(self, invocation: Invocation, device: checks.Device) -> list[Finding]:
-        analysis = self._analysis(invocation)
-        if analysis.findings is None or analysis.findings[0] != device:
-            analysis.findings = device, checks.check(analysis.layout, device)
-        return analysis.findings[1]
+        kept = self._kept(invocation)
+        if kept.findings is None or kept.findings[0] != device:
+            kept.findings = device, checks.check(kept.analysis, device)
+        return kept.findings[1]
 
     def trim(self) -> None:
         """Make room after a file that will not be asked about again."""
         while len(self._latest) > _KEPT_IN_PASSING:
-            self._latest.popitem(last=False)
+            self._latest.popitem()
         self._front_end.trim(_KEPT_IN_PASSING)
 
-    def _analysis(self, invocation: Invocation) -> _Analysis:
-        files, analysis = self._files, self._latest.pop(invocation, None)
-        if analysis is None or not self._holds(analysis):
-            layout = compilers.lay_out(invocation, self._front_end)
-            analysis = _Analysis(layout, files.version, files.search_version)
-        self._latest[invocation] = analysis
-        if len(self._latest) > _REMEMBERED:
-            self._latest.popitem(last=False)
-        files.consulted.update(analysis.layout.program.texts, invocation.files)
-        return analysis
+    def _kept(self, invocation: Invocation) -> _Kept:
+        files, kept = self._files, self._latest.pop(invocation, None)
+        if kept is None or not self._holds(kept):
+            analysis = compilers.analyse(invocation, self._front_end)
+            kept = _Kept(analysis, files.version, files.search_version)
+        self._latest[invocation] = kept
+        files.consulted.update(kept.analysis.texts, invocation.files)
+        return kept
 
-    def _holds(self, analysis: _Analysis) -> bool:
-        if analysis.version == self._files.version:
+    def _holds(self, kept: _Kept) -> bool:
+        if kept.version == self._files.version:
             return True
-        return analysis.search_version == self._files.search_version and not rests_on(
-            analysis.layout, self._files.changed_since(analysis.version)
+        return kept.search_version == self._files.search_version and not rests_on(
+            kept.analysis, self._files.changed_since(kept.version)
         )
 
 
-def rests_on(layout: Layout, paths: set[str]) -> bool:
+def rests_on(analysis: Analysis, paths: set[str]) -> bool:
     """Whether a change to these files could change the layout."""
-    program = layout.program
+    program, layout = analysis.program, analysis.layout
     return (
         any(path in program.texts or path in layout.invocation.files for path in paths)
         # A file that could not be read is not among the texts.

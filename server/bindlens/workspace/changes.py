@@ -1,4 +1,4 @@
-"""What moved between two versions of a shader, and which edit moved it."""
+"""What moved or changed between two versions of a shader, and which edit moved it."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -7,45 +7,39 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from bindlens.findings import Span
-from bindlens.layout import describe
-from bindlens.layout.model import Binding, Layout, Member, Why
-from bindlens.program.types import spell
+from bindlens.analysis import Analysis
+from bindlens.layout.compare import Aspect, Item, items
+from bindlens.layout.declaration import Site
 from bindlens.workspace.model import Report
 
 _CAUSES = 3  # that are named for one move
 
 
-class Site(NamedTuple):
-    """Where something is declared. Unlike an offset, it can be read without its text."""
-
-    path: str
-    line: int  # from 1, like the column
-    column: int
-
-
-class Sort(StrEnum):
-    SLOT = "slot"
-    OFFSET = "offset"
-    STRIDE = "stride"
-    LOCATION = "location"
-
-
 class Kind(StrEnum):
     MOVED = "moved"
+    CHANGED = "changed"  # The host must put something else there.
     ADDED = "added"
     REMOVED = "removed"
 
+    @property
+    def breaks_the_host(self) -> bool:
+        return self in (Kind.MOVED, Kind.CHANGED)
+
 
 class Cause(NamedTuple):
-    message: str
+    event: str  # as in "was added"; all of the cause if there is no `name`
     site: Site | None = None
+    name: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"`{self.name}` {self.event}" if self.name else self.event
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     kind: Kind
-    sort: Sort
+    aspect: Aspect
     name: str
     site: Site  # in the old version, for something removed
     target: str  # its label
@@ -55,21 +49,15 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class _Item:
-    """A number that host code relies on."""
+class _Located:
+    """An item, with what is needed of its source once that is gone."""
 
-    sort: Sort
-    name: str
+    item: Item
     site: Site
-    words: str
-    lane: Hashable  # items of one lane push each other along
-    place: tuple[int, int] | None  # its space and index; None while it is unused
-    extent: Hashable  # how much it takes
-    is_written: bool = False  # the source gives the number
-    spelling: str = ""  # of the annotation that does, for a slot
+    spelling: str  # of the annotation that gives its number
 
 
-_Items = dict[Hashable, _Item]
+_Items = dict[Hashable, _Located]
 
 
 class Snapshot(NamedTuple):
@@ -87,8 +75,7 @@ def snapshots(report: Report) -> dict[Hashable, Snapshot]:
         command, invocation = view.command, view.command.invocation
         if command.checked:
             flags = frozenset(invocation.arguments if command.source else ()) - {*invocation.files}
-            key = invocation.compiler, invocation.target, command.entry, command.variant
-            taken[key] = Snapshot(invocation.target.label, flags, dict(_items(view.layout)))
+            taken[command.key] = Snapshot(invocation.target.label, flags, _located(view.analysis))
     return taken
 
 
@@ -110,75 +97,99 @@ def compare(old: dict[Hashable, Snapshot], new: dict[Hashable, Snapshot]) -> Ite
 def _only_here(kind: Kind, snapshot: Snapshot, others: Iterable[Snapshot]) -> Iterator[Change]:
     """The slots of a command that came or went, unless the other version has them too."""
     known = {key for other in others if other.target == snapshot.target for key in other.items}
-    for key, item in snapshot.items.items():
-        if item.sort is Sort.SLOT and item.place and key not in known:
-            yield _change(kind, item, snapshot.target)
+    for key, one in snapshot.items.items():
+        if one.item.aspect is Aspect.SLOT and one.item.place and key not in known:
+            yield _came_or_went(kind, one, snapshot.target)
 
 
 def _compare(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     moves, edits = defaultdict(list), defaultdict(list)
     for key in new.items | old.items:
         before, after = old.items.get(key), new.items.get(key)
-        if before and after and before.place and after.place and before.place != after.place:
-            moves[after.lane].append((before, after))
-        elif after and (before is None or (after.place and not before.place)):
-            yield _change(Kind.ADDED, after, new.target)
-        elif before and before.place and not (after and after.place):
-            yield _change(Kind.REMOVED, before, new.target)
+        if before and after and before.item.place and not after.item.dropped:
+            if before.item.moves_to(after.item):
+                moves[after.item.lane].append((before, after))
+            if before.item.form and after.item.form and before.item.changes_to(after.item):
+                forms = before.item.form.words, after.item.form.words
+                yield _change(Kind.CHANGED, after, new.target, *forms)
+        elif after and _is_new(before.item if before else None, after.item):
+            yield _came_or_went(Kind.ADDED, after, new.target)
+        elif before and before.item.place and after is None:
+            yield _came_or_went(Kind.REMOVED, before, new.target)
         if edit := _edit(before, after):
             edits[edit.item.lane].append(edit)
     for lane in moves.values():
         reordering = _reordering(lane)
         for before, after in lane:
-            causes = _causes(before, after, edits) or reordering
-            shifted = after.is_written and before.spelling == after.spelling
+            causes = _causes(before.item, after.item, edits) or reordering
+            shifted = after.item.is_written and before.spelling == after.spelling
             if old.flags != new.flags and (shifted or not causes):
                 causes = (Cause("the command line changed"),)
-            words = before.words, after.words
-            yield Change(Kind.MOVED, after.sort, after.name, after.site, new.target, *words, causes)
+            words = before.item.words, after.item.words
+            yield _change(Kind.MOVED, after, new.target, *words, causes)
 
 
-def _change(kind: Kind, item: _Item, target: str) -> Change:
-    before, after = (None, item.words) if kind is Kind.ADDED else (item.words, None)
-    return Change(kind, item.sort, item.name, item.site, target, before, after)
+def _is_new(before: Item | None, after: Item) -> bool:
+    """Whether there is a number to tell of that there was not before."""
+    if before is None:
+        return after.aspect is Aspect.SLOT or not after.dropped
+    stays_as_written = after.is_written and not before.moves_to(after)
+    return after.aspect is Aspect.SLOT and after.place is not None and not stays_as_written
+
+
+def _came_or_went(kind: Kind, one: _Located, target: str) -> Change:
+    words = one.item.words
+    return _change(kind, one, target, *((None, words) if kind is Kind.ADDED else (words, None)))
+
+
+def _change(
+    kind: Kind,
+    one: _Located,
+    target: str,
+    before: str | None,
+    after: str | None,
+    causes: tuple[Cause, ...] = (),
+) -> Change:
+    return Change(kind, one.item.aspect, one.item.name, one.site, target, before, after, causes)
 
 
 class _Edit(NamedTuple):
-    item: _Item
+    item: Item
     places: tuple[tuple[int, int], ...]  # that it took or gave up
     cause: Cause
 
 
-def _edit(before: _Item | None, after: _Item | None) -> _Edit | None:
+def _edit(old: _Located | None, new: _Located | None) -> _Edit | None:
     """What was done to one item, if that could move others."""
-    item = after or before
-    places = tuple(one.place for one in (before, after) if one and one.place)
-    if item is None or not places:
+    latest = new or old
+    places = tuple(one.item.place for one in (old, new) if one and one.item.place)
+    if latest is None or not places:
         return None
-    if before is None or after is None:
-        what = "was added" if after else "was removed"
-    elif len(places) == 1:
-        what = "is now used" if after.place else "is no longer used"
-    elif before.extent != after.extent:
-        what = "changed size"
-    elif before.place != after.place and (before.is_written or after.is_written):
-        what = "is no longer placed by hand" if not after.is_written else "was placed elsewhere"
+    if old is None or new is None:
+        event = "was added" if new else "was removed"
+    elif old.item.dropped != new.item.dropped:
+        event = "is no longer used" if new.item.dropped else "is now used"
+    elif old.item.extent != new.item.extent:
+        event = "changed size"
+    elif old.item.moves_to(new.item) and (old.item.is_written or new.item.is_written):
+        event = "was placed elsewhere" if new.item.is_written else "is no longer placed by hand"
     else:
         return None
-    return _Edit(item, places, Cause(f"`{item.name}` {what}", item.site))
+    return _Edit(latest.item, places, Cause(event, latest.site, latest.item.name))
 
 
-def _causes(before: _Item, after: _Item, edits: dict[Hashable, list[_Edit]]) -> tuple[Cause, ...]:
+def _causes(before: Item, after: Item, edits: dict[Hashable, list[_Edit]]) -> tuple[Cause, ...]:
     """The edits at or below it; for a move to another space, those of any kind of slot."""
-    assert before.place and after.place
+    if not (before.place and after.place):
+        return ()
     lane, top = edits.get(after.lane, []), max(before.place, after.place)
-    if after.sort is Sort.STRIDE:
+    if after.aspect is Aspect.STRIDE:
         return _first(lane)
     if before.is_written or after.is_written:
         return _first(edit for edit in lane if edit.item.name == after.name)
     if before.place[0] == after.place[0]:
         return _first(edit for edit in lane if any((top[0], 0) <= at <= top for at in edit.places))
-    slots = [edit for lane in edits.values() for edit in lane if edit.item.sort is Sort.SLOT]
+    slots = [edit for lane in edits.values() for edit in lane if edit.item.aspect is Aspect.SLOT]
     left, entered = before.place[0], after.place[0]
     nearest = [e for e in slots if any(space in (left, entered) for space, _ in e.places)]
     return _first(nearest or slots)
@@ -188,98 +199,20 @@ def _first(edits: Iterable[_Edit]) -> tuple[Cause, ...]:
     return tuple(islice((edit.cause for edit in edits), _CAUSES))
 
 
-def _reordering(moves: Sequence[tuple[_Item, _Item]]) -> tuple[Cause, ...]:
+def _reordering(moves: Sequence[tuple[_Located, _Located]]) -> tuple[Cause, ...]:
     """Items that move both ways, with no other edit, have changed places."""
-    if len({was.place < now.place for was, now in moves if was.place and now.place}) < 2:
+    places = [(old.item.place, new.item.place) for old, new in moves]
+    if len({was < now for was, now in places if was and now}) < 2:
         return ()
-    return (Cause("declarations were reordered", min(now.site for _, now in moves)),)
+    return (Cause("declarations were reordered", min(new.site for _, new in moves)),)
 
 
-def _items(layout: Layout) -> Iterator[tuple[Hashable, _Item]]:
-    for binding in layout.bindings:
-        if binding.index is not None or binding.doubt:
-            namespace = binding.root.namespace if binding.root else ()  # dxc's names lack it
-            key = namespace, binding.name, binding.kind, binding.role, binding.entry
-            yield key, _slot(binding, layout)
-    unused = {binding.name for binding in layout.bindings if binding.dropped}
-    for buffer in layout.buffers:
-        if buffer.name not in unused:
-            span = buffer.variable.span if buffer.variable else None
-            lane = buffer.name, buffer.entry
-            if buffer.stride is not None:
-                yield (
-                    (Sort.STRIDE, lane),
-                    _stride(buffer.name, _site(span, layout), lane, buffer.stride),
-                )
-            yield from _members(buffer.name, buffer.entry, buffer.members, layout)
-    for varying in layout.varyings:
-        if varying.index is not None:
-            yield (
-                (varying.name, varying.direction, varying.entry),
-                _Item(
-                    Sort.LOCATION,
-                    varying.name,
-                    _site(varying.variable.span, layout),
-                    f"{varying.direction} {describe.location(varying)}",
-                    (varying.direction, varying.entry, Sort.LOCATION),
-                    (0, varying.index),
-                    varying.count,
-                    varying.reason.why is Why.EXPLICIT,
-                ),
-            )
-
-
-def _slot(binding: Binding, layout: Layout) -> _Item:
-    words = describe.slot(binding, layout.invocation.target)
-    index = 0 if binding.kind in describe.UNNUMBERED else binding.index
-    return _Item(
-        Sort.SLOT,
-        binding.name,
-        _site(binding.variable.span if binding.variable else None, layout),
-        f"unused; it would take {words}" if binding.dropped else words,
-        binding.kind,
-        None if binding.dropped or index is None else (binding.space, index),
-        binding.count,
-        binding.reason.why in (Why.EXPLICIT, Why.TRANSLATED),
-        _spelling(binding.reason.annotation, layout),
-    )
-
-
-def _spelling(span: Span | None, layout: Layout) -> str:
-    if span is None:
-        return ""
-    path, start, end = layout.program.locate(span)
-    text = layout.program.texts.get(path)
-    return text.content[start:end] if text else ""
-
-
-def _members(
-    owner: str, entry: str | None, members: Sequence[Member], layout: Layout
-) -> Iterator[tuple[Hashable, _Item]]:
-    """Offsets count from the enclosing struct, so that its move is not also its members'."""
-    for member in members:
-        name, site = f"{owner}.{member.variable.name}", _site(member.variable.span, layout)
-        words = f"byte {member.offset}{'?' if member.doubt else ''}"
-        extent = member.size, spell(member.variable.type)
-        lane, place = (owner, entry), (0, member.offset)
-        yield (
-            (name, entry),
-            _Item(Sort.OFFSET, name, site, words, lane, place, extent, member.explicit),
+def _located(analysis: Analysis) -> _Items:
+    return {
+        key: _Located(
+            item,
+            analysis.site(item.declaration),
+            analysis.written(item.annotation) if item.annotation else "",
         )
-        if member.stride is not None and member.members:
-            yield (Sort.STRIDE, name, entry), _stride(name, site, (name, entry), member.stride)
-        yield from _members(name, entry, member.members, layout)
-
-
-def _stride(name: str, site: Site, lane: Hashable, stride: int) -> _Item:
-    return _Item(Sort.STRIDE, name, site, f"stride {stride}", lane, (0, stride), None)
-
-
-def _site(span: Span | None, layout: Layout) -> Site:
-    """What the source never names, such as `$Globals`, stands at the top of the shader."""
-    if span is not None:
-        path, start, _ = layout.program.locate(span)
-        if text := layout.program.texts.get(path):
-            line, column = text.position(start)
-            return Site(path, line + 1, column + 1)
-    return Site(layout.invocation.files[0], 1, 1)
+        for key, item in items(analysis.layout).items()
+    }

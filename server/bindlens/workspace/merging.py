@@ -1,8 +1,7 @@
 """A finding that holds for several targets, variants or includers is told once."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -10,7 +9,6 @@ from bindlens.findings import Finding, Severity
 from bindlens.workspace.labels import Facets, describe
 
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
-_QUOTED_NAME = re.compile(r"`([\w$.]+)`")
 _RELATED = 8  # a thousand variants may each have their own slot to tell of
 
 _T = TypeVar("_T")
@@ -21,7 +19,7 @@ class Outcome(NamedTuple):
 
     facets: Facets  # none, for findings that compare the others
     findings: Iterable[Finding]
-    read: Container[str]  # the files that it could have had findings in
+    read: Iterable[str]  # the files that it could have had findings in
 
 
 def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
@@ -30,23 +28,24 @@ def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
     for outcome in outcomes:
         for key, finding in _keyed(outcome.findings):
             alike[key].setdefault(outcome.facets, finding)
-    readers: dict[str, list[Facets]] = {}
+    readers: dict[str, list[Facets]] = defaultdict(list)
+    for outcome in outcomes if alike else ():
+        for path in outcome.read:
+            readers[path].append(outcome.facets)
     merged = []
     for found in alike.values():
         finding = _combined(list(found.values()))
-        if (path := finding.location.path) not in readers:
-            readers[path] = [outcome.facets for outcome in outcomes if path in outcome.read]
-        if () not in found and (where := describe(found, readers[path])):
+        if () not in found and (where := describe(found, readers[finding.location.path])):
             finding = replace(finding, holds_for=finding.holds_for + where)
         merged.append(finding)
     return sorted(merged, key=lambda one: (one.location, _RANKS[one.severity], one.rule))
 
 
 def _keyed(findings: Iterable[Finding]) -> Iterator[tuple[Hashable, Finding]]:
-    """A message's slots differ between targets; its place and the names that it quotes do not."""
+    """A message's slots differ between targets; its place and what it is about do not."""
     seen: Counter[Hashable] = Counter()
     for finding in dict.fromkeys(findings):
-        identity = finding.rule, finding.location, *_QUOTED_NAME.findall(finding.message)
+        identity = finding.rule, finding.location, finding.about
         seen[identity] += 1
         yield (identity, seen[identity]), finding
 

@@ -1,8 +1,9 @@
 """What a workspace is told, and what it answers. Everything here is immutable."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Finding
 from bindlens.invocation import Compiler, FlagOrigin, Invocation, Target
 from bindlens.layout.model import Layout
@@ -69,14 +70,23 @@ class Command:
         """The entry points that the command line names; "" if it names none."""
         return ", ".join(entry.name for entry in self.invocation.entries)
 
+    @property
+    def key(self) -> Hashable:
+        """Tells it from the file's other commands, and is the same in another version of them."""
+        return self.invocation.compiler, self.invocation.target, self.entry, self.variant
+
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A command and its layout."""
+    """A command and its analysis."""
 
     command: Command
-    layout: Layout
+    analysis: Analysis
     label: str  # the target, and whatever else tells it from the file's other commands
+
+    @property
+    def layout(self) -> Layout:
+        return self.analysis.layout
 
 
 @dataclass(frozen=True, slots=True)

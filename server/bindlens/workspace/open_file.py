@@ -30,7 +30,7 @@ class OpenFile:
         """Whether a change to these files could change its report."""
         views = self.report.views if self.report else ()
         return not self.consulted.isdisjoint(changed) or any(
-            rests_on(view.layout, changed) for view in views
+            rests_on(view.analysis, changed) for view in views
         )
 
     def confirm(self, earlier: "OpenFile") -> bool:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bindlens.analysis import Analysis, Pipeline
 from bindlens.invocation import Entry, Invocation, Stage
-from bindlens.layout.model import Layout, Pipeline
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineStage, Project
 from bindlens.workspace.inference.names import has_stray_stage, partners, stage_of_file
@@ -32,31 +32,31 @@ class Pipelines:
             if any(stage.path == shader for stage in pipeline.stages)
         ]
         for pipeline in declared:
-            if layouts := self._declared(pipeline, shader, view.command):
-                yield Pipeline(pipeline.name, layouts)
-        if not declared and _stage(view.layout) in _ENDS:
-            layouts = self._guessed(shader, view, views)
-            stages = [_stage(layout) for layout in layouts]
+            if analyses := self._declared(pipeline, shader, view.command):
+                yield Pipeline(pipeline.name, analyses)
+        if not declared and _stage(view.analysis) in _ENDS:
+            analyses = self._guessed(shader, view, views)
+            stages = [_stage(analysis) for analysis in analyses]
             if len(set(stages)) == len(stages) and _ENDS.issubset(stages):
-                yield Pipeline(_name(layouts), layouts, guessed=True)
+                yield Pipeline(_name(analyses), analyses, guessed=True)
 
     def _declared(
         self, pipeline: DeclaredPipeline, shader: str, like: Command
-    ) -> tuple[Layout, ...]:
+    ) -> tuple[Analysis, ...]:
         entries = {stage.entry for stage in pipeline.stages if stage.path == shader}
         if like.entry and None not in entries and not entries & _entry_names(like):
             return ()
         invocations = (one for stage in pipeline.stages for one in self._matching(stage, like))
-        return tuple(map(self._analyser.layout, dict.fromkeys(invocations)))
+        return tuple(map(self._analyser.analysis, dict.fromkeys(invocations)))
 
-    def _guessed(self, shader: str, view: View, views: Sequence[View]) -> tuple[Layout, ...]:
+    def _guessed(self, shader: str, view: View, views: Sequence[View]) -> tuple[Analysis, ...]:
         """The entry points of one file, or of files that differ only in the stage's name."""
-        own = [other.layout for other in views if _fits(other.command, view.command)]
+        own = [other.analysis for other in views if _fits(other.command, view.command)]
         if len(own) > 1:
-            return tuple(layout for layout in own if _stage(layout) is not Stage.COMPUTE)
+            return tuple(analysis for analysis in own if _stage(analysis) is not Stage.COMPUTE)
         for path in self._partners(shader, view):
             invocations = self._matching(PipelineStage(path, None), view.command)
-            own += map(self._analyser.layout, invocations)
+            own += map(self._analyser.analysis, invocations)
         return tuple(own)
 
     def _partners(self, shader: str, view: View) -> list[str]:
@@ -89,19 +89,20 @@ def _fits(command: Command, like: Command) -> bool:
         return False
     if one.files == other.files:
         return command.variant == like.variant
-    theirs = dict(word.partition("=")[::2] for word in like.variant.split())
-    mine = (word.partition("=")[::2] for word in command.variant.split())
-    return all(theirs.get(name, value) == value for name, value in mine)
+    theirs = dict(like.variant_defines)
+    return all(theirs.get(name, value) == value for name, value in command.variant_defines)
 
 
 def _entry_names(command: Command) -> set[str]:
     return {entry.name for entry in command.invocation.entries}
 
 
-def _stage(layout: Layout) -> Stage | None:
-    entry_points = layout.program.entry_points
+def _stage(analysis: Analysis) -> Stage | None:
+    entry_points = analysis.layout.entry_points
     return entry_points[0].stage if len(entry_points) == 1 else None
 
 
-def _name(layouts: Sequence[Layout]) -> str:
-    return " + ".join(sorted({os.path.basename(layout.invocation.files[0]) for layout in layouts}))
+def _name(analyses: Sequence[Analysis]) -> str:
+    return " + ".join(
+        sorted({os.path.basename(one.layout.invocation.files[0]) for one in analyses})
+    )

@@ -41,7 +41,7 @@ class Planner:
         self.settings = Settings()
         self._configuration = configuration
         self._analyser = analyser
-        self._guesser = Guesser(files, tree, lambda one: analyser.layout(one).program)
+        self._guesser = Guesser(files, tree, lambda one: analyser.analysis(one).program)
         self._includers = Includers(files, tree, configuration, monitor)
         self._found_includers: dict[str, str | None] = {}
 
@@ -152,7 +152,7 @@ class Planner:
         )
 
     def _has_entry(self, command: Command) -> bool:
-        return bool(self._analyser.layout(command.invocation).program.entry_points)
+        return bool(self._analyser.analysis(command.invocation).program.entry_points)
 
     def _is_still_includer(self, header: str, choice: Choice) -> bool:
         includer = self._found_includers[header]
@@ -189,7 +189,7 @@ class Planner:
         commands = self.commands(includer, choice)
         tried = [command for command in commands if command.checked] or commands[:1]
         for command in tried[:_TRIES]:
-            if header in self._analyser.layout(command.invocation).program.texts:
+            if header in self._analyser.analysis(command.invocation).program.texts:
                 return Plan(includer, tuple(dict.fromkeys((command, *commands))))
         return None
 

@@ -41,7 +41,7 @@ class Reporter:
                 found[command] = [*self._analyser.findings(command.invocation, project.device)]
         texts = self._check_together(plan, views, found, project)
         outcomes = [
-            Outcome(facets[view.command], found[view.command], view.layout.program.texts)
+            Outcome(facets[view.command], found[view.command], view.analysis.texts)
             for view in views
             if view.command.checked
         ]
@@ -58,7 +58,7 @@ class Reporter:
         )
 
     def view(self, command: Command, facets: labels.Facets) -> View:
-        return View(command, self._analyser.layout(command.invocation), labels.label(facets))
+        return View(command, self._analyser.analysis(command.invocation), labels.label(facets))
 
     def _watched(self, commands: Sequence[Command], task: str) -> Iterator[Command]:
         for done, command in enumerate(commands):
@@ -73,14 +73,14 @@ class Reporter:
         texts: dict[str, Text] = {}
         by_variant = defaultdict(list)
         for view in views:
-            texts |= view.layout.program.texts
+            texts |= view.analysis.texts
             if view.command.checked and not plan.alone:
                 by_variant[view.command.variant].append(view)
         for checked in by_variant.values():
             for view in checked:
                 for pipeline in self._pipelines.of(plan.shader, view, checked, project):
                     found[view.command] += checks.check_pipeline(pipeline, project.device)
-                    for layout in pipeline.layouts:
+                    for layout in pipeline.stages:
                         texts |= layout.program.texts
         return texts
 
@@ -97,7 +97,7 @@ def _between_alternatives(views: Sequence[View]) -> list[Finding]:
     for view in views:
         command = view.command
         if command.checked:
-            groups[command.entry, command.source or command.invocation.target].append(view.layout)
+            groups[command.entry, command.source or command.invocation.target].append(view.analysis)
     return [
         finding
         for layouts in groups.values()

@@ -266,4 +266,4 @@ def test_glslang_agrees(text):
     fixture = parse(text)
     laid_out, answer = both(shlex.join(fixture.commands[0]), fixture.files)
     assert answer.accepted, answer.messages
-    assert not differences(laid_out, answer, name=last)
+    assert not differences(laid_out.layout, answer, name=last)

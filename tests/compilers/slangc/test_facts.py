@@ -2,7 +2,7 @@
 
 import pytest
 
-from bindlens.layout.facts import Ignored, Ignoring, Overlap, Verdict
+from bindlens.layout.facts import Ignore, Ignored, Overlap, Verdict
 from bindlens.layout.model import Role, Why
 from fixture import layout, locations, slots
 from generated.harness import both
@@ -97,22 +97,22 @@ def test_verdict_is_slangcs(target, source, fact, verdict):
 @pytest.mark.parametrize(
     ("target", "source", "how"),
     [
-        ("spirv", "struct S { [[vk::binding(4)]] Texture2D a; }; S s, t;", Ignoring.ON_FIELD),
+        ("spirv", "struct S { [[vk::binding(4)]] Texture2D a; }; S s, t;", Ignore.ON_FIELD),
         (D3D, "struct S { [[vk::binding(4)]] Texture2D a; }; S s;", None),
-        (D3D, "cbuffer B { Texture2D a : register(t4); }", Ignoring.ON_BUFFER_MEMBER),
-        ("spirv", "[[vk::binding(4)]] uniform float a;", Ignoring.ON_PLAIN_DATA),
-        (D3D, f"{KERNEL}(Texture2D a : register(t4)) {{}}", Ignoring.ON_ENTRY_PARAMETER),
-        ("spirv", "Sampler2D a : register(t4);", Ignoring.ON_COMBINED_SAMPLER),
+        (D3D, "cbuffer B { Texture2D a : register(t4); }", Ignore.ON_BUFFER_MEMBER),
+        ("spirv", "[[vk::binding(4)]] uniform float a;", Ignore.ON_PLAIN_DATA),
+        (D3D, f"{KERNEL}(Texture2D a : register(t4)) {{}}", Ignore.ON_ENTRY_PARAMETER),
+        ("spirv", "Sampler2D a : register(t4);", Ignore.ON_COMBINED_SAMPLER),
         ("spirv", "[[vk::binding(1)]] Sampler2D a : register(t4);", None),
         (
             D3D,
             f"{PAIR} ParameterBlock<Pair> a : register(b0, space2);",
-            Ignoring.ON_PARAMETER_BLOCK,
+            Ignore.ON_PARAMETER_BLOCK,
         ),
-        ("spirv -fvk-t-shift 9 all", "[[vk::binding(4)]] Texture2D a;", Ignoring.UNDER_SHIFT),
-        ("spirv -fvk-t-shift 9 all", "SamplerState a : register(s4);", Ignoring.UNDER_SHIFT),
-        (D3D, "Texture2D a : SLOT;", Ignoring.SEMANTIC),
-        ("spirv", '[shader("fragment")] float4 f() : SV_Target3 {}', Ignoring.LOCATION_MOVED),
+        ("spirv -fvk-t-shift 9 all", "[[vk::binding(4)]] Texture2D a;", Ignore.UNDER_SHIFT),
+        ("spirv -fvk-t-shift 9 all", "SamplerState a : register(s4);", Ignore.UNDER_SHIFT),
+        (D3D, "Texture2D a : SLOT;", Ignore.SEMANTIC),
+        ("spirv", '[shader("fragment")] float4 f() : SV_Target3 {}', Ignore.LOCATION_MOVED),
         ("wgsl", '[shader("fragment")] float4 f() : SV_Target3 {}', None),
     ],
 )

@@ -60,7 +60,8 @@ def parse(rows):
 
 @pytest.mark.parametrize(("source", "heading", "rows"), CASES)
 def test_layout_is_as_recorded(source, heading, rows):
-    layout, answer = run(source, heading, lambda *_: parse(rows))
+    analysis, answer = run(source, heading, lambda *_: parse(rows))
+    layout = analysis.layout
     assert rows
     assert layout.certain
     if heading.startswith("reflected"):

@@ -1,10 +1,10 @@
 from bindlens.program.types import spell
 from bindlens.program.usage import CodeSearch
-from fixture import layout
+from fixture import analysis
 
 
 def searched(text):
-    program = layout(text).program
+    program = analysis(text).program
     return program, CodeSearch(program)
 
 
@@ -22,7 +22,10 @@ def test_a_use_is_a_whole_token():
     assert before(search.first_use("table")).endswith("sizeof(")
     assert before(search.first_use("table", followed_by="[")).endswith("return ")
     assert search.first_use("tab") is None
-    assert [search.names(variable) for variable in program.modules[0].variables] == [True, False]
+    assert [search.names({variable.name}) for variable in program.modules[0].variables] == [
+        True,
+        False,
+    ]
 
 
 def test_functions_by_attribute():

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bindlens import compilers
-from bindlens.layout.model import Use
+from bindlens.layout.model import Status
 from bindlens.program.front_end import FrontEnd
 from bindlens.program.usage import sketch
 from bindlens.source.files import Files
-from fixture import layout
+from fixture import analysis
 from generated.dxc_judge import compiled, needs_dxc, wrong_uses
 
 READ = "float read() { return tex[0]; }"
@@ -95,7 +95,7 @@ UNSURE = [
 ]
 CASES = [
     (*case, use)
-    for cases, use in ((USED, Use.YES), (UNUSED, Use.NO), (UNSURE, Use.MAYBE))
+    for cases, use in ((USED, Status.USED), (UNUSED, Status.UNUSED), (UNSURE, Status.UNDECIDED))
     for case in cases
 ]
 
@@ -110,8 +110,8 @@ def shader(declarations, body):
 
 
 def uses(text, ask="of"):
-    laid_out = layout(text)
-    return {b.name: getattr(laid_out.usage, ask)(b).name for b in laid_out.bindings}
+    laid_out = analysis(text)
+    return {b.name: getattr(laid_out.usage, ask)(b).name for b in laid_out.layout.bindings}
 
 
 @pytest.mark.parametrize(("declarations", "body", "expected"), CASES)
@@ -131,8 +131,8 @@ def test_a_buffer_is_used_through_its_data_alone():
     declarations = """cbuffer Data { float d; } cbuffer Shell { float s; Buffer<float> inner; }
         struct M { float tint; Buffer<float> map, spare; }; M m;"""
     assert uses(shader(declarations, "return d + inner[0] + m.map[0];")) == {
-        **dict.fromkeys(("Data", "inner", "m.map"), "YES"),
-        **dict.fromkeys(("tex", "Shell", "m.spare", "$Globals"), "NO"),
+        **dict.fromkeys(("Data", "inner", "m.map"), "USED"),
+        **dict.fromkeys(("tex", "Shell", "m.spare", "$Globals"), "UNUSED"),
     }
 
 
@@ -143,34 +143,34 @@ def test_attributes_reach_further_code():
         struct P { float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; };
         P constants() { return (P)level; }
         [patchconstantfunc("constants")] void main() {}
-    """) == {"$Globals": "YES"}
+    """) == {"$Globals": "USED"}
     assert uses("""
         //- a.hlsl: dxc -T vs_6_0
         cbuffer Planes { float4 plane; }
         [clipplanes(plane)] float4 main() : SV_Position { return 0; }
-    """) == {"Planes": "YES"}
+    """) == {"Planes": "USED"}
 
 
 def test_each_entry_point_has_its_own_answer():
-    laid_out = layout("""
+    laid_out = analysis("""
         //- a.hlsl: dxc -T lib_6_6
         RWBuffer<float> sink : register(u0);
         [shader("compute")] [numthreads(1, 1, 1)] void busy() { sink[0] = 1; }
         [shader("compute")] [numthreads(1, 1, 1)] void idle() {}
     """)
-    (sink,) = laid_out.bindings
-    answers = [laid_out.usage.of(sink, entry) for entry in (*laid_out.program.entry_points, None)]
-    assert answers == [Use.YES, Use.NO, Use.YES]
+    (sink,) = laid_out.layout.bindings
+    answers = [laid_out.usage.of(sink, entry) for entry in (*laid_out.layout.entry_points, None)]
+    assert answers == [Status.USED, Status.UNUSED, Status.USED]
 
 
 def test_a_mention_counts_even_if_its_value_is_discarded():
-    assert uses(shader("", "tex[0]; return 0;"), "mentions") == {"tex": "YES"}
-    assert uses(shader("", "if (1 > 2) return tex[0]; return 0;"), "mentions") == {"tex": "NO"}
+    assert uses(shader("", "tex[0]; return 0;"), "mentions") == {"tex": "USED"}
+    assert uses(shader("", "if (1 > 2) return tex[0]; return 0;"), "mentions") == {"tex": "UNUSED"}
 
 
 def test_push_constants_are_used_through_their_members():
     text = shader("struct P { float a; }; [[vk::push_constant]] P push;", "return push.a;")
-    assert uses(text.replace("dxc", "dxc -spirv")) == {"tex": "NO", "push": "YES"}
+    assert uses(text.replace("dxc", "dxc -spirv")) == {"tex": "UNUSED", "push": "USED"}
 
 
 def test_glsl_is_judged_as_glslang_does():
@@ -191,25 +191,25 @@ def test_glsl_is_judged_as_glslang_does():
         }
     """).items()
         >= {
-            **dict.fromkeys(("named", "special"), "YES"),
-            **dict.fromkeys(("unnamed", "plain", "counted"), "NO"),
+            **dict.fromkeys(("named", "special"), "USED"),
+            **dict.fromkeys(("unnamed", "plain", "counted"), "UNUSED"),
         }.items()
     )
 
 
 def test_a_half_typed_body_proves_only_what_it_does_not_name():
     text = shader("Buffer<float> other;", "float x = ; return tex[0] + ;")
-    assert uses(text) == {"tex": "MAYBE", "other": "NO"}
+    assert uses(text) == {"tex": "UNDECIDED", "other": "UNUSED"}
 
 
 def test_text_that_was_not_read_may_use_anything():
-    assert uses(shader('#include "missing.hlsli"', "return 0;")) == {"tex": "MAYBE"}
+    assert uses(shader('#include "missing.hlsli"', "return 0;")) == {"tex": "UNDECIDED"}
 
 
 def test_written_registers_that_do_not_overlap_ask_nothing(monkeypatch):
     monkeypatch.delattr(sketch, "outline")
     text = shader("Buffer<float> other : register(t1);", "return tex[0];")
-    assert len(layout(text.replace("> tex;", "> tex : register(t0);")).bindings) == 2
+    assert len(analysis(text.replace("> tex;", "> tex : register(t0);")).layout.bindings) == 2
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,7 @@ def test_written_registers_that_do_not_overlap_ask_nothing(monkeypatch):
     ids=["recursion", "doubling", "brackets", "chain", "array"],
 )
 def test_code_too_large_to_follow_is_not_called_unused(declarations, body):
-    assert uses(shader(declarations, body))["tex"] != "NO"
+    assert uses(shader(declarations, body))["tex"] != "UNUSED"
 
 
 TOKENS = """tex i x f S float float3 uint ( ) ( ) [ ] { } ; ; , . :: < > = += ++ - * ? : ! 0 1 2.5
@@ -241,7 +241,8 @@ TOKENS = """tex i x f S float float3 uint ( ) ( ) [ ] { } ; ; , . :: < > = += ++
 def test_whatever_is_typed_after_an_effect_leaves_it_used(tokens):
     body = f"clip(tex[0]); float3 x = i; {' '.join(tokens)};"
     assert (
-        uses(shader("struct S { float x; }; float f(float x) { return x; }", body))["tex"] != "NO"
+        uses(shader("struct S { float x; }; float f(float x) { return x; }", body))["tex"]
+        != "UNUSED"
     )
 
 
@@ -257,6 +258,6 @@ def test_an_edit_to_anything_that_was_read_changes_the_answer(tmp_path, old, new
     front_end, answers = FrontEnd(Files()), []
     for version in (text, text.replace(old, new), text):
         front_end.files.overlay(invocation.files[0], version)
-        laid_out = compilers.lay_out(invocation, front_end)
-        answers.append(laid_out.usage.of(laid_out.bindings[0]))
-    assert answers == [Use.YES, Use.NO, Use.YES]
+        laid_out = compilers.analyse(invocation, front_end)
+        answers.append(laid_out.usage.of(laid_out.layout.bindings[0]))
+    assert answers == [Status.USED, Status.UNUSED, Status.USED]

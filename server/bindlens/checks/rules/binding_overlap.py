@@ -24,12 +24,13 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
+from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.rule import on_fact, on_layout, on_stages
-from bindlens.checks.subject import Shader, Subject, is_placed, title
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Stage, Target
+from bindlens.invocation import Stage
 from bindlens.layout import describe
-from bindlens.layout.describe import Descriptor
+from bindlens.layout.describe import title
+from bindlens.layout.descriptors import Descriptor
 from bindlens.layout.facts import (
     NoRoom,
     Overlap,
@@ -38,7 +39,7 @@ from bindlens.layout.facts import (
     UnderRenderTarget,
     Verdict,
 )
-from bindlens.layout.model import Binding, Kind, Role, Use, Why
+from bindlens.layout.model import Binding, Kind, Role, Status, Why
 
 _COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
@@ -53,38 +54,39 @@ class _View(NamedTuple):
 
 
 @on_layout
-def _overlaps(subject: Subject) -> Iterator[Finding]:
+def _overlaps(context: RuleContext) -> Iterator[Finding]:
     """Each resource is reported once, against the partner that matters most."""
     worst: dict[Binding, tuple[Severity, str, Binding]] = {}
-    view = cache(_view) if subject.target is Target.VULKAN else lambda _: None
-    for fact in subject.facts_of(Overlap):
+    view = cache(_view) if context.api.allows_aliases else lambda _: None
+    for fact in context.facts_of(Overlap):
         first, second, verdict = fact.first, fact.second, fact.verdict
         if verdict is Verdict.SUPPRESSED or first.doubt or second.doubt:
             continue
-        if second.root is None and subject.declarer(second) is None:
+        if second.root is None and context.declarer(second) is None:
             first, second = second, first
         rank = _RANKS[worst[second][0]] if second in worst else len(_RANKS)
         if verdict is not Verdict.REFUSES and rank <= _RANKS[Severity.WARNING]:
             continue
-        severity, outcome = _judge(subject, fact, _is_alias(view(first), view(second)))
+        severity, outcome = _judge(context, fact, _is_alias(view(first), view(second)))
         if severity and _RANKS[severity] < rank:
             worst[second] = severity, outcome, first
     for second, (severity, outcome, first) in worst.items():
         shared = max(first.index or 0, second.index or 0)
-        slot = describe.slot_at(second.kind, second.space, shared, 1, subject.target)
-        yield subject.report(
-            subject.place(second),
+        slot = describe.slot_at(second.kind, second.space, shared, 1, context.target)
+        yield context.report(
+            context.place(second),
             severity,
             f"{title(second)} shares {slot} with {title(first)}; {outcome}",
-            on=subject.declarer(second),
-            related=[subject.note(subject.place(first), _bound_here(subject, first))],
-            fixes=subject.editor.move(second),
+            on=context.declarer(second),
+            about=[second.id.path, first.id.path],
+            related=[context.note(context.place(first), _bound_here(context, first))],
+            fixes=context.editor.move(second),
         )
 
 
-def _judge(subject: Subject, fact: Overlap, is_alias: bool) -> tuple[Severity | None, str]:
+def _judge(context: RuleContext, fact: Overlap, is_alias: bool) -> tuple[Severity | None, str]:
     if fact.verdict is Verdict.REFUSES:
-        return subject.severity(fact.verdict), "the compiler refuses this, so move one of them"
+        return context.severity(fact.verdict), "the compiler refuses this, so move one of them"
     warns = fact.verdict is Verdict.WARNS
     harmless = Severity.HINT if warns else None
     if is_alias or fact.second.kind is Kind.INPUT_ATTACHMENT:
@@ -93,11 +95,11 @@ def _judge(subject: Subject, fact: Overlap, is_alias: bool) -> tuple[Severity | 
         return Severity.WARNING, "the host's value goes to both, so give one another id"
     # A header declares resources for other shaders too; a shader declares them to use them.
     pair = fact.second, fact.first
-    own = [binding for binding in pair if subject.path(binding) in subject.layout.invocation.files]
-    if _meet(subject, pair, if_unsure=warns or bool(own)):
+    own = [binding for binding in pair if context.path(binding) in context.layout.invocation.files]
+    if _meet(context, pair, if_unsure=warns or bool(own)):
         return Severity.WARNING, "the host can bind only one of them, so move the other"
     for binding in pair if len(own) == len(pair) else ():
-        if binding.root and not subject.names(binding.root):
+        if binding.root and not context.analysis.is_named(binding.root):
             outcome = f"they will clash once {title(binding)} is used, so move one"
             return Severity.WARNING if warns else Severity.INFO, outcome
     return harmless, "this works while no entry point uses both"
@@ -108,9 +110,9 @@ def _view(binding: Binding) -> _View | None:
     why = binding.reason.why
     if binding.kind is not Kind.BINDING or binding.reason.automatic or binding.role is Role.COUNTER:
         return None
-    traits = describe.traits_of(binding) if why is Why.TRANSLATED else None
+    traits = binding.traits if why is Why.TRANSLATED else None
     letter = traits.resource_class if traits else None
-    return _View((binding.index, binding.count), describe.descriptor(binding), letter)
+    return _View((binding.index, binding.count), binding.descriptor, letter)
 
 
 def _is_alias(one: _View | None, other: _View | None) -> bool:
@@ -126,89 +128,94 @@ def _compatible(one: Descriptor | None, other: Descriptor | None) -> bool:
     return one is None or other is None or one == other or {one, other} <= _COMBINABLE
 
 
-def _meet(subject: Subject, pair: tuple[Binding, Binding], if_unsure: bool) -> bool:
+def _meet(context: RuleContext, pair: tuple[Binding, Binding], if_unsure: bool) -> bool:
     if any(binding.dropped for binding in pair):
         return False
-    entries = subject.program.entry_points
+    entries = context.layout.entry_points
     if not entries:
         return if_unsure
     # Past a part that could not be read, everything "may" be used.
-    used = {Use.YES} if subject.program.troubles and not if_unsure else {Use.YES, Use.MAYBE}
-    if any(all(subject.use(binding, entry) in used for binding in pair) for entry in entries):
+    used = (
+        {Status.USED}
+        if context.layout.troubles and not if_unsure
+        else {Status.USED, Status.UNDECIDED}
+    )
+    mentions = context.analysis.usage.mentions
+    if any(all(mentions(binding, entry) in used for binding in pair) for entry in entries):
         return True
     # Each Direct3D or Metal stage has slots of its own; a set serves the whole pipeline.
     return pair[0].kind is Kind.BINDING and all(
-        any(subject.use(binding, shader.entry) in used for shader in subject.stages)
+        any(mentions(binding, shader.entry) in used for shader in context.stages)
         for binding in pair
     )
 
 
-def _bound_here(subject: Subject, binding: Binding) -> str:
-    kind = describe.descriptor(binding)
-    return f"{title(binding)} holds {subject.slot(binding)}" + (f" ({kind})" if kind else "")
+def _bound_here(context: RuleContext, binding: Binding) -> str:
+    kind = binding.descriptor
+    return f"{title(binding)} holds {context.slot(binding)}" + (f" ({kind.label})" if kind else "")
 
 
 @on_fact(NoRoom)
-def _no_room(subject: Subject, fact: NoRoom) -> Iterator[Finding]:
+def _no_room(context: RuleContext, fact: NoRoom) -> Iterator[Finding]:
     binding, unbounded = fact.binding, fact.unbounded
-    yield subject.report(
-        subject.place(binding),
-        subject.severity(fact.verdict),
-        f"no register is left for {title(binding)}, since `{unbounded.name}` is unbounded and "
+    yield context.report(
+        context.place(binding),
+        context.severity(fact.verdict),
+        f"no register is left for {title(binding)}, since {title(unbounded)} is unbounded and "
         "takes the rest; give the array a space of its own",
-        on=subject.declarer(binding),
-        related=[subject.note(subject.place(unbounded), _bound_here(subject, unbounded))],
-        fixes=subject.editor.move(unbounded),
+        on=context.declarer(binding),
+        related=[context.note(context.place(unbounded), _bound_here(context, unbounded))],
+        fixes=context.editor.move(unbounded),
     )
 
 
 @on_fact(SharedSpace)
-def _shared_space(subject: Subject, fact: SharedSpace) -> Iterator[Finding]:
+def _shared_space(context: RuleContext, fact: SharedSpace) -> Iterator[Finding]:
     if fact.verdict is not Verdict.SUPPRESSED:
-        yield subject.report(
+        yield context.report(
             fact.annotation,
-            subject.severity(fact.verdict),
-            f"`{fact.block.name}` takes all of {describe.space_name(fact.space, subject.target)}, "
+            context.severity(fact.verdict),
+            f"`{fact.block.name}` takes all of {describe.space_name(fact.space, context.target)}, "
             f"which `{fact.first.name}` is also put in; move one of them",
             on=fact.block,
-            related=[subject.note(fact.first.span, f"`{fact.first.name}` is declared here")],
+            related=[context.note(fact.first.span, f"`{fact.first.name}` is declared here")],
         )
 
 
 @on_fact(SupposedOverlap)
-def _supposed(subject: Subject, fact: SupposedOverlap) -> Iterator[Finding]:
-    bindings = *subject.bindings_of(fact.first), *subject.bindings_of(fact.second)
+def _supposed(context: RuleContext, fact: SupposedOverlap) -> Iterator[Finding]:
+    bindings = *context.bindings_of(fact.first), *context.bindings_of(fact.second)
     if fact.verdict in (Verdict.WARNS, Verdict.REFUSES) and not any(b.doubt for b in bindings):
-        yield subject.report(
+        yield context.report(
             fact.annotation,
-            Severity.HINT if fact.verdict is Verdict.WARNS else subject.severity(fact.verdict),
+            Severity.HINT if fact.verdict is Verdict.WARNS else context.severity(fact.verdict),
             f"the compiler says that `{fact.second.name}` overlaps `{fact.first.name}`, though "
             "they share no slot on this target; renumber one to silence it",
             on=fact.second,
-            related=[subject.note(fact.first.span, f"`{fact.first.name}` is declared here")],
+            related=[context.note(fact.first.span, f"`{fact.first.name}` is declared here")],
         )
 
 
 @on_fact(UnderRenderTarget)
-def _under_render_target(subject: Subject, fact: UnderRenderTarget) -> Iterator[Finding]:
+def _under_render_target(context: RuleContext, fact: UnderRenderTarget) -> Iterator[Finding]:
     binding = fact.binding
-    shaders = [entry for entry in subject.program.entry_points if entry.stage is Stage.FRAGMENT]
-    if not is_placed(binding) or all(subject.use(binding, entry) is Use.NO for entry in shaders):
+    shaders = [entry for entry in context.layout.entry_points if entry.stage is Stage.FRAGMENT]
+    if not binding.is_placed or not any(context.may_use(binding, entry) for entry in shaders):
         return
-    yield subject.report(
-        subject.place(binding),
+    yield context.report(
+        context.place(binding),
         Severity.WARNING,
-        f"`{binding.name}` shares {subject.slot(binding)} with a render target, and Direct3D 11 "
+        f"{title(binding)} shares {context.slot(binding)} with a render target, and Direct3D 11 "
         "cannot bind both; number it above the last render target",
         on=binding.root,
-        related=[subject.note(fact.target.span, "the render target is written here")],
+        related=[context.note(fact.target.span, "the render target is written here")],
     )
 
 
 @on_stages
 def _across_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
     for earlier, later in combinations(shaders, 2):
-        if earlier.subject is later.subject:
+        if earlier.context is later.context:
             continue  # the allocator saw both
         holders: dict[tuple[int, int | None], list[Binding]] = {}
         for binding in _descriptors(earlier):
@@ -220,29 +227,33 @@ def _across_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
 
 
 def _descriptors(shader: Shader) -> Iterator[Binding]:
-    bindings = shader.subject.layout.bindings
-    return (binding for binding in bindings if binding.kind is Kind.BINDING and is_placed(binding))
+    bindings = shader.context.layout.bindings
+    return (binding for binding in bindings if binding.kind is Kind.BINDING and binding.is_placed)
 
 
 def _other_type(
     shader: Shader, binding: Binding, earlier: Shader, others: Sequence[Binding]
 ) -> Binding | None:
     for other in others:
-        one, two = describe.descriptor(binding), describe.descriptor(other)
-        fits = _compatible(one, two) if shader.subject.target is Target.VULKAN else one == two
-        if not fits and shader.uses(binding) and earlier.uses(other):
+        one, two = binding.descriptor, other.descriptor
+        fits = _compatible(one, two) if shader.context.api.allows_aliases else one == two
+        if not fits and shader.may_use(binding) and earlier.may_use(other):
             return other
     return None
 
 
+def _label(binding: Binding) -> str:
+    return binding.descriptor.label if binding.descriptor else "of an unknown type"
+
+
 def _stage_clash(shader: Shader, binding: Binding, earlier: Shader, other: Binding) -> Finding:
-    subject = shader.subject
-    return subject.report(
-        subject.place(binding),
+    context = shader.context
+    return context.report(
+        context.place(binding),
         Severity.WARNING,
-        f"{title(binding)} ({describe.descriptor(binding)}) shares {subject.slot(binding)} with "
-        f"{earlier}'s {title(other)} ({describe.descriptor(other)}); a binding has one type in "
+        f"{title(binding)} ({_label(binding)}) shares {context.slot(binding)} with "
+        f"{earlier}'s {title(other)} ({_label(other)}); a binding has one type in "
         "the whole pipeline, so move one of them",
-        on=subject.declarer(binding),
-        related=[earlier.subject.note(earlier.subject.place(other), f"bound here in {earlier}")],
+        on=context.declarer(binding),
+        related=[earlier.context.note(earlier.context.place(other), f"bound here in {earlier}")],
     )

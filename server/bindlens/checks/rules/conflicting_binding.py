@@ -14,23 +14,23 @@ serves its own target.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix
 from bindlens.layout.facts import Conflict
 
 
 @on_fact(Conflict)
-def _conflict(subject: Subject, fact: Conflict) -> Iterator[Finding]:
-    yield subject.report(
+def _conflict(context: RuleContext, fact: Conflict) -> Iterator[Finding]:
+    yield context.report(
         fact.second,
-        subject.severity(fact.verdict),
-        f"`{fact.variable.name}` asks for two different slots and can have only one; "
+        context.severity(fact.verdict),
+        f"`{fact.declaration.name}` asks for two different slots and can have only one; "
         "remove the one that the host does not bind",
-        on=fact.variable,
-        related=[subject.note(fact.first, "the other slot is asked for here")],
+        on=fact.declaration,
+        related=[context.note(fact.first, "the other slot is asked for here")],
         fixes=[
-            Fix(f"Remove the {which} binding", subject.editor.remove(span, ":"), safe=False)
+            Fix(f"Remove the {which} binding", context.editor.remove(span, ":"), safe=False)
             for which, span in (("second", fact.second), ("first", fact.first))
         ],
     )

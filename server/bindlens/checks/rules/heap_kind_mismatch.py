@@ -19,21 +19,21 @@ rule follows a read into an initialiser, an assignment, a cast, a `return` or a 
 
 from collections.abc import Iterator, Mapping
 
+from bindlens.analysis import HEAPS
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix, Severity, Span
-from bindlens.program.usage import HEAPS, CodeSearch
 
 
 @on_layout
-def _reads(subject: Subject) -> Iterator[Finding]:
-    search = CodeSearch(subject.program)
+def _reads(context: RuleContext) -> Iterator[Finding]:
+    search = context.analysis.search
     for span, read in search.heap_reads():
         if read.as_sampler is (not search.heaps[read.heap]):
-            yield _report(subject, read.heap, span, search.heaps)
+            yield _report(context, read.heap, span, search.heaps)
 
 
-def _report(subject: Subject, heap: str, span: Span, heaps: Mapping[str, bool]) -> Finding:
+def _report(context: RuleContext, heap: str, span: Span, heaps: Mapping[str, bool]) -> Finding:
     holds, wanted = ("samplers", "resource") if heaps[heap] else ("resources", "sampler")
     others = [
         name
@@ -41,11 +41,11 @@ def _report(subject: Subject, heap: str, span: Span, heaps: Mapping[str, bool]) 
         if samplers != heaps[heap] and (name in HEAPS) == (heap in HEAPS)
     ]
     source = f"`{others[0]}`" if others else f"an array of {wanted}s"
-    return subject.report(
+    return context.report(
         span,
         Severity.WARNING,
         f"`{heap}` holds {holds}, so a {wanted} read from it is undefined; take it from {source}",
         fixes=[
-            Fix(f"Change to `{name}`", subject.editor.replace(span, name), False) for name in others
+            Fix(f"Change to `{name}`", context.editor.replace(span, name), False) for name in others
         ],
     )

@@ -17,77 +17,73 @@ Nothing is wrong if the host knows. To choose the slot, put the data in a `cbuff
 
 from collections.abc import Iterator
 
-from bindlens.checks.edits import is_parameter_block
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject, is_placed
 from bindlens.findings import Finding, Place, Severity
-from bindlens.layout import describe
-from bindlens.layout.model import Binding, Kind, Role, Why
+from bindlens.layout.model import REGISTERS, Binding, Kind, Role, Why
 
 _MESSAGES = {
-    Role.GLOBALS: "`{variable}` is a uniform outside any buffer, so the host must bind a hidden "
+    Role.GLOBALS: "`{first}` is a uniform outside any buffer, so the host must bind a hidden "
     "`$Globals` buffer; put it in a `cbuffer` to choose the slot",
     Role.COUNTER: "the counter of `{name}` takes a slot of its own, which the host must bind too",
     Role.HEAP: "`{name}` takes a slot that the source never names, which the host must bind too",
 }
-_IN_SPACES = describe.REGISTERS | {Kind.BINDING}
+_IN_SPACES = REGISTERS | {Kind.BINDING}
 
 
 @on_layout
-def _hidden(subject: Subject) -> Iterator[Finding]:
-    declared, reported = Role.DECLARED, set()
-    for binding in [b for b in subject.layout.bindings if b.role is not declared]:
+def _hidden(context: RuleContext) -> Iterator[Finding]:
+    named, reported = Role.DECLARED, set()
+    for binding in [b for b in context.layout.bindings if b.role is not named]:
         chosen = binding.reason.why in (Why.EXPLICIT, Why.FLAG)
         if binding.role not in _MESSAGES or chosen or binding.index is None or binding.dropped:
             continue
-        if binding.name in reported:
+        if binding.id in reported:
             continue
-        reported.add(binding.name)
-        place, variable = _place(subject, binding), subject.declarer(binding)
-        yield subject.report(
+        reported.add(binding.id)
+        place, declaration = _place(context, binding), context.declarer(binding)
+        yield context.report(
             place,
             Severity.INFO,
-            _MESSAGES[binding.role].format(name=binding.name, variable=variable and variable.name),
-            on=variable,
-            related=[subject.note(place, f"on {subject.target.label}: {subject.slot(binding)}")],
+            _MESSAGES[binding.role].format(
+                name=binding.id.path, first=declaration and declaration.name
+            ),
+            on=declaration,
+            about=[binding.id.path],
+            related=[context.note(place, f"on {context.target.label}: {context.slot(binding)}")],
         )
 
 
-def _place(subject: Subject, binding: Binding) -> Place:
+def _place(context: RuleContext, binding: Binding) -> Place:
     """A heap has no declaration, so its first use stands for it."""
-    if binding.role is Role.HEAP:
-        for function in subject.program.names.functions_containing(binding.name):
-            if function.body and function.body_span:
-                start = function.body.index(binding.name)
-                return function.body_span.part(start, start + len(binding.name))
-    return subject.name_place(binding)
+    use = context.analysis.search.first_use(binding.name) if binding.role is Role.HEAP else None
+    return use or context.name_place(binding)
 
 
 @on_layout
-def _imported_global(subject: Subject) -> Iterator[Finding]:
-    modules, bindings = subject.program.modules, subject.layout.bindings
-    if not modules or not modules[-1].imported:
-        return
-    blocks = [b for b in bindings if b.space == 1 and is_placed(b) and _in_automatic_block(b)]
+def _imported_global(context: RuleContext) -> Iterator[Finding]:
+    bindings = context.layout.bindings
+    blocks = [b for b in bindings if b.space == 1 and b.is_placed and _in_automatic_block(b)]
     if not blocks:
         return
-    imported = {v for module in modules if module.imported for v in module.variables}
-    lodgers = [b for b in bindings if b.space == 0 and b.kind in _IN_SPACES]
-    variables = [subject.declarer(binding) for binding in lodgers]
-    if not lodgers or not imported.issuperset(variables) or any(map(_in_automatic_block, lodgers)):
+    in_first = [b for b in bindings if b.space == 0 and b.kind in _IN_SPACES]
+    declarations = list(map(context.declarer, in_first))
+    if not in_first or any(map(_in_automatic_block, in_first)):
         return
-    culprit, block = variables[0], blocks[0].root
+    if not context.analysis.imported.issuperset(declarations):
+        return
+    culprit, block = declarations[0], blocks[0].root
     if culprit and block:
-        yield subject.report(
+        yield context.report(
             block.span,
             Severity.INFO,
             f"the imported global `{culprit.name}` takes the first set or space, and moves "
             f"`{block.name}` and every later block up by one; put that global in a block",
             on=block,
-            related=[subject.note(culprit.span, "the imported global")],
+            related=[context.note(culprit.span, "the imported global")],
         )
 
 
 def _in_automatic_block(binding: Binding) -> bool:
     root = binding.root
-    return root is not None and is_parameter_block(root) and binding.reason.automatic
+    return root is not None and root.is_parameter_block and binding.reason.automatic

@@ -16,10 +16,10 @@ plain write, but is no cure for an atomic: the language defines it as a copy in 
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Target
+from bindlens.layout.reflect import declared
 
 _INLINE_SPIRV = frozenset({"vk::ext_instruction", "vk::ext_type_def"})
 _OUTCOMES = {
@@ -29,16 +29,15 @@ _OUTCOMES = {
 
 
 @on_layout
-def _on_ordinary_functions(subject: Subject) -> Iterator[Finding]:
-    if subject.target is not Target.VULKAN or not subject.finds("::ext_(reference|literal)"):
+def _on_ordinary_functions(context: RuleContext) -> Iterator[Finding]:
+    if not context.api.runs_spirv:
         return
-    for function in subject.program.names.all_functions():
-        names = function.attribute_names
-        if function.body is None or names.isdisjoint(_OUTCOMES) or names & _INLINE_SPIRV:
+    for function in context.analysis.search.with_attribute(*_OUTCOMES):
+        if function.body is None or function.attribute_names & _INLINE_SPIRV:
             continue
-        for parameter in function.signature().parameters:
+        for parameter in map(declared, function.signature().parameters):
             if attribute := parameter.annotations.attribute(*_OUTCOMES):
-                yield subject.report(
+                yield context.report(
                     attribute.span,
                     Severity.WARNING,
                     f"`{attribute.name}` is ignored on an ordinary function, so `{parameter.name}` "

@@ -15,30 +15,30 @@ Write `static const` for a constant. For a value that the host sets, remove the 
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix, Severity
 from bindlens.layout.facts import IgnoredInitializer, Verdict
 
 
 @on_fact(IgnoredInitializer)
-def _initializer(subject: Subject, fact: IgnoredInitializer) -> Iterator[Finding]:
-    variable, editor = fact.variable, subject.editor
+def _initializer(context: RuleContext, fact: IgnoredInitializer) -> Iterator[Finding]:
+    declaration, editor = fact.declaration, context.editor
     advice, fixes = "remove it and set the value in the host", []
-    if not fact.in_buffer and "uniform" not in variable.modifiers:
+    if not fact.in_buffer and "uniform" not in declaration.modifiers:
         advice = "add `static` to keep it"
-        if not variable.annotations.attributes:
-            fixes.append(Fix("Add `static`", editor.prefix(variable, "static "), False))
-    elif variable.initializer:
+        if not declaration.annotations.attributes:
+            fixes.append(Fix("Add `static`", editor.prefix(declaration, "static "), False))
+    elif declaration.initializer:
         fixes.append(
-            Fix("Remove the default value", editor.remove(variable.initializer, "="), True)
+            Fix("Remove the default value", editor.remove(declaration.initializer, "="), safe=False)
         )
-    matters = fact.verdict is Verdict.REFUSES or subject.names(variable)
-    yield subject.report(
-        variable.span,
-        subject.severity(fact.verdict) if matters else Severity.HINT,
-        f"`{variable.name}` is a uniform, so it holds what the host uploads and its default value "
-        f"is dropped; {advice}",
-        on=variable,
+    matters = fact.verdict is Verdict.REFUSES or context.analysis.is_named(declaration)
+    yield context.report(
+        declaration.span,
+        context.severity(fact.verdict) if matters else Severity.HINT,
+        f"`{declaration.name}` is a uniform, so it holds what the host uploads and its default "
+        f"value is dropped; {advice}",
+        on=declaration,
         fixes=fixes,
     )

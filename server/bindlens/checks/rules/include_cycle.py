@@ -13,8 +13,8 @@ Start the header with `#pragma once`, or remove one of the includes.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding
 from bindlens.layout.facts import Verdict
@@ -22,7 +22,7 @@ from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
-    severity = subject.severity(Verdict.REFUSES)
+def _report(context: RuleContext) -> Iterator[Finding]:
+    severity = context.severity(Verdict.REFUSES)
     advice = "add `#pragma once` or an include guard"
-    return report_troubles(subject, TroubleKind.INCLUDE_CYCLE, severity, advice)
+    return report_troubles(context, TroubleKind.INCLUDE_CYCLE, severity, advice)

@@ -14,19 +14,21 @@ Add `[[vk::location(0)]]`, or `location = 0` in GLSL.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix
 from bindlens.layout.facts import IndexWithoutLocation
 
 
 @on_fact(IndexWithoutLocation)
-def _index(subject: Subject, fact: IndexWithoutLocation) -> Iterator[Finding]:
-    yield subject.report(
+def _index(context: RuleContext, fact: IndexWithoutLocation) -> Iterator[Finding]:
+    yield context.report(
         fact.annotation,
-        subject.severity(fact.verdict),
-        f"`{fact.variable.name}` has a blend index, which means nothing without a location; "
+        context.severity(fact.verdict),
+        f"`{fact.declaration.name}` has a blend index, which means nothing without a location; "
         "give it the location that it blends at",
-        on=fact.variable,
-        fixes=[Fix("Add location 0", subject.editor.write_location(fact.variable, 0), safe=False)],
+        on=fact.declaration,
+        fixes=[
+            Fix("Add location 0", context.editor.write_location(fact.declaration, 0), safe=False)
+        ],
     )

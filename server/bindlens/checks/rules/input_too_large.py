@@ -16,15 +16,15 @@ Make the input smaller. The message says which limit it passed.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding, Severity
 from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
+def _report(context: RuleContext) -> Iterator[Finding]:
     severity = Severity.WARNING
     advice = "look for a macro, include or type that runs away"
-    return report_troubles(subject, TroubleKind.TOO_LARGE, severity, advice)
+    return report_troubles(context, TroubleKind.TOO_LARGE, severity, advice)

@@ -31,14 +31,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject, is_placed, title
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Target
 from bindlens.layout import describe
-from bindlens.layout.describe import Descriptor
-from bindlens.layout.model import Binding, Buffer, Kind, Use
-from bindlens.program.model import EntryPoint
+from bindlens.layout.apis import Limit
+from bindlens.layout.declaration import EntryPoint
+from bindlens.layout.describe import title
+from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.model import REGISTERS, Binding, Kind, Status
 
 
 class _Limit(NamedTuple):
@@ -47,26 +48,7 @@ class _Limit(NamedTuple):
     severity: Severity = Severity.WARNING
 
 
-def _promise(api: str, most: int, name: str, severity: Severity = Severity.HINT) -> _Limit:
-    return _Limit(most, f"{api}'s `{name}` is only sure to be", severity)
-
-
-_PUSH_CONSTANTS = _promise("Vulkan", 128, "maxPushConstantsSize", Severity.WARNING)
-_SETS = {
-    Target.VULKAN: _promise("Vulkan", 4, "maxBoundDescriptorSets"),
-    Target.WEBGPU: _promise("WebGPU", 4, "maxBindGroups"),
-}
-_UNIFORM_BYTES = {
-    Target.VULKAN: _promise("Vulkan", 16384, "maxUniformBufferRange"),
-    Target.WEBGPU: _promise("WebGPU", 65536, "maxUniformBufferBindingSize"),
-}
-_D3D_CONSTANT_BYTES = _Limit(65536, "Direct3D's limit (`REQ_CONSTANT_BUFFER_ELEMENT_COUNT`) is")
-_D3D_STRIDE = _Limit(2048, "Direct3D's limit (`REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES`) is")
 _ROOT_DWORDS = 64
-_SLOTS = {
-    Target.D3D11: ("Resource Limits", {Kind.B: 14, Kind.T: 128, Kind.S: 16, Kind.U: 64}),
-    Target.METAL: ("Feature Set Tables", {Kind.BUFFER: 31, Kind.TEXTURE: 128, Kind.SAMPLER: 16}),
-}
 # Which descriptor types count towards each of a device's limits.
 _PER_STAGE = {
     "samplers": (Descriptor.SAMPLER, Descriptor.COMBINED),
@@ -81,87 +63,92 @@ _PER_STAGE = {
 }
 
 
-@on_layout
-def _bytes(subject: Subject) -> Iterator[Finding]:
-    layout, push = subject.layout, Kind.PUSH_CONSTANT
-    pushed = {binding.name for binding in layout.bindings if binding.kind is push}
-    least = min(_D3D_STRIDE.most, subject.device.uniform_buffer_bytes or _D3D_STRIDE.most)
-    for buffer in [
-        b for b in layout.buffers if (b.size > least or b.name in pushed) and not b.doubt
-    ]:
-        binding = subject.holder(buffer)
-        if binding is None or (limit := _byte_limit(subject, binding, buffer)) is None:
-            continue
-        size = buffer.stride or buffer.size
-        if size > limit.most and (severity := _weigh(subject, binding, limit)):
-            what = f"{'an element of ' * bool(buffer.stride)}`{buffer.name}`"
-            need = f"{what} takes {size} bytes, but {limit.source} {limit.most}"
-            yield _report(subject, binding, severity, f"{need}; move some of it to another buffer")
-
-
-def _weigh(subject: Subject, binding: Binding, limit: _Limit) -> Severity | None:
-    if limit.severity is Severity.HINT:  # not worth the time that usage takes
-        return None if subject.guessed else Severity.HINT
-    if subject.use(binding) is Use.NO:
+def _limit(
+    context: RuleContext, limit: Limit | None, configured: int | None, severity: Severity
+) -> _Limit | None:
+    """`severity` is that of passing what every device has, when no device is configured."""
+    if limit is None:
         return None
-    if binding.kind in describe.REGISTERS and subject.layout.usage.of(binding) is Use.YES:
-        return subject.severity(subject.validation)
+    label = context.target.label
+    if not limit.by_device:
+        return _Limit(limit.most, f"{label}'s limit (`{limit.name}`) is")
+    if configured is not None:
+        return _Limit(configured, "the configured device allows")
+    return _Limit(limit.most, f"{label}'s `{limit.name}` is only sure to be", severity)
+
+
+@on_layout
+def _bytes(context: RuleContext) -> Iterator[Finding]:
+    api, device = context.api, context.device
+    pushed = _limit(context, api.push_constant_bytes, device.push_constant_bytes, Severity.WARNING)
+    uniform = _limit(context, api.uniform_buffer_bytes, device.uniform_buffer_bytes, Severity.HINT)
+    element = _limit(context, api.structured_element_bytes, None, Severity.WARNING)
+    least = min((limit.most for limit in (pushed, uniform, element) if limit), default=None)
+    for buffer in context.layout.buffers if least is not None else ():
+        if buffer.type.size <= (least or 0) or buffer.doubt:
+            continue
+        if (binding := context.layout.binding_of(buffer)) is None:
+            continue
+        limit = element if buffer.stride else None
+        if binding.kind is Kind.PUSH_CONSTANT:
+            limit = pushed
+        elif binding.kind is Kind.B or binding.descriptor is Descriptor.UNIFORM_BUFFER:
+            limit = uniform
+        size = buffer.stride or buffer.size
+        if limit and size > limit.most and (severity := _weigh(context, binding, limit)):
+            what = f"an element of {title(binding)}" if buffer.stride else title(binding)
+            need = f"{what} takes {size} bytes, but {limit.source} {limit.most}"
+            yield _report(context, binding, severity, f"{need}; move some of it to another buffer")
+
+
+def _weigh(context: RuleContext, binding: Binding, limit: _Limit) -> Severity | None:
+    if limit.severity is Severity.HINT:  # not worth the time that usage takes
+        return None if context.guessed else Severity.HINT
+    if not context.may_use(binding):
+        return None
+    if binding.kind in REGISTERS and context.analysis.status(binding) is Status.USED:
+        return context.severity(context.validation)
     return Severity.WARNING
 
 
-def _byte_limit(subject: Subject, binding: Binding, buffer: Buffer) -> _Limit | None:
-    if binding.kind is Kind.PUSH_CONSTANT:
-        return _configured(subject.device.push_constant_bytes) or _PUSH_CONSTANTS
-    if binding.kind is Kind.B:
-        return _D3D_CONSTANT_BYTES
-    if binding.kind in describe.REGISTERS:
-        return _D3D_STRIDE if buffer.stride else None
-    if describe.descriptor(binding) is Descriptor.UNIFORM_BUFFER:
-        return _configured(subject.device.uniform_buffer_bytes) or _UNIFORM_BYTES[subject.target]
-    return None
-
-
 @on_layout
-def _sets(subject: Subject) -> Iterator[Finding]:
-    if subject.target not in _SETS:
+def _sets(context: RuleContext) -> Iterator[Finding]:
+    limit = _limit(context, context.api.sets, context.device.descriptor_sets, Severity.HINT)
+    if limit is None:
         return
-    limit = _configured(subject.device.descriptor_sets) or _SETS[subject.target]
     most, source, _ = limit
-    for binding in [b for b in subject.layout.bindings if b.space >= most and is_placed(b)]:
-        if severity := _weigh(subject, binding, limit):
-            space = describe.space_name(binding.space, subject.target)
-            noun = describe.space_noun(subject.target)
+    for binding in [b for b in context.layout.bindings if b.space >= most and b.is_placed]:
+        if severity := _weigh(context, binding, limit):
+            space = describe.space_name(binding.space, context.target)
+            noun = context.api.space_noun
             need = f"{title(binding)} is in {space}, which makes {binding.space + 1} {noun}s"
             yield _report(
-                subject, binding, severity, f"{need}, but {source} {most}; use a lower one"
+                context, binding, severity, f"{need}, but {source} {most}; use a lower one"
             )
             return
 
 
 @on_layout
-def _slots(subject: Subject) -> Iterator[Finding]:
-    if subject.target not in _SLOTS:
-        return
-    document, counts = _SLOTS[subject.target]
-    left = dict(counts)
-    for binding in subject.layout.bindings:
-        most = left.get(binding.kind)
-        if most is None or (binding.index or 0) + (binding.count or 0) <= most:
+def _slots(context: RuleContext) -> Iterator[Finding]:
+    left = dict(context.api.slots)
+    for binding in context.layout.bindings if left else ():
+        limit = left.get(binding.kind)
+        if limit is None or (binding.index or 0) + (binding.count or 0) <= limit.most:
             continue
-        if is_placed(binding) and subject.use(binding) is not Use.NO:
+        if binding.is_placed and context.may_use(binding):
             del left[binding.kind]
             message = (
-                f"{title(binding)} is at {subject.slot(binding)}, but {subject.target.label} has "
-                f"only {most} such slots ({document}); use fewer or lower ones"
+                f"{title(binding)} is at {context.slot(binding)}, but {context.target.label} has "
+                f"only {limit.most} such slots ({limit.name}); use fewer or lower ones"
             )
-            yield _report(subject, binding, Severity.WARNING, message)
+            yield _report(context, binding, Severity.WARNING, message)
 
 
 @on_layout
-def _root_signature(subject: Subject) -> Iterator[Finding]:
-    for coverage in subject.coverages:
+def _root_signature(context: RuleContext) -> Iterator[Finding]:
+    for coverage in context.analysis.root_signatures:
         if (dwords := coverage.signature.dwords) > _ROOT_DWORDS:
-            yield subject.report(
+            yield context.report(
                 coverage.signature.span,
                 Severity.WARNING,
                 f"the root signature takes {dwords} DWORDs, but Direct3D 12 allows {_ROOT_DWORDS} "
@@ -170,38 +157,36 @@ def _root_signature(subject: Subject) -> Iterator[Finding]:
 
 
 @on_layout
-def _per_stage(subject: Subject) -> Iterator[Finding]:
+def _per_stage(context: RuleContext) -> Iterator[Finding]:
     limits = {
-        name: most for name in _PER_STAGE if (most := getattr(subject.device, name)) is not None
+        name: most for name in _PER_STAGE if (most := getattr(context.device, name)) is not None
     }
-    if limits and subject.target in _SETS:
-        for entry in subject.program.entry_points:
-            yield from _count(subject, entry, limits)
+    if limits and context.api.has_sets:
+        for entry in context.layout.entry_points:
+            yield from _count(context, entry, limits)
 
 
-def _count(subject: Subject, entry: EntryPoint, limits: dict[str, int]) -> Iterator[Finding]:
+def _count(context: RuleContext, entry: EntryPoint, limits: dict[str, int]) -> Iterator[Finding]:
     counts: Counter[Descriptor | None] = Counter()
     seen = set()  # aliases are one descriptor
-    for binding in subject.layout.bindings:
-        kind = describe.descriptor(binding)
+    for binding in context.layout.bindings:
+        kind = binding.descriptor
         slot, length = (binding.space, binding.index, kind), binding.descriptors
-        if isinstance(length, int) and slot not in seen and subject.use(binding, entry) is Use.YES:
+        if not isinstance(length, int) or slot in seen:
+            continue
+        if context.analysis.status(binding, entry) is Status.USED:
             seen.add(slot)
             counts[kind] += length
     for name, most in limits.items():
         if (total := sum(counts[kind] for kind in _PER_STAGE[name])) > most:
-            yield subject.report(
-                entry.function.span,
+            yield context.report(
+                entry.span or context.top,
                 Severity.WARNING,
                 f"`{entry.name}` uses {total} {name.replace('_', ' ')}, but the configured device "
                 f"allows a stage {most}; use fewer",
             )
 
 
-def _configured(most: int | None) -> _Limit | None:
-    return None if most is None else _Limit(most, "the configured device allows")
-
-
-def _report(subject: Subject, binding: Binding, severity: Severity, message: str) -> Finding:
-    place = subject.name_place(binding)
-    return subject.report(place, severity, message, on=subject.declarer(binding))
+def _report(context: RuleContext, binding: Binding, severity: Severity, message: str) -> Finding:
+    place = context.name_place(binding)
+    return context.report(place, severity, message, on=context.declarer(binding))

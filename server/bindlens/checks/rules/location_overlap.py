@@ -16,25 +16,26 @@ Move the second past the end of the first, and the next stage's input with it.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding
 from bindlens.layout import describe
 from bindlens.layout.facts import LocationOverlap
 
 
 @on_fact(LocationOverlap)
-def _overlap(subject: Subject, fact: LocationOverlap) -> Iterator[Finding]:
+def _overlap(context: RuleContext, fact: LocationOverlap) -> Iterator[Finding]:
     first, second = fact.first, fact.second
     if first.doubt or second.doubt or first.index is None or second.index is None:
         return
     holds = f"`{first.name}` holds {describe.location(first)}"
-    yield subject.report(
-        second.reason.annotation or second.variable.span,
-        subject.severity(fact.verdict),
+    yield context.report(
+        second.reason.annotation or second.declaration.span,
+        context.severity(fact.verdict),
         f"`{second.name}` shares {second.direction} location {max(first.index, second.index)} with "
         f"`{first.name}`, and a location carries one value; move one of them",
-        on=second.variable,
-        related=[subject.note(first.reason.annotation or first.variable.span, holds)],
-        fixes=subject.editor.relocate(second.variable),
+        on=second.declaration,
+        about=[second.name, first.name],
+        related=[context.note(first.reason.annotation or first.declaration.span, holds)],
+        fixes=context.editor.relocate(second.declaration),
     )

@@ -16,8 +16,8 @@ Write a letter and a number, then `spaceN` if the resource is not in space 0.
 from collections.abc import Iterator
 
 from bindlens.checks import registers
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix
 from bindlens.layout.facts import Malformation, Malformed
 
@@ -32,20 +32,20 @@ _PASTED = "{} lacks a number; if `{}` is a macro, define it and expand it before
 
 
 @on_fact(Malformed)
-def _malformed(subject: Subject, fact: Malformed) -> Iterator[Finding]:
+def _malformed(context: RuleContext, fact: Malformed) -> Iterator[Finding]:
     word = fact.word
     quoted = f"`{word.text}`" if word and word.text else "this `register`"
     message = _MESSAGES[fact.how].format(quoted)
     fixes = []
-    if word and fact.how is Malformation.NO_NUMBER and registers.may_be_macro(word):
+    if word and fact.how is Malformation.NO_NUMBER and registers.may_be_macro(fact):
         message = _PASTED.format(quoted, word.text.lstrip("abcdefghijklmnopqrstuvwxyz"))
     if word and fact.how is Malformation.BAD_SPACE and word.number is not None:
         text = f"space{word.number}"
-        fixes.append(Fix(f"Change to `{text}`", subject.editor.replace(word.span, text), False))
-    yield subject.report(
+        fixes.append(Fix(f"Change to `{text}`", context.editor.replace(word.span, text), False))
+    yield context.report(
         word.span if word and word.text else fact.register.span,
-        registers.severity(subject, fact.verdict, word),
+        registers.severity(context, fact),
         message,
-        on=fact.variable,
+        on=fact.declaration,
         fixes=fixes,
     )

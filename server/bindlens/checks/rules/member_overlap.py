@@ -14,27 +14,27 @@ Move the second member past the end of the first, or remove the offsets.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Span
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import MemberOverlap
-from bindlens.program.types import Variable
 
 
 @on_fact(MemberOverlap)
-def _overlap(subject: Subject, fact: MemberOverlap) -> Iterator[Finding]:
-    first, second = fact.first, fact.second
-    yield subject.report(
+def _overlap(context: RuleContext, fact: MemberOverlap) -> Iterator[Finding]:
+    first, second = fact.first.declaration, fact.second.declaration
+    yield context.report(
         _offset(second),
-        subject.severity(fact.verdict),
-        f"`{second.name}`, at byte {fact.offset}, overlaps `{first.name}`, so both read the same "
-        "bytes; move one of them",
+        context.severity(fact.verdict),
+        f"`{second.name}`, at byte {fact.second.offset}, overlaps `{first.name}`, so both "
+        "read the same bytes; move one of them",
         on=second,
-        related=[subject.note(_offset(first), f"`{first.name}` is placed here")],
+        related=[context.note(_offset(first), f"`{first.name}` is placed here")],
     )
 
 
-def _offset(variable: Variable) -> Span:
-    written = variable.annotations
+def _offset(declaration: Declaration) -> Span:
+    written = declaration.annotations
     chosen = written.attribute("vk::offset") or written.qualifier("offset") or written.packoffset
-    return (chosen or next(iter(written.registers), variable)).span
+    return (chosen or next(iter(written.registers), declaration)).span

@@ -15,30 +15,30 @@ Add `layout(binding = N)`, or compile with `--auto-map-bindings`.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.edits import Slot
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix, Severity
 from bindlens.layout.facts import MissingBinding
 from bindlens.layout.model import Kind
 
 
 @on_fact(MissingBinding)
-def _missing(subject: Subject, fact: MissingBinding) -> Iterator[Finding]:
-    variable = fact.variable
-    yield subject.report(
-        variable.span,
-        subject.severity(fact.verdict, if_guessed=Severity.INFO),
-        f"`{variable.name}` has no binding, which the compiler refuses; add one, or compile with "
-        "`--auto-map-bindings`",
-        on=variable,
-        fixes=_add_binding(subject, fact),
+def _missing(context: RuleContext, fact: MissingBinding) -> Iterator[Finding]:
+    declaration = fact.declaration
+    yield context.report(
+        declaration.span,
+        context.severity(fact.verdict, if_guessed=Severity.INFO),
+        f"`{declaration.name}` has no binding, which the compiler refuses; add one, or "
+        "compile with `--auto-map-bindings`",
+        on=declaration,
+        fixes=_add_binding(context, fact),
     )
 
 
-def _add_binding(subject: Subject, fact: MissingBinding) -> Iterator[Fix]:
-    written = fact.variable.annotations.qualifier("set")
+def _add_binding(context: RuleContext, fact: MissingBinding) -> Iterator[Fix]:
+    written = fact.declaration.annotations.qualifier("set")
     if isinstance(space := written.number() if written else 0, int):
-        index = next(subject.editor.free_slots(Kind.BINDING, space), 0)
-        edits = subject.editor.write(fact.variable, [Slot(Kind.BINDING, space, index)])
+        index = next(context.editor.free_slots(Kind.BINDING, space), 0)
+        edits = context.editor.write(fact.declaration, [Slot(Kind.BINDING, space, index)])
         yield Fix(f"Add `binding = {index}`", edits, safe=False)

@@ -13,17 +13,17 @@ Correct `-E` or `-entry`, or define the macro that the function depends on.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding, Severity
 from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
+def _report(context: RuleContext) -> Iterator[Finding]:
     severity = (
-        Severity.INFO if subject.guessed or len(subject.program.troubles) > 1 else Severity.WARNING
+        Severity.INFO if context.guessed or len(context.layout.troubles) > 1 else Severity.WARNING
     )
     advice = "correct the name in the command line or in the source"
-    return report_troubles(subject, TroubleKind.MISSING_ENTRY, severity, advice)
+    return report_troubles(context, TroubleKind.MISSING_ENTRY, severity, advice)

@@ -16,20 +16,20 @@ Add `layout(location = N)` here and in the neighbouring stage, or compile with
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Severity
 from bindlens.layout.facts import MissingLocation
 
 
 @on_fact(MissingLocation)
-def _missing(subject: Subject, fact: MissingLocation) -> Iterator[Finding]:
-    variable = fact.variable
-    yield subject.report(
-        variable.span,
-        subject.severity(fact.verdict, if_guessed=Severity.INFO),
-        f"`{variable.name}` has no location, which the compiler refuses; add one, or compile with "
-        "`--auto-map-locations`",
-        on=variable,
-        fixes=subject.editor.relocate(variable),
+def _missing(context: RuleContext, fact: MissingLocation) -> Iterator[Finding]:
+    declaration = fact.declaration
+    yield context.report(
+        declaration.span,
+        context.severity(fact.verdict, if_guessed=Severity.INFO),
+        f"`{declaration.name}` has no location, which the compiler refuses; add one, or "
+        "compile with `--auto-map-locations`",
+        on=declaration,
+        fixes=context.editor.relocate(declaration),
     )

@@ -14,8 +14,8 @@ Correct the name, or add the folder that holds the module's source with `-I`.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding, Severity
 from bindlens.layout.facts import Verdict
@@ -23,7 +23,7 @@ from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
-    severity = subject.severity(Verdict.REFUSES, if_guessed=Severity.INFO)
+def _report(context: RuleContext) -> Iterator[Finding]:
+    severity = context.severity(Verdict.REFUSES, if_guessed=Severity.INFO)
     advice = "correct the name, or add its folder with `-I`"
-    return report_troubles(subject, TroubleKind.MISSING_MODULE, severity, advice)
+    return report_troubles(context, TroubleKind.MISSING_MODULE, severity, advice)

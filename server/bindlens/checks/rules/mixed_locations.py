@@ -16,21 +16,21 @@ Give every one a location, or remove them all.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding
 from bindlens.layout.facts import MixedLocations
 
 
 @on_fact(MixedLocations)
-def _mixed(subject: Subject, fact: MixedLocations) -> Iterator[Finding]:
+def _mixed(context: RuleContext, fact: MixedLocations) -> Iterator[Finding]:
     explicit, implicit = fact.explicit, fact.implicit
-    yield subject.report(
+    yield context.report(
         implicit.span,
-        subject.severity(fact.verdict),
+        context.severity(fact.verdict),
         f"`{implicit.name}` has no location but `{explicit.name}` has one, and the compiler wants "
         "all or none; give it a location",
         on=implicit,
-        related=[subject.note(explicit.span, "this one has a location")],
-        fixes=subject.editor.relocate(implicit),
+        related=[context.note(explicit.span, "this one has a location")],
+        fixes=context.editor.relocate(implicit),
     )

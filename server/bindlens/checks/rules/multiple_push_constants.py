@@ -17,15 +17,15 @@ Merge the blocks, or make one an ordinary constant buffer.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.repeats import repeated
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding
 from bindlens.layout.facts import Repeated
 from bindlens.layout.model import Kind
 
 
 @on_fact(Repeated)
-def _second_block(subject: Subject, fact: Repeated) -> Iterator[Finding]:
+def _second_block(context: RuleContext, fact: Repeated) -> Iterator[Finding]:
     if fact.second.kind is Kind.PUSH_CONSTANT:
-        yield from repeated(subject, fact, "push constant block")
+        yield from repeated(context, fact, "push constant block")

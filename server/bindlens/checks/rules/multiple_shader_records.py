@@ -14,15 +14,15 @@ Merge the blocks into one.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.repeats import repeated
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding
 from bindlens.layout.facts import Repeated
 from bindlens.layout.model import Kind
 
 
 @on_fact(Repeated)
-def _second_record(subject: Subject, fact: Repeated) -> Iterator[Finding]:
+def _second_record(context: RuleContext, fact: Repeated) -> Iterator[Finding]:
     if fact.second.kind is Kind.SHADER_RECORD:
-        yield from repeated(subject, fact, "shader record")
+        yield from repeated(context, fact, "shader record")

@@ -20,16 +20,20 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from bindlens.checks.context import Shader
 from bindlens.checks.rule import on_stages
-from bindlens.checks.subject import Shader
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Target
-from bindlens.layout.model import Kind, Member, Role
-from bindlens.program.types import Matrix, Variable, Vector, innermost
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.members import walk
+from bindlens.layout.model import Buffer, Kind, Role
+from bindlens.layout.types import (
+    Member,
+)
 
 
 class _Value(NamedTuple):
-    variable: Variable
+    declaration: Declaration
+    scalar: str  # with those that the host writes alike under one name
     start: int
     end: int
     private: bool  # an entry point's parameter: no other stage can mean it by another name
@@ -37,7 +41,7 @@ class _Value(NamedTuple):
 
 @on_stages
 def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
-    if shaders[0].subject.target is not Target.VULKAN:
+    if shaders[0].context.api.push_constant_bytes is None:
         return
     pushed = [(shader, list(_values(shader))) for shader in shaders]
     for (earlier, theirs), (later, ours) in combinations(pushed, 2):
@@ -46,54 +50,46 @@ def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
             for own in ours
             for other in theirs
             if _disagree(other, own)
-            and earlier.subject.names(other.variable)
-            and later.subject.names(own.variable)
+            and earlier.context.analysis.is_named(other.declaration)
+            and later.context.analysis.is_named(own.declaration)
         )
         if clash := next(clashes, None):
             other, own = clash
-            yield later.subject.report(
-                own.variable.span,
+            yield later.context.report(
+                own.declaration.span,
                 Severity.WARNING,
-                f"push constant byte {max(other.start, own.start)} is in `{own.variable.name}` "
-                f"here but in {earlier}'s `{other.variable.name}`, which is not the same; share "
+                f"push constant byte {max(other.start, own.start)} is in `{own.declaration.name}` "
+                f"here but in {earlier}'s `{other.declaration.name}`, which is not the same; share "
                 "one block, or give the stages separate offsets",
-                on=own.variable,
-                related=[earlier.subject.note(other.variable.span, f"read by {earlier}")],
+                on=own.declaration,
+                related=[earlier.context.note(other.declaration.span, f"read by {earlier}")],
             )
 
 
 def _values(shader: Shader) -> Iterator[_Value]:
-    subject = shader.subject
-    for binding in subject.layout.bindings:
+    context = shader.context
+    for binding in context.layout.bindings:
         if binding.kind is Kind.PUSH_CONSTANT:
-            buffer = subject.buffer(binding)
-            if buffer and not buffer.doubt and shader.uses(binding):
-                yield from _leaves(buffer.members, 0, binding.role is Role.PARAMS)
+            buffer = context.layout.buffer_of(binding)
+            if buffer and not buffer.doubt and shader.may_use(binding):
+                yield from _leaves(buffer, binding.role is Role.PARAMS)
 
 
-def _leaves(members: Sequence[Member], base: int, private: bool) -> Iterator[_Value]:
-    for member in members:
-        start = base + member.offset
-        if member.members and member.stride is None:
-            yield from _leaves(member.members, start, private)
-        elif start < _LARGEST:
-            yield _Value(member.variable, start, start + member.size, private)
+def _leaves(buffer: Buffer, private: bool) -> Iterator[_Value]:
+    for member, _, start, _ in walk(buffer.type, enter=Member.is_struct):
+        if start < _LARGEST and not member.is_struct():
+            name = (member.type.scalar or member.type.innermost).name
+            scalar = "int" if name in ("uint", "bool") else name
+            yield _Value(member.declaration, scalar, start, start + member.size, private)
 
 
 def _disagree(one: _Value, other: _Value) -> bool:
-    if one.variable is other.variable or one.end <= other.start or other.end <= one.start:
+    if one.declaration is other.declaration or one.end <= other.start or other.end <= one.start:
         return False
-    if one.start != other.start or _scalar(one) != _scalar(other):
+    if one.start != other.start or one.scalar != other.scalar:
         return True
-    renamed = one.variable.name.lower() != other.variable.name.lower()
+    renamed = one.declaration.name.lower() != other.declaration.name.lower()
     return renamed and (one.end != other.end or one.private or other.private)
-
-
-def _scalar(value: _Value) -> object:
-    type_ = innermost(value.variable.type)
-    type_ = type_.element if isinstance(type_, Vector | Matrix) else type_
-    name = getattr(type_, "name", "")
-    return "int" if name in ("uint", "bool") else name
 
 
 # Far past what devices offer. It bounds the work of comparing each member with each.

@@ -13,8 +13,8 @@ Refer to the next element by an index or a pointer.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding
 from bindlens.layout.facts import Verdict
@@ -22,7 +22,7 @@ from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
-    severity = subject.severity(Verdict.REFUSES)
+def _report(context: RuleContext) -> Iterator[Finding]:
+    severity = context.severity(Verdict.REFUSES)
     advice = "hold an index or a pointer instead"
-    return report_troubles(subject, TroubleKind.RECURSIVE_TYPE, severity, advice)
+    return report_troubles(context, TroubleKind.RECURSIVE_TYPE, severity, advice)

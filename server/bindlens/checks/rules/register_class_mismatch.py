@@ -15,10 +15,9 @@ Correct the letter, or the type if that is what is wrong.
 from collections.abc import Iterator
 
 from bindlens.checks import registers
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Target
 from bindlens.layout.facts import Verdict, WrongClass
 
 _CLASSES = {
@@ -31,14 +30,14 @@ _CLASSES = {
 
 
 @on_fact(WrongClass)
-def _mismatch(subject: Subject, fact: WrongClass) -> Iterator[Finding]:
+def _mismatch(context: RuleContext, fact: WrongClass) -> Iterator[Finding]:
     # For Vulkan, a register that the compiler accepts keeps its number whatever its letter.
-    works = fact.verdict is Verdict.SILENT and subject.target is Target.VULKAN
-    yield subject.report(
+    works = fact.verdict is Verdict.SILENT and context.api.has_sets
+    yield context.report(
         fact.word.span,
-        Severity.INFO if works else registers.severity(subject, fact.verdict, fact.word),
-        f"`{fact.variable.name}` is {_CLASSES.get(fact.expected, 'of another class')} and cannot "
-        f"have `{fact.word.text}`; use a `{fact.expected}` register",
-        on=fact.variable,
-        fixes=registers.right_class(subject, fact.word, fact.expected),
+        Severity.INFO if works else registers.severity(context, fact),
+        f"`{fact.declaration.name}` is {_CLASSES.get(fact.expected, 'of another class')} and "
+        f"cannot have `{fact.word.text}`; use a `{fact.expected}` register",
+        on=fact.declaration,
+        fixes=registers.right_class(context, fact),
     )

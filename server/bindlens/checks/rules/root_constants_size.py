@@ -16,38 +16,38 @@ one root signature often serves many shaders.
 
 from collections.abc import Iterator
 
+from bindlens.analysis.root_signature import TooFewConstants
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix, Related, Severity
-from bindlens.layout.model import Use
-from bindlens.layout.root_signature import ConstantsMisfit
+from bindlens.layout.describe import title
 
 
 @on_layout
-def _too_few(subject: Subject) -> Iterator[Finding]:
-    for coverage in subject.coverages:
-        for misfit in coverage.misfits:
-            if subject.use(misfit.binding, coverage.entry) is not Use.NO:
-                yield from _report(subject, misfit)
+def _too_few(context: RuleContext) -> Iterator[Finding]:
+    for coverage in context.analysis.root_signatures:
+        for misfit in coverage.too_few_constants:
+            if context.may_use(misfit.binding, coverage.entry):
+                yield from _report(context, misfit)
 
 
-def _report(subject: Subject, misfit: ConstantsMisfit) -> Iterator[Finding]:
+def _report(context: RuleContext, misfit: TooFewConstants) -> Iterator[Finding]:
     binding, (parameter, _), needed = misfit
-    buffer = subject.buffer(binding)
+    buffer = context.layout.buffer_of(binding)
     if buffer is None or buffer.doubt:
         return
-    cut = [m.variable for m in buffer.members if m.offset + m.size > 4 * parameter.constants]
-    read = [variable for variable in cut if subject.names(variable)]
+    cut = [m.declaration for m in buffer.members if m.offset + m.size > 4 * parameter.constants]
+    read = [declaration for declaration in cut if context.analysis.is_named(declaration)]
     if not cut:
         return
     number = parameter.constants_span
-    edits = subject.editor.replace(number, str(needed)) if number else ()
-    yield subject.report(
-        subject.name_place(binding),
+    edits = context.editor.replace(number, str(needed)) if number else ()
+    yield context.report(
+        context.name_place(binding),
         Severity.WARNING if read else Severity.HINT,
-        f"`{binding.name}` needs {needed} root constants and gets {parameter.constants}, so "
+        f"{title(binding)} needs {needed} root constants and gets {parameter.constants}, so "
         f"`{(read or cut)[0].name}` is undefined; raise `num32BitConstants`",
-        on=subject.declarer(binding),
-        related=[Related(subject.written(parameter.span), "the root constants")],
+        on=context.declarer(binding),
+        related=[Related(context.written(parameter.span), "the root constants")],
         fixes=[Fix(f"Supply {needed} constants", edits, safe=False)],
     )

@@ -17,45 +17,49 @@ Add or widen a range. An array must lie within one range. Plain globals need one
 
 from collections.abc import Iterator
 
+from bindlens.analysis.root_signature import Coverage, Gap, GapCause
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Related, Severity
-from bindlens.layout.root_signature import Coverage, Gap, Lack
+from bindlens.layout.describe import title
 
 _MESSAGES = {
-    Lack.ABSENT: "is not in the root signature; add `{clause}`",
-    Lack.PARTIAL: "runs past the end of its range in the root signature; raise `numDescriptors`",
-    Lack.INVISIBLE: "is not visible to the {stage} stage in the root signature; widen `visibility`",
-    Lack.DENIED: "is denied to the {stage} stage by the root signature; remove that flag",
-    Lack.NEEDS_TABLE: "cannot be a root descriptor, being a texture, a typed buffer or a buffer "
-    "with a counter; put it in a `DescriptorTable`",
+    GapCause.ABSENT: "is not in the root signature; add `{clause}`",
+    GapCause.PARTIAL: "runs past the end of its range in the root signature; "
+    "raise `numDescriptors`",
+    GapCause.INVISIBLE: "is not visible to the {stage} stage in the root signature; "
+    "widen `visibility`",
+    GapCause.DENIED: "is denied to the {stage} stage by the root signature; remove that flag",
+    GapCause.NEEDS_TABLE: "cannot be a root descriptor, being a texture, a typed buffer or a "
+    "buffer with a counter; put it in a `DescriptorTable`",
 }
 _CLAUSES = {"b": "CBV", "t": "SRV", "u": "UAV", "s": "Sampler"}
 
 
 @on_layout
-def _gaps(subject: Subject) -> Iterator[Finding]:
-    for coverage in subject.coverages:
+def _gaps(context: RuleContext) -> Iterator[Finding]:
+    for coverage in context.analysis.root_signatures:
         if coverage.signature.fault is None:
             yield from (
-                _gap(subject, coverage, gap) for gap in coverage.gaps if not gap.binding.doubt
+                _gap(context, coverage, gap) for gap in coverage.gaps if not gap.binding.doubt
             )
 
 
-def _gap(subject: Subject, coverage: Coverage, gap: Gap) -> Finding:
+def _gap(context: RuleContext, coverage: Coverage, gap: Gap) -> Finding:
     binding = gap.binding
     stage = coverage.entry and coverage.entry.stage
-    problem = _MESSAGES[gap.lack].format(clause=_clause(gap), stage=stage or "shader's")
+    problem = _MESSAGES[gap.cause].format(clause=_clause(gap), stage=stage or "shader's")
     condition = "" if gap.certain else ", if it is used,"
     if gap.nearest:
-        related = Related(subject.written(gap.nearest.range.span), "the nearest range")
+        related = Related(context.written(gap.nearest.range.span), "the nearest range")
     else:
-        related = subject.note(coverage.signature.span, "the root signature")
-    return subject.report(
-        subject.place(binding),
-        subject.severity(subject.validation) if gap.certain else Severity.HINT,
-        f"`{binding.name}` ({subject.slot(binding)}){condition} {problem}",
-        on=subject.declarer(binding),
+        related = context.note(coverage.signature.span, "the root signature")
+    return context.report(
+        context.place(binding),
+        context.severity(context.validation) if gap.certain else Severity.HINT,
+        f"{title(binding)} ({context.slot(binding)}){condition} {problem}",
+        on=context.declarer(binding),
+        about=[binding.id.path],
         related=[related],
     )
 

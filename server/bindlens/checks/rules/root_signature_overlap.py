@@ -14,23 +14,23 @@ Move or shorten one range, or make the two visible to different stages.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Related
 from bindlens.layout import describe
 from bindlens.layout.model import Kind
 
 
 @on_layout
-def _overlaps(subject: Subject) -> Iterator[Finding]:
-    for coverage in subject.coverages:
+def _overlaps(context: RuleContext) -> Iterator[Finding]:
+    for coverage in context.analysis.root_signatures:
         for (_, first), (_, second) in coverage.overlaps:
             shared = max(first.register, second.register)
-            slot = describe.slot_at(Kind(second.letter), second.space, shared, 1, subject.target)
-            yield subject.report(
-                subject.written(second.span),
-                subject.severity(subject.validation),
+            slot = describe.slot_at(Kind(second.letter), second.space, shared, 1, context.target)
+            yield context.report(
+                context.written(second.span),
+                context.severity(context.validation),
                 f"the root signature supplies {slot} twice, which Direct3D 12 rejects; move one "
                 "range, or give the two different stages",
-                related=[Related(subject.written(first.span), "first supplied here")],
+                related=[Related(context.written(first.span), "first supplied here")],
             )

@@ -16,15 +16,15 @@ intended one, say so with `[[vk::binding]]`.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Severity
+from bindlens.layout.describe import title
 from bindlens.layout.facts import Unshifted
-from bindlens.layout.model import Use
 
 
 @on_fact(Unshifted)
-def _unshifted(subject: Subject, fact: Unshifted) -> Iterator[Finding]:
+def _unshifted(context: RuleContext, fact: Unshifted) -> Iterator[Finding]:
     binding, flag = fact.binding, f"`-fvk-{fact.letter}-shift`"
     if fact.space is None:
         cause = f"{flag} skips resources without a `register`"
@@ -32,9 +32,9 @@ def _unshifted(subject: Subject, fact: Unshifted) -> Iterator[Finding]:
     else:
         cause = f"{flag} is not given for space {fact.space}"
         advice = "give it for that space, or for `all`"
-    yield subject.report(
-        subject.name_place(binding),
-        Severity.HINT if subject.use(binding) is Use.NO else Severity.WARNING,
-        f"{cause}, so `{binding.name}` is at {subject.slot(binding)}; {advice}",
-        on=subject.declarer(binding),
+    yield context.report(
+        context.name_place(binding),
+        Severity.HINT if not context.may_use(binding) else Severity.WARNING,
+        f"{cause}, so {title(binding)} is at {context.slot(binding)}; {advice}",
+        on=context.declarer(binding),
     )

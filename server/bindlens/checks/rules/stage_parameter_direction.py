@@ -20,29 +20,31 @@ Pass the value in the payload, or mark the parameter `uniform` if the host suppl
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix
 from bindlens.layout.facts import WrongDirection
 
 
 @on_fact(WrongDirection)
-def _direction(subject: Subject, fact: WrongDirection) -> Iterator[Finding]:
-    variable = fact.variable
-    outcome = f"; pass `{variable.name}` another way, or mark it `uniform` if the host supplies it"
+def _direction(context: RuleContext, fact: WrongDirection) -> Iterator[Finding]:
+    declaration = fact.declaration
+    outcome = (
+        f"; pass `{declaration.name}` another way, or mark it `uniform` if the host supplies it"
+    )
     fixes = []
     if fact.becomes_uniform:
-        outcome = f", so `{variable.name}` becomes a uniform; mark it `uniform` if that is meant"
+        outcome = f", so `{declaration.name}` becomes a uniform; mark it `uniform` if that is meant"
     if (
-        variable.modifiers.isdisjoint({"in", "out", "inout"})
-        and not variable.annotations.attributes
+        declaration.modifiers.isdisjoint({"in", "out", "inout"})
+        and not declaration.annotations.attributes
     ):
-        edits = subject.editor.prefix(variable, "uniform ")
+        edits = context.editor.prefix(declaration, "uniform ")
         fixes.append(Fix("Mark it `uniform`", edits, safe=fact.becomes_uniform))
-    yield subject.report(
-        variable.span,
-        subject.severity(fact.verdict),
+    yield context.report(
+        declaration.span,
+        context.severity(fact.verdict),
         f"the {fact.stage} stage has no `{fact.direction}` parameters{outcome}",
-        on=variable,
+        on=declaration,
         fixes=fixes,
     )

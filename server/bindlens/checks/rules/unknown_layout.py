@@ -15,8 +15,8 @@ Give bindlens the command line that your build uses, with its `-D` and `-I` flag
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Severity
 from bindlens.source.expansion import TroubleKind
 
@@ -30,21 +30,22 @@ _HIDE_DECLARATIONS = (
 
 
 @on_layout
-def _doubts(subject: Subject) -> Iterator[Finding]:
-    troubles = subject.program.troubles
+def _doubts(context: RuleContext) -> Iterator[Finding]:
+    troubles = context.layout.troubles
     if any(trouble.kind in _HIDE_DECLARATIONS for trouble in troubles):
         return  # its own rule says so, and the names that are unknown probably follow from it
     said = {trouble.cause for trouble in troubles if trouble.kind not in _WITHOUT_A_RULE}
-    for doubt in subject.layout.doubts:
+    for doubt in context.layout.doubts:
         if doubt.cause not in said:
             said.add(doubt.cause)
+            about = doubt.kind.name, doubt.name
             message = f"the layout is unsure: it depends on {doubt.cause}"
-            yield subject.report(doubt.place or subject.top, Severity.INFO, message)
+            yield context.report(doubt.place or context.top, Severity.INFO, message, about=about)
 
 
 @on_layout
-def _unreadable_root_signature(subject: Subject) -> Iterator[Finding]:
-    for coverage in subject.coverages:
+def _unreadable_root_signature(context: RuleContext) -> Iterator[Finding]:
+    for coverage in context.analysis.root_signatures:
         if fault := coverage.signature.fault:
             message = f"the root signature is not checked: {fault.message}"
-            yield subject.report(subject.written(fault.span), Severity.INFO, message)
+            yield context.report(context.written(fault.span), Severity.INFO, message)

@@ -15,22 +15,22 @@ Use the letter of the resource's class. If the word is meant to be a macro, defi
 from collections.abc import Iterator
 
 from bindlens.checks import registers
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding
 from bindlens.layout.facts import UnknownClass
 
 
 @on_fact(UnknownClass)
-def _unknown(subject: Subject, fact: UnknownClass) -> Iterator[Finding]:
-    word, name = fact.word, fact.variable.name
+def _unknown(context: RuleContext, fact: UnknownClass) -> Iterator[Finding]:
+    word, name = fact.word, fact.declaration.name
     advice = f"`{name}` needs a `{fact.expected}` register" if fact.expected else "use b, t, u or s"
-    if registers.may_be_macro(word):
+    if registers.may_be_macro(fact):
         advice = "if it is a macro, define it"
-    yield subject.report(
+    yield context.report(
         word.span,
-        registers.severity(subject, fact.verdict, word),
+        registers.severity(context, fact),
         f"`{word.text}` is in no register class; {advice}",
-        on=fact.variable,
-        fixes=registers.right_class(subject, word, fact.expected),
+        on=fact.declaration,
+        fixes=registers.right_class(context, fact),
     )

@@ -14,15 +14,15 @@ Name the right file, or save it as UTF-8.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
-from bindlens.checks.subject import Subject
 from bindlens.checks.troubles import report_troubles
 from bindlens.findings import Finding, Severity
 from bindlens.source.expansion import TroubleKind
 
 
 @on_layout
-def _report(subject: Subject) -> Iterator[Finding]:
+def _report(context: RuleContext) -> Iterator[Finding]:
     severity = Severity.WARNING
     advice = "name a file that you may read, saved as UTF-8"
-    return report_troubles(subject, TroubleKind.UNREADABLE, severity, advice)
+    return report_troubles(context, TroubleKind.UNREADABLE, severity, advice)

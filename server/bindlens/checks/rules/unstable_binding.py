@@ -18,111 +18,116 @@ turn this rule off.
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.rule import on_alternatives, on_fact, on_stages
-from bindlens.checks.subject import Shader, Subject, is_placed, title
 from bindlens.findings import Finding, Fix, Severity
-from bindlens.layout.describe import UNNUMBERED
+from bindlens.layout.declaration import ResourceId
+from bindlens.layout.describe import title
 from bindlens.layout.facts import Reused
-from bindlens.layout.model import Binding, Kind, Role, Use
+from bindlens.layout.model import UNNUMBERED, Binding, Kind, Role
 
 
 @on_fact(Reused)
-def _reused(subject: Subject, fact: Reused) -> Iterator[Finding]:
+def _reused(context: RuleContext, fact: Reused) -> Iterator[Finding]:
     binding, dropped = fact.binding, fact.dropped
-    if not is_placed(binding):
+    if not binding.is_placed:
         return
     # Where the unused one is another shader's, from a shared header, the host does not bind it.
-    apart = subject.path(binding) != subject.path(dropped)
-    yield subject.report(
-        subject.name_place(binding),
-        Severity.INFO if subject.guessed and apart else Severity.WARNING,
-        f"{title(binding)} takes {subject.slot(binding)}, which the unused `{dropped.name}` names, "
+    apart = context.path(binding) != context.path(dropped)
+    yield context.report(
+        context.name_place(binding),
+        Severity.INFO if context.guessed and apart else Severity.WARNING,
+        f"{title(binding)} takes {context.slot(binding)}, which the unused {title(dropped)} names, "
         "and will move once that is used; give it a register of its own",
-        on=subject.declarer(binding),
-        related=[subject.note(subject.place(dropped), f"`{dropped.name}` names the register here")],
-        fixes=subject.editor.move(binding),
+        on=context.declarer(binding),
+        related=[context.note(context.place(dropped), f"{title(dropped)} names the register here")],
+        fixes=context.editor.move(binding),
     )
 
 
 @on_stages
 def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
     for earlier, later in combinations(shaders, 2):
-        if earlier.subject is later.subject:
+        if earlier.context is later.context:
             continue
         pairs = [
             (before, after)
-            for before, after in _moved(earlier.subject, later.subject)
-            if earlier.uses(before) and later.uses(after)
+            for before, after in _moved(earlier.context, later.context)
+            if earlier.may_use(before) and later.may_use(after)
         ]
         if pairs:
-            yield _report(earlier.subject, later.subject, pairs, f"in {earlier}", f"in {later}")
+            yield _report(earlier.context, later.context, pairs, f"in {earlier}", f"in {later}")
         else:
             yield from _shared(earlier, later)
 
 
 @on_alternatives
-def _between_variants(subjects: Sequence[Subject]) -> Iterator[Finding]:
-    firsts: dict[object, Subject] = {}
-    reported: set[str] = set()
-    for subject in subjects:
-        invocation = subject.layout.invocation
+def _between_variants(contexts: Sequence[RuleContext]) -> Iterator[Finding]:
+    firsts: dict[object, RuleContext] = {}
+    reported: set[ResourceId] = set()
+    for context in contexts:
+        invocation = context.layout.invocation
         first = firsts.setdefault(
-            (invocation.compiler, invocation.target, invocation.options), subject
+            (invocation.compiler, invocation.target, invocation.options), context
         )
-        if first is subject:
+        if first is context:
             continue
         pairs = [
             (before, after)
-            for before, after in _moved(first, subject)
-            if after.name not in reported and Use.NO not in (first.use(before), subject.use(after))
+            for before, after in _moved(first, context)
+            if after.id not in reported and first.may_use(before) and context.may_use(after)
         ]
         if pairs:
-            reported.update(after.name for _, after in pairs)
-            yield _report(first, subject, pairs, _variant(first, subject), _variant(subject, first))
+            reported.update(after.id for _, after in pairs)
+            yield _report(first, context, pairs, _variant(first, context), _variant(context, first))
 
 
-def _resources(subject: Subject) -> dict[tuple[str, Kind, Role], Binding]:
+def _resources(context: RuleContext) -> dict[tuple[ResourceId, Kind, Role], Binding]:
     """`$Globals` and `$Params` are left out: those of two shaders are unrelated."""
     return {
-        (binding.name, binding.kind, binding.role): binding
-        for binding in subject.layout.bindings
+        (binding.id, binding.kind, binding.role): binding
+        for binding in context.layout.bindings
         if binding.role is not Role.GLOBALS and not binding.entry and binding.kind not in UNNUMBERED
     }
 
 
-def _moved(first: Subject, second: Subject) -> Iterator[tuple[Binding, Binding]]:
+def _moved(first: RuleContext, second: RuleContext) -> Iterator[tuple[Binding, Binding]]:
     earlier = _resources(first)
     for key, after in _resources(second).items():
         before = earlier.get(key)
         if before is None or (before.space, before.index) == (after.space, after.index):
             continue
         automatic = before.reason.automatic or after.reason.automatic
-        if automatic and is_placed(before) and is_placed(after):
+        if automatic and before.is_placed and after.is_placed:
             yield before, after
 
 
 def _shared(earlier: Shader, later: Shader) -> Iterator[Finding]:
     """Two resources that both stages declare, and that each stage's compile put in one slot."""
-    theirs, ours = _resources(earlier.subject), _resources(later.subject)
+    theirs, ours = _resources(earlier.context), _resources(later.context)
     both = [(theirs[key], ours[key]) for key in ours if key in theirs]
-    holders = {(b.kind, b.space, b.index): b for b, own in both if own.dropped and is_placed(b)}
+    holders = {(b.kind, b.space, b.index): b for b, own in both if own.dropped and b.is_placed}
     for other, binding in both:
         holder = holders.get((binding.kind, binding.space, binding.index))
-        if holder and other.dropped and binding.reason.automatic and is_placed(binding):
-            subject = later.subject
-            yield subject.report(
-                subject.name_place(binding),
-                Severity.INFO if subject.paired else Severity.WARNING,
-                f"{subject.slot(binding)} is {title(binding)} in {later} but {title(holder)} in "
+        if holder and other.dropped and binding.reason.automatic and binding.is_placed:
+            context = later.context
+            yield context.report(
+                context.name_place(binding),
+                Severity.INFO if context.paired else Severity.WARNING,
+                f"{context.slot(binding)} is {title(binding)} in {later} but {title(holder)} in "
                 f"{earlier}, since each drops what it does not use; write their slots down",
-                on=subject.declarer(binding),
-                related=[earlier.subject.note(earlier.subject.name_place(holder), f"in {earlier}")],
+                on=context.declarer(binding),
+                related=[earlier.context.note(earlier.context.name_place(holder), f"in {earlier}")],
             )
             return
 
 
 def _report(
-    first: Subject, second: Subject, pairs: Sequence[tuple[Binding, Binding]], there: str, here: str
+    first: RuleContext,
+    second: RuleContext,
+    pairs: Sequence[tuple[Binding, Binding]],
+    there: str,
+    here: str,
 ) -> Finding:
     """Only the first that moves: the others usually follow from it."""
     before, after = pairs[0]
@@ -142,8 +147,8 @@ def _report(
     )
 
 
-def _variant(subject: Subject, other: Subject) -> str:
-    own, others = (dict(s.layout.invocation.defines) for s in (subject, other))
+def _variant(context: RuleContext, other: RuleContext) -> str:
+    own, others = (dict(s.layout.invocation.defines) for s in (context, other))
     if differing := [
         f"`{name}={value}`" for name, value in own.items() if others.get(name) != value
     ]:

@@ -17,13 +17,18 @@ vector than its output on Vulkan, and semantics may differ where both locations 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from bindlens.checks.context import Shader
 from bindlens.checks.rule import on_stages
-from bindlens.checks.subject import Shader
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Language, Stage, Target
+from bindlens.invocation import Stage
 from bindlens.layout import describe
+from bindlens.layout.apis import Api
 from bindlens.layout.model import Direction, Varying, Why
-from bindlens.program.types import Scalar, Type, Vector, innermost, spell
+from bindlens.layout.types import (
+    ScalarShape,
+    TypeLayout,
+    VectorShape,
+)
 
 _FEEDS = {
     Stage.MESH: {Stage.FRAGMENT},
@@ -39,11 +44,11 @@ _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uin
 
 @on_stages
 def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
-    if shaders[0].subject.target not in (Target.VULKAN, Target.WEBGPU):
+    if not shaders[0].context.api.links_by_location:
         return
     for writer, reader in pairwise(shaders):
         outputs, inputs = _varyings(writer, Direction.OUTPUT), _varyings(reader, Direction.INPUT)
-        unsure = writer.subject.program.troubles or reader.subject.program.troubles
+        unsure = writer.context.layout.troubles or reader.context.layout.troubles
         if reader.stage not in _FEEDS.get(writer.stage, ()) or unsure:
             continue
         if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
@@ -55,9 +60,8 @@ def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
 def _varyings(shader: Shader, direction: Direction) -> list[Varying]:
     return [
         varying
-        for varying in shader.subject.layout.varyings
-        if varying.direction is direction
-        and (varying.entry, varying.stage or shader.stage) == (shader.entry.name, shader.stage)
+        for varying in shader.context.layout.varyings
+        if varying.direction is direction and varying.entry == shader.entry
     ]
 
 
@@ -68,32 +72,25 @@ def _link(
     written = max(covering, key=lambda output: output.component, default=None)
     meant = next((o for o in outputs if o.index is not None and _same_meaning(o, read)), None)
     if written is None:
-        problem = f"which {writer} does not write"
-    elif not _fits(written, read, reader.subject.target):
-        problem = f"as `{_spell(reader, read)}`, but {writer} writes `{_spell(writer, written)}`"
+        problem = f", which {writer} does not write"
+    elif not _fits(written, read, reader.context.api):
+        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
     elif _other_meaning(written, read, meant):
-        problem = f"as {read.semantic}, but {writer} writes {written.semantic} there"
+        problem = f" as {read.semantic}, but {writer} writes {written.semantic} there"
     else:
         return
     advice = "make the two stages declare the same"
     if meant and meant.index != read.index:
         advice = f"`{meant.name}` is at {describe.location(meant)}"
-    subject, source = reader.subject, written or meant
-    comma = "," * (written is None)
-    yield subject.report(
-        read.variable.span,
-        Severity.WARNING if subject.names(read.variable) else Severity.HINT,
-        f"`{read.name}` reads {describe.location(read)}{comma} {problem}; {advice}",
-        on=read.variable,
-        related=[writer.subject.note(source.variable.span, f"written by {writer}")]
+    context, source = reader.context, written or meant
+    yield context.report(
+        read.declaration.span,
+        Severity.WARNING if context.analysis.is_named(read.declaration) else Severity.HINT,
+        f"`{read.name}` reads {describe.location(read)}{problem}; {advice}",
+        on=read.declaration,
+        related=[writer.context.note(source.declaration.span, f"written by {writer}")]
         if source
         else (),
-    )
-
-
-def _spell(shader: Shader, varying: Varying) -> str:
-    return spell(
-        varying.type, "glsl" if shader.subject.program.language is Language.GLSL else "hlsl"
     )
 
 
@@ -104,20 +101,20 @@ def _covers(output: Varying, read: Varying) -> bool:
     return within and output.component <= read.component
 
 
-def _fits(written: Varying, read: Varying, target: Target) -> bool:
+def _fits(written: Varying, read: Varying, api: Api) -> bool:
     source, wanted = _components(written.type), _components(read.type)
     if source is None or wanted is None:
         return True
     spare = written.component + source[1] - read.component - wanted[1]
-    return source[0] == wanted[0] and (spare == 0 or (spare > 0 and target is Target.VULKAN))
+    return source[0] == wanted[0] and (spare == 0 or (spare > 0 and api.allows_shorter_inputs))
 
 
-def _components(type_: Type) -> tuple[str, int] | None:
+def _components(type_: TypeLayout) -> tuple[str, int] | None:
     """What one location holds. None for a matrix, whose answer depends on its order."""
-    match innermost(type_):
-        case Scalar(name):
+    match type_.innermost.shape:
+        case ScalarShape(name):
             return _WIDENED.get(name, name), 1
-        case Vector(Scalar(name), length):
+        case VectorShape(ScalarShape(name), length):
             return _WIDENED.get(name, name), length
     return None
 
@@ -125,7 +122,7 @@ def _components(type_: Type) -> tuple[str, int] | None:
 def _same_meaning(output: Varying, read: Varying) -> bool:
     if output.semantic and read.semantic:
         return output.semantic.upper() == read.semantic.upper()
-    return output.variable.name == read.variable.name
+    return output.declaration.name == read.declaration.name
 
 
 def _other_meaning(written: Varying, read: Varying, meant: Varying | None) -> bool:
@@ -133,4 +130,4 @@ def _other_meaning(written: Varying, read: Varying, meant: Varying | None) -> bo
         return False
     if written.reason.why is read.reason.why is Why.EXPLICIT:
         return False
-    return meant is not None or written.variable.name != read.variable.name
+    return meant is not None or written.declaration.name != read.declaration.name

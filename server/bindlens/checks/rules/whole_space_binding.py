@@ -13,26 +13,26 @@ Write `[[vk::binding(0, N)]]` to put the block in set N.
 
 from collections.abc import Iterator
 
+from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
-from bindlens.checks.subject import Subject
 from bindlens.findings import Finding, Fix
 from bindlens.layout.facts import WholeSpace
 
 
 @on_fact(WholeSpace)
-def _whole_space(subject: Subject, fact: WholeSpace) -> Iterator[Finding]:
-    variable = fact.variable
-    written = variable.annotations.attribute("vk::binding") or variable.annotations.qualifier(
+def _whole_space(context: RuleContext, fact: WholeSpace) -> Iterator[Finding]:
+    declaration = fact.declaration
+    written = declaration.annotations.attribute("vk::binding") or declaration.annotations.qualifier(
         "binding"
     )
     fixes = []
     if written and written.arguments:
-        edits = subject.editor.replace(written.arguments[0].span, "0")
+        edits = context.editor.replace(written.arguments[0].span, "0")
         fixes.append(Fix("Change the binding to 0", edits, safe=False))
-    yield subject.report(
+    yield context.report(
         fact.annotation,
-        subject.severity(fact.verdict),
-        f"`{variable.name}` takes a whole set, so its binding must be 0; choose only the set",
-        on=variable,
+        context.severity(fact.verdict),
+        f"`{declaration.name}` takes a whole set, so its binding must be 0; choose only the set",
+        on=declaration,
         fixes=fixes,
     )

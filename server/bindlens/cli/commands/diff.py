@@ -7,7 +7,6 @@ from bindlens.cli import diff_formats, not_compared, parallel, selection
 from bindlens.cli.comparer import Comparer
 from bindlens.cli.revision import Revision
 from bindlens.cli.terminal import Failure, relative, show, show_json, some
-from bindlens.workspace.changes import Kind
 
 
 def run(options: Namespace) -> int:
@@ -26,7 +25,7 @@ def run(options: Namespace) -> int:
     else:
         show(diff_formats.markdown(entries, name, len(unsure)))
         show(not_compared.markdown(gaps, name))
-    if any(entry.kind is Kind.MOVED for entry in entries):
+    if any(entry.kind.breaks_the_host for entry in entries):
         return 1
     if unsure:
         raise Failure(f"something may have moved in what could not be compared: {some(unsure)}")

@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from bindlens.cli import parallel
@@ -13,9 +13,10 @@ from bindlens.cli.fixing.drafts import Draft, DraftDisk, draft, identity
 from bindlens.cli.fixing.scope import Scope
 from bindlens.cli.places import Places
 from bindlens.findings import Edit, Fix
+from bindlens.layout.compare import moves_nothing
 from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Layout
-from bindlens.workspace import Report, changes
+from bindlens.workspace import Report
 from bindlens.workspace.workspace import edited
 
 _PASSES = 5  # Fixes that touch the same text take one pass each.
@@ -185,6 +186,9 @@ def _moves_nothing(old: Report, new: Report) -> bool:
     def is_refused(layout: Layout) -> bool:
         return any(getattr(fact, "verdict", None) is Verdict.REFUSES for fact in layout.facts)
 
-    old = replace(old, views=tuple(view for view in old.views if not is_refused(view.layout)))
-    found = changes.compare(changes.snapshots(old), changes.snapshots(new))
-    return all(change.kind is changes.Kind.ADDED for change in found)
+    after = {view.command.key: view.layout for view in new.views}
+    return all(
+        view.command.key in after and moves_nothing(view.layout, after[view.command.key])
+        for view in old.views
+        if view.command.checked and not is_refused(view.layout)
+    )

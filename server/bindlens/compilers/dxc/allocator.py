@@ -1,26 +1,35 @@
 """What the two allocators share: the layout under way, and facts that hold for either target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from bindlens.analysis import Analysis
+from bindlens.analysis.usage import Usage
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.environment import NOT_DATA
+from bindlens.compilers.dxc.leaves import Leaf
 from bindlens.compilers.dxc.packer import DxcPacker
 from bindlens.compilers.dxc.registers import Slot, read_registers
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring, Verdict
-from bindlens.layout.model import Buffer, Fact, Layout, Member
-from bindlens.layout.packing import Extent, round_up
-from bindlens.layout.usage import ProgramUsage
+from bindlens.layout.facts import Ignore, Verdict
+from bindlens.layout.model import Binding, Buffer, Fact, Kind, Reason, Role
+from bindlens.layout.packing import (
+    round_up,
+)
+from bindlens.layout.reflect import (
+    declared,
+    empty_layout,
+    resource_type,
+)
+from bindlens.layout.types import (
+    TypeLayout,
+)
 from bindlens.program.annotations import UNANNOTATED
-from bindlens.program.memo import kept_on_declaration
 from bindlens.program.model import Function, Program
 from bindlens.program.types import (
-    Block,
     Intrinsic,
-    Order,
-    Resource,
     Struct,
     Type,
     Variable,
@@ -28,8 +37,6 @@ from bindlens.program.types import (
     innermost,
 )
 from bindlens.program.usage import Manner
-
-GLOBALS = "$Globals"
 
 
 class Allocator:
@@ -43,13 +50,12 @@ class Allocator:
         exports = self._exports() if self.options.library else None
         flags = self.options.flags
         manner = Manner(self.options.library, "-Gis" in flags, optimised="-Od" not in flags)
-        self.usage = ProgramUsage(program, exports, manner)
-        self.layout = Layout(invocation, program, self.usage, self._pack)
+        self.usage = Usage(program, exports, manner)
+        self.layout = empty_layout(invocation, program)
         self._doubts: set[Doubt] = set()
 
-    def variables(self) -> Iterator[Variable]:
-        for module in self.program.modules:
-            yield from module.variables
+    def analysis(self) -> Analysis:
+        return Analysis(self.layout, self.program, self.usage, self._pack)
 
     def doubt(self, doubt: Doubt) -> Doubt:
         if doubt not in self._doubts:
@@ -68,14 +74,14 @@ class Allocator:
     def note_data(self, variable: Variable, *, in_buffer: bool) -> None:
         """What dxc ignores on a uniform."""
         if variable.initializer:
-            self.layout.facts.append(facts.IgnoredInitializer(variable, in_buffer))
+            self.layout.facts.append(facts.IgnoredInitializer(declared(variable), in_buffer))
         type_ = innermost(variable.type)
         if isinstance(type_, Struct):
             self.note_fields(type_)
         elif variable.annotations.registers:
-            how = Ignoring.ON_BUFFER_MEMBER if in_buffer else Ignoring.ON_PLAIN_DATA
+            how = Ignore.ON_BUFFER_MEMBER if in_buffer else Ignore.ON_PLAIN_DATA
             self.layout.facts += [
-                facts.Ignored(variable, slot.span, how)
+                facts.Ignored(declared(variable), slot.span, how)
                 for slot in read_registers(variable).slots
                 if slot.letter in ("b", "i") or (in_buffer and slot.letter == "c")
             ]
@@ -83,32 +89,26 @@ class Allocator:
     def note_fields(self, struct: Struct) -> None:
         self.layout.facts += _ignored_on_fields(struct, self.options.spirv)
 
-    def add_buffer(
-        self, name: str, variable: Variable | None, held: Type, packer: DxcPacker
-    ) -> None:
-        """A `ConstantBuffer`, or one element of a structured buffer."""
-        strided = variable is None or isinstance(innermost(variable.type), Resource)
-        strided &= packer is self.storage
-        arguments = name, held, packer, self.order, strided
-        buffer = _declared_buffer(variable, *arguments) if variable else _buffer(None, *arguments)
-        self.layout.buffers.append(buffer)
-        if buffer.doubt:
-            self.doubt(buffer.doubt)
-
-    def add_members(
-        self, name: str, block: Variable | None, extent: Extent, packer: DxcPacker
-    ) -> None:
-        """A `cbuffer` or `$Globals`, whose members may be placed by hand."""
-        held = block.type.element if block and isinstance(block.type, Block) else None
-        doubt = extent.doubt and self.doubt(extent.doubt)
-        self.layout.buffers.append(
-            Buffer(name, block, held, packer.packing.name, extent.size, extent.members, None, doubt)
+    def add_buffer(self, owner: Binding, type_: TypeLayout, packer: DxcPacker) -> Buffer:
+        """The bytes of `owner`. Those of a structured buffer are one element."""
+        stride = _stride(type_) if owner.traits and owner.traits.strided else None
+        buffer = Buffer(
+            owner.name, owner.declaration, owner.root, type_, packer.packing.name, stride
         )
+        self.layout.buffers.append(buffer)
+        if type_.doubt:
+            self.doubt(type_.doubt)
+        return buffer
+
+    def add_contents(self, owner: Binding, held: Type, packer: DxcPacker) -> Buffer:
+        """For a `ConstantBuffer` or a structured buffer, which hold one type."""
+        return self.add_buffer(owner, packer.measure(held, self.order), packer)
 
     def _pack(self, type_: Type) -> Sequence[Buffer]:
+        constant, element = (p.measure(type_, self.order) for p in (self.constant, self.storage))
         return [
-            _buffer(None, "", type_, self.constant, self.order, strided=False),
-            _buffer(None, "", type_, self.storage, self.order, strided=True),
+            Buffer("", None, None, constant, self.constant.packing.name),
+            Buffer("", None, None, element, self.storage.packing.name, _stride(element)),
         ]
 
     def _exports(self) -> list[Function]:
@@ -129,45 +129,25 @@ def _has_linkage(function: Function) -> bool:
     return not function.owner and function.modifiers.isdisjoint(("static", "inline"))
 
 
-def _buffer(
-    variable: Variable | None, name: str, held: Type, packer: DxcPacker, order: Order, strided: bool
-) -> Buffer:
-    extent = packer.measure(held, order)
-    size = extent.size
-    if isinstance(held, Struct):
-        size = max((member.offset + member.size for member in extent.members), default=0)
-    stride = round_up(extent.size, extent.alignment) if strided else None
-    packing = packer.packing.name
-    return Buffer(name, variable, held, packing, size, extent.members, stride, extent.doubt)
+def _stride(element: TypeLayout) -> int:
+    return round_up(element.size, element.alignment)
 
 
-@kept_on_declaration
-def _declared_buffer(
-    variable: Variable, name: str, held: Type, packer: DxcPacker, order: Order, strided: bool
-) -> Buffer:
-    return _buffer(variable, name, held, packer, order, strided)
+def globals_binding(kind: Kind, reason: Reason) -> Binding:
+    return Binding("$Globals", kind, 0, None, 1, None, None, None, reason, role=Role.GLOBALS)
+
+
+def leaf_binding(leaf: Leaf, root: Variable, kind: Kind, reason: Reason) -> Binding:
+    """For a resource that lies in a struct, an array or a buffer."""
+    type_, own = resource_type(leaf.type), declared(leaf.variable)
+    return Binding(leaf.name, kind, 0, None, 1, type_, own, declared(root), reason)
 
 
 def is_data(type_: Type) -> bool:
     return not (isinstance(type_, Intrinsic) and type_.name in NOT_DATA)
 
 
-def overlapping(members: Sequence[Member]) -> Iterator[tuple[Member, Member]]:
-    """Each member that starts inside another, with that other; the one written first is first."""
-    if not any(member.explicit for member in members):
-        return
-    furthest: tuple[int, Member] | None = None
-    for order, member in sorted(enumerate(members), key=lambda row: row[1].offset):
-        if member.doubt or not member.size or member.variable.bits is not None:
-            continue
-        end = furthest[1].offset + furthest[1].size if furthest else 0
-        if furthest and member.offset < end:
-            yield (furthest[1], member) if furthest[0] < order else (member, furthest[1])
-        if member.offset + member.size > end:
-            furthest = order, member
-
-
-@kept_on_declaration
+@cached_on_owner
 def _ignored_on_fields(struct: Struct, spirv: bool) -> tuple[Fact, ...]:
     found: dict[Fact, None] = {}
     for field in all_fields(struct):
@@ -176,7 +156,9 @@ def _ignored_on_fields(struct: Struct, spirv: bool) -> tuple[Fact, ...]:
         if spirv and (binding := annotations.attribute("vk::binding")):
             spans.append(binding.span)
         verdict = Verdict.SILENT if spirv else Verdict.REFUSES
-        found |= {facts.Ignored(field, span, Ignoring.ON_FIELD, verdict): None for span in spans}
+        found |= {
+            facts.Ignored(declared(field), span, Ignore.ON_FIELD, verdict): None for span in spans
+        }
         if isinstance(inner := innermost(field.type), Struct):
             found |= dict.fromkeys(_ignored_on_fields(inner, spirv))
     return tuple(found)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from bindlens.compilers.dxc.allocator import GLOBALS, Allocator, is_data, overlapping
+from bindlens.analysis import Analysis
+from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.dxil_bytes import packers
-from bindlens.compilers.dxc.dxil_nested import Holder, Nested, stand_ins
+from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
 from bindlens.compilers.dxc.leaves import unknown_in
 from bindlens.compilers.dxc.registers import Slot, packed_offset
@@ -14,8 +15,10 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
-from bindlens.layout.model import Binding, Kind, Layout, Reason, Role, Why
-from bindlens.layout.packing import ROW
+from bindlens.layout.model import Binding, Kind, Reason, Why
+from bindlens.layout.packing import ROW, body_of
+from bindlens.layout.ranges import overlapping_members
+from bindlens.layout.reflect import new_binding
 from bindlens.program.model import Program
 from bindlens.program.types import (
     Array,
@@ -27,6 +30,7 @@ from bindlens.program.types import (
     all_fields,
     element_count,
     innermost,
+    struct_of,
 )
 from bindlens.program.usage.sources import holds_resources
 
@@ -37,18 +41,18 @@ class DxilAllocator(Allocator):
         self._rows, structured = packers(options.sixteen_bit, options.order)
         super().__init__(invocation, program, self._rows, structured)
         self._claims: list[Claim] = []
-        self._holders: list[Holder] = []
+        self._buffers: list[NumberedBuffer] = []
 
-    def run(self) -> Layout:
+    def run(self) -> Analysis:
         loose: dict[Variable, Sequence[Slot]] = {}
-        for variable in self.variables():
+        for variable in self.program.globals:
             element = variable.type
             if isinstance(element, Array):
                 element = innermost(element)
             if isinstance(element, Resource):
-                self._declare(variable, element)
+                binding = self._declare(variable, element)
                 if element.traits.strided and element.element:
-                    self.add_buffer(variable.name, variable, element.element, self.storage)
+                    self.add_contents(binding, element.element, self.storage)
             elif isinstance(element, Block):
                 self._block(variable, element)
             elif is_data(element):
@@ -57,7 +61,7 @@ class DxilAllocator(Allocator):
                     self._claims += stand_ins(self, variable, element.doubt, loose[variable])
         if loose:
             self._globals(loose)
-        nested = Nested(self, [Holder(None, list(loose)), *self._holders])
+        nested = Nested(self, [NumberedBuffer(None, list(loose)), *self._buffers])
         self._claims += nested.claims()
         layout = self.layout
         layout.bindings += [claim.binding for claim in self._claims if claim.binding.count != 0]
@@ -67,19 +71,17 @@ class DxilAllocator(Allocator):
             layout.varyings += [port.varying for port in interface(self.program, entry)]
         if not self.options.library and "-Vd" not in self.options.flags:
             layout.facts.append(facts.Validated())
-        return layout
+        return self.analysis()
 
-    def _declare(self, variable: Variable, element: Resource | Block) -> None:
+    def _declare(self, variable: Variable, element: Resource | Block) -> Binding:
         length = 1 if element is variable.type else element_count(variable.type)
-        count = 1 if isinstance(length, Doubt) else length
         kind = KINDS[element.traits.resource_class]
-        space = self.options.default_space or 0
-        binding = Binding(
-            variable.name, kind, space, None, count, variable.type, variable, variable, FIRST_FREE
-        )
-        binding.descriptors = length
+        binding = new_binding(variable, kind, FIRST_FREE)
+        binding.space, binding.descriptors = self.options.default_space or 0, length
         if isinstance(length, Doubt):
             binding.doubt = self.doubt(length)
+        else:
+            binding.count = length
         for slot in self.registers(variable):
             if slot.letter:
                 binding.index, binding.space = slot.number, slot.space or 0
@@ -91,40 +93,39 @@ class DxilAllocator(Allocator):
         self._claims.append(
             Claim(binding, Rank.TEXTURE_BUFFER if is_texture_buffer else Rank.PLAIN)
         )
+        return binding
 
     def _block(self, variable: Variable, block: Block) -> None:
         if not (variable.transparent and isinstance(block.element, Struct)):
-            self._declare(variable, block)
-            self.add_buffer(variable.name, variable, block.element, self._rows)
+            self.add_contents(self._declare(variable, block), block.element, self._rows)
             fields: Sequence[Variable] = ()
             if isinstance(struct := block.element, Struct):
                 self.note_fields(struct)
                 fields = all_fields(struct) if holds_resources(struct) or unknown_in(struct) else ()
-            self._holders.append(Holder(variable, fields))
+            self._buffers.append(NumberedBuffer(variable, fields))
             return
         fields = block.element.fields
         for inner in fields:  # a cbuffer counts from where it closes, so those inside come first
             if inner.transparent and isinstance(inner.type, Block):
                 self._block(inner, inner.type)
-        self._declare(variable, block)
+        binding = self._declare(variable, block)
         members = [m for m in fields if not m.transparent and is_data(innermost(m.type))]
-        self._cbuffer(variable, members)
+        self._cbuffer(binding, variable, members)
 
-    def _cbuffer(self, variable: Variable, members: Sequence[Variable]) -> None:
-        self._holders.append(Holder(variable, members))
+    def _cbuffer(self, binding: Binding, variable: Variable, members: Sequence[Variable]) -> None:
+        self._buffers.append(NumberedBuffer(variable, members))
         fixed = {}
         for member in members:
             self._uniform(member, in_buffer=True)
             if (offset := packed_offset(member)) is not None:
                 fixed[member] = offset
-        extent = self._rows.buffer(members, self.order, fixed)
-        self.add_members(variable.name, variable, extent, self._rows)
+        body = body_of(struct_of(variable.type), self._rows.buffer(members, self.order, fixed))
+        buffer = self.add_buffer(binding, body, self._rows)
         # dxc looks only if every member is placed by hand, and misses two that start together.
-        for first, second in overlapping(extent.members):
+        for first, second in overlapping_members(buffer.members):
             refused = len(fixed) == len(members) and first.offset != second.offset
             verdict = Verdict.REFUSES if refused else Verdict.SILENT
-            fact = facts.MemberOverlap(first.variable, second.variable, second.offset, verdict)
-            self.layout.facts.append(fact)
+            self.layout.facts.append(facts.MemberOverlap(first, second, verdict))
 
     def _uniform(self, variable: Variable, *, in_buffer: bool) -> Sequence[Slot]:
         if not isinstance(innermost(variable.type), Resource):
@@ -134,14 +135,13 @@ class DxilAllocator(Allocator):
     def _globals(self, loose: dict[Variable, Sequence[Slot]]) -> None:
         """Any register on a loose uniform is taken for a row, whatever its letter."""
         fixed = {variable: ROW * slots[-1].number for variable, slots in loose.items() if slots}
-        extent = self._rows.buffer(list(loose), self.order, fixed)
-        if not any(member.size or member.doubt for member in extent.members):
+        body = self._rows.buffer(list(loose), self.order, fixed)
+        if not any(member.size or member.doubt for member in body.members):
             return
-        self.add_members(GLOBALS, None, extent, self._rows)
-        binding = Binding(GLOBALS, Kind.B, 0, None, 1, None, None, None, FIRST_FREE)
-        binding.role = Role.GLOBALS
+        binding = globals_binding(Kind.B, FIRST_FREE)
+        self.add_buffer(binding, body, self._rows)
         self._claims.insert(0, Claim(binding, Rank.PLAIN))
         self.layout.facts += [
-            facts.MemberOverlap(first.variable, second.variable, second.offset, Verdict.SILENT)
-            for first, second in overlapping(extent.members)
+            facts.MemberOverlap(first, second, Verdict.SILENT)
+            for first, second in overlapping_members(body.members)
         ]

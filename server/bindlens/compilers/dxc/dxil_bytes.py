@@ -6,8 +6,20 @@ from functools import cache
 
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.findings import Doubt
-from bindlens.layout.model import Member
-from bindlens.layout.packing import D3D_ROWS, ROW, SCALAR, Extent, Packing, round_up
+from bindlens.layout.packing import (
+    D3D_ROWS,
+    ROW,
+    SCALAR,
+    MatrixBytes,
+    Packer,
+    Packing,
+    in_order,
+    round_up,
+    vectors_of,
+)
+from bindlens.layout.types import (
+    TypeLayout,
+)
 from bindlens.program.types import (
     Array,
     Matrix,
@@ -27,63 +39,65 @@ class RowPacker(DxcPacker):
         self._default = default
         self._minimum_precision = minimum_precision
 
-    def matrix(self, type_: Matrix, order: Order) -> Extent:
-        """A 16-bit component counts as 4 bytes here. One vector need not start a row."""
-        count, length = type_.columns, type_.rows
-        if order is Order.ROW_MAJOR:
-            count, length = length, count
-        component = self.scalar(type_.element)
+    def matrix(self, type_: Matrix, order: Order) -> MatrixBytes:
+        """A 16-bit component counts as 4 bytes here. A single vector need not start a row."""
+        count, length = vectors_of(type_, order)
+        component = self.scalar(type_.element).size
         last = length * max(component, 4)
-        return Extent(round_up(last, ROW) * (count - 1) + last, ROW if count > 1 else component)
+        stride = round_up(last, ROW)
+        return MatrixBytes(stride * (count - 1) + last, ROW if count > 1 else component, stride)
 
-    def array(self, element: Extent, length: int | Doubt | None) -> Extent:
+    def array(self, element: TypeLayout, length: int | Doubt | None) -> TypeLayout:
         return super().array(element, length)._replace(alignment=ROW)
 
-    def close(self, body: Extent) -> Extent:
+    def close(self, body: TypeLayout) -> TypeLayout:
         return body._replace(alignment=ROW)
 
-    def offset(self, end: int, variable: Variable, extent: Extent) -> int:
+    def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
         """In a struct, a matrix starts where it would without its `row_major` or `column_major`."""
-        size, alignment = extent.size, extent.alignment
+        size, alignment = type_.size, type_.alignment
         if isinstance(matrix := variable.type, Matrix):
-            size = matrix.rows * matrix.columns * self.scalar(matrix.element)
+            size = matrix.rows * matrix.columns * self.scalar(matrix.element).size
             alignment = self.matrix(matrix, self._default).alignment
-        return _in_row(end, size, max(alignment, 4 * _is_narrow(variable.type)))
+        return _in_row(end, size, max(alignment, 4) if _is_narrow(variable.type) else alignment)
 
     def buffer(
         self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
-    ) -> Extent:
+    ) -> TypeLayout:
         """The members of a `cbuffer` or of `$Globals`. The others follow all that are `fixed`."""
-        extents = [self.measure(variable.type, order) for variable in variables]
-        end, before = 0, None
-        for variable, extent in zip(variables, extents, strict=True) if fixed else ():
-            if variable in fixed:
-                end, before = max(end, fixed[variable] + extent.size), before or extent.doubt
-        members, narrow_row = [], False
-        for variable, extent in zip(variables, extents, strict=True):
-            offset, doubt = fixed.get(variable), extent.doubt
-            if offset is None:
-                offset, narrow_row = self._next(end, variable.type, extent, narrow_row)
-                end, before = offset + extent.size, before or doubt
-                doubt = before
-            if extent.size or extent.doubt or isinstance(innermost(variable.type), Struct):
-                size, stride, inner = extent.size, extent.stride, extent.members
-                members.append(
-                    Member(variable, offset, size, stride, inner, doubt, variable in fixed)
-                )
-        return Extent(end, ROW, None, tuple(members), before)
+        packer = _TopLevelPacker(self, minimum_precision=self._minimum_precision)
+        first = packer.members(fixed, order, fixed)
+        rest = packer.members((v for v in variables if v not in fixed), order, after=first)
+        return in_order(rest._replace(alignment=ROW), (*first.members, *rest.members), variables)
 
-    def _next(self, end: int, type_: Type, extent: Extent, narrow_row: bool) -> tuple[int, bool]:
-        """Minimum-precision members share no row with others, but only at the top level."""
-        if not extent.size:
-            return end, narrow_row
-        alignment = extent.alignment
-        if isinstance(type_, Matrix) and alignment < ROW:
+
+class _TopLevelPacker(Packer):
+    """Places the members of one buffer, for which dxc has other rules than for a struct's."""
+
+    def __init__(self, rows: RowPacker, *, minimum_precision: bool) -> None:
+        super().__init__(rows.packing)
+        self._rows = rows
+        self._minimum_precision = minimum_precision
+        self._in_narrow_row = False
+
+    def member(self, variable: Variable, order: Order) -> TypeLayout:
+        return self._rows.measure(variable.type, order)
+
+    def keeps(self, variable: Variable, type_: TypeLayout) -> bool:
+        return bool(type_.size or type_.doubt or isinstance(innermost(variable.type), Struct))
+
+    def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
+        """Minimum-precision members share no row with others."""
+        if not type_.size:
+            return end
+        alignment = type_.alignment
+        if isinstance(variable.type, Matrix) and alignment < ROW:
             alignment = 1
-        if self._minimum_precision and not isinstance(type_, Array):
-            narrow = _is_narrow(type_)
-            alignment, narrow_row = (ROW if narrow != narrow_row else alignment), narrow
-        return _in_row(end, extent.size, alignment), narrow_row
+        if self._minimum_precision and not isinstance(variable.type, Array):
+            narrow = _is_narrow(variable.type)
+            if narrow != self._in_narrow_row:
+                alignment, self._in_narrow_row = ROW, narrow
+        return _in_row(end, type_.size, alignment)
 
 
 def _in_row(end: int, size: int, alignment: int) -> int:

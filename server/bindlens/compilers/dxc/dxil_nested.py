@@ -9,21 +9,22 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.dxc.allocator import Allocator, leaf_binding
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank
 from bindlens.compilers.dxc.leaves import leaves, unknown_in
 from bindlens.compilers.dxc.registers import Slot, read_registers
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring
-from bindlens.layout.model import Binding, Kind, Reason, Use, Why
-from bindlens.program.types import Block, Resource, Variable, innermost, spell
+from bindlens.layout.facts import Ignore
+from bindlens.layout.model import Binding, Kind, Reason, Status, Why
+from bindlens.layout.reflect import declared, new_binding
+from bindlens.program.types import Block, Resource, Variable
 from bindlens.program.usage import Certainty
 from bindlens.program.usage.sources import holds_resources
 
 
-class Holder(NamedTuple):
+class NumberedBuffer(NamedTuple):
     """A constant or texture buffer, as dxc numbers them: `$Globals` first, even if it is empty."""
 
     block: Variable | None
@@ -39,13 +40,13 @@ class _Run(NamedTuple):
 
 
 class Nested:
-    def __init__(self, allocator: Allocator, holders: Sequence[Holder]) -> None:
+    def __init__(self, allocator: Allocator, buffers: Sequence[NumberedBuffer]) -> None:
         self._allocator, self._usage = allocator, allocator.usage
-        self._holders = holders
+        self._buffers = buffers
         self._runs: list[_Run] = []
 
     def claims(self) -> Iterator[Claim]:
-        for number, (block, members) in enumerate(self._holders):
+        for number, (block, members) in enumerate(self._buffers):
             for at, member in enumerate(members):
                 if holds_resources(member.type) or unknown_in(member.type):
                     slots, doubt = self._slots(number, at, member)
@@ -55,19 +56,19 @@ class Nested:
         self, root: Variable, member: Variable, slots: Sequence[Slot], doubt: Doubt | None
     ) -> Iterator[Claim]:
         name = member.name if root is member or root.transparent else f"{root.name}.{member.name}"
-        found, unknown = leaves(member, name, split_arrays=True)
-        if unknown:
-            yield from stand_ins(self._allocator, root, self._allocator.doubt(unknown), slots)
+        found, unread = leaves(member, name, split_arrays=True)
+        if unread:
+            yield from stand_ins(self._allocator, root, self._allocator.doubt(unread), slots)
         by_kind: dict[Kind, list[Binding]] = defaultdict(list)
-        for path, variable, type_ in found:
+        for leaf in found:
+            type_ = leaf.type
             assert isinstance(type_, Resource | Block)
-            kind = KINDS[type_.traits.resource_class]
-            binding = Binding(path, kind, 0, None, 1, type_, variable, root, FIRST_FREE)
-            binding.doubt = doubt or unknown
-            by_kind[kind].append(binding)
+            binding = leaf_binding(leaf, root, KINDS[type_.traits.resource_class], FIRST_FREE)
+            binding.doubt = doubt or unread
+            by_kind[binding.kind].append(binding)
             yield Claim(binding, Rank.NESTED)
             if isinstance(type_, Resource) and type_.traits.strided and type_.element:
-                self._allocator.add_buffer(path, variable, type_.element, self._allocator.storage)
+                self._allocator.add_contents(binding, type_.element, self._allocator.storage)
         starts = {slot.letter: slot for slot in slots}
         self._runs += [_Run(run, member, starts[k]) for k, run in by_kind.items() if k in starts]
 
@@ -81,13 +82,13 @@ class Nested:
             return own, None
         survivals = self._survivals[:number]
         fewest, most = survivals.count(Certainty.YES), number - survivals.count(Certainty.NO)
-        options = [self._holders[n].members[at : at + 1] for n in range(fewest, most + 1)]
+        options = [self._buffers[n].members[at : at + 1] for n in range(fewest, most + 1)]
         *others, slots = [_starts(option[0]) if option else () for option in options]
         if any(other != slots for other in others):
             doubt = Doubt(DoubtKind.REMOVAL_ORDER, member.name, member.span)
             return slots, self._allocator.doubt(doubt)
         self._allocator.layout.facts += [
-            facts.Ignored(member, slot.span, Ignoring.ON_BUFFER_MEMBER)
+            facts.Ignored(declared(member), slot.span, Ignore.ON_BUFFER_MEMBER)
             for slot in own
             if slot.space or slot not in slots
         ]
@@ -95,7 +96,7 @@ class Nested:
 
     @cached_property
     def _any_written(self) -> bool:
-        return any(_starts(member) for holder in self._holders for member in holder.members)
+        return any(_starts(member) for holder in self._buffers for member in holder.members)
 
     @cached_property
     def _survivals(self) -> list[Certainty]:
@@ -108,12 +109,12 @@ class Nested:
                 (reach.touches(root) for root in ([block] if block else members)),
                 default=Certainty.NO,
             )
-            for block, members in self._holders
+            for block, members in self._buffers
         ]
 
     def place_written(self, everything: Sequence[Binding]) -> None:
         """An earlier field moves a later one up only if some code uses a resource of its type."""
-        uses: dict[str, Use] = {}
+        uses: dict[str, Status] = {}
         for bindings, member, start in self._runs:
             before: dict[str, int] = defaultdict(int)
             for binding in bindings:
@@ -121,26 +122,26 @@ class Nested:
                 for type_, count in before.items():
                     if type_ != own and type_ not in uses:
                         uses[type_] = self._use_of_type(type_, everything)
-                    use = Use.YES if type_ == own or self._is_unused(binding) else uses[type_]
-                    index += count * (use is not Use.NO)
-                    if use is Use.MAYBE:
+                    use = Status.USED if type_ == own or self._is_unused(binding) else uses[type_]
+                    index += 0 if use is Status.UNUSED else count
+                    if use is Status.UNDECIDED:
                         doubt = Doubt(DoubtKind.TYPE_IN_USE, type_, member.span)
                         binding.doubt = self._allocator.doubt(doubt)
-                why = Why.EXPLICIT if binding.variable is member else Why.INHERITED
+                why = Why.EXPLICIT if binding.declaration is declared(member) else Why.INHERITED
                 binding.index, binding.reason = index, Reason(why, start.span)
                 before[own] += 1
 
     def _is_unused(self, binding: Binding) -> bool:
-        return self._usage.of(binding) is Use.NO
+        return self._usage.of(binding) is Status.UNUSED
 
-    def _use_of_type(self, type_: str, everything: Sequence[Binding]) -> Use:
+    def _use_of_type(self, type_: str, everything: Sequence[Binding]) -> Status:
         alike = [binding for binding in everything if _type_of(binding) == type_]
-        if any(self._usage.of(binding) is Use.YES for binding in alike):
-            return Use.YES
+        if any(self._usage.of(binding) is Status.USED for binding in alike):
+            return Status.USED
         reach = self._usage.reach()
-        names = [binding.variable.name for binding in alike if binding.variable]
+        names = [binding.declaration.name for binding in alike if binding.declaration]
         named = any(map(reach.could_name, [*names, type_.partition("<")[0]]))
-        return Use.MAYBE if named else Use.NO
+        return Status.UNDECIDED if named else Status.UNUSED
 
 
 def stand_ins(
@@ -151,7 +152,8 @@ def stand_ins(
     default = allocator.options.default_space or 0
     space = next((slot.space or 0 for slot in slots), default)
     for kind in kinds or KINDS.values():
-        binding = Binding(root.name, kind, space, None, 0, root.type, root, root, FIRST_FREE, doubt)
+        binding = new_binding(root, kind, FIRST_FREE)
+        binding.space, binding.count, binding.doubt = space, 0, doubt
         yield Claim(binding, Rank.UNKNOWN if kinds else Rank.PLAIN)
 
 
@@ -160,4 +162,4 @@ def _starts(member: Variable) -> tuple[Slot, ...]:
 
 
 def _type_of(binding: Binding) -> str:
-    return spell(innermost(binding.type)).removesuffix("<float4>") if binding.type else ""
+    return binding.type.element.removesuffix("<float4>") if binding.type else ""

@@ -10,8 +10,8 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
-from bindlens.layout.model import Binding, Kind, Reason, Use, Why
-from bindlens.layout.ranges import END, Ranges, overlaps
+from bindlens.layout.model import Binding, Kind, Reason, Status, Why
+from bindlens.layout.ranges import END, Ranges, overlapping_bindings
 from bindlens.program.resources import ResourceClass
 
 KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
@@ -77,38 +77,38 @@ class _Group:
                 self._claim_written(binding)
             self._place_automatic()
         if len(self._written) > 1:
-            self._facts += [self._overlap(*pair) for pair in overlaps(self._written)]
+            self._facts += [self._overlap(*pair) for pair in overlapping_bindings(self._written)]
 
     def _leave_to_linker(self, binding: Binding) -> None:
         binding.reason = Reason(Why.UNBOUND)
-        binding.dropped = self._allocator.usage.of(binding) is Use.NO
+        binding.dropped = self._allocator.usage.of(binding) is Status.UNUSED
         if not binding.dropped:
             binding.doubt = binding.doubt or self._allocator.doubt(
                 Doubt(DoubtKind.LINKER_REGISTERS)
             )
 
-    def _use(self, binding: Binding) -> Use:
-        use = Use.YES if self._alone else self._allocator.usage.of(binding)
-        binding.dropped = use is Use.NO
+    def _use(self, binding: Binding) -> Status:
+        use = Status.USED if self._alone else self._allocator.usage.of(binding)
+        binding.dropped = use is Status.UNUSED
         return use
 
     def _claim_written(self, binding: Binding) -> None:
-        is_global = binding.variable is binding.root
+        is_global = binding.declaration is binding.root
         reserved = is_global and _RESERVATION in self._options.flags
         use = self._use(binding)
-        if use is Use.NO and not reserved:
+        if use is Status.UNUSED and not reserved:
             self._vacated.append(binding)
         else:
-            self._take(binding, Use.YES if reserved else use)
+            self._take(binding, Status.USED if reserved else use)
 
-    def _take(self, binding: Binding, use: Use) -> None:
+    def _take(self, binding: Binding, use: Status) -> None:
         assert binding.index is not None
         self._ranges.claim(binding.index, binding.count, binding.name)
         if binding.count is None:
             self._unbounded = self._unbounded or binding
         if binding.doubt:
             self._unsettle(binding.index, binding.doubt)
-        elif use is Use.MAYBE and binding.index < self._unsure_from:
+        elif use is Status.UNDECIDED and binding.index < self._unsure_from:
             self._unsettle(binding.index, self._usage_doubt(binding))
 
     def _unsettle(self, index: int, doubt: Doubt) -> None:
@@ -120,7 +120,7 @@ class _Group:
             return troubles[0].doubt
         if not self._allocator.usage.has_roots:
             return Doubt(DoubtKind.NO_ENTRY_POINT)
-        place = binding.variable.span if binding.variable else None
+        place = binding.declaration.span if binding.declaration else None
         return Doubt(DoubtKind.MAYBE_USED, binding.name, place)
 
     def _place_automatic(self) -> None:
@@ -129,31 +129,32 @@ class _Group:
         for binding, rank in self._automatic:
             use = self._use(binding)
             if binding.count == 0:
-                if binding.doubt and use is not Use.NO:
+                if binding.doubt and use is not Status.UNUSED:
                     self._unsettle(-1, binding.doubt)
                 continue
             self._place(binding, use)
-            if use is not Use.NO:
+            if use is not Status.UNUSED:
                 placed.append(binding)
-                nested += [binding] * (rank is Rank.NESTED)
+                if rank is Rank.NESTED:
+                    nested.append(binding)
         self._shuffle(nested)
         if self._vacated:
             self._facts += [
                 facts.Reused(second, first)
-                for first, second in overlaps([*self._vacated, *placed])
+                for first, second in overlapping_bindings([*self._vacated, *placed])
                 if first.dropped and not second.dropped and not second.doubt
             ]
 
-    def _place(self, binding: Binding, use: Use) -> None:
+    def _place(self, binding: Binding, use: Status) -> None:
         ranges = self._ranges
         index = binding.index = ranges.first_fit(binding.count)
         if index is None:
             binding.reason = Reason(Why.UNBOUND)
-            if self._unbounded and use is not Use.NO:
-                sure = use is Use.YES and self._doubt is None
+            if self._unbounded and use is not Status.UNUSED:
+                sure = use is Status.USED and self._doubt is None
                 verdict = Verdict.REFUSES if sure else Verdict.SILENT
                 self._facts.append(facts.NoRoom(binding, self._unbounded, verdict))
-            if self._doubt and use is not Use.NO:
+            if self._doubt and use is not Status.UNUSED:
                 binding.doubt = self._allocator.doubt(self._doubt)
             return
         if index:
@@ -161,8 +162,8 @@ class _Group:
                 Why.FIRST_FREE, binding.reason.annotation, ranges.owner_below(index)
             )
         if self._doubt and self._unsure_from < index and not binding.doubt:
-            binding.doubt = self._allocator.doubt(self._doubt) if use is not Use.NO else None
-        if use is not Use.NO:
+            binding.doubt = self._allocator.doubt(self._doubt) if use is not Status.UNUSED else None
+        if use is not Status.UNUSED:
             self._take(binding, use)
 
     def _shuffle(self, nested: Sequence[Binding]) -> None:
@@ -172,18 +173,18 @@ class _Group:
         doubt = Doubt(
             DoubtKind.NESTED_ORDER,
             nested[0].name,
-            nested[0].variable.span if nested[0].variable else None,
+            nested[0].declaration.span if nested[0].declaration else None,
         )
         for binding in nested:
             binding.doubt = binding.doubt or self._allocator.doubt(doubt)
 
     def _overlap(self, first: Binding, second: Binding) -> facts.Overlap:
         usage = self._allocator.usage
-        unnamed = [each for each in (first, second) if usage.mentions(each) is Use.NO]
+        unnamed = [each for each in (first, second) if usage.mentions(each) is Status.UNUSED]
         for binding in unnamed:
             binding.dropped = True
         sure = not (unnamed or first.doubt or second.doubt) and (
-            {self._use(first), self._use(second)} == {Use.YES}
+            {self._use(first), self._use(second)} == {Status.USED}
         )
         options = self._options
         if options.library and options.default_space is None and "-Vd" in options.flags:

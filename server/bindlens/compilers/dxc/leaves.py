@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.limits import FLATTENED_MEMBERS
-from bindlens.program.memo import kept_on_declaration
 from bindlens.program.types import (
     Array,
     Block,
@@ -75,12 +75,12 @@ def unknown_in(type_: Type) -> Doubt | None:
     return _unknown_in_struct(element) if isinstance(element, Struct) else None
 
 
-@kept_on_declaration
+@cached_on_owner
 def _unknown_in_struct(struct: Struct) -> Doubt | None:
     return next(filter(None, (unknown_in(field.type) for field in all_fields(struct))), None)
 
 
-@kept_on_declaration
+@cached_on_owner
 def holds_only_resources(struct: Struct) -> bool:
     """As dxc judges it: a base does not count, and an empty struct qualifies."""
     return all(

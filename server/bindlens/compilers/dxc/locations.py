@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from bindlens.compilers.dxc.allocator import Allocator
-from bindlens.compilers.dxc.varyings import Port, interface
+from bindlens.compilers.dxc.varyings import SignatureElement, interface
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring, Verdict
+from bindlens.layout.facts import Ignore, Verdict
 from bindlens.layout.model import Direction, Reason, Varying, Why
-from bindlens.layout.ranges import Ranges
+from bindlens.layout.ranges import Ranges, overlapping_varyings
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint
 
@@ -41,10 +41,10 @@ def locate(allocator: Allocator, entry: EntryPoint) -> None:
         _Side(allocator, entry.stage, direction).place(located)
 
 
-def _takes_location(port: Port) -> bool:
+def _takes_location(port: SignatureElement) -> bool:
     """A location in inline SPIR-V is applied here, since dxc's allocator never sees it."""
     varying = port.varying
-    for attribute in varying.variable.annotations.attributes:
+    for attribute in varying.declaration.annotations.attributes:
         decoration = attribute.number() if attribute.name == "vk::ext_decorate" else None
         if decoration == _LOCATION and isinstance(index := attribute.number(1), int):
             varying.index, varying.reason = index, Reason(Why.EXPLICIT, attribute.span)
@@ -54,11 +54,11 @@ def _takes_location(port: Port) -> bool:
         return True
     if port.per_patch and port.name in _ORDINARY_PER_PATCH:
         return True
-    return (varying.stage, varying.direction) in _ORDINARY_AT.get(port.name, ())
+    return (varying.entry.stage, varying.direction) in _ORDINARY_AT.get(port.name, ())
 
 
-def _written(port: Port) -> Attribute | None:
-    return port.varying.variable.annotations.attribute("vk::location")
+def _written(port: SignatureElement) -> Attribute | None:
+    return port.varying.declaration.annotations.attribute("vk::location")
 
 
 class _Side:
@@ -67,23 +67,23 @@ class _Side:
         self._facts = allocator.layout.facts
         self._ranges = Ranges()
 
-    def place(self, ports: Sequence[Port]) -> None:
+    def place(self, ports: Sequence[SignatureElement]) -> None:
         written = [(port.varying, attribute) for port in ports if (attribute := _written(port))]
         others = [port for port in ports if not _written(port)]
         if written and (known := [port for port in others if not port.varying.doubt]):
-            explicit, implicit = written[0][0].variable, known[0].varying.variable
+            explicit, implicit = written[0][0].declaration, known[0].varying.declaration
             self._facts.append(facts.MixedLocations(explicit, implicit, Verdict.REFUSES))
         self._place_written(written)
         for port in others:
             if port.name == "SV_TARGET":
-                semantic = port.varying.variable.annotations.semantic
+                semantic = port.varying.declaration.annotations.semantic
                 reason = Reason(Why.TRANSLATED, semantic.span if semantic else None)
                 self._set(port.varying, port.number, reason)
         self._place_automatic([port for port in others if port.name != "SV_TARGET"])
         for port in others:
             if port.enclosing and port.enclosing.number() != port.varying.index:
-                variable, span = port.varying.variable, port.enclosing.span
-                self._facts.append(facts.Ignored(variable, span, Ignoring.LOCATION_MOVED))
+                own, span = port.varying.declaration, port.enclosing.span
+                self._facts.append(facts.Ignored(own, span, Ignore.LOCATION_MOVED))
 
     def _set(self, varying: Varying, index: int, reason: Reason) -> None:
         varying.index, varying.reason = index, reason
@@ -99,21 +99,13 @@ class _Side:
                 varying.reason, varying.doubt = reason, self._allocator.doubt(location)
                 continue
             self._set(varying, location, reason)
-            index = varying.variable.annotations.attribute("vk::index")
+            index = varying.declaration.annotations.attribute("vk::index")
             by_index.setdefault(index.number() if index else 0, []).append(varying)
         for varyings in by_index.values():
-            self._note_overlaps(varyings)
+            pairs = overlapping_varyings(varyings)
+            self._facts += (facts.LocationOverlap(*pair, Verdict.REFUSES) for pair in pairs)
 
-    def _note_overlaps(self, varyings: Sequence[Varying]) -> None:
-        furthest, end = (0, varyings[0]), 0
-        for start, order, varying in sorted((v.index or 0, at, v) for at, v in enumerate(varyings)):
-            if start < end:
-                (_, first), (_, second) = sorted([furthest, (order, varying)])
-                self._facts.append(facts.LocationOverlap(first, second, Verdict.REFUSES))
-            if start + varying.count > end:
-                furthest, end = (order, varying), start + varying.count
-
-    def _place_automatic(self, ports: list[Port]) -> None:
+    def _place_automatic(self, ports: list[SignatureElement]) -> None:
         options, ranges = self._allocator.options, self._ranges
         flag = "-fvk-stage-io-order=alpha" if options.alphabetical else None
         if flag or self._at in ((Stage.HULL, _OUT), (Stage.DOMAIN, _IN)):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bindlens.caches import cached_on_owner
 from bindlens.findings import Span
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring, Malformation, Verdict
+from bindlens.layout.facts import Ignore, Malformation, Verdict
 from bindlens.layout.model import Fact
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Register, Word
-from bindlens.program.memo import kept_on_declaration
 from bindlens.program.resources import ResourceClass
 from bindlens.program.types import Block, Matrix, Resource, Scalar, Variable, Vector, innermost
 
@@ -31,7 +32,7 @@ class Reading(NamedTuple):
     facts: tuple[Fact, ...]
 
 
-@kept_on_declaration
+@cached_on_owner
 def read_registers(variable: Variable) -> Reading:
     slots: list[Slot] = []
     found: list[Fact] = []
@@ -50,14 +51,14 @@ def read_registers(variable: Variable) -> Reading:
         first = earlier.setdefault((profile, slot.letter), slot)
         if first[:3] != slot[:3]:
             verdict = Verdict.REFUSES if first.number != slot.number else Verdict.SILENT
-            found.append(facts.Conflict(variable, first.span, slot.span, verdict))
+            found.append(facts.Conflict(declared(variable), first.span, slot.span, verdict))
     if (packoffset := variable.annotations.packoffset) and packoffset.words:
         word = packoffset.words[0]
         if word.letters.lower() != "c":
-            found.append(facts.UnknownClass(variable, word, "c", Verdict.REFUSES))
+            found.append(facts.UnknownClass(declared(variable), word, "c", Verdict.REFUSES))
     semantic = variable.annotations.semantic
     if semantic and isinstance(innermost(variable.type), Resource | Block):
-        found.append(facts.Ignored(variable, semantic.span, Ignoring.SEMANTIC))
+        found.append(facts.Ignored(declared(variable), semantic.span, Ignore.SEMANTIC))
     return Reading(tuple(slots), tuple(found))
 
 
@@ -70,7 +71,7 @@ def _slot(words: list[Word], span: Span) -> Slot:
 
 def _faults(variable: Variable, register: Register, words: list[Word]) -> Iterator[Fact]:
     def malformed(word: Word | None, how: Malformation) -> Fact:
-        return facts.Malformed(variable, register, word, how, Verdict.REFUSES)
+        return facts.Malformed(declared(variable), register, word, how, Verdict.REFUSES)
 
     if not words:
         yield malformed(None, Malformation.NO_NUMBER)
@@ -79,7 +80,9 @@ def _faults(variable: Variable, register: Register, words: list[Word]) -> Iterat
     if has_letter:
         word = words[0]
         if word.letters[:1].lower() not in _LETTERS:
-            yield facts.UnknownClass(variable, word, expected_letter(variable), Verdict.REFUSES)
+            yield facts.UnknownClass(
+                declared(variable), word, expected_letter(variable), Verdict.REFUSES
+            )
         elif len(word.letters) > 1 or word.rest[:1] not in ("", "[", "."):
             yield malformed(word, Malformation.NO_NUMBER)
         elif word.rest.startswith("."):
@@ -115,7 +118,7 @@ def _wrong_class(variable: Variable, word: Word, letter: str) -> Fact | None:
         is_sampled = expected == "s" or (expected == "t" and traits.dimension is not None)
         tolerated = unchecked or (is_sampled and letter in "st")
     verdict = Verdict.SILENT if tolerated else Verdict.REFUSES
-    return facts.WrongClass(variable, word, expected or "", verdict)
+    return facts.WrongClass(declared(variable), word, expected or "", verdict)
 
 
 def packed_offset(variable: Variable) -> int | None:

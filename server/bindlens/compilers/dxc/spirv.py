@@ -1,23 +1,36 @@
 """dxc to SPIR-V: the variables that a program declares, in the order in which dxc creates them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bindlens.compilers.dxc.allocator import GLOBALS, Allocator, is_data, overlapping
+from bindlens.analysis import Analysis
+from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data, leaf_binding
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.leaves import holds_only_resources, leaves, unknown_in
 from bindlens.compilers.dxc.locations import locate
 from bindlens.compilers.dxc.registers import Slot
-from bindlens.compilers.dxc.spirv_bindings import Binder, Item, unplaced
+from bindlens.compilers.dxc.spirv_bindings import Binder, Item
 from bindlens.compilers.dxc.spirv_bytes import SpirvPacker, packers
 from bindlens.compilers.dxc.spirv_uses import COUNTER_HEAP, Uses, find_uses
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring, Verdict
-from bindlens.layout.model import Binding, Kind, Layout, Member, Reason, Role, Why
-from bindlens.layout.packing import ROW
-from bindlens.layout.ranges import overlaps
+from bindlens.layout.facts import Ignore, Verdict
+from bindlens.layout.model import Binding, Buffer, Kind, Reason, Role, Why
+from bindlens.layout.packing import (
+    ROW,
+    body_of,
+)
+from bindlens.layout.ranges import (
+    overlapping_bindings,
+    overlapping_members,
+)
+from bindlens.layout.reflect import (
+    declared,
+    new_binding,
+    resource_type,
+)
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import Program
 from bindlens.program.resources import Counter
@@ -29,7 +42,9 @@ from bindlens.program.types import (
     Type,
     Unknown,
     Variable,
+    element_count,
     innermost,
+    struct_of,
 )
 from bindlens.program.usage import HEAPS, Certainty
 
@@ -39,6 +54,7 @@ _UNBOUND_KINDS = {
     "vk::shader_record_ext": Kind.SHADER_RECORD,
     "vk::shader_record_nv": Kind.SHADER_RECORD,
 }
+_UNBOUND = Reason(Why.UNBOUND)
 _NOT_UNIFORM = ("vk::ext_storage_class", "vk::ext_builtin_input", "vk::ext_builtin_output")
 _PLACING_DECORATIONS = (1, 33, 34, 35, 43)  # SpecId, Binding, DescriptorSet, Offset, attachment
 _HEAP_FLAGS = {HEAPS[0]: "resource-heap", HEAPS[1]: "sampler-heap", COUNTER_HEAP: "counter-heap"}
@@ -53,10 +69,11 @@ class SpirvAllocator(Allocator):
         self._countable: dict[Variable, Item] = {}
         self._push_constant: Binding | None = None
         self._has_composite = False
+        self._globals_binding = globals_binding(Kind.BINDING, _UNBOUND)
 
-    def run(self) -> Layout:
+    def run(self) -> Analysis:
         layout = self.layout
-        for variable in self.variables():
+        for variable in self.program.globals:
             self._declare(variable)
         if self._loose:
             self._globals()
@@ -69,10 +86,12 @@ class SpirvAllocator(Allocator):
         clashing = (
             b for b in layout.bindings if b.kind is Kind.BINDING or b.kind is Kind.CONSTANT_ID
         )
-        layout.facts += [facts.Overlap(*pair, Verdict.SILENT) for pair in overlaps(clashing)]
+        layout.facts += [
+            facts.Overlap(*pair, Verdict.SILENT) for pair in overlapping_bindings(clashing)
+        ]
         for entry in self.program.entry_points:
             locate(self, entry)
-        return layout
+        return self.analysis()
 
     def _declare(self, variable: Variable) -> None:
         element = innermost(variable.type)
@@ -107,10 +126,11 @@ class SpirvAllocator(Allocator):
 
     def _resource(self, root: Variable, variable: Variable) -> Item:
         slots = self.registers(variable)
-        binding = unplaced(variable.name, variable.type, variable, root)
+        binding = new_binding(variable, Kind.BINDING, _UNBOUND)
+        binding.root, binding.descriptors = declared(root), element_count(variable.type)
         item = self._add(Item([binding], variable, slots[0] if slots else None))
         element = innermost(variable.type)
-        self._contents(variable.name, variable, element)
+        self._contents(binding, element)
         if attachment := item.attribute("vk::input_attachment_index"):
             self._numbered(variable, Kind.INPUT_ATTACHMENT, attachment)
         if isinstance(element, Resource):
@@ -120,18 +140,17 @@ class SpirvAllocator(Allocator):
                 self._countable[variable] = item
         return item
 
-    def _contents(self, name: str, variable: Variable | None, element: Type) -> None:
+    def _contents(self, owner: Binding, element: Type) -> None:
         if isinstance(element, Block):
-            packer = self._packer(element)
-            self._held(name, variable, element.element, packer)
+            self._held(owner, element.element, self._packer(element))
         elif isinstance(element, Resource) and element.traits.strided and element.element:
-            self._held(name, variable, element.element, self._storage)
+            self._held(owner, element.element, self._storage)
 
-    def _held(self, name: str, variable: Variable | None, held: Type, packer: SpirvPacker) -> None:
-        self.add_buffer(name, variable, held, packer)
+    def _held(self, owner: Binding, held: Type, packer: SpirvPacker) -> None:
+        buffer = self.add_contents(owner, held, packer)
         if isinstance(held, Struct):
             self.note_fields(held)
-            self._note_overlaps(self.layout.buffers[-1].members)
+            self._note_overlaps(buffer)
 
     def _packer(self, block: Block) -> SpirvPacker:
         """A `tbuffer` is a storage buffer, but keeps its rows under Direct3D's layout."""
@@ -140,8 +159,7 @@ class SpirvAllocator(Allocator):
 
     def _counter(self, buffer: Item, doubt: Doubt | None) -> None:
         owner = buffer.bindings[0]
-        binding = unplaced(owner.name, owner.type, owner.variable, owner.root)
-        binding.role, binding.doubt = Role.COUNTER, doubt
+        binding = replace(owner, role=Role.COUNTER, doubt=doubt)
         self._add(Item([binding], buffer.variable, buffer.register, doubt, Role.COUNTER))
 
     def _if_reached(self, name: str, certainty: Certainty) -> Doubt | None:
@@ -149,8 +167,8 @@ class SpirvAllocator(Allocator):
             return None
         return self.doubt(Doubt(DoubtKind.MAYBE_USED, name))
 
-    def _cbuffer(self, variable: Variable, block: Block, packer: SpirvPacker | None = None) -> None:
-        """Its resources stand before it. A shader record brings its packer and has no binding."""
+    def _cbuffer(self, variable: Variable, block: Block, unnumbered: Binding | None = None) -> None:
+        """Its resources stand before it. Push constants and shader records bring their binding."""
         members = []
         for member in block.element.fields if isinstance(block.element, Struct) else ():
             if isinstance(innermost(member.type), Resource | Block):
@@ -161,19 +179,21 @@ class SpirvAllocator(Allocator):
         slots = self.registers(variable)
         if not members:
             return
-        if packer is None:
-            binding = unplaced(variable.name, variable.type, variable, variable)
+        binding = unnumbered or new_binding(variable, Kind.BINDING, _UNBOUND)
+        if not unnumbered:
             self._add(Item([binding], variable, slots[0] if slots else None))
-        packer = packer or self._packer(block)
-        extent = packer.buffer(members, self.order, {})
-        self.add_members(variable.name, variable, extent, packer)
-        self._note_overlaps(extent.members)
+        packer = self._storage if unnumbered else self._packer(block)
+        body = body_of(struct_of(block), packer.buffer(members, self.order, {}))
+        self._note_overlaps(self.add_buffer(binding, body, packer))
 
     def _composite(self, variable: Variable, struct: Struct) -> None:
         self._has_composite = True
         self.note_fields(struct)
         found, doubt = leaves(variable, variable.name, split_arrays=False)
-        bindings = [unplaced(leaf.name, leaf.type, leaf.variable, variable) for leaf in found]
+        bindings = [leaf_binding(leaf, variable, Kind.BINDING, _UNBOUND) for leaf in found]
+        for binding, leaf in zip(bindings, found, strict=True):
+            binding.descriptors = element_count(leaf.type)
+            self._contents(binding, innermost(leaf.type))
         slots = self.registers(variable)
         self._add(
             Item(bindings, variable, slots[0] if slots else None, doubt and self.doubt(doubt))
@@ -182,9 +202,11 @@ class SpirvAllocator(Allocator):
     def _data(self, variable: Variable, *, in_buffer: bool) -> Sequence[Slot]:
         self.note_data(variable, in_buffer=in_buffer)
         if attribute := variable.annotations.attribute("vk::binding"):
-            how = Ignoring.ON_BUFFER_MEMBER if in_buffer else Ignoring.ON_PLAIN_DATA
+            how = Ignore.ON_BUFFER_MEMBER if in_buffer else Ignore.ON_PLAIN_DATA
             verdict = Verdict.SILENT if in_buffer else Verdict.REFUSES
-            self.layout.facts.append(facts.Ignored(variable, attribute.span, how, verdict))
+            self.layout.facts.append(
+                facts.Ignored(declared(variable), attribute.span, how, verdict)
+            )
         if doubt := unknown_in(variable.type):  # it may be a resource
             self._items.append(Item([], None, None, self.doubt(doubt)))
         return self.registers(variable)
@@ -192,24 +214,20 @@ class SpirvAllocator(Allocator):
     def _loose_data(self, variable: Variable) -> None:
         slots = self._data(variable, in_buffer=False)
         if not self._loose:
-            binding = unplaced(GLOBALS, None, None, None)
-            binding.role = Role.GLOBALS
-            self._add(Item([binding], None, None, role=Role.GLOBALS))
+            self._add(Item([self._globals_binding], None, None, role=Role.GLOBALS))
         self._loose[variable] = slots
 
     def _globals(self) -> None:
         fixed = {v: ROW * s[0].number for v, s in self._loose.items() if s and s[0].letter == "c"}
-        extent = self._uniform.buffer(list(self._loose), self.order, fixed)
-        self.add_members(GLOBALS, None, extent, self._uniform)
-        self._note_overlaps(extent.members)
+        body = self._uniform.buffer(list(self._loose), self.order, fixed)
+        self._note_overlaps(self.add_buffer(self._globals_binding, body, self._uniform))
 
-    def _note_overlaps(self, members: Sequence[Member]) -> None:
-        for first, second in overlapping(members):
-            annotations = second.variable.annotations
+    def _note_overlaps(self, buffer: Buffer) -> None:
+        for first, second in overlapping_members(buffer.members):
+            annotations = second.declaration.annotations
             checked = second.explicit and not annotations.attribute("vk::offset")
             verdict = Verdict.REFUSES if checked else Verdict.SILENT
-            fact = facts.MemberOverlap(first.variable, second.variable, second.offset, verdict)
-            self.layout.facts.append(fact)
+            self.layout.facts.append(facts.MemberOverlap(first, second, verdict))
 
     def _unbound(self, variable: Variable, attribute: Attribute) -> None:
         """A specialisation constant, the push constants or a shader record."""
@@ -217,15 +235,14 @@ class SpirvAllocator(Allocator):
         if kind is Kind.CONSTANT_ID:
             self._numbered(variable, kind, attribute)
             return
-        reason = Reason(Why.EXPLICIT, attribute.span)
-        binding = Binding(variable.name, kind, 0, 0, 1, type_, variable, variable, reason)
+        binding = new_binding(variable, kind, Reason(Why.EXPLICIT, attribute.span), 0)
         self.layout.bindings.append(binding)
         if variable.transparent and isinstance(type_, Block):
-            self._cbuffer(variable, type_, self._storage)
+            self._cbuffer(variable, type_, binding)
         else:
             self.registers(variable)
             held = type_.element if isinstance(type_, Block) else type_
-            self._held(variable.name, variable, held, self._storage)
+            self._held(binding, held, self._storage)
         if kind is Kind.PUSH_CONSTANT:
             if self._push_constant:
                 self.layout.facts.append(
@@ -235,9 +252,7 @@ class SpirvAllocator(Allocator):
 
     def _numbered(self, variable: Variable, kind: Kind, attribute: Attribute) -> None:
         number, reason = attribute.number(), Reason(Why.EXPLICIT, attribute.span)
-        binding = Binding(
-            variable.name, kind, 0, None, 1, variable.type, variable, variable, reason
-        )
+        binding = new_binding(variable, kind, reason)
         if isinstance(number, Doubt):
             binding.doubt = self.doubt(number)
         else:
@@ -251,12 +266,16 @@ class SpirvAllocator(Allocator):
             certainty = uses.heaps.get(heap)
             if certainty is None or (heap == COUNTER_HEAP and certainty is Certainty.MAYBE):
                 continue
-            binding = unplaced(HEAPS[0] if heap == COUNTER_HEAP else heap, None, None, None)
+            binding = _heap(HEAPS[0] if heap == COUNTER_HEAP else heap)
             binding.role = Role.COUNTER if heap == COUNTER_HEAP else Role.HEAP
-            binding.descriptors, binding.doubt = None, self._if_reached(binding.name, certainty)
+            binding.doubt = self._if_reached(binding.name, certainty)
             binder.bind_heap(binding, flag)
             self.layout.bindings.append(binding)
         if uses.heaps.get(COUNTER_HEAP) is Certainty.MAYBE:
             self.doubt(Doubt(DoubtKind.HEAP_COUNTER, HEAPS[0]))
         for type_ in uses.heap_types:
-            self._contents(HEAPS[0], None, type_)
+            self._contents(replace(_heap(HEAPS[0]), type=resource_type(type_)), type_)
+
+
+def _heap(name: str) -> Binding:
+    return Binding(name, Kind.BINDING, 0, None, 1, None, None, None, _UNBOUND, descriptors=None)

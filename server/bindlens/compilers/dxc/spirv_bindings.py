@@ -9,22 +9,20 @@ from bindlens.compilers.dxc.command import Pin, Shift
 from bindlens.compilers.dxc.registers import Slot
 from bindlens.findings import Doubt
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignoring
-from bindlens.layout.model import Binding, Kind, Reason, Role, Why
-from bindlens.layout.ranges import Ranges
+from bindlens.layout.facts import Ignore
+from bindlens.layout.model import Binding, Reason, Role, Why
+from bindlens.layout.ranges import (
+    Ranges,
+)
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Attribute
 from bindlens.program.types import (
-    Array,
     Block,
     BlockKind,
     Resource,
-    Type,
     Variable,
-    element_count,
     innermost,
 )
-
-_UNBOUND = Reason(Why.UNBOUND)
 
 
 @dataclass(slots=True)
@@ -44,15 +42,6 @@ class Item:
             if variable and variable.annotations.attributes
             else None
         )
-
-
-def unplaced(
-    name: str, type_: Type | None, variable: Variable | None, root: Variable | None
-) -> Binding:
-    binding = Binding(name, Kind.BINDING, 0, None, 1, type_, variable, root, _UNBOUND)
-    if isinstance(type_, Array):
-        binding.descriptors = element_count(type_)
-    return binding
 
 
 class Binder:
@@ -100,7 +89,7 @@ class Binder:
         if pin := self._pins.get(what):
             self._pinned(item, pin)
             if item.variable and (attribute := item.attribute("vk::binding")):
-                fact = facts.Ignored(item.variable, attribute.span, Ignoring.UNDER_FLAG)
+                fact = facts.Ignored(declared(item.variable), attribute.span, Ignore.UNDER_FLAG)
                 self._allocator.layout.facts.append(fact)
 
     def _space_of(self, slot: Slot | None) -> int:
@@ -186,7 +175,9 @@ class Binder:
             width = self._width(binding) if self._spread else 1
             binding.space, binding.index, binding.reason = space, index, reason
             binding.doubt = binding.doubt or doubt or (item.doubt if previous else None)
-            if self._flatten or binding.variable is not item.variable:
+            if self._flatten or binding.declaration is not (
+                item.variable and declared(item.variable)
+            ):
                 binding.count = width
             if self._spread and isinstance(binding.descriptors, Doubt):
                 item.doubt = item.doubt or self._allocator.doubt(binding.descriptors)

@@ -9,8 +9,20 @@ from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.compilers.dxc.registers import packed_offset
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Member
-from bindlens.layout.packing import D3D_ROWS, ROW, SCALAR, STD140, STD430, Extent, round_up
+from bindlens.layout.packing import (
+    D3D_ROWS,
+    ROW,
+    SCALAR,
+    STD140,
+    STD430,
+    MatrixBytes,
+    in_order,
+    round_up,
+    unknown,
+    vectors_of,
+    within_row,
+)
+from bindlens.layout.types import TypeLayout
 from bindlens.program.types import Intrinsic, Matrix, Order, Scalar, Type, Variable, Vector
 
 _RELAXED_140 = replace(STD140, name="relaxed std140", relaxed_vectors=True)
@@ -27,42 +39,38 @@ _RULES = {
 class SpirvPacker(DxcPacker):
     def buffer(
         self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
-    ) -> Extent:
+    ) -> TypeLayout:
         """Those that are `fixed` by `register(cN)` come first, by offset."""
-        if not fixed:
-            return self.place(variables, order, fixed)
         rest = [variable for variable in variables if variable not in fixed]
-        extent = self.place([*sorted(fixed, key=fixed.__getitem__), *rest], order, fixed)
-        members = {member.variable: member for member in extent.members}
-        return extent._replace(members=tuple(members[variable] for variable in variables))
+        body = self.members([*sorted(fixed, key=fixed.__getitem__), *rest], order, fixed)
+        return in_order(body, body.members, variables) if fixed else body
 
-    def matrix(self, type_: Matrix, order: Order) -> Extent:
-        count, length = type_.columns, type_.rows
-        if order is Order.ROW_MAJOR:
-            count, length = length, count
+    def matrix(self, type_: Matrix, order: Order) -> MatrixBytes:
+        count, length = vectors_of(type_, order)
+        component = self.scalar(type_.element).size
         if not self.packing.padded_arrays and count > 1:
-            component = self.scalar(type_.element)
             alignment = round_up(component << (length - 1).bit_length(), ROW)
-            return Extent(ROW * (count - 1) + length * component, alignment)
-        if 1 in (count, length):
-            return self.vector(type_.element, count * length)
+            return MatrixBytes(ROW * (count - 1) + length * component, alignment, alignment)
+        if 1 in (count, length):  # It is a vector in SPIR-V.
+            vector = self.vector(type_.element, count * length)
+            return MatrixBytes(vector.size, vector.alignment, length * component)
         return super().matrix(type_, order)
 
-    def array(self, element: Extent, length: int | Doubt | None) -> Extent:
+    def array(self, element: TypeLayout, length: int | Doubt | None) -> TypeLayout:
         if not element.size and not element.doubt:  # of empty structs
             element = element._replace(size=self.packing.aggregate_alignment & ROW)
         return super().array(element, length)
 
-    def close(self, body: Extent) -> Extent:
+    def close(self, body: TypeLayout) -> TypeLayout:
         alignment = max(body.alignment, self.packing.aggregate_alignment)
         return super().close(body._replace(alignment=alignment))
 
-    def opaque(self, type_: Type, order: Order) -> Extent:
+    def opaque(self, type_: Type, order: Order) -> TypeLayout:
         match type_:
             case Intrinsic("vk::SpirvType", (_, int(size), int(alignment), *_)):
-                return Extent(size, max(alignment, 1))
+                return TypeLayout(size, max(alignment, 1))
             case Intrinsic(name):
-                return Extent(0, doubt=Doubt(DoubtKind.UNKNOWN_SIZE, name), loose=True)
+                return unknown(Doubt(DoubtKind.UNKNOWN_SIZE, name))
         return super().opaque(type_, order)
 
     def written_offset(self, variable: Variable) -> int | Doubt | None:
@@ -70,16 +78,15 @@ class SpirvPacker(DxcPacker):
             return attribute.number()
         return packed_offset(variable)
 
-    def shares_bits(self, previous: Member, variable: Variable, extent: Extent) -> bool:
-        return previous.variable.type == variable.type
+    def shares_bits(self, previous: TypeLayout, type_: TypeLayout) -> bool:
+        return previous.name == type_.name
 
-    def offset(self, end: int, variable: Variable, extent: Extent) -> int:
+    def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
         component = _vector_component(variable.type) if self.packing.relaxed_vectors else None
         if component is None:
-            return round_up(end, extent.alignment)
-        size = self.scalar(component)
-        offset = round_up(end, size if size <= 4 else extent.alignment)
-        return round_up(offset, ROW) if offset % ROW + extent.size > ROW else offset
+            return round_up(end, type_.alignment)
+        size = self.scalar(component).size
+        return within_row(round_up(end, size if size <= 4 else type_.alignment), type_.size)
 
 
 def _vector_component(type_: Type) -> Scalar | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from bindlens.layout.usage import ProgramUsage
+from bindlens.analysis.usage import Usage
 from bindlens.program.model import Program
 from bindlens.program.resources import Counter
 from bindlens.program.types import Array, Open, Resource, Type, Unknown, Variable
@@ -19,7 +19,7 @@ class Uses:
     heap_types: list[Type] = field(default_factory=list)
 
 
-def find_uses(program: Program, usage: ProgramUsage, countable: Collection[Variable]) -> Uses:
+def find_uses(program: Program, usage: Usage, countable: Collection[Variable]) -> Uses:
     """A buffer gets its counter when code counts with it, assigns it, passes it or returns it."""
     uses = Uses()
     heaps = HEAPS if CodeSearch(program).names_a_heap else ()

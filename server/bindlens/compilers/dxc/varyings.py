@@ -5,10 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from bindlens.analysis.usage import patch_constant_function
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
+from bindlens.layout import declaration
 from bindlens.layout.model import Direction, Reason, Varying, Why
-from bindlens.layout.usage import patch_constant_function
+from bindlens.layout.packing import (
+    unpacked,
+)
+from bindlens.layout.reflect import (
+    declared,
+    entry_point,
+)
 from bindlens.limits import FLATTENED_MEMBERS
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint, Program
@@ -36,7 +44,7 @@ _PER_VERTEX = frozenset(
 _UNBOUND = Reason(Why.UNBOUND)
 
 
-class Port(NamedTuple):
+class SignatureElement(NamedTuple):
     varying: Varying
     spelling: str  # of the semantic; dxc sorts by it
     name: str  # of the semantic, in upper case and without its index
@@ -54,7 +62,7 @@ class _Inherited:
     index: int
 
 
-def interface(program: Program, entry: EntryPoint) -> list[Port]:
+def interface(program: Program, entry: EntryPoint) -> list[SignatureElement]:
     if entry.stage not in _GRAPHICS:
         return []
     ports = [*_ports(entry, entry.parameters, entry.result, patch_function=False)]
@@ -66,8 +74,8 @@ def interface(program: Program, entry: EntryPoint) -> list[Port]:
 
 def _ports(
     entry: EntryPoint, parameters: tuple[Variable, ...], result: Variable, *, patch_function: bool
-) -> Iterator[Port]:
-    inputs, outputs = [], [result] * (result.type != VOID)
+) -> Iterator[SignatureElement]:
+    inputs, outputs = [], [] if result.type == VOID else [result]
     for parameter in parameters:
         modifiers = parameter.modifiers
         if not modifiers.isdisjoint(("payload", "indices")):
@@ -84,7 +92,7 @@ def _ports(
                 and direction is Direction.INPUT
                 and not _is(variable.type, _PATCHES)
             )
-            walk = _Walk(entry, direction, per_patch)
+            walk = _Walk(entry_point(entry), direction, per_patch)
             ports = walk.ports(variable, _one_vertex(variable), variable.name, None, None)
             yield from islice(ports, FLATTENED_MEMBERS)
 
@@ -103,7 +111,7 @@ def _one_vertex(variable: Variable) -> Type:
 
 
 class _Walk(NamedTuple):
-    entry: EntryPoint
+    entry: declaration.EntryPoint
     direction: Direction
     per_patch: bool
 
@@ -114,7 +122,7 @@ class _Walk(NamedTuple):
         path: str,
         semantic: _Inherited | None,
         enclosing: Attribute | None,
-    ) -> Iterator[Port]:
+    ) -> Iterator[SignatureElement]:
         if semantic is None and (own := variable.annotations.semantic):
             semantic = _Inherited(own.text, own.text[: len(own.name)], own.index)
         if isinstance(type_, Struct):
@@ -126,7 +134,7 @@ class _Walk(NamedTuple):
                 enclosing = None
             return
         semantic = semantic or _Inherited("", "", 0)
-        name, entry = semantic.stem.upper(), self.entry
+        name = semantic.stem.upper()
         count, doubt = _locations(type_)
         text = f"{name}{semantic.index}" if name else None
         varying = Varying(
@@ -135,14 +143,15 @@ class _Walk(NamedTuple):
             self.direction,
             None,
             count,
-            type_,
-            variable,
-            entry.name,
-            entry.stage,
+            unpacked(type_),
+            declared(variable),
+            self.entry,
             _UNBOUND,
+            doubt=doubt,
         )
-        varying.doubt = doubt
-        yield Port(varying, semantic.spelling, name, semantic.index, self.per_patch, enclosing)
+        yield SignatureElement(
+            varying, semantic.spelling, name, semantic.index, self.per_patch, enclosing
+        )
         semantic.index += 1
         semantic.spelling = f"{semantic.stem}{semantic.index}"
 

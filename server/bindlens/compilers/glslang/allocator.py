@@ -1,14 +1,14 @@
 """glslang's layout. Each stage on the command line is laid out by itself."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
+from bindlens.analysis import Analysis
+from bindlens.analysis.usage import Usage
 from bindlens.compilers.glslang import blocks
-from bindlens.compilers.glslang.bindings import Binder, Request, new_binding
+from bindlens.compilers.glslang.bindings import Binder, Request, unplaced_binding
 from bindlens.compilers.glslang.declarations import (
     Category,
-    Declaration,
+    Global,
     holds_resources,
     number,
     read,
@@ -23,12 +23,22 @@ from bindlens.compilers.glslang.options import (
     options_of,
 )
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt, Span
-from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Stage
-from bindlens.layout.facts import IgnoredInitializer, Overlap, Repeated, Verdict
-from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Use, Why
-from bindlens.layout.ranges import overlaps
-from bindlens.layout.usage import ProgramUsage
+from bindlens.findings import Doubt
+from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Language, Stage
+from bindlens.layout.declaration import EntryPoint
+from bindlens.layout.facts import IgnoredInitializer, MemberOverlap, Overlap, Repeated, Verdict
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Why
+from bindlens.layout.ranges import (
+    overlapping_bindings,
+    overlapping_members,
+)
+from bindlens.layout.reflect import (
+    declared,
+    empty_layout,
+    new_binding,
+    resource_type,
+)
+from bindlens.program.builtins import UINT
 from bindlens.program.model import Module, Program
 from bindlens.program.types import BlockKind, Struct, Unknown, Variable, innermost
 
@@ -40,13 +50,13 @@ _SINGLETONS = {
 _WORK_GROUP_IDS = tuple(f"local_size_{axis}_id" for axis in "xyz")
 
 
-def allocate(invocation: Invocation, program: Program) -> Layout:
+def allocate(invocation: Invocation, program: Program) -> Analysis:
     options = options_of(invocation)
-    usage = ProgramUsage(program)
-    layout = Layout(invocation, program, usage, blocks.pack_type)
+    layout = empty_layout(invocation, program)
+    analysis = Analysis(layout, program, Usage(program), blocks.pack_type)
     for stage, modules in _shaders(invocation, program):
-        _Shader(layout, usage, options, stage).lay_out(modules)
-    _doubt_what_is_not_modelled(layout, options)
+        _Shader(analysis, stage, modules).lay_out()
+    _doubt_what_is_not_modelled(analysis, options)
     doubts = [
         *layout.doubts,
         *(binding.doubt for binding in layout.bindings if binding.doubt),
@@ -54,7 +64,7 @@ def allocate(invocation: Invocation, program: Program) -> Layout:
         *(varying.doubt for varying in layout.varyings if varying.doubt),
     ]
     layout.doubts = list(dict.fromkeys(doubts))
-    return layout
+    return analysis
 
 
 def _shaders(invocation: Invocation, program: Program) -> list[tuple[Stage | None, list[Module]]]:
@@ -78,14 +88,13 @@ def _declared_stage(module: Module) -> Stage | None:
 
 
 class _Shader:
-    def __init__(
-        self, layout: Layout, usage: ProgramUsage, options: Options, stage: Stage | None
-    ) -> None:
-        self._layout = layout
-        self._usage = usage
-        self._options = options
-        self._stage = stage
-        self._locator = Locator(options, stage)
+    def __init__(self, analysis: Analysis, stage: Stage | None, modules: Sequence[Module]) -> None:
+        self._analysis, self._layout = analysis, analysis.layout
+        self._options = options_of(self._layout.invocation)
+        self._stage, self._modules = stage, modules
+        self._entry = _entry_point(self._layout, modules)
+        entry = self._entry or EntryPoint("main")
+        self._locator = Locator(self._options, entry._replace(stage=stage))
         self._requests: list[Request] = []
         self._constants: list[Binding] = []
         self._singletons: dict[Kind, Binding] = {}
@@ -93,25 +102,29 @@ class _Shader:
         self._hidden: Doubt | None = None  # a declaration that may take a binding
         self._styles: dict[BlockKind, blocks.Style] = {}
 
-    def lay_out(self, modules: Sequence[Module]) -> None:
-        layout, options = self._layout, self._options
+    def lay_out(self) -> None:
+        layout, options, modules = self._layout, self._options, self._modules
         for declaration in self._declarations(modules):
             self._declare(declaration)
-        if self._stage is Stage.FRAGMENT:
-            self._add_frag_color()
+        if self._stage is Stage.FRAGMENT and (
+            use := self._analysis.search.first_use("gl_FragColor")
+        ):
+            self._locator.add_frag_color(use)
         if self._loose and options.default_block:
             self._pack_default_block(options.default_block)
         if len(modules) > 1 and (options.map_bindings or options.map_locations):
             self._doubt(Doubt(DoubtKind.LINK_ORDER))
         heaps = any("GL_EXT_descriptor_heap" in d.text for m in modules for d in m.directives)
-        binder = Binder(options, self._stage, partial(self._is_live, modules), heaps=heaps)
+        binder = Binder(options, self._stage, self._is_live, heaps=heaps)
         binder.doubt = self._hidden
         binder.bind(self._requests)
         layout.varyings += self._locator.varyings
         layout.facts += (*binder.facts, *self._locator.facts, *self._locator.overlaps())
-        layout.facts += (Overlap(*pair, Verdict.REFUSES) for pair in overlaps(self._constants))
+        layout.facts += (
+            Overlap(*pair, Verdict.REFUSES) for pair in overlapping_bindings(self._constants)
+        )
 
-    def _declarations(self, modules: Sequence[Module]) -> Iterator[Declaration]:
+    def _declarations(self, modules: Sequence[Module]) -> Iterator[Global]:
         """Files of one stage declare what they share each for themselves."""
         spirv = self._options.client is not Client.NONE
         known: set[str] = set()
@@ -124,7 +137,7 @@ class _Shader:
             if module is not modules[-1]:
                 known.update(variable.name for variable in module.variables if variable.name)
 
-    def _declare(self, declaration: Declaration) -> None:
+    def _declare(self, declaration: Global) -> None:
         variable = declaration.variable
         match declaration.category:
             case Category.DESCRIPTOR:
@@ -150,14 +163,14 @@ class _Shader:
         self._layout.doubts.append(doubt)
         self._hidden = self._hidden or doubt
 
-    def _declare_descriptor(self, declaration: Declaration) -> None:
+    def _declare_descriptor(self, declaration: Global) -> None:
         variable = declaration.variable
         if (default_block := self._options.default_block) and (
             declaration.sort is Sort.ATOMIC_COUNTER or isinstance(innermost(variable.type), Struct)
         ):
             self._declare_loose(variable, default_block)
             return
-        binding = new_binding(declaration)
+        binding = unplaced_binding(declaration)
         self._layout.bindings.append(binding)
         self._requests.append(Request(binding, declaration))
         if declaration.attachment:
@@ -168,17 +181,19 @@ class _Shader:
         written, value = variable.annotations.qualifier(qualifier), number(variable, qualifier)
         index, doubt = (None, value) if isinstance(value, Doubt) else (value, None)
         reason = Reason(Why.EXPLICIT, written.span if written else None)
-        name = variable.name or qualifier.removesuffix("_id")
-        binding = Binding(name, kind, 0, index, 1, variable.type, variable, variable, reason, doubt)
+        binding = new_binding(variable, kind, reason, index, Language.GLSL)
+        binding.name, binding.doubt = variable.name or qualifier.removesuffix("_id"), doubt
+        if not variable.name:  # The size of a work group.
+            binding.type = resource_type(UINT)
         self._layout.bindings.append(binding)
         return binding
 
-    def _declare_singleton(self, declaration: Declaration) -> None:
+    def _declare_singleton(self, declaration: Global) -> None:
         kind, qualifiers = _SINGLETONS[declaration.category]
         variable = declaration.variable
         written = variable.annotations.qualifier(*qualifiers)
         reason = Reason(Why.EXPLICIT, written.span if written else None)
-        binding = Binding(variable.name, kind, 0, 0, 1, variable.type, variable, variable, reason)
+        binding = new_binding(variable, kind, reason, 0, Language.GLSL)
         self._layout.bindings.append(binding)
         if variable.annotations.qualifier("bank"):  # GL_NV_push_constant_bank allows several
             return
@@ -192,7 +207,7 @@ class _Shader:
         for qualifier in filter(statement.annotations.qualifier, _WORK_GROUP_IDS):
             self._number(statement, qualifier, Kind.CONSTANT_ID)  # may share an id on purpose
 
-    def _pack(self, declaration: Declaration) -> None:
+    def _pack(self, declaration: Global) -> None:
         block = declaration.block
         if block is None or not isinstance(block.element, Struct) or block.kind not in self._styles:
             return
@@ -201,29 +216,19 @@ class _Shader:
             style = _PUSHED._replace(order=style.order)
         buffer = blocks.pack_block(declaration.variable, block.element, style)
         if buffer.doubt:
-            names = [re.escape(f.name) for f in block.element.fields[:-1] if blocks.is_unsized(f)]
-            if names and not self._search_code(rf"\b(?:{'|'.join(names)})\s*\["):
+            names = [f.name for f in block.element.fields[:-1] if blocks.is_unsized(f)]
+            search = self._analysis.search
+            if names and not any(search.first_use(name, followed_by="[") for name in names):
                 style = style._replace(unsubscripted=True)
                 buffer = blocks.pack_block(declaration.variable, block.element, style)
         self._add_buffer(buffer)
 
-    def _search_code(self, pattern: str) -> Span | None:
-        """The first match in any function. This reads them all, so it is for rare cases."""
-        for function in self._layout.program.names.all_functions():
-            if function.body_span and (match := re.search(pattern, function.body or "")):
-                return function.body_span.part(*match.span())
-        return None
-
-    def _add_frag_color(self) -> None:
-        texts = self._layout.program.texts.values()
-        possible = any("gl_FragColor" in text.content for text in texts)
-        if possible and (span := self._search_code(r"\bgl_FragColor\b")):
-            self._locator.add_frag_color(span)
-
     def _add_buffer(self, buffer: Buffer) -> None:
         verdict = Verdict.REFUSES if self._options.client is Client.NONE else Verdict.SILENT
         self._layout.buffers.append(buffer)
-        self._layout.facts += blocks.member_overlaps(buffer, verdict)
+        self._layout.facts += (
+            MemberOverlap(*pair, verdict) for pair in overlapping_members(buffer.members)
+        )
 
     def _declare_loose(self, variable: Variable, block: DefaultBlock) -> None:
         """The default block stands where its first member does."""
@@ -234,13 +239,13 @@ class _Shader:
             if not isinstance(innermost(variable.type), Struct):
                 return
         if variable.initializer:
-            self._layout.facts.append(IgnoredInitializer(variable, in_buffer=False))
+            self._layout.facts.append(IgnoredInitializer(declared(variable), in_buffer=False))
         if not self._loose:
             reason = Reason(Why.UNBOUND if block.flag is None else Why.FLAG, flag=block.flag)
             binding = Binding(
                 block.name, Kind.BINDING, 0, None, 1, None, None, None, reason, role=Role.GLOBALS
             )
-            declaration = Declaration(
+            declaration = Global(
                 variable, Category.DESCRIPTOR, None, Sort.UNIFORM_BLOCK, block.set, block.binding
             )
             self._layout.bindings.append(binding)
@@ -248,32 +253,37 @@ class _Shader:
         self._loose.append(variable)
 
     def _pack_default_block(self, block: DefaultBlock) -> None:
-        style = blocks.Style("std140")
-        self._add_buffer(blocks.pack_members(block.name, None, None, self._loose, style))
+        body = blocks.pack_members(self._loose, blocks.Style("std140"), None)
+        self._add_buffer(Buffer(block.name, None, None, body, "std140"))
 
-    def _is_live(self, modules: Sequence[Module], binding: Binding) -> Use:
-        program, entry = self._layout.program, None
-        if len(program.entry_points) > 1:
-            own = self._layout.invocation.entries
-            paths = {module.path for module in modules}
-            pairs = zip(own, program.entry_points, strict=False)
-            entry = next((found for asked, found in pairs if asked.file in paths), None)
-        if binding.role is not Role.GLOBALS:
-            return self._usage.mentions(binding, entry)
-        members = (new_binding(read(variable)) for variable in self._loose)
-        return max((self._usage.mentions(m, entry) for m in members), key=lambda use: use.value)
+    def _is_live(self, binding: Binding) -> Status:
+        held = [binding]
+        if binding.role is Role.GLOBALS:
+            held = [unplaced_binding(read(variable)) for variable in self._loose]
+        uses = (self._analysis.usage.mentions(one, self._entry) for one in held)
+        return max(uses, key=lambda use: use.value)
 
 
-def _doubt_what_is_not_modelled(layout: Layout, options: Options) -> None:
-    if doubt := _unknown_to_slots(layout, options):
+def _entry_point(layout: Layout, modules: Sequence[Module]) -> EntryPoint | None:
+    """The one that was asked for in these files."""
+    if len(layout.entry_points) == 1:
+        return layout.entry_points[0]
+    paths = {module.path for module in modules}
+    pairs = zip(layout.invocation.entries, layout.entry_points, strict=False)
+    return next((found for asked, found in pairs if asked.file in paths), None)
+
+
+def _doubt_what_is_not_modelled(analysis: Analysis, options: Options) -> None:
+    layout = analysis.layout
+    if doubt := _unknown_to_slots(analysis, options):
         layout.doubts.append(doubt)
         for binding in layout.bindings:
             binding.doubt = binding.doubt or doubt
 
 
-def _unknown_to_slots(layout: Layout, options: Options) -> Doubt | None:
+def _unknown_to_slots(analysis: Analysis, options: Options) -> Doubt | None:
     if len(set(options.stages)) > 1 or None in options.stages:
-        for text in layout.program.texts.values():
+        for text in analysis.texts.values():
             for macro in STAGE_MACROS.values():
                 if macro in text.content:
                     return Doubt(DoubtKind.NO_SINGLE_STAGE, macro)

@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import Declaration, implicit_length
+from bindlens.compilers.glslang.declarations import Global, implicit_length
 from bindlens.compilers.glslang.options import Client, Options, Shift, Sort
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.invocation import Stage
+from bindlens.invocation import Language, Stage
 from bindlens.layout.facts import MissingBinding, Overlap, Verdict
-from bindlens.layout.model import Binding, Fact, Kind, Use, Why
-from bindlens.layout.ranges import Ranges, overlaps
+from bindlens.layout.model import Binding, Fact, Kind, Status, Why
+from bindlens.layout.ranges import (
+    Ranges,
+    overlapping_bindings,
+)
+from bindlens.layout.reflect import declared, new_binding
 from bindlens.program.types import Struct, innermost
 
 _IMAGES = (Sort.SAMPLER, Sort.TEXTURE, Sort.COMBINED, Sort.IMAGE)
@@ -27,23 +31,15 @@ class Request(NamedTuple):
     """A binding to fill in, with what was written for it."""
 
     binding: Binding
-    declaration: Declaration
+    declaration: Global
 
 
-def new_binding(declaration: Declaration) -> Binding:
-    variable = declaration.variable
-    return Binding(
-        variable.name,
-        Kind.BINDING,
-        0,
-        None,
-        1,
-        variable.type,
-        variable,
-        variable,
-        declaration.reason,
-        descriptors=declaration.descriptors,
+def unplaced_binding(declaration: Global) -> Binding:
+    binding = new_binding(
+        declaration.variable, Kind.BINDING, declaration.reason, None, Language.GLSL
     )
+    binding.descriptors = declaration.descriptors
+    return binding
 
 
 class Binder:
@@ -53,7 +49,7 @@ class Binder:
         self,
         options: Options,
         stage: Stage | None,
-        is_live: Callable[[Binding], Use],
+        is_live: Callable[[Binding], Status],
         *,
         heaps: bool,
     ) -> None:
@@ -85,7 +81,7 @@ class Binder:
             self._bind_implicit(*request)
         self.facts += self._overlaps(requests)
 
-    def _choose_set_and_count(self, binding: Binding, declaration: Declaration) -> None:
+    def _choose_set_and_count(self, binding: Binding, declaration: Global) -> None:
         written = declaration.set
         if isinstance(written, int):
             binding.space = written
@@ -104,12 +100,12 @@ class Binder:
             else:
                 binding.doubt = count or implicit_length(declaration.variable)
 
-    def _ranges(self, declaration: Declaration) -> Ranges:
+    def _ranges(self, declaration: Global) -> Ranges:
         """Slots are counted in the set that was written, even if a flag then moves them."""
         sort = declaration.sort if self._options.number_sorts_apart else None
         return self._taken[sort, _written_set(declaration)]
 
-    def _shift(self, binding: Binding, declaration: Declaration) -> int:
+    def _shift(self, binding: Binding, declaration: Global) -> int:
         if not self._shifts:
             return 0
         sort = declaration.sort
@@ -125,7 +121,7 @@ class Binder:
         binding.reason = binding.reason._replace(flag=shift.flag, shift=shift.amount)
         return shift.amount
 
-    def _bind_written(self, binding: Binding, declaration: Declaration) -> None:
+    def _bind_written(self, binding: Binding, declaration: Global) -> None:
         if isinstance(declaration.binding, int):
             binding.index = declaration.binding + self._shift(binding, declaration)
         else:
@@ -136,25 +132,25 @@ class Binder:
             if binding.index is not None:
                 ranges.claim(binding.index, binding.count, binding.name)
 
-    def _bind_implicit(self, binding: Binding, declaration: Declaration) -> None:
+    def _bind_implicit(self, binding: Binding, declaration: Global) -> None:
         variable, sort = declaration.variable, declaration.sort
         plain_struct = isinstance(innermost(variable.type), Struct) and binding.root is not None
         excused = plain_struct or variable.annotations.qualifier("buffer_reference")
         if self._options.map_bindings and sort is not Sort.ATOMIC_COUNTER:
             use = self._is_live(binding)
-            if use is not Use.NO:
+            if use is not Status.UNUSED:
                 self._map(binding, declaration, use)
                 return
             self._harmless.add(binding)
         elif not self._options.map_bindings and sort in self._must_be_bound and not excused:
-            self.facts.append(MissingBinding(variable, Verdict.REFUSES))
+            self.facts.append(MissingBinding(declared(variable), Verdict.REFUSES))
             return
         if self._options.client is not Client.NONE and not plain_struct:
             binding.index = 0
             if self._zero_is_harmless:
                 self._harmless.add(binding)
 
-    def _map(self, binding: Binding, declaration: Declaration, use: Use) -> None:
+    def _map(self, binding: Binding, declaration: Global, use: Status) -> None:
         ranges = self._ranges(declaration)
         index = ranges.first_fit(binding.count, self._shift(binding, declaration))
         assert index is not None  # no run is unbounded
@@ -163,7 +159,7 @@ class Binder:
             why=Why.FIRST_FREE, after=ranges.owner_below(index)
         )
         ranges.claim(index, binding.count, binding.name)
-        if use is Use.MAYBE and not binding.doubt:
+        if use is Status.UNDECIDED and not binding.doubt:
             doubt = Doubt(DoubtKind.MAYBE_USED, binding.name, declaration.variable.span)
             binding.doubt = ranges.doubt or doubt
         ranges.doubt = binding.doubt = binding.doubt or ranges.doubt or self.doubt
@@ -176,10 +172,10 @@ class Binder:
             if binding not in self._harmless and declaration.sort is not Sort.ATOMIC_COUNTER:
                 groups[declaration.sort if apart else None].append(binding)
         for group in groups.values():
-            yield from (Overlap(*pair, Verdict.SILENT) for pair in overlaps(group))
+            yield from (Overlap(*pair, Verdict.SILENT) for pair in overlapping_bindings(group))
 
 
-def _written_set(declaration: Declaration) -> int:
+def _written_set(declaration: Global) -> int:
     return declaration.set if isinstance(declaration.set, int) else 0
 
 

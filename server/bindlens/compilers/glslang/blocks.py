@@ -4,31 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.glslang.declarations import counted, implicit_length, number
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
+from bindlens.findings import Doubt, Span
 from bindlens.layout import packing
-from bindlens.layout.facts import MemberOverlap, Verdict
-from bindlens.layout.model import Buffer, Member
-from bindlens.layout.packing import Extent, Packer, round_up
-from bindlens.program.memo import kept_on_declaration
-from bindlens.program.types import Array, Length, Order, Scalar, Struct, Type, Variable, spell
+from bindlens.layout.model import Buffer
+from bindlens.layout.packing import Packer, body_of, doubted, round_up
+from bindlens.layout.reflect import declared
+from bindlens.layout.types import TypeLayout
+from bindlens.program.types import Array, Length, Order, Scalar, Struct, Type, Variable
 
 
 class _Packer(Packer):
-    def vector(self, element: Scalar, length: int) -> Extent:
+    def vector(self, element: Scalar, length: int) -> TypeLayout:
         """`GL_EXT_long_vector`'s align no more strictly than a 4-vector."""
-        extent = super().vector(element, length)
-        return extent._replace(alignment=min(extent.alignment, 4 * element.size))
+        layout = super().vector(element, length)
+        return layout._replace(alignment=min(layout.alignment, 4 * element.size))
 
-    def array(self, element: Extent, length: Length) -> Extent:
+    def array(self, element: TypeLayout, length: Length) -> TypeLayout:
         return super().array(element, counted(length))
 
 
 _PACKERS = {
-    "std140": _Packer(packing.STD140),
-    "std430": _Packer(packing.STD430),
-    "scalar": _Packer(replace(packing.SCALAR, padded_arrays=False, padded_structs=False)),
+    "std140": _Packer(packing.STD140, "glsl"),
+    "std430": _Packer(packing.STD430, "glsl"),
+    "scalar": _Packer(replace(packing.SCALAR, padded_arrays=False, padded_structs=False), "glsl"),
 }
 _DRIVER_PACKINGS = ("shared", "packed")
 
@@ -68,15 +69,15 @@ class _BlockPacker(Packer):
         self._style = style
         self._last = last
 
-    def member(self, variable: Variable, order: Order) -> Extent:
-        extent = self._plain.measure(variable.type, _order(variable, order))
+    def member(self, variable: Variable, order: Order) -> TypeLayout:
+        layout = self._plain.measure(variable.type, _order(variable, order))
         if is_unsized(variable) and variable is not self._last:
             doubt = None if self._style.unsubscripted else implicit_length(variable)
-            extent = extent._replace(size=extent.stride or 0, doubt=extent.doubt or doubt)
+            layout = layout._replace(size=layout.stride or 0, doubt=layout.doubt or doubt)
         align = (number(variable, "align") or self._style.align) if self._style.stated else None
         if isinstance(align, Doubt):
-            return extent._replace(doubt=align, loose=True)
-        return extent._replace(alignment=max(extent.alignment, align)) if align else extent
+            return layout._replace(doubt=align, unknown_alignment=True)
+        return layout._replace(alignment=max(layout.alignment, align)) if align else layout
 
     def written_offset(self, variable: Variable) -> int | Doubt | None:
         offset = number(variable, "offset")
@@ -89,66 +90,26 @@ def is_unsized(variable: Variable) -> bool:
     return isinstance(variable.type, Array) and variable.type.length is None
 
 
-def pack_members(
-    name: str,
-    variable: Variable | None,
-    type_: Type | None,
-    fields: Sequence[Variable],
-    style: Style,
-) -> Buffer:
-    extent = _BlockPacker(style, fields[-1] if fields else None).members(fields, style.order)
-    buffer = Buffer(
-        name, variable, type_, style.packing, extent.size, extent.members, doubt=extent.doubt
-    )
+def pack_members(fields: Sequence[Variable], style: Style, place: Span | None) -> TypeLayout:
+    body = _BlockPacker(style, fields[-1] if fields else None).members(fields, style.order)
     if style.packing in _DRIVER_PACKINGS:
-        place = variable.span if variable else None
-        return doubted(buffer, Doubt(DoubtKind.DRIVER_PACKING, style.packing, place))
-    return buffer
+        return doubted(body, Doubt(DoubtKind.DRIVER_PACKING, style.packing, place))
+    return body
 
 
-@kept_on_declaration
-def pack_block(variable: Variable, body: Struct, defaults: Style) -> Buffer:
-    style = defaults.with_qualifiers(variable)
-    return pack_members(variable.name, variable, body, body.fields, style)
+@cached_on_owner
+def pack_block(variable: Variable, struct: Struct, defaults: Style) -> Buffer:
+    style, own = defaults.with_qualifiers(variable), declared(variable)
+    type_ = body_of(struct, pack_members(struct.fields, style, variable.span))
+    return Buffer(variable.name, own, own, type_, style.packing)
 
 
 def pack_type(type_: Type) -> Sequence[Buffer]:
     """As a uniform block would hold it, and as a storage block would."""
-    extents = {
-        name: _PACKERS[name].measure(type_, Order.COLUMN_MAJOR) for name in ("std140", "std430")
-    }
     return [
-        Buffer(
-            spell(type_, "glsl"), None, type_, name, extent.size, extent.members, doubt=extent.doubt
-        )
-        for name, extent in extents.items()
+        Buffer("", None, None, _PACKERS[name].measure(type_, Order.COLUMN_MAJOR), name)
+        for name in ("std140", "std430")
     ]
-
-
-def doubted(buffer: Buffer, doubt: Doubt) -> Buffer:
-    return replace(buffer, members=_doubted(buffer.members, doubt), doubt=doubt)
-
-
-def member_overlaps(buffer: Buffer, verdict: Verdict) -> list[MemberOverlap]:
-    if not any(member.explicit for member in buffer.members):
-        return []
-    found = []
-    furthest: Member | None = None  # of the members that start no later
-    for member in sorted(buffer.members, key=lambda member: member.offset):
-        if member.doubt:
-            continue
-        if furthest and member.offset < furthest.offset + furthest.size:
-            found.append(MemberOverlap(furthest.variable, member.variable, member.offset, verdict))
-        if not furthest or member.offset + member.size > furthest.offset + furthest.size:
-            furthest = member
-    return found
-
-
-def _doubted(members: Sequence[Member], doubt: Doubt) -> tuple[Member, ...]:
-    return tuple(
-        replace(member, members=_doubted(member.members, doubt), doubt=member.doubt or doubt)
-        for member in members
-    )
 
 
 def _order(variable: Variable, inherited: Order) -> Order:

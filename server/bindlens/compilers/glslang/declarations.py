@@ -3,11 +3,11 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.glslang.options import Sort
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Reason, Why
-from bindlens.program.memo import kept_on_declaration
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
     Block,
@@ -37,7 +37,7 @@ class Category(Enum):
     OTHER = auto()
 
 
-class Declaration(NamedTuple):
+class Global(NamedTuple):
     variable: Variable
     category: Category
     block: Block | None = None
@@ -103,15 +103,15 @@ def implicit_length(variable: Variable) -> Doubt:
     return Doubt(DoubtKind.IMPLICIT_LENGTH, variable.name, variable.span)
 
 
-@kept_on_declaration
-def read(variable: Variable) -> Declaration:
+@cached_on_owner
+def read(variable: Variable) -> Global:
     category = _category(variable)
     inner = innermost(variable.type)
     block = inner if isinstance(inner, Block) else None
     if category is not Category.DESCRIPTOR:
-        return Declaration(variable, category, block)
+        return Global(variable, category, block)
     written = variable.annotations.qualifier("binding")
-    return Declaration(
+    return Global(
         variable,
         category,
         block,

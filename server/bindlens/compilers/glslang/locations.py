@@ -1,25 +1,37 @@
 """The locations of inputs and outputs: as written, or counted by `--auto-map-locations`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import UNLINKED, counted, implicit_length, number
 from bindlens.compilers.glslang.options import Client, Options
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
+from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
 from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.layout.packing import (
+    unpacked,
+)
+from bindlens.layout.ranges import overlapping_varyings
+from bindlens.layout.reflect import (
+    declared,
+)
+from bindlens.layout.types import (
+    ScalarShape,
+    VectorShape,
+)
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.builtins import FLOAT
 from bindlens.program.types import (
     Array,
     Matrix,
-    Scalar,
     Struct,
     Type,
     Unknown,
     Variable,
     Vector,
+    fields_within,
     innermost,
 )
 
@@ -36,7 +48,6 @@ _PER_VERTEX = frozenset({"pervertexEXT", "pervertexNV"})
 _NOT_PER_VERTEX = frozenset({"patch", "taskNV"})
 _UNBOUND = Reason(Why.UNBOUND)
 _VEC4 = Vector(FLOAT, 4)
-_PARTNERS = 16  # that one varying is compared with, to keep the work linear
 
 
 class _Size(NamedTuple):
@@ -62,11 +73,11 @@ class _Place(NamedTuple):
 class Locator:
     """Places the varyings of one stage."""
 
-    def __init__(self, options: Options, stage: Stage | None) -> None:
+    def __init__(self, options: Options, entry: EntryPoint) -> None:
         self.varyings: list[Varying] = []
         self.facts: list[Fact] = []
         self._options = options
-        self._stage = stage
+        self._entry, self._stage = entry, entry.stage
         self._next = dict.fromkeys(Direction, _Place(0, Reason(Why.FIRST_FREE)))
         # What may not share a location: by direction and blend index, or by group of `UNLINKED`.
         self._rivals: dict[object, list[Varying]] = {}
@@ -90,16 +101,17 @@ class Locator:
             else:
                 place = mapped
         elif place is None and not by_member and self._needs_location(variable):
-            self.facts.append(MissingLocation(variable, Verdict.REFUSES))
+            self.facts.append(MissingLocation(declared(variable), Verdict.REFUSES))
         place = place or _Place(None, _UNBOUND)
         leaves = list(self._leaves(variable.name, variable, type_, direction, place))
         self.varyings += leaves
         if by_member and type_ is not variable.type:
             # Checking for overlaps, glslang takes a member's own dimension for the vertices' too.
+            by_declaration = {declared(field): field for field in fields_within([variable])}
             for leaf in leaves:
-                if isinstance(leaf.type, Array):
-                    checked = self._size(leaf.variable, leaf.type.element, direction)
-                    self._checked[leaf] = checked.locations
+                field = by_declaration.get(leaf.declaration)
+                if field and isinstance(field.type, Array):
+                    self._checked[leaf] = self._size(field, field.type.element, direction).locations
         self._rivals.setdefault((direction, number(variable, "index") or 0), []).extend(leaves)
 
     def add_frag_color(self, span: Span) -> None:
@@ -119,7 +131,7 @@ class Locator:
 
     def overlaps(self) -> Iterator[LocationOverlap]:
         for rivals in self._rivals.values():
-            for first, second in _sharing(rivals):
+            for first, second in overlapping_varyings(rivals, partners=16):
                 if not _fit_together(first, second) and (verdict := self._verdict(first, second)):
                     yield LocationOverlap(first, second, verdict)
 
@@ -183,10 +195,9 @@ class Locator:
             direction,
             place.location,
             size.locations,
-            type_,
-            variable,
-            "main",
-            self._stage,
+            unpacked(type_, "glsl"),
+            declared(variable),
+            self._entry,
             place.reason,
             component if isinstance(component, int) else 0,
             doubt,
@@ -241,17 +252,6 @@ def _is_ordinary(variable: Variable) -> bool:
     return variable.annotations.qualifier("spirv_decorate", "spirv_decorate_id") is None
 
 
-def _sharing(varyings: Sequence[Varying]) -> Iterator[tuple[Varying, Varying]]:
-    """Pairs with a location in common, the earlier declaration first."""
-    placed = [(v.index, order, v) for order, v in enumerate(varyings) if v.index is not None]
-    running: list[tuple[int, int, Varying]] = []
-    for start, order, varying in sorted(placed):
-        running = [run for run in running if run[0] > start][:_PARTNERS]
-        for _, other_order, other in running:
-            yield (other, varying) if other_order < order else (varying, other)
-        running.append((start + varying.count, order, varying))
-
-
 def _fit_together(first: Varying, second: Varying) -> bool:
     """Whether they take different components of the locations that they share."""
     one, other = _components(first), _components(second)
@@ -259,14 +259,14 @@ def _fit_together(first: Varying, second: Varying) -> bool:
 
 
 def _components(varying: Varying) -> range:
-    match innermost(varying.type):
-        case Scalar() as element:
+    match varying.type.innermost.shape:
+        case ScalarShape() as element:
             length = 1
-        case Vector(element, length):
+        case VectorShape(element, length):
             pass
         case _:
             return range(4)
-    if not UNLINKED.keys().isdisjoint(varying.variable.modifiers):
+    if not UNLINKED.keys().isdisjoint(varying.declaration.modifiers):
         return range(4)
     width = length * (2 if element.name == "double" else 1)
     return range(varying.component, varying.component + width)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from bindlens.analysis import Analysis
+from bindlens.analysis.usage import Usage
 from bindlens.compilers.slangc import clashes, varyings
-from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.entry_points import Scope, directions, scope_of
 from bindlens.compilers.slangc.explicit import Explicit
-from bindlens.compilers.slangc.footprint import Footprint, Other, doubt_of_data
+from bindlens.compilers.slangc.footprint import Footprint, NonSlot, doubt_of_data
 from bindlens.compilers.slangc.footprints import footprints_for
 from bindlens.compilers.slangc.heaps import heap_bindings
 from bindlens.compilers.slangc.nvapi import reserve_nvapi_slot
@@ -14,34 +15,40 @@ from bindlens.compilers.slangc.options import options_of
 from bindlens.compilers.slangc.parameters import Globals, Place
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import rules_for
+from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.compilers.slangc.uniforms import place_uniforms
 from bindlens.compilers.slangc.warnings import Warnings
 from bindlens.invocation import Invocation, Stage
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import UnderRenderTarget
-from bindlens.layout.model import Direction, Kind, Layout, Reason, Why
-from bindlens.layout.usage import ProgramUsage
+from bindlens.layout.model import Direction, Kind, Reason, Why
+from bindlens.layout.reflect import (
+    empty_layout,
+)
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Program
-from bindlens.program.types import Variable
 
 # What a parameter may consume without taking space 0 from the blocks.
-_SPACELESS = {Other.SPACES, Kind.PUSH_CONSTANT}
-_SPACELESS_IN_GLOBAL = frozenset({*_SPACELESS, Other.DATA, Kind.CONSTANT_ID})
-_SPACELESS_IN_ENTRY = frozenset({*_SPACELESS, Other.DATA, Other.EXISTENTIAL, Kind.INPUT_ATTACHMENT})
+_SPACELESS = {NonSlot.SPACES, Kind.PUSH_CONSTANT}
+_SPACELESS_IN_GLOBAL = frozenset({*_SPACELESS, NonSlot.DATA, Kind.CONSTANT_ID})
+_SPACELESS_IN_ENTRY = frozenset(
+    {*_SPACELESS, NonSlot.DATA, NonSlot.EXISTENTIAL, Kind.INPUT_ATTACHMENT}
+)
 
 
-def allocate(invocation: Invocation, program: Program) -> Layout:
+def allocate(invocation: Invocation, program: Program) -> Analysis:
     return _Allocator(invocation, program).run()
 
 
 class _Allocator:
     def __init__(self, invocation: Invocation, program: Program) -> None:
         self._rules = rules = rules_for(invocation)
-        self._layout = Layout(invocation, program, ProgramUsage(program), rules.pack)
+        self._layout = empty_layout(invocation, program)
+        self._program = program
         self._facts = facts = self._layout.facts
-        self._board = Board()
+        self._slots = SlotAllocator()
         self._warnings = Warnings(rules.options, program)
-        self._explicit = Explicit(rules, self._board, facts)
+        self._explicit = Explicit(rules, self._slots, facts)
         self._recorder = Recorder(self._layout, rules)
         footprints = footprints_for(rules)
         self._globals = Globals(program, options_of(invocation), footprints, facts)
@@ -49,7 +56,7 @@ class _Allocator:
             scope_of(e, footprints, self._warnings, facts) for e in program.entry_points
         ]
 
-    def run(self) -> Layout:
+    def run(self) -> Analysis:
         parameters = self._globals.parameters
         self._layout.varyings = varyings.lay_out(
             self._globals.varyings, self._scopes, self._rules, self._facts
@@ -61,27 +68,30 @@ class _Allocator:
         for scope in self._scopes:
             self._read_entry(scope)
         if self._rules.platform.has_nvapi:
-            reserve_nvapi_slot(self._layout, self._board)
+            reserve_nvapi_slot(self._layout.invocation, self._program, self._slots)
         footprints = {parameter.footprint: None for parameter in parameters}
         self._open_default_space(footprints)
         self._place_loose_globals(footprints)
         self._place_globals()
         for scope in self._scopes:
-            place_uniforms(scope, self._rules, self._board, self._recorder)
+            place_uniforms(scope, self._rules, self._slots, self._recorder)
         self._add_heaps(footprints)
         self._notice(render_targets)
-        return self._recorder.finish()
+        self._recorder.finish()
+        return Analysis(self._layout, self._program, Usage(self._program), self._rules.pack)
 
-    def _reserve_render_targets(self) -> dict[int, Variable]:
+    def _reserve_render_targets(self) -> dict[int, Declaration]:
         """On Direct3D 11, `SV_TargetN` keeps automatic resources off `uN`."""
-        targets: dict[int, Variable] = {}
+        targets: dict[int, Declaration] = {}
         for varying in self._layout.varyings if self._rules.platform.render_targets_take_u else ():
             name, _, index = (varying.semantic or "").partition("SV_TARGET")
-            is_output = varying.direction is Direction.OUTPUT and varying.stage is Stage.FRAGMENT
+            is_output = (
+                varying.direction is Direction.OUTPUT and varying.entry.stage is Stage.FRAGMENT
+            )
             if is_output and not name and index.isdigit():
                 for slot in range(int(index), int(index) + min(varying.count, _RENDER_TARGETS)):
-                    self._board.reserve(Kind.U, 0, slot, varying.name)
-                    targets[slot] = varying.variable
+                    self._slots.reserve(Kind.U, 0, slot, varying.name)
+                    targets[slot] = varying.declaration
         return targets
 
     def _read_entry(self, scope: Scope) -> None:
@@ -92,15 +102,15 @@ class _Allocator:
 
     def _open_default_space(self, footprints: Iterable[Footprint]) -> None:
         """Space 0 is left to the blocks unless something automatic needs a slot in it."""
-        board, pinned = self._board, self._rules.options.globals_at
+        slots, pinned = self._slots, self._rules.options.globals_at
         if pinned:
-            board.take_space(pinned.space)
+            slots.take_space(pinned.space)
         if any(self._uses_of_default_space(footprints)):
-            board.take_space(0)
-        elif not board.holds(Other.SPACES, 0, 0):
+            slots.take_space(0)
+        elif not slots.holds(NonSlot.SPACES, 0, 0):
             for footprint in (*footprints, *(scope.total for scope in self._scopes)):
-                if doubt := footprint.doubts.get(Other.DATA):
-                    board.doubt(Other.SPACES, doubt)
+                if doubt := footprint.doubts.get(NonSlot.DATA):
+                    slots.doubt(NonSlot.SPACES, doubt)
 
     def _uses_of_default_space(self, footprints: Iterable[Footprint]) -> Iterator[bool]:
         yield bool(self._globals.varyings)
@@ -109,7 +119,7 @@ class _Allocator:
                 parameter.footprint.counts.keys() - _SPACELESS_IN_GLOBAL - parameter.places.keys()
             )
         if not self._rules.options.globals_at:
-            yield any(Other.DATA in footprint.counts for footprint in footprints)
+            yield any(NonSlot.DATA in footprint.counts for footprint in footprints)
         for scope in self._scopes:
             for parameter in scope.uniforms:
                 yield bool(
@@ -117,7 +127,7 @@ class _Allocator:
                     - _SPACELESS_IN_ENTRY
                     - parameter.places.keys()
                 )
-            if Other.DATA in scope.total.counts and not self._rules.platform.pushes_entry_data:
+            if NonSlot.DATA in scope.total.counts and not self._rules.platform.pushes_entry_data:
                 yield not any(Kind.BINDING in parameter.places for parameter in scope.uniforms)
             if scope.entry.stage is Stage.CALLABLE:  # its payload counts, unlike any other
                 yield any(Direction.OUTPUT in directions(variable) for variable in scope.varyings)
@@ -125,7 +135,7 @@ class _Allocator:
     def _place_loose_globals(self, footprints: Iterable[Footprint]) -> None:
         kind, pinned = self._rules.buffer_kind, self._rules.options.globals_at
         if pinned:
-            self._board.reserve(kind, pinned.space, pinned.binding, "$Globals")
+            self._slots.reserve(kind, pinned.space, pinned.binding, "$Globals")
         with_data = dict.fromkeys(footprint for footprint in footprints if footprint.may_have_data)
         if not with_data:
             return
@@ -134,37 +144,36 @@ class _Allocator:
             place = Place(pinned.space, pinned.binding, Reason(Why.FLAG, flag=pinned.flag), doubt)
         elif doubt:
             # Perhaps there is no such buffer, and no lower bound counts on it.
-            self._board.doubt(kind, doubt)
+            self._slots.doubt(kind, doubt)
             return
         else:
-            place = self._board.first_fit(kind, 1, "$Globals")
+            place = self._slots.first_fit(kind, 1, "$Globals")
         variables = [p.variable for p in self._globals.parameters if p.footprint in with_data]
         self._recorder.add_loose(kind, place, variables)
 
     def _place_globals(self) -> None:
-        sure_tail, recorder = self._board.sure_tail, self._recorder
+        next_free, recorder = self._slots.next_free, self._recorder
         for parameter in self._globals.parameters:
             variable, footprint = parameter.variable, parameter.footprint
             leaf = None if parameter.places or variable.namespace else footprint.only
-            if leaf and (tail := sure_tail(leaf.kind)):
-                recorder.add_at_tail(variable, leaf, footprint.buffers, tail)
+            if leaf and (free := next_free(leaf.kind)):
+                recorder.add_at_next_free(variable, leaf, footprint.buffers, free)
             else:
-                self._board.complete(variable.name, footprint, parameter.places)
+                self._slots.complete(variable.name, footprint, parameter.places)
                 recorder.add(parameter)
 
     def _add_heaps(self, footprints: Iterable[Footprint]) -> None:
         uniforms = (parameter.footprint for scope in self._scopes for parameter in scope.uniforms)
         handles = {traits for footprint in (*footprints, *uniforms) for traits in footprint.handles}
-        layout = self._layout
-        layout.bindings += heap_bindings(layout.program, handles, self._rules, self._board)
+        self._layout.bindings += heap_bindings(self._program, handles, self._rules, self._slots)
 
-    def _notice(self, render_targets: dict[int, Variable]) -> None:
+    def _notice(self, render_targets: dict[int, Declaration]) -> None:
         bindings, recorder = self._layout.bindings, self._recorder
-        if self._board.claims or self._rules.shifted or recorder.has_unbounded:
-            refused = recorder.shifted_onto(self._board)
-            self._facts += clashes.clashes(bindings, self._board, self._warnings, refused)
-        if recorder.homeless:
-            self._facts += clashes.no_room(bindings, recorder.homeless)
+        if self._slots.claims or self._rules.shifted or recorder.has_unbounded:
+            refused = recorder.shifted_onto(self._slots)
+            self._facts += clashes.clashes(bindings, self._slots, self._warnings, refused)
+        if recorder.unplaced:
+            self._facts += clashes.no_room(bindings, recorder.unplaced)
         self._facts += clashes.repeats(recorder.unnumbered)
         self._facts += recorder.unshifted(self._explicit.unshifted)
         for binding in bindings if render_targets else ():

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bindlens.compilers.slangc.footprint import CLASSES, Counted, Other
+from bindlens.compilers.slangc.footprint import CLASSES, Counted, NonSlot
 from bindlens.compilers.slangc.platforms import Platform
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.layout.facts import (
+    Ignore,
     Ignored,
-    Ignoring,
     Malformation,
     Malformed,
     UnknownClass,
@@ -18,6 +18,7 @@ from bindlens.layout.facts import (
     WrongClass,
 )
 from bindlens.layout.model import Fact, Kind
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import UNANNOTATED, Annotations, Attribute, Register, Word
 from bindlens.program.resources import Special
 from bindlens.program.types import Block, BlockKind, Resource, Variable, innermost
@@ -80,7 +81,7 @@ def register_slot(register: Register) -> tuple[Counted, Written] | None:
         return None
     first, *others = register.words
     if first.letters == "space":
-        return Other.SPACES, Written(first.number or 0, 0, register.span)
+        return NonSlot.SPACES, Written(first.number or 0, 0, register.span)
     if first.letters not in CLASSES:
         return None
     space = others[0].number if others and others[0].letters == "space" else 0
@@ -92,7 +93,9 @@ def mistake(variable: Variable, register: Register, *, is_read: bool) -> Fact | 
     words = register.words
     if not words or len(words) > 2 or "[" in words[0].rest or not words[0].letters:
         word = words[0] if words else None
-        return Malformed(variable, register, word, Malformation.UNSUPPORTED, Verdict.REFUSES)
+        return Malformed(
+            declared(variable), register, word, Malformation.UNSUPPORTED, Verdict.REFUSES
+        )
     first, letters = words[0], _letters(variable)
     if letters and first.text[0] not in letters:
         return _bad_class(variable, register, letters[0])
@@ -101,11 +104,17 @@ def mistake(variable: Variable, register: Register, *, is_read: bool) -> Fact | 
     if register_slot(register) is None or first.rest[:1] not in ("", "."):
         return _bad_class(variable, register, letters[:1] or None)
     if first.number is None:
-        return Malformed(variable, register, first, Malformation.NO_NUMBER, Verdict.REFUSES)
+        return Malformed(
+            declared(variable), register, first, Malformation.NO_NUMBER, Verdict.REFUSES
+        )
     if len(words) > 1 and (first.letters == "space" or not _is_space(words[1])):
-        return Malformed(variable, register, words[1], Malformation.BAD_SPACE, Verdict.REFUSES)
+        return Malformed(
+            declared(variable), register, words[1], Malformation.BAD_SPACE, Verdict.REFUSES
+        )
     if large := next((word for word in words if (word.number or 0) > _LARGEST), None):
-        return Malformed(variable, register, large, Malformation.TOO_LARGE, Verdict.SILENT)
+        return Malformed(
+            declared(variable), register, large, Malformation.TOO_LARGE, Verdict.SILENT
+        )
     return None
 
 
@@ -121,11 +130,13 @@ def on_field(field: Variable, platform: Platform) -> Iterator[Fact]:
     if (packoffset := annotations.packoffset) and packoffset.words:
         word = packoffset.words[0]
         if not word.text.startswith("c"):
-            yield UnknownClass(field, word, "c", Verdict.REFUSES)
+            yield UnknownClass(declared(field), word, "c", Verdict.REFUSES)
         elif word.rest.lstrip(". ")[:1] not in "xyzw":
-            yield Malformed(field, packoffset, word, Malformation.UNSUPPORTED, Verdict.REFUSES)
+            yield Malformed(
+                declared(field), packoffset, word, Malformation.UNSUPPORTED, Verdict.REFUSES
+            )
     if span := _meant_for(annotations, platform):
-        yield Ignored(field, span, Ignoring.ON_FIELD)
+        yield Ignored(declared(field), span, Ignore.ON_FIELD)
 
 
 def _meant_for(annotations: Annotations, platform: Platform) -> Span | None:
@@ -148,10 +159,12 @@ def _letters(variable: Variable) -> str:
 def _bad_class(variable: Variable, register: Register, expected: str | None) -> Fact:
     word = register.words[0]
     if word.letters == "space" or _PROFILE.match(word.text):
-        return Malformed(variable, register, word, Malformation.UNSUPPORTED, Verdict.REFUSES)
+        return Malformed(
+            declared(variable), register, word, Malformation.UNSUPPORTED, Verdict.REFUSES
+        )
     if expected and word.letters.lower() in CLASSES and word.letters != expected:
-        return WrongClass(variable, word, expected, Verdict.REFUSES)
-    return UnknownClass(variable, word, expected, Verdict.REFUSES)
+        return WrongClass(declared(variable), word, expected, Verdict.REFUSES)
+    return UnknownClass(declared(variable), word, expected, Verdict.REFUSES)
 
 
 def _is_space(word: Word) -> bool:

@@ -2,27 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 
-from bindlens.compilers.slangc.board import Board, Claim
-from bindlens.compilers.slangc.footprint import Other
+from bindlens.compilers.slangc.footprint import NonSlot
+from bindlens.compilers.slangc.slots import Claim, SlotAllocator
 from bindlens.compilers.slangc.warnings import OVERLAP, Warnings, allows
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import NoRoom, Overlap, Repeated, SharedSpace, SupposedOverlap, Verdict
-from bindlens.layout.model import Binding, Fact, Kind
-from bindlens.layout.ranges import overlaps
+from bindlens.layout.model import UNNUMBERED, Binding, Fact, Kind
+from bindlens.layout.ranges import (
+    overlapping_bindings,
+)
+from bindlens.layout.reflect import (
+    declared,
+)
 from bindlens.program.resources import Special
 from bindlens.program.types import Resource, Variable
 
-_Pair = frozenset[Variable | None]
-UNNUMBERED = (Kind.PUSH_CONSTANT, Kind.SHADER_RECORD)
+_Pair = frozenset[Declaration | None]
 
 
 def clashes(
-    bindings: Sequence[Binding], board: Board, warnings: Warnings, refused: set[Binding]
+    bindings: Sequence[Binding], slots: SlotAllocator, warnings: Warnings, refused: set[Binding]
 ) -> Iterator[Fact]:
     """`refused` holds the bindings that a shift has put on an ordinary one."""
-    noticed = {_pair(*claims): claims for claims in _noticed(board)}
+    noticed = {_pair(*claims): claims for claims in _noticed(slots)}
     reported: set[_Pair] = set()
     comparable = (b for b in bindings if b.kind not in UNNUMBERED and not b.doubt)
-    for first, second in () if _are_distinct(bindings) else overlaps(comparable):
+    for first, second in () if _are_distinct(bindings) else overlapping_bindings(comparable):
         pair = frozenset((first.root, second.root))
         reported.add(pair)
         if first in refused or second in refused:
@@ -37,19 +42,19 @@ def clashes(
 
 
 def _without_shared_slot(earlier: Claim, later: Claim, verdict: Verdict) -> Iterator[Fact]:
-    first, second = earlier.parameter.variable, later.parameter.variable
+    first, second = declared(earlier.parameter.variable), declared(later.parameter.variable)
     if annotation := later.place.reason.annotation:
-        if later.counted is Other.SPACES:
+        if later.counted is NonSlot.SPACES:
             yield SharedSpace(first, second, annotation, later.place.first or 0, verdict)
         else:
             yield SupposedOverlap(first, second, annotation, verdict)
 
 
-def no_room(bindings: Sequence[Binding], homeless: Sequence[Binding]) -> Iterator[Fact]:
+def no_room(bindings: Sequence[Binding], unplaced: Sequence[Binding]) -> Iterator[Fact]:
     unbounded = {
         b.kind: b for b in bindings if b.count is None and b.space == 0 and b.index is not None
     }
-    for binding in homeless:
+    for binding in unplaced:
         if holder := unbounded.get(binding.kind):
             yield NoRoom(binding, holder, Verdict.SILENT)
 
@@ -70,31 +75,31 @@ def _are_distinct(bindings: Sequence[Binding]) -> bool:
     return len({(b.kind, b.space, b.index) for b in bindings if b.count == 1}) == len(bindings)
 
 
-def _noticed(board: Board) -> Iterator[tuple[Claim, Claim]]:
+def _noticed(slots: SlotAllocator) -> Iterator[tuple[Claim, Claim]]:
     """Claims that share a slot, and blocks put in a space that an earlier claim names."""
     owners: dict[int, Claim] = {}
     runs: dict[Binding, Claim] = {}
-    for claim in board.claims:
+    for claim in slots.claims:
         parameter, counted, (space, index, reason, _), count = claim
         if index is None:
             continue
-        if counted is Other.SPACES:
+        if counted is NonSlot.SPACES:
             if (owner := owners.setdefault(index, claim)).parameter is not parameter:
                 yield owner, claim
         elif isinstance(counted, Kind):
             if counted is not Kind.INPUT_ATTACHMENT:
                 owners.setdefault(space, claim)
-            if board.collided:
-                slots = 1 if count == 0 else count
-                runs[Binding("", counted, space, index, slots, None, None, None, reason)] = claim
-    for first, second in overlaps(runs):
+            if slots.collided:
+                length = 1 if count == 0 else count
+                runs[Binding("", counted, space, index, length, None, None, None, reason)] = claim
+    for first, second in overlapping_bindings(runs):
         # An empty run overlaps only if it comes later, and lies strictly inside the other.
         if runs[first].slots != 0 and (runs[second].slots != 0 or first.index != second.index):
             yield runs[first], runs[second]
 
 
 def _pair(first: Claim, second: Claim) -> _Pair:
-    return frozenset((first.parameter.variable, second.parameter.variable))
+    return frozenset((declared(first.parameter.variable), declared(second.parameter.variable)))
 
 
 def _verdict(first: Claim, second: Claim, warnings: Warnings) -> Verdict:

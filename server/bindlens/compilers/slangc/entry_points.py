@@ -9,8 +9,9 @@ from bindlens.compilers.slangc.footprints import Footprints
 from bindlens.compilers.slangc.parameters import Parameter, is_always_uniform
 from bindlens.compilers.slangc.warnings import TREATED_AS_UNIFORM, Warnings
 from bindlens.invocation import Stage
-from bindlens.layout.facts import Ignored, Ignoring, Verdict, WrongDirection
+from bindlens.layout.facts import Ignore, Ignored, Verdict, WrongDirection
 from bindlens.layout.model import Direction, Fact
+from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import VOID, Intrinsic, Struct, Type, Unknown, Variable, innermost
 
@@ -56,20 +57,22 @@ def scope_of(
             facts += _wrong_direction(variable, entry.stage)
             if variable.annotations.semantic or not _may_be_resource(variable):
                 continue
-        declared = "uniform" in variable.modifiers or is_always_uniform(variable.type)
+        is_marked = "uniform" in variable.modifiers or is_always_uniform(variable.type)
         if (
             entry.stage
             and entry.stage in RAY_STAGES
-            and not (declared or _may_be_resource(variable))
+            and not (is_marked or _may_be_resource(variable))
         ):
             verdict = warnings.verdict(TREATED_AS_UNIFORM, variable.span)
             keyword = _KEYWORDS[directions(variable)[-1]]
-            facts.append(WrongDirection(variable, entry.stage, keyword, True, verdict))
+            facts.append(WrongDirection(declared(variable), entry.stage, keyword, True, verdict))
         written = variable.annotations
         if written.registers and not (platform.descriptor_sets and annotations.binding(written)):
-            facts.append(Ignored(variable, written.registers[0].span, Ignoring.ON_ENTRY_PARAMETER))
+            facts.append(
+                Ignored(declared(variable), written.registers[0].span, Ignore.ON_ENTRY_PARAMETER)
+            )
         footprint = footprints.of(variable.type)
-        scope.uniforms.append(Parameter(variable, footprint, {}, entry.name))
+        scope.uniforms.append(Parameter(variable, footprint, {}, entry_point(entry)))
         for counted, count in footprint.counts.items():
             scope.total.add(counted, count)
         scope.total.doubts = footprint.doubts | scope.total.doubts
@@ -117,7 +120,9 @@ def _wrong_direction(variable: Variable, stage: Stage | None) -> Iterator[Fact]:
         and direction not in RAY_STAGES.get(stage, Direction)
         and not _may_be_resource(variable)
     ):
-        yield WrongDirection(variable, stage, _KEYWORDS[direction], False, Verdict.REFUSES)
+        yield WrongDirection(
+            declared(variable), stage, _KEYWORDS[direction], False, Verdict.REFUSES
+        )
 
 
 _NEVER_PROMOTED = {core_module.HANDLE, "Optional", "DifferentialPair"}

@@ -4,31 +4,32 @@ from dataclasses import replace
 
 from bindlens.compilers.slangc import annotations
 from bindlens.compilers.slangc.annotations import Written
-from bindlens.compilers.slangc.board import Board, Claim
-from bindlens.compilers.slangc.footprint import CLASSES, Counted, Leaf, Other
+from bindlens.compilers.slangc.footprint import CLASSES, Counted, Leaf, NonSlot
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.compilers.slangc.slots import Claim, SlotAllocator
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.layout.facts import (
     Conflict,
+    Ignore,
     Ignored,
-    Ignoring,
     Malformation,
     Malformed,
     Verdict,
     WholeSpace,
 )
 from bindlens.layout.model import Fact, Kind, Reason, Why
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Register
 from bindlens.program.types import Block, BlockKind, Resource, Struct, Unknown, innermost
 
 
 class Explicit:
-    def __init__(self, rules: Rules, board: Board, facts: list[Fact]) -> None:
+    def __init__(self, rules: Rules, slots: SlotAllocator, facts: list[Fact]) -> None:
         self._rules = rules
         self._platform = rules.platform
-        self._board = board
+        self._slots = slots
         self._facts = facts
         # Parameters whose `register` is dropped because its space has no shift, with that space.
         self.unshifted: dict[Parameter, tuple[Kind, int]] = {}
@@ -42,7 +43,7 @@ class Explicit:
         for position, register in enumerate(written.registers):
             self._register(parameter, register, is_fallback=not (obeyed or position))
         if written.semantic and parameter.footprint.leaves and not parameter.places:
-            self._ignore(parameter, written.semantic.span, Ignoring.SEMANTIC)
+            self._ignore(parameter, written.semantic.span, Ignore.SEMANTIC)
 
     def read_binding(self, parameter: Parameter) -> bool:
         """Obey a `vk::binding`, if there is one and anything for it to place."""
@@ -53,15 +54,17 @@ class Explicit:
         if Kind.BINDING in counts or _unknown_type(parameter):
             self._claim(parameter, Kind.BINDING, written)
             return True
-        if Other.SPACES in counts:
+        if NonSlot.SPACES in counts:
             if isinstance(written.number, int) and written.number:
-                self._facts.append(WholeSpace(parameter.variable, written.span, Verdict.REFUSES))
-            self._claim(parameter, Other.SPACES, Written(written.space, 0, written.span))
+                self._facts.append(
+                    WholeSpace(declared(parameter.variable), written.span, Verdict.REFUSES)
+                )
+            self._claim(parameter, NonSlot.SPACES, Written(written.space, 0, written.span))
             return True
         if counts.keys() & CLASSES:
-            self._ignore(parameter, written.span, Ignoring.UNDER_SHIFT)
-        elif Other.DATA in counts:
-            self._ignore(parameter, written.span, Ignoring.ON_PLAIN_DATA)
+            self._ignore(parameter, written.span, Ignore.UNDER_SHIFT)
+        elif NonSlot.DATA in counts:
+            self._ignore(parameter, written.span, Ignore.ON_PLAIN_DATA)
         return False
 
     def read_attachment(self, parameter: Parameter) -> bool:
@@ -105,10 +108,10 @@ class Explicit:
         self._claim(parameter, counted, written)
         if counted in counts or parameter.footprint.doubts:
             return
-        if _is_parameter_block(parameter) and Other.SPACES in counts:
-            self._ignore(parameter, written.span, Ignoring.ON_PARAMETER_BLOCK)
-        elif counts.keys() == {Other.DATA}:
-            self._ignore(parameter, written.span, Ignoring.ON_PLAIN_DATA)
+        if _is_parameter_block(parameter) and NonSlot.SPACES in counts:
+            self._ignore(parameter, written.span, Ignore.ON_PARAMETER_BLOCK)
+        elif counts.keys() == {NonSlot.DATA}:
+            self._ignore(parameter, written.span, Ignore.ON_PLAIN_DATA)
 
     def _translated(self, parameter: Parameter, kind: Kind, written: Written) -> None:
         """Without shifts a `register` is one binding; with them, a slot of its class."""
@@ -120,7 +123,7 @@ class Explicit:
         is_bound = annotations.binding(variable.annotations) is not None
         if isinstance(variable.type, Resource) and variable.type.traits.combined:
             if matters:
-                self._ignore(parameter, written.span, Ignoring.ON_COMBINED_SAMPLER)
+                self._ignore(parameter, written.span, Ignore.ON_COMBINED_SAMPLER)
         elif not rules.shifted and (is_unbound or not is_bound):
             self._claim(parameter, Kind.BINDING, written, 1, Why.TRANSLATED)
             if matters:
@@ -132,20 +135,20 @@ class Explicit:
         elif matters and kind in rules.shifted:
             self.unshifted[parameter] = kind, space
         elif matters:
-            self._ignore(parameter, written.span, Ignoring.UNDER_SHIFT)
+            self._ignore(parameter, written.span, Ignore.UNDER_SHIFT)
 
     def _note_idle_binding(self, parameter: Parameter, register: Span) -> None:
         """A `register` reserves its binding even if nothing of the parameter goes there."""
         footprint = parameter.footprint
         if _is_parameter_block(parameter):
-            self._ignore(parameter, register, Ignoring.ON_PARAMETER_BLOCK)
+            self._ignore(parameter, register, Ignore.ON_PARAMETER_BLOCK)
             doubt = Doubt(
                 DoubtKind.DISPUTED, parameter.variable.name, register, "the `register` of"
             )
             leaves = [leaf._replace(doubt=doubt) for leaf in footprint.leaves]
             parameter.footprint = replace(footprint, only=None, leaves=leaves)
-        elif footprint.counts.keys() == {Other.DATA}:
-            self._ignore(parameter, register, Ignoring.ON_PLAIN_DATA)
+        elif footprint.counts.keys() == {NonSlot.DATA}:
+            self._ignore(parameter, register, Ignore.ON_PLAIN_DATA)
             _add_phantom(parameter, Leaf(Kind.BINDING))
 
     def _claim(
@@ -170,12 +173,12 @@ class Explicit:
         if (earlier := parameter.places.get(counted)) is None:
             if count != 0:
                 parameter.places[counted] = place
-            self._board.claim(Claim(parameter, counted, place, count))
+            self._slots.claim(Claim(parameter, counted, place, count))
         elif earlier[:2] != place[:2] and (first := earlier.reason.annotation):
-            self._facts.append(Conflict(parameter.variable, first, span, Verdict.REFUSES))
+            self._facts.append(Conflict(declared(parameter.variable), first, span, Verdict.REFUSES))
 
-    def _ignore(self, parameter: Parameter, annotation: Span, how: Ignoring) -> None:
-        self._facts.append(Ignored(parameter.variable, annotation, how))
+    def _ignore(self, parameter: Parameter, annotation: Span, how: Ignore) -> None:
+        self._facts.append(Ignored(declared(parameter.variable), annotation, how))
 
 
 def _add_phantom(parameter: Parameter, leaf: Leaf) -> None:

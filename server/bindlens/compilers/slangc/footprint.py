@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeAlias
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.model import Buffer, Fact, Kind, Role
+from bindlens.layout.reflect import declared
 from bindlens.program.resources import Traits
 from bindlens.program.types import Length, Type, Variable
 
 
-class Other(StrEnum):
+class NonSlot(StrEnum):
     """What is counted besides slots. Of all but spaces, only the presence matters."""
 
     SPACES = "spaces"
@@ -21,8 +22,8 @@ class Other(StrEnum):
     UNPLACED = "unplaced"  # takes no slot, yet makes slangc open a space for it
 
 
-Counted: TypeAlias = Kind | Other
-PLACELESS = frozenset({Other.DATA, Other.EXISTENTIAL, Other.UNPLACED})
+Counted: TypeAlias = Kind | NonSlot
+PLACELESS = frozenset({NonSlot.DATA, NonSlot.EXISTENTIAL, NonSlot.UNPLACED})
 CLASSES = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
 
 
@@ -82,11 +83,11 @@ class Footprint:
 
     @property
     def spaces(self) -> int:
-        return self.counts.get(Other.SPACES) or 0
+        return self.counts.get(NonSlot.SPACES) or 0
 
     @property
     def may_have_data(self) -> bool:
-        return Other.DATA in self.counts or Other.DATA in self.doubts
+        return NonSlot.DATA in self.counts or NonSlot.DATA in self.doubts
 
     def add(self, counted: Counted, count: int | None) -> None:
         if count != 0:
@@ -111,12 +112,12 @@ class Footprint:
                 leaf = leaf.within(variable, self.counts.get(leaf.kind) or 0)
             self.leaves.append(self._moved(leaf, spilled)._replace(path=prefix + leaf.path))
         for buffer in inner.buffers:
-            owner = buffer.variable or variable
-            self.buffers.append(replace(buffer, name=prefix + buffer.name, variable=owner))
+            owner = buffer.declaration or (declared(variable) if variable else None)
+            self.buffers.append(replace(buffer, name=prefix + buffer.name, declaration=owner))
         for counted, count in inner.counts.items():
             if counted not in spilled:
                 self.add(counted, count)
-        self.add(Other.SPACES, len(spilled))
+        self.add(NonSlot.SPACES, len(spilled))
         self.doubts = inner.doubts | self.doubts
         self.handles |= inner.handles
         self.facts += inner.facts
@@ -129,7 +130,7 @@ class Footprint:
             offset = leaf.offset + (self.counts.get(leaf.kind) or 0)
             return leaf._replace(offset=offset, doubt=leaf.doubt or self.doubts.get(leaf.kind))
         space = spilled[leaf.kind] if leaf.space is None else leaf.space + self.spaces
-        return leaf._replace(space=space, doubt=leaf.doubt or self.doubts.get(Other.SPACES))
+        return leaf._replace(space=space, doubt=leaf.doubt or self.doubts.get(NonSlot.SPACES))
 
     def repeated(self, length: Length, descriptors: frozenset[Kind], *, sets: bool) -> "Footprint":
         """An array of this. Structs go field by field. An unknown length counts as 1."""
@@ -150,7 +151,7 @@ class Footprint:
             if leaf.slots != 0:
                 array.leaves.append(leaf._replace(descriptors=_product(leaf.descriptors, length)))
         for counted, count in self.counts.items():
-            if isinstance(counted, Other):
+            if isinstance(counted, NonSlot):
                 array.add(counted, 0 if times == 0 else count)
             elif counted in descriptors:
                 array.add(counted, count)
@@ -158,15 +159,17 @@ class Footprint:
                 array.add(counted, _times(count, times))
                 if isinstance(length, Doubt):
                     array.doubts.setdefault(counted, length)
-        array.add(Other.SPACES, len(spaces))
+        array.add(NonSlot.SPACES, len(spaces))
         return array
 
 
 def doubt_of_data(footprints: Collection[Footprint]) -> Doubt | None:
     """Why it is not known whether any of these holds plain data."""
-    if any(Other.DATA in footprint.counts for footprint in footprints):
+    if any(NonSlot.DATA in footprint.counts for footprint in footprints):
         return None
-    return next(filter(None, (footprint.doubts.get(Other.DATA) for footprint in footprints)), None)
+    return next(
+        filter(None, (footprint.doubts.get(NonSlot.DATA) for footprint in footprints)), None
+    )
 
 
 def _times(first: int | None, second: int | None) -> int | None:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.annotations import on_field
-from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Nesting, Other
+from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Nesting, NonSlot
 from bindlens.compilers.slangc.platforms import Blocks
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt
 from bindlens.layout.facts import MemberOverlap, Verdict
-from bindlens.layout.model import Buffer, Kind, Role
+from bindlens.layout.model import Kind, Role
 from bindlens.layout.packing import Packing
+from bindlens.layout.ranges import overlapping_members
 from bindlens.program.resources import Counter, ResourceClass, Special, Traits
 from bindlens.program.types import (
     Array,
@@ -31,7 +31,7 @@ from bindlens.program.types import (
 
 _CACHED_TYPES = 1024
 _NOTHING = Footprint()
-_DATA = Footprint({Other.DATA: 1})
+_DATA = Footprint({NonSlot.DATA: 1})
 
 
 class Footprints:
@@ -73,12 +73,12 @@ class Footprints:
 
         footprint = self._container(kind or rules.counted[block.traits.resource_class], element)
         if not hidden and element.may_have_data:
-            _add_buffer(footprint, rules.buffer(block.element, packing))
+            self._add_buffer(footprint, block.element, packing)
         if self._mixes_classes(footprint, element):
             footprint.leaves[0] = footprint.leaves[0].disputed(element.leaves[0].variable)
         footprint.append(element, None, block.element, is_field=False)
-        footprint.counts.pop(Other.DATA, None)
-        footprint.doubts.pop(Other.DATA, None)
+        footprint.counts.pop(NonSlot.DATA, None)
+        footprint.doubts.pop(NonSlot.DATA, None)
         if hidden:  # slots that leak out of an argument buffer stay taken, by nothing
             footprint.leaves[1:] = [leaf._replace(offset=None) for leaf in footprint.leaves[1:]]
             footprint.buffers[:] = [buffer for buffer in footprint.buffers if buffer.stride]
@@ -109,9 +109,9 @@ class Footprints:
         if self._argument_buffer:
             return Footprint(leaves=[Leaf(kind, offset=None)])
         always = self._platform.blocks is Blocks.ARGUMENT_BUFFER
-        if always or Other.DATA in element.counts or Other.EXISTENTIAL in element.counts:
+        if always or NonSlot.DATA in element.counts or NonSlot.EXISTENTIAL in element.counts:
             return Footprint({kind: 1}, [Leaf(kind)])
-        if doubt := element.doubts.get(Other.DATA):
+        if doubt := element.doubts.get(NonSlot.DATA):
             return Footprint({kind: 1}, [Leaf(kind, doubt=doubt)], {kind: doubt})
         return Footprint()
 
@@ -130,11 +130,15 @@ class Footprints:
             case Intrinsic():
                 return self._intrinsic(type_)
             case Interface():
-                return Footprint({Other.DATA: 1, Other.EXISTENTIAL: 1})
+                return Footprint({NonSlot.DATA: 1, NonSlot.EXISTENTIAL: 1})
             case Open():
-                return Footprint({Other.UNPLACED: 1}, [Leaf(self.rules.buffer_kind, offset=None)])
+                return Footprint({NonSlot.UNPLACED: 1}, [Leaf(self.rules.buffer_kind, offset=None)])
             case Unknown(doubt):
-                anything: list[Counted] = [*self.rules.counted.values(), Other.SPACES, Other.DATA]
+                anything: list[Counted] = [
+                    *self.rules.counted.values(),
+                    NonSlot.SPACES,
+                    NonSlot.DATA,
+                ]
                 return Footprint(doubts=dict.fromkeys(anything, doubt))
             case Pointer() if not self._platform.pointers_in_constants:
                 return _NOTHING
@@ -145,7 +149,7 @@ class Footprints:
         sets = self._platform.descriptor_sets
         footprint = element.repeated(array.length, rules.descriptor_kinds, sets=sets)
         if array.length is None and rules.measure(array, rules.packings.constant).size:
-            footprint.add(Other.DATA, 1)
+            footprint.add(NonSlot.DATA, 1)
         return footprint
 
     def _resource(self, traits: Traits) -> Footprint:
@@ -191,10 +195,19 @@ class Footprints:
         footprint = replace(
             slots, counts=dict(slots.counts), buffers=[], facts=[], handles=contents.handles
         )
-        footprint.add(Other.EXISTENTIAL, contents.counts.get(Other.EXISTENTIAL, 0))
+        footprint.add(NonSlot.EXISTENTIAL, contents.counts.get(NonSlot.EXISTENTIAL, 0))
         chosen = self.rules.packing(packing, self.rules.packings.storage)
-        _add_buffer(footprint, self.rules.buffer(element, chosen, strided=traits.strided))
+        self._add_buffer(footprint, element, chosen, strided=traits.strided)
         return footprint
+
+    def _add_buffer(
+        self, footprint: Footprint, held: Type, packing: Packing, *, strided: bool = False
+    ) -> None:
+        if isinstance(held, Interface):  # It has no members, and no size until it is linked.
+            return
+        footprint.buffers.append(buffer := self.rules.buffer(held, packing, strided=strided))
+        pairs = overlapping_members(buffer.members)
+        footprint.facts += (MemberOverlap(*pair, Verdict.SILENT) for pair in pairs)
 
     def _struct(self, struct: Struct) -> Footprint:
         footprint = Footprint()
@@ -203,7 +216,7 @@ class Footprints:
         for field in struct.fields:
             inner = self.of(field.type)
             if inner is _DATA:
-                footprint.counts[Other.DATA] = 1
+                footprint.counts[NonSlot.DATA] = 1
             else:
                 footprint.append(inner, field if field.name else None, field.type)
             footprint.facts += on_field(field, self._platform)
@@ -224,12 +237,12 @@ footprints_for = lru_cache(maxsize=16)(Footprints)
 
 def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:
     """A block that holds anything but other blocks keeps it in a space of its own."""
-    doubt = contents.doubts.get(Other.SPACES)
-    if not doubt and element.counts.keys() <= {Other.SPACES}:
+    doubt = contents.doubts.get(NonSlot.SPACES)
+    if not doubt and element.counts.keys() <= {NonSlot.SPACES}:
         return contents
-    block = replace(contents, counts={Other.SPACES: contents.spaces + 1}, leaves=[], doubts={})
+    block = replace(contents, counts={NonSlot.SPACES: contents.spaces + 1}, leaves=[], doubts={})
     if doubt:
-        block.doubts[Other.SPACES] = doubt
+        block.doubts[NonSlot.SPACES] = doubt
     own = contents.leaves[0] if len(contents.leaves) > len(element.leaves) else None
     for leaf in contents.leaves:
         # An unbounded array's space is counted after the block's, but numbered from it.
@@ -237,14 +250,3 @@ def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:
         nesting = Nesting.BLOCK if leaf is own or leaf.nesting is Nesting.BLOCK else Nesting.MEMBER
         block.leaves.append(leaf._replace(space=space, nesting=nesting))
     return block
-
-
-def _add_buffer(footprint: Footprint, buffer: Buffer) -> None:
-    if isinstance(buffer.type, Interface):  # it has no members, and no size until it is linked
-        return
-    footprint.buffers.append(buffer)
-    if any(member.explicit for member in buffer.members) and not buffer.doubt:
-        for first, second in pairwise(sorted(buffer.members, key=lambda member: member.offset)):
-            if second.offset < first.offset + first.size:
-                fact = MemberOverlap(first.variable, second.variable, second.offset, Verdict.SILENT)
-                footprint.facts.append(fact)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from bindlens.compilers.slangc.board import Board
-from bindlens.compilers.slangc.footprint import Other
+from bindlens.compilers.slangc.footprint import NonSlot
 from bindlens.compilers.slangc.platforms import Heaps
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.describe import Descriptor, descriptor
+from bindlens.layout.descriptors import Descriptor, descriptor_of
 from bindlens.layout.model import Binding, Kind, Reason, Role, Why
 from bindlens.program.model import Program
 from bindlens.program.resources import HLSL_RESOURCES, SAMPLER, Traits
@@ -34,14 +34,14 @@ _HEAPS = dict(zip(HEAPS, (HLSL_RESOURCES["Texture2D"], SAMPLER), strict=True))
 
 
 def heap_bindings(
-    program: Program, handles: Iterable[Traits], rules: Rules, board: Board
+    program: Program, handles: Iterable[Traits], rules: Rules, slots: SlotAllocator
 ) -> list[Binding]:
     """The set is the first that nothing else has, so this comes last."""
     heaps, options = rules.platform.heaps, rules.options
     if heaps in (Heaps.BUILT_IN, Heaps.INLINE) or options.capabilities & _WITHOUT_SET:
         return []
     search = CodeSearch(program)
-    held = {_descriptor(traits) for traits in (*handles, *_mentioned(search))}
+    held = {descriptor_of(traits) for traits in (*handles, *_mentioned(search))}
     held.discard(Descriptor.ACCELERATION_STRUCTURE)  # its handle is its address
     if not held or not (chosen := _bindless_options(program, search)):
         return []
@@ -52,7 +52,7 @@ def heap_bindings(
         index = numbers.get(kind, _OTHERS) if kind and heaps is Heaps.BINDING_PER_KIND else 0
         indices[index] = indices.get(index, True) and kind is Descriptor.SAMPLER
     asked = options.heap_from
-    _, space, _, doubt = board.first_fit(Other.SPACES, 1, "", max(asked.space, 0) if asked else 0)
+    _, space, _, doubt = slots.first_fit(NonSlot.SPACES, 1, "", max(asked.space, 0) if asked else 0)
     if known is None and heaps is Heaps.BINDING_PER_KIND:
         detail = "is not given one constant `BindlessDescriptorOptions`"
         doubt = doubt or Doubt(
@@ -81,8 +81,3 @@ def _mentioned(search: CodeSearch) -> Iterator[Traits]:
     """What function bodies take from a heap, or make handles of."""
     yield from (traits for heap, traits in _HEAPS.items() if search.first_use(heap))
     yield from (each.traits for each in search.handle_types() if isinstance(each, Resource | Block))
-
-
-def _descriptor(traits: Traits) -> Descriptor | None:
-    type_ = Resource("", traits)
-    return descriptor(Binding("", Kind.BINDING, 0, 0, 1, type_, None, None, Reason(Why.UNBOUND)))

@@ -8,8 +8,26 @@ from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.platforms import Offsets, Platform
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Member
-from bindlens.layout.packing import NOTHING, ROW, Extent, Packer, Packing, round_up
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.packing import (
+    NOTHING,
+    ROW,
+    Packer,
+    Packing,
+    doubted,
+    in_order,
+    round_up,
+    unknown,
+    within_row,
+)
+from bindlens.layout.reflect import (
+    declared,
+)
+from bindlens.layout.types import (
+    Member,
+    StructShape,
+    TypeLayout,
+)
 from bindlens.program.types import (
     VOID,
     Array,
@@ -24,8 +42,10 @@ from bindlens.program.types import (
     Type,
     Variable,
     innermost,
+    spell,
 )
 
+_Units = dict[Declaration, list[Variable]]  # the bit-fields in each integer
 _INTERFACE_HEADER = 16
 _INTERFACE_VALUE = 16  # without `[anyValueSize]`
 
@@ -41,42 +61,40 @@ class SlangPacker(Packer):
         self._handle = handle
         self._msvc_bit_fields = msvc_bit_fields
 
-    def measure(self, type_: Type, order: Order) -> Extent:
+    def measure(self, type_: Type, order: Order) -> TypeLayout:
         if isinstance(type_, Pointer) and not self._pointers:
             return NOTHING
         if self._unbounded_is_pointer and isinstance(type_, Array) and type_.length is None:
-            return NOTHING if isinstance(innermost(type_), Resource | Block) else Extent(16, 8)
+            return NOTHING if isinstance(innermost(type_), Resource | Block) else TypeLayout(16, 8)
         return super().measure(type_, order)
 
-    def opaque(self, type_: Type, order: Order) -> Extent:
+    def opaque(self, type_: Type, order: Order) -> TypeLayout:
         if isinstance(type_, Interface):
             return self._interface(type_, order)
         if isinstance(type_, Intrinsic) and type_ != VOID:
             if lowered := core_module.lower(type_, self._handle):
                 return self.measure(lowered, order)
-            return Extent(0, doubt=core_module.unknown_size(type_), loose=True)
+            return unknown(core_module.unknown_size(type_))
         return NOTHING
 
-    def struct(self, type_: Struct, order: Order) -> Extent:
+    def struct(self, type_: Struct, order: Order) -> TypeLayout:
         """A base class is packed like a first field."""
-        units: dict[Variable, list[Variable]] = {}
+        units: _Units = {}
         fields = [*map(core_module.part, type_.bases), *self._fold_bit_fields(type_.fields, units)]
         written = {field: at for field in fields if (at := _packoffset(field)) is not None}
         body = self._packed(fields, written, order) if written else self.members(fields, order)
-        return self.close(body._replace(members=tuple(_unfold(body.members, units))))
+        return self.close(body._replace(shape=StructShape(tuple(_unfold(body.members, units)))))
 
     def written_offset(self, variable: Variable) -> int | Doubt | None:
         annotations = variable.annotations
         attribute = annotations.attribute("vk::offset") or annotations.qualifier("offset")
         return attribute.number() if attribute and self._offsets is Offsets.BOTH else None
 
-    def offset(self, end: int, variable: Variable, extent: Extent) -> int:
-        offset = round_up(end, extent.alignment)
-        if self.packing.relaxed_vectors and offset % ROW + extent.size > ROW:
-            return round_up(offset, ROW)
-        return offset
+    def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
+        offset = round_up(end, type_.alignment)
+        return within_row(offset, type_.size) if self.packing.relaxed_vectors else offset
 
-    def _interface(self, type_: Interface, order: Order) -> Extent:
+    def _interface(self, type_: Interface, order: Order) -> TypeLayout:
         """The size in reflection. Emitted code keeps to it only with `[anyValueSize]`, if then."""
         attribute = type_.annotations.attribute("anyvaluesize")
         value = attribute.number() if attribute else None
@@ -85,36 +103,36 @@ class SlangPacker(Packer):
             emitted = self.measure(core_module.existential(value), order)
             if emitted.size == size and (emitted.alignment == 4 or self.packing.relaxed_vectors):
                 return emitted
-        return Extent(size, 4, doubt=core_module.unknown_size(type_), loose=True)
+        return TypeLayout(size, 4, doubt=core_module.unknown_size(type_), unknown_alignment=True)
 
-    def _packed(self, fields: list[Variable], written: dict[Variable, int], order: Order) -> Extent:
+    def _packed(
+        self, fields: list[Variable], written: dict[Variable, int], order: Order
+    ) -> TypeLayout:
         """Members of which some have a `packoffset`."""
         body = self.members(fields, order)
+        offsets = {declared(field): offset for field, offset in written.items()}
         if self._offsets is Offsets.NONE:
-            return _disputed(body, written)
+            return _disputed(body, offsets)
         members = [
-            replace(member, offset=written[member.variable], explicit=True)
-            if member.variable in written
+            replace(member, offset=offsets[member.declaration], explicit=True)
+            if member.declaration in offsets
             else member
             for member in body.members
         ]
         if self._offsets is Offsets.PACKOFFSET:
-            top = max((m.offset + m.size for m in members if m.explicit), default=0)
-            rest = self.members((field for field in fields if field not in written), order, top)
-            moved = {member.variable: member for member in rest.members}
-            members = [moved.get(member.variable, member) for member in members]
-        size = max((member.offset + member.size for member in members), default=0)
-        return body._replace(size=size, members=tuple(members))
+            top = TypeLayout(max((member.end for member in members if member.explicit), default=0))
+            rest = (field for field in fields if field not in written)
+            members += self.members(rest, order, after=top).members
+        body = in_order(body, members, fields)
+        return body._replace(size=max((member.end for member in body.members), default=0))
 
-    def _fold_bit_fields(
-        self, fields: Iterable[Variable], units: dict[Variable, list[Variable]]
-    ) -> Iterator[Variable]:
+    def _fold_bit_fields(self, fields: Iterable[Variable], units: _Units) -> Iterator[Variable]:
         """Replace each run of bit-fields by the integer that reflection has, noted in `units`."""
         for run, size in self._bit_field_runs(fields):
             if size:
                 name, type_ = f"$bit_field_backing_{len(units)}", Scalar(f"uint{8 * size}_t", size)
                 unit = replace(run[0], name=name, type=type_, bits=None)
-                units[unit] = run
+                units[declared(unit)] = run
                 yield unit
             else:
                 yield from run
@@ -138,27 +156,28 @@ class SlangPacker(Packer):
         return runs
 
 
-def _unfold(members: Iterable[Member], units: dict[Variable, list[Variable]]) -> Iterator[Member]:
+def _unfold(members: Iterable[Member], units: _Units) -> Iterator[Member]:
     """Put bit-fields into their integers, and replace nameless parts by what they hold."""
     for member in members:
-        if fields := units.get(member.variable):
-            yield replace(member, members=tuple(Member(f, 0, member.size) for f in fields))
-        elif member.variable.name:
+        if fields := units.get(member.declaration):
+            parts = (
+                Member(declared(f), 0, member.type._replace(name=spell(f.type))) for f in fields
+            )
+            yield replace(member, type=member.type._replace(shape=StructShape(tuple(parts))))
+        elif member.name:
             yield member
         else:
-            for inner in member.members:
+            for inner in member.type.members:
                 offset, doubt = member.offset + inner.offset, inner.doubt or member.doubt
                 yield replace(inner, offset=offset, doubt=doubt)
 
 
-def _disputed(body: Extent, written: dict[Variable, int]) -> Extent:
+def _disputed(body: TypeLayout, written: dict[Declaration, int]) -> TypeLayout:
     """The emitted code ignores `packoffset` here, but a host that reflects will believe it."""
-    if all(written.get(member.variable) == member.offset for member in body.members):
+    if all(written.get(member.declaration) == member.offset for member in body.members):
         return body
     first = next(iter(written))
-    doubt = Doubt(DoubtKind.DISPUTED, first.name, first.span, "the `packoffset` of")
-    members = tuple(replace(member, doubt=doubt) for member in body.members)
-    return body._replace(members=members, doubt=doubt)
+    return doubted(body, Doubt(DoubtKind.DISPUTED, first.name, first.span, "the `packoffset` of"))
 
 
 def _packoffset(variable: Variable) -> int | None:

@@ -11,8 +11,12 @@ from bindlens.compilers.slangc.footprints import Footprints
 from bindlens.compilers.slangc.options import Options
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
-from bindlens.layout.facts import Ignored, IgnoredInitializer, Ignoring, Verdict
+from bindlens.layout.declaration import EntryPoint
+from bindlens.layout.facts import Ignore, Ignored, IgnoredInitializer, Verdict
 from bindlens.layout.model import Fact, Kind, Reason, Why
+from bindlens.layout.reflect import (
+    declared,
+)
 from bindlens.program.annotations import UNANNOTATED, Annotations
 from bindlens.program.builtins import INT
 from bindlens.program.model import Module, Nested, Program
@@ -54,7 +58,7 @@ class Parameter:
     variable: Variable
     footprint: Footprint
     places: dict[Counted, Place]
-    entry: str | None = None
+    entry: EntryPoint | None = None
 
 
 class Globals:
@@ -106,7 +110,9 @@ class Globals:
         if variable.initializer:
             refused = variable.modifiers & {"const", "uniform"} and not is_glsl
             verdict = Verdict.REFUSES if refused else Verdict.SILENT
-            self._facts.append(IgnoredInitializer(variable, in_buffer=False, verdict=verdict))
+            self._facts.append(
+                IgnoredInitializer(declared(variable), in_buffer=False, verdict=verdict)
+            )
         type_ = _with_glsl_packing(variable) if is_glsl else variable.type
         footprint = self._special_buffer(variable, type_) or footprints.of(type_)
         return _as_buffer_members(footprint, type_) if variable.transparent else footprint
@@ -199,10 +205,12 @@ def _as_buffer_members(footprint: Footprint, block: Type) -> Footprint:
     if not (isinstance(block, Block) and isinstance(block.element, Struct)):
         return footprint
     members = block.element.fields
-    facts: list[Fact] = [IgnoredInitializer(m, in_buffer=True) for m in members if m.initializer]
+    facts: list[Fact] = [
+        IgnoredInitializer(declared(m), in_buffer=True) for m in members if m.initializer
+    ]
     for fact in footprint.facts:
-        if isinstance(fact, Ignored) and fact.variable.span.anchor is block.element.span.anchor:
-            fact = replace(fact, how=Ignoring.ON_BUFFER_MEMBER)
+        if isinstance(fact, Ignored) and fact.declaration.span.anchor is block.element.span.anchor:
+            fact = replace(fact, how=Ignore.ON_BUFFER_MEMBER)
         facts.append(fact)
     return replace(footprint, only=None, facts=facts) if facts else footprint
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from bindlens.compilers.slangc.board import Board, Tail
-from bindlens.compilers.slangc.clashes import UNNUMBERED
-from bindlens.compilers.slangc.footprint import Counted, Leaf, Nesting, Other
+from bindlens.compilers.slangc.footprint import Counted, Leaf, Nesting, NonSlot
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.compilers.slangc.slots import NextFree, SlotAllocator
 from bindlens.findings import Doubt
+from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.facts import Unshifted
-from bindlens.layout.model import Binding, Buffer, Fact, Kind, Layout, Reason, Role, Why
+from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Fact, Kind, Layout, Reason, Role, Why
+from bindlens.layout.reflect import declared, resource_type, type_of
 from bindlens.program.types import Variable
 
 _NO_PLACE = Place(0, None, Reason(Why.UNBOUND))
@@ -31,7 +32,7 @@ class Recorder:
         self._shifted: list[Binding] = []  # of a class that has a shift, where slangc applies one
         self._missed: dict[Binding, Kind] = {}  # of such a class, and left where they are
         self._globals: Binding | None = None
-        self.homeless: list[Binding] = []
+        self.unplaced: list[Binding] = []
         self.unnumbered: list[Binding] = []
         self.has_unbounded = False
 
@@ -39,7 +40,7 @@ class Recorder:
         """`scope` has the places of the entry point's parameters as a whole."""
         root, footprint = parameter.variable, parameter.footprint
         name = "::".join((*root.namespace, root.name)) if root.namespace else root.name
-        in_globals = Other.DATA in footprint.counts and not parameter.entry
+        in_globals = NonSlot.DATA in footprint.counts and not parameter.entry
         below: dict[tuple[Kind, int | None], str] = {}
         for leaf in footprint.leaves:
             if leaf.kind not in self._shown:
@@ -54,29 +55,30 @@ class Recorder:
             below[leaf.kind, leaf.space] = binding.name
             self._add(binding, leaf.kind, shifts=leaf.space is None and not parameter.entry)
             if binding.index is None and leaf.offset is not None and not binding.doubt:
-                self.homeless.append(binding)
+                self.unplaced.append(binding)
         for buffer in footprint.buffers:
-            self._layout.buffers.append(_named(buffer, name, root, parameter.entry))
+            self._layout.buffers.append(_named(buffer, name, declared(root), parameter.entry))
         if footprint.doubts:
             self._doubts |= dict.fromkeys(footprint.doubts.values())
         if footprint.facts:
             self._facts |= dict.fromkeys(footprint.facts)
 
-    def add_at_tail(self, root: Variable, leaf: Leaf, buffers: list[Buffer], tail: Tail) -> None:
+    def add_at_next_free(
+        self, root: Variable, leaf: Leaf, buffers: list[Buffer], free: NextFree
+    ) -> None:
         """What placing and `add` come to for most globals, in a quarter of the time."""
-        name, index, count = root.name, tail.index, leaf.slots
-        reason = _reason((_FIRST_FREE, None, tail.after, None, 0))
-        binding = Binding(
-            name, self._shown[leaf.kind], 0, index, count, root.type, root, root, reason
-        )
+        name, index, count = root.name, free.index, leaf.slots
+        reason = _reason((_FIRST_FREE, None, free.after, None, 0))
+        own, kind = declared(root), self._shown[leaf.kind]
+        binding = Binding(name, kind, 0, index, count, type_of(root), own, own, reason)
         binding.descriptors = leaf.descriptors
         self._layout.bindings.append(binding)
-        tail.index, tail.after = index + (count or 0), name
+        free.index, free.after = index + (count or 0), name
         for buffer in buffers:
-            self._layout.buffers.append(_named(buffer, name, root, None))
+            self._layout.buffers.append(_named(buffer, name, own, None))
 
     def add_loose(
-        self, kind: Kind, place: Place, variables: list[Variable], entry: str | None = None
+        self, kind: Kind, place: Place, variables: list[Variable], entry: EntryPoint | None = None
     ) -> None:
         """`$Globals`, or an entry point's `$Params`."""
         packings = self._rules.packings
@@ -112,12 +114,16 @@ class Recorder:
             space, first, reason, place_doubt = parameter.places[kind]
             index = None if first is None else first + offset
         else:
-            _, first, reason, place_doubt = parameter.places[Other.SPACES]
+            _, first, reason, place_doubt = parameter.places[NonSlot.SPACES]
             space, index = (0, None) if first is None else (first + own_space, offset)
         root = parameter.variable
         variable = variable or root
-        where = name, self._shown[kind], space, index, count, type_ or variable.type, variable, root
-        return Binding(*where, reason, doubt or place_doubt, role, parameter.entry, descriptors)
+        held = resource_type(type_) if type_ else type_of(variable)
+        what = held, declared(variable), declared(root)
+        where = self._shown[kind], space, index, count
+        return Binding(
+            name, *where, *what, reason, doubt or place_doubt, role, parameter.entry, descriptors
+        )
 
     def _add(self, binding: Binding, kind: Kind, *, shifts: bool) -> None:
         self._layout.bindings.append(binding)
@@ -146,18 +152,18 @@ class Recorder:
         if binding.root:
             self._shifted.append(binding)
 
-    def shifted_onto(self, board: Board) -> set[Binding]:
+    def shifted_onto(self, slots: SlotAllocator) -> set[Binding]:
         """Bindings counted by class that land on one counted as a binding, which slangc refuses."""
         return {
             binding
             for binding in self._shifted
-            if binding.variable is binding.root
-            and board.holds(Kind.BINDING, binding.space, binding.index)
+            if binding.declaration is binding.root
+            and slots.holds(Kind.BINDING, binding.space, binding.index)
         }
 
     def unshifted(self, dropped: Mapping[Parameter, tuple[Kind, int]]) -> Iterator[Fact]:
         """`dropped` has the parameters whose `register` names a space without a shift."""
-        by_root = {parameter.variable: asked for parameter, asked in dropped.items()}
+        by_root = {declared(parameter.variable): asked for parameter, asked in dropped.items()}
         for binding in self._layout.bindings if by_root or self._missed else ():
             if binding.root and binding.root in by_root:
                 yield Unshifted(binding, *by_root.pop(binding.root))
@@ -165,13 +171,12 @@ class Recorder:
             elif binding in self._missed:
                 yield Unshifted(binding, self._missed[binding], binding.space)
 
-    def finish(self) -> Layout:
+    def finish(self) -> None:
         layout = self._layout
         doubts = [*self._doubts, *(buffer.doubt for buffer in layout.buffers)]
         doubts += (varying.doubt for varying in layout.varyings)
         layout.doubts += dict.fromkeys(filter(None, doubts))
         layout.facts += self._facts
-        return layout
 
 
 def _within(reason: Reason, below: str | None) -> Reason:
@@ -181,9 +186,7 @@ def _within(reason: Reason, below: str | None) -> Reason:
     return reason if reason.why is Why.UNBOUND else Reason(Why.INHERITED, reason.annotation, below)
 
 
-def _named(buffer: Buffer, name: str, root: Variable, entry: str | None) -> Buffer:
+def _named(buffer: Buffer, name: str, root: Declaration, entry: EntryPoint | None) -> Buffer:
     """`dataclasses.replace` would take longer than placing the buffer did."""
-    owner, bytes_ = buffer.variable or root, (buffer.size, buffer.members, buffer.stride)
-    return Buffer(
-        name + buffer.name, owner, buffer.type, buffer.packing, *bytes_, buffer.doubt, entry
-    )
+    own = buffer.declaration or root
+    return Buffer(name + buffer.name, own, root, buffer.type, buffer.packing, buffer.stride, entry)

@@ -8,11 +8,20 @@ from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.options import Options, options_of
 from bindlens.compilers.slangc.packer import SlangPacker
 from bindlens.compilers.slangc.platforms import PLATFORMS, Heaps, Platform
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Target
+from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.model import Buffer, Kind
-from bindlens.layout.packing import Extent, Packing
+from bindlens.layout.packing import (
+    Packing,
+)
+from bindlens.layout.types import (
+    StructShape,
+    TypeLayout,
+)
 from bindlens.program.resources import ResourceClass
-from bindlens.program.types import Interface, Struct, Type, Variable
+from bindlens.program.types import Type, Variable
 
 
 class Rules:
@@ -41,25 +50,23 @@ class Rules:
         """What a layout argument such as `ScalarDataLayout` selects."""
         return self.platform.named_packings.get(name or "", default)
 
-    def measure(self, type_: Type, packing: Packing) -> Extent:
+    def measure(self, type_: Type, packing: Packing) -> TypeLayout:
         return self._packer(packing).measure(type_, self.options.order)
 
     def buffer(self, element: Type, packing: Packing, *, strided: bool = False) -> Buffer:
         """The bytes of a buffer that is yet to be named."""
-        extent = self.measure(element, packing)
-        extent = extent if strided else _settled(extent)
-        stride = self._packer(packing).array(extent, None).stride if strided else None
-        size = _end(extent) if isinstance(element, Struct) and extent.members else extent.size
-        return Buffer("", None, element, packing.name, size, extent.members, stride, extent.doubt)
+        type_ = self.measure(element, packing)
+        if strided:
+            stride = self._packer(packing).array(type_, None).stride
+            return Buffer("", None, None, type_, packing.name, stride)
+        return Buffer("", None, None, _settled(type_), packing.name)
 
     def loose_buffer(
-        self, name: str, variables: Iterable[Variable], packing: Packing, entry: str | None = None
+        self, name: str, variables: Iterable[Variable], packing: Packing, entry: EntryPoint | None
     ) -> Buffer:
         """`$Globals` or `$Params`."""
         body = _settled(self._packer(packing).members(variables, self.options.order))
-        return Buffer(
-            name, None, None, packing.name, body.size, body.members, None, body.doubt, entry
-        )
+        return Buffer(name, None, None, body, packing.name, None, entry)
 
     def pack(self, type_: Type) -> list[Buffer]:
         constant = self.buffer(type_, self.packings.constant)
@@ -82,13 +89,11 @@ def rules_for(invocation: Invocation) -> Rules:
 _shared = lru_cache(maxsize=16)(Rules)
 
 
-def _settled(extent: Extent) -> Extent:
+def _settled(body: TypeLayout) -> TypeLayout:
     """An interface alone in its buffer is at offset 0, and reflection's size is always enough."""
-    match extent.members:
-        case (only,) if isinstance(only.variable.type, Interface):
-            return extent._replace(members=(replace(only, doubt=None),), doubt=None)
-    return extent
-
-
-def _end(extent: Extent) -> int:
-    return max(member.offset + member.size for member in extent.members)
+    match body.shape, body.doubt:
+        case StructShape((only,), span), Doubt(DoubtKind.LINKED_TYPES, name) if (
+            only.type.name == name
+        ):
+            return body._replace(shape=StructShape((replace(only, doubt=None),), span), doubt=None)
+    return body

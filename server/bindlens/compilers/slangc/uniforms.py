@@ -1,35 +1,42 @@
 """Placing an entry point's uniforms: like one struct, unless a `vk::binding` takes it apart."""
 
-from bindlens.compilers.slangc.board import Board
 from bindlens.compilers.slangc.entry_points import RAY_STAGES, Scope
-from bindlens.compilers.slangc.footprint import PLACELESS, Counted, Footprint, Other, doubt_of_data
+from bindlens.compilers.slangc.footprint import (
+    PLACELESS,
+    Counted,
+    Footprint,
+    NonSlot,
+    doubt_of_data,
+)
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.layout.model import Kind, Reason, Why
+from bindlens.layout.reflect import entry_point
 
 # Once one parameter has a `vk::binding`, each finds these for itself, and the rest start at 0.
-_PLACED_APART = (Kind.BINDING, Other.SPACES)
+_PLACED_APART = (Kind.BINDING, NonSlot.SPACES)
 _ORIGIN = Place(0, 0, Reason(Why.FIRST_FREE))
 
 
-def place_uniforms(scope: Scope, rules: Rules, board: Board, recorder: Recorder) -> None:
+def place_uniforms(scope: Scope, rules: Rules, slots: SlotAllocator, recorder: Recorder) -> None:
     kind = _buffer_kind(scope, rules)
     whole = _with_buffer(scope.total, kind)
     starts: dict[Counted, Place] = {}
     if scope.is_bound_by_hand:
         starts = dict.fromkeys(whole.counts, _ORIGIN)
     else:
-        board.complete(scope.entry.name, whole, starts)
+        slots.complete(scope.entry.name, whole, starts)
     cursors = dict(starts)
-    if Other.DATA in whole.counts:
+    if NonSlot.DATA in whole.counts:
         variables = [p.variable for p in scope.uniforms if p.footprint.may_have_data]
-        recorder.add_loose(kind, starts[kind], variables, scope.entry.name)
+        recorder.add_loose(kind, starts[kind], variables, entry_point(scope.entry))
         cursors[kind] = starts[kind].after(1, "$Params")
     for parameter in scope.uniforms:
         _take_next(parameter, cursors, apart=scope.is_bound_by_hand)
         if scope.is_bound_by_hand:
-            board.complete(parameter.variable.name, parameter.footprint, parameter.places)
+            slots.complete(parameter.variable.name, parameter.footprint, parameter.places)
         recorder.add(parameter, starts | parameter.places)
 
 
@@ -40,7 +47,7 @@ def _buffer_kind(scope: Scope, rules: Rules) -> Kind:
 
 
 def _with_buffer(total: Footprint, kind: Kind) -> Footprint:
-    whole = Footprint({kind: 1} if Other.DATA in total.counts else {}, doubts=dict(total.doubts))
+    whole = Footprint({kind: 1} if NonSlot.DATA in total.counts else {}, doubts=dict(total.doubts))
     for counted, count in total.counts.items():
         whole.add(counted, count)
     if doubt := doubt_of_data([total]):

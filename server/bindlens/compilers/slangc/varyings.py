@@ -11,16 +11,27 @@ from bindlens.compilers.slangc.platforms import Locations
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
+from bindlens.layout import declaration
 from bindlens.layout.facts import (
+    Ignore,
     Ignored,
-    Ignoring,
     IndexWithoutLocation,
     LocationOverlap,
     MixedLocations,
     Verdict,
 )
 from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
-from bindlens.layout.ranges import Ranges
+from bindlens.layout.packing import (
+    unpacked,
+)
+from bindlens.layout.ranges import (
+    Ranges,
+    overlapping_varyings,
+)
+from bindlens.layout.reflect import (
+    declared,
+    entry_point,
+)
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import (
@@ -82,7 +93,7 @@ class _Side:
         self._of_globals = of_globals  # among which even a system value takes a location
         self._rules = rules
         self._locations = rules.platform.locations
-        self._entry = entry
+        self._entry = entry_point(entry) if entry else declaration.EntryPoint("")
         self._stage = entry.stage if entry else None
         self._direction = direction
         self._facts = facts
@@ -122,7 +133,7 @@ class _Side:
             return None
         location = annotations.numbered(variable.annotations, "location")
         if not location and (index := annotations.numbered(variable.annotations, "index")):
-            self._facts.append(IndexWithoutLocation(variable, index.span, Verdict.WARNS))
+            self._facts.append(IndexWithoutLocation(declared(variable), index.span, Verdict.WARNS))
         return location
 
     def _variable(self, variable: Variable, name: str, semantic: _Semantic | None) -> _Run:
@@ -187,7 +198,9 @@ class _Side:
             whole.count = max(whole.count, start + run.count) if run.count else whole.count
             whole.doubt = whole.doubt or run.doubt
         if len(firsts) > 1:
-            self._facts.append(MixedLocations(firsts[True], firsts[False], Verdict.REFUSES))
+            self._facts.append(
+                MixedLocations(declared(firsts[True]), declared(firsts[False]), Verdict.REFUSES)
+            )
         return whole
 
     def _leaf(self, variable: Variable, type_: Type, name: str, semantic: _Semantic | None) -> _Run:
@@ -205,10 +218,9 @@ class _Side:
             self._direction,
             0 if located else None,
             count,
-            type_,
-            variable,
-            self._entry.name if self._entry else "",
-            self._stage,
+            unpacked(type_),
+            declared(variable),
+            self._entry,
             _AUTOMATIC if located else _UNBOUND,
         )
         doubt = element.doubt if located and isinstance(element, Unknown) else None
@@ -249,7 +261,7 @@ def _pin(run: _Run, variable: Variable, attribute: Attribute) -> int:
     start = attribute.number()
     for varying in run.varyings:
         if varying.reason is _AUTOMATIC:
-            why = Why.EXPLICIT if varying.variable is variable else Why.INHERITED
+            why = Why.EXPLICIT if varying.declaration is declared(variable) else Why.INHERITED
             varying.reason = Reason(why, attribute.span)
     if isinstance(start, Doubt):
         run.doubt = start
@@ -277,12 +289,12 @@ def _renumber_by_semantic(varyings: list[Varying]) -> None:
 
 
 def _semantic_span(varying: Varying) -> Span | None:
-    semantic = varying.variable.annotations.semantic
+    semantic = varying.declaration.annotations.semantic
     return semantic.span if semantic else None
 
 
 def _moved(varying: Varying) -> Iterator[Fact]:
-    written = varying.variable.annotations
+    written = varying.declaration.annotations
     location, target = annotations.numbered(written, "location"), written.semantic
     if location:
         asked, span = location.number(), location.span
@@ -291,22 +303,20 @@ def _moved(varying: Varying) -> Iterator[Fact]:
     else:
         return
     if asked != varying.index:
-        yield Ignored(varying.variable, span, Ignoring.LOCATION_MOVED)
+        yield Ignored(varying.declaration, span, Ignore.LOCATION_MOVED)
 
 
 def _overlaps(varyings: Iterable[Varying]) -> Iterator[Fact]:
     """Dual-source outputs share a location on purpose."""
-    reach, holder = 0, None
-    for varying in sorted(varyings, key=lambda varying: varying.index or 0):
-        start, written = varying.index or 0, varying.variable.annotations
-        if annotations.numbered(written, "index") or annotations.numbered(written, "component"):
-            continue
-        if holder and start < reach:
-            yield LocationOverlap(holder, varying, Verdict.SILENT)
-        if start + varying.count > reach:
-            reach, holder = start + varying.count, varying
+    whole = (
+        varying
+        for varying in varyings
+        if not any(annotations.numbered(varying.declaration.annotations, n) for n in _SHARING)
+    )
+    return (LocationOverlap(*pair, Verdict.SILENT) for pair in overlapping_varyings(whole))
 
 
 _PER_VERTEX = core_module.PATCHES | core_module.STREAMS | core_module.MESH_OUTPUTS.keys()
+_SHARING = ("index", "component")
 _MESH_MODIFIERS = frozenset(core_module.MESH_OUTPUTS.values())
 _PRIMITIVES = frozenset({"point", "line", "triangle", "lineadj", "triangleadj"})

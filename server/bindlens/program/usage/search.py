@@ -1,6 +1,6 @@
 """Questions about all of a program's code, called or not. Later layers never search its text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
 from bindlens.caches import cached, cached_on_owner
@@ -10,10 +10,10 @@ from bindlens.expressions.tokens import is_name, split
 from bindlens.findings import Span
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.resources import ResourceClass, Special
-from bindlens.program.types import Resource, Type, Variable, innermost
+from bindlens.program.types import Resource, Type, innermost
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import HeapRead, reads_in
-from bindlens.program.usage.scope import Scope, members_of
+from bindlens.program.usage.scope import Scope
 from bindlens.source.text import Text
 
 
@@ -26,10 +26,8 @@ class CodeSearch:
         """Whether this identifier stands in the function's body."""
         return name in self._scope.words(function.body or "")
 
-    def names(self, variable: Variable) -> bool:
-        """Whether any function spells its name or, for a `cbuffer`, that of a member."""
-        members = members_of(variable) if variable.transparent else ()
-        names = {each.name for each in (variable, *members)}
+    def names(self, names: Set[str]) -> bool:
+        """Whether any function spells one of these names."""
         bodies = (entry.function.body or "" for entry in self._program.entry_points)
         if any(not names.isdisjoint(self._scope.words(body)) for body in bodies):
             return True

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bindlens.compilers.slangc.footprint import PLACELESS, Counted, Footprint, Other
+from bindlens.compilers.slangc.footprint import PLACELESS, Counted, Footprint, NonSlot
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.findings import Doubt
 from bindlens.layout.model import Kind, Reason, Why
@@ -21,21 +21,24 @@ class Claim(NamedTuple):
 
 
 @dataclass(slots=True)
-class Tail:
-    """Once the default space has no gap of a kind left, automatic runs simply follow each other."""
+class NextFree:
+    """Where the next automatic run starts, once the default space has no gaps of its kind left."""
 
     index: int
-    after: str
+    after: str  # the owner of the slot below
 
 
-class Board:
-    """All claims and reservations come before the first fit."""
+class SlotAllocator:
+    """The slots that slangc has assigned so far, by kind and space.
+
+    Callers must claim and reserve every written slot before they ask for the first free one.
+    """
 
     def __init__(self) -> None:
         self.claims: list[Claim] = []
         self.collided = False  # two claims share a slot
         self._ranges: dict[tuple[Counted, int], Ranges] = defaultdict(Ranges)
-        self._tails: dict[Counted, Tail] = {}
+        self._next_free: dict[Counted, NextFree] = {}
         # From which index on an automatic place may be wrong. Automatic runs are in space 0.
         self._doubts: dict[Counted, tuple[int, Doubt]] = {}
 
@@ -44,10 +47,10 @@ class Board:
         self.claims.append(claim)
         if doubt:
             self.doubt(counted, doubt)
-            self.doubt(Other.SPACES, doubt)
+            self.doubt(NonSlot.SPACES, doubt)
         if index is None:
             return
-        if counted is Other.SPACES:
+        if counted is NonSlot.SPACES:
             self.take_space(index)  # only the first, however many it needs
             return
         if counted is not Kind.INPUT_ATTACHMENT:
@@ -64,13 +67,13 @@ class Board:
         self._ranges[kind, space].claim(index, 1, owner)
 
     def take_space(self, space: int) -> None:
-        spaces = self._ranges[Other.SPACES, 0]
+        spaces = self._ranges[NonSlot.SPACES, 0]
         if space not in spaces:
             spaces.claim(space, 1, "")
 
     def holds(self, counted: Counted, space: int, index: int | None) -> bool:
-        if index is not None and space == 0 and counted in self._tails:
-            return index < self._tails[counted].index
+        if index is not None and space == 0 and counted in self._next_free:
+            return index < self._next_free[counted].index
         return index is not None and index in self._ranges[counted, space]
 
     def doubt(self, counted: Counted, doubt: Doubt, lowest: int = 0) -> None:
@@ -84,15 +87,15 @@ class Board:
         for counted, count in footprint.counts.items():
             if counted in places or counted in PLACELESS:
                 continue
-            if count is None or counted is Other.SPACES:
+            if count is None or counted is NonSlot.SPACES:
                 spaces[counted] = count or 1
             else:
                 places[counted] = self.first_fit(counted, count, owner)
         if spaces:  # all in a row
-            start = self.first_fit(Other.SPACES, sum(spaces.values()), owner)
+            start = self.first_fit(NonSlot.SPACES, sum(spaces.values()), owner)
             for counted, count in spaces.items():
                 in_space = start._replace(space=start.first or 0, first=0)
-                places[counted] = start if counted is Other.SPACES else in_space
+                places[counted] = start if counted is NonSlot.SPACES else in_space
                 start = start.after(count, owner)
         if footprint.doubts:
             self._spread_doubts(footprint, places)
@@ -108,24 +111,25 @@ class Board:
                 if self._ranges[counted, 0].top > first + (footprint.counts[counted] or 0):
                     places[counted] = place._replace(doubt=place.doubt or doubt)
 
-    def sure_tail(self, counted: Counted) -> Tail | None:
-        return None if counted in self._doubts else self._tails.get(counted)
+    def next_free(self, counted: Counted) -> NextFree | None:
+        """None while gaps remain, or if the number is in doubt."""
+        return None if counted in self._doubts else self._next_free.get(counted)
 
     def first_fit(self, counted: Counted, count: int, owner: str, lowest: int = 0) -> Place:
         """Take the first free run of the default space, or the first free spaces."""
-        if tail := self._tails.get(counted):
-            index, reason = tail.index, Reason(Why.FIRST_FREE, None, tail.after)
-            tail.index, tail.after = index + count, owner
+        if free := self._next_free.get(counted):
+            index, reason = free.index, Reason(Why.FIRST_FREE, None, free.after)
+            free.index, free.after = index + count, owner
         else:
             ranges = self._ranges[counted, 0]
             if (found := ranges.first_fit(count, lowest)) is None:
                 return Place(0, None, _UNBOUND)
             index, reason = found, Reason(Why.FIRST_FREE, None, ranges.owner_below(found))
             ranges.claim(index, count, owner)
-            if counted is Other.SPACES:
+            if counted is NonSlot.SPACES:
                 reason = _NEW_SPACE
             elif ranges.first_fit(1) == index + count == ranges.top:
-                self._tails[counted] = Tail(index + count, owner)
+                self._next_free[counted] = NextFree(index + count, owner)
         doubted_from, doubt = self._doubts.get(counted, (0, None))
         return Place(0, index, reason, doubt if index + count > doubted_from else None)
 

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bindlens.invocation import Stage, Target
-from bindlens.layout.model import Binding, Layout, Role, Use
-from bindlens.layout.ranges import END
-from bindlens.layout.usage import ProgramUsage
+from bindlens.analysis.usage import Usage
+from bindlens.invocation import Stage
+from bindlens.layout.apis import APIS
+from bindlens.layout.declaration import EntryPoint
+from bindlens.layout.model import Binding, Layout, Role, Status
+from bindlens.layout.ranges import END, overlaps
+from bindlens.layout.reflect import (
+    entry_point,
+)
+from bindlens.program import model
 from bindlens.program.annotations import Argument
-from bindlens.program.model import EntryPoint
-from bindlens.program.resources import Counter
-from bindlens.program.types import Block, BlockKind, Resource, innermost
+from bindlens.program.model import Program
+from bindlens.program.resources import Counter, ResourceClass
 from bindlens.syntax.root_signature import Form, Parameter, Range, RootSignature, Visibility
 from bindlens.syntax.root_signature_parser import parse_root_signature
 
@@ -30,8 +35,20 @@ class Supply(NamedTuple):
             return None
         return self.range.offset + binding.index - self.range.register
 
+    def describe(self, binding: Binding) -> str:
+        """As in "root parameter 2, table offset 5"."""
+        parameter, offset = self.parameter, self.table_offset(binding)
+        if parameter.form is Form.STATIC_SAMPLER:
+            return f"static sampler {parameter.index}"
+        how = {
+            Form.CONSTANTS: f"{parameter.constants} root constants",
+            Form.DESCRIPTOR: "a root descriptor",
+            Form.TABLE: "a table" if offset is None else f"table offset {offset}",
+        }[parameter.form]
+        return f"root parameter {parameter.index}, {how}"
 
-class Lack(Enum):
+
+class GapCause(Enum):
     ABSENT = auto()  # no range holds its first register
     PARTIAL = auto()  # a range holds its first register and ends too soon
     INVISIBLE = auto()  # the range is for another stage
@@ -41,13 +58,13 @@ class Lack(Enum):
 
 class Gap(NamedTuple):
     binding: Binding
-    lack: Lack
+    cause: GapCause
     nearest: Supply | None  # the range that nearly serves it
     # The entry point certainly uses it, its register is certain, and no `Trouble` hides a range.
     certain: bool
 
 
-class ConstantsMisfit(NamedTuple):
+class TooFewConstants(NamedTuple):
     """Root constants that are fewer than their buffer's members need."""
 
     binding: Binding
@@ -64,23 +81,24 @@ class Coverage:
     served: Mapping[Binding, Supply]  # unused bindings too
     gaps: Sequence[Gap]  # never of a binding that the entry point does not use
     overlaps: Sequence[tuple[Supply, Supply]]  # the earlier first
-    misfits: Sequence[ConstantsMisfit]
+    too_few_constants: Sequence[TooFewConstants]
 
 
-def root_signatures(layout: Layout) -> Sequence[Coverage]:
-    """One for each entry point that has a root signature; none unless the target is D3D12."""
-    if layout.invocation.target is not Target.D3D12:
+def coverages(layout: Layout, program: Program, usage: Usage) -> Sequence[Coverage]:
+    """One for each entry point that has a root signature, on a target that has them."""
+    if not APIS[layout.invocation.target].has_root_signatures:
         return ()
-    program = layout.program
-    entries: Sequence[EntryPoint | None] = program.entry_points or [None]
-    return [
-        _Judge(layout, parse_root_signature(argument.text, argument.span), entry).coverage()
-        for entry in entries
-        if (argument := program.macro or _attribute(entry))
-    ]
+    entries: Sequence[model.EntryPoint | None] = program.entry_points or [None]
+    found = []
+    for entry in entries:
+        if argument := program.macro or _attribute(entry):
+            signature = parse_root_signature(argument.text, argument.span, program.caches)
+            check = _CoverageCheck(layout, usage, signature, entry_point(entry) if entry else None)
+            found.append(check.coverage())
+    return found
 
 
-def _attribute(entry: EntryPoint | None) -> Argument | None:
+def _attribute(entry: model.EntryPoint | None) -> Argument | None:
     """The last one counts."""
     for attribute in reversed(entry.annotations.attributes if entry else ()):
         if attribute.name == "rootsignature" and attribute.arguments:
@@ -98,12 +116,13 @@ _VISIBILITIES = {
     Stage.AMPLIFICATION: Visibility.AMPLIFICATION,
     Stage.MESH: Visibility.MESH,
 }
-_PARTNERS = 16  # that one range is compared with, to keep the work linear
 
 
-class _Judge:
-    def __init__(self, layout: Layout, signature: RootSignature, entry: EntryPoint | None) -> None:
-        self._layout, self._signature, self._entry = layout, signature, entry
+class _CoverageCheck:
+    def __init__(
+        self, layout: Layout, usage: Usage, signature: RootSignature, entry: EntryPoint | None
+    ) -> None:
+        self._layout, self._usage, self._signature, self._entry = layout, usage, signature, entry
         stage = entry and entry.stage
         # None: the stage is not known, so any range may be visible.
         self._visibility = stage and _VISIBILITIES.get(stage, Visibility.ALL)
@@ -118,22 +137,24 @@ class _Judge:
         for binding in self._layout.bindings:
             if binding.index is None or binding.role is Role.HEAP or not self._is_ours(binding):
                 continue
-            supply, lack = self._find(binding, binding.index)
-            if supply and lack is None:
+            supply, cause = self._find(binding, binding.index)
+            if supply and cause is None:
                 served[binding] = supply
-            elif lack and not self._is_partial() and (gap := self._gap(binding, lack, supply)):
+            elif cause and not self._is_partial() and (gap := self._gap(binding, cause, supply)):
                 gaps.append(gap)
-        overlaps = [pair for supplies in self._supplies.values() for pair in _overlaps(supplies)]
-        return Coverage(self._signature, self._entry, served, gaps, overlaps, self._misfits(served))
+        shared = [pair for supplies in self._supplies.values() for pair in _overlaps(supplies)]
+        return Coverage(
+            self._signature, self._entry, served, gaps, shared, self._too_few_constants(served)
+        )
 
     def _is_ours(self, binding: Binding) -> bool:
-        return binding.entry is None or self._entry is None or binding.entry == self._entry.name
+        return binding.entry is None or self._entry is None or binding.entry == self._entry
 
     def _is_partial(self) -> bool:
         """Whether something that was not read, or a global signature, may supply the rest."""
         return bool(self._signature.fault) or "LOCAL_ROOT_SIGNATURE" in self._signature.flags
 
-    def _find(self, binding: Binding, first: int) -> tuple[Supply | None, Lack | None]:
+    def _find(self, binding: Binding, first: int) -> tuple[Supply | None, GapCause | None]:
         holding = [
             supply
             for supply in self._supplies.get((binding.kind, binding.space), ())
@@ -142,38 +163,36 @@ class _Judge:
         for supply in holding:
             visibility = supply.parameter.visibility
             if self._visibility in (None, visibility) or visibility is Visibility.ALL:
-                return supply, self._lack(binding, first, supply)
-        return (holding[0], Lack.INVISIBLE) if holding else (None, Lack.ABSENT)
+                return supply, self._gap_cause(binding, first, supply)
+        return (holding[0], GapCause.INVISIBLE) if holding else (None, GapCause.ABSENT)
 
-    def _lack(self, binding: Binding, first: int, supply: Supply) -> Lack | None:
+    def _gap_cause(self, binding: Binding, first: int, supply: Supply) -> GapCause | None:
         if first + (binding.count or 1) > _end(supply.range):
-            return Lack.PARTIAL
+            return GapCause.PARTIAL
         if supply.parameter.form is Form.DESCRIPTOR and self._needs_table(binding):
-            return Lack.NEEDS_TABLE
-        return Lack.DENIED if self._denied else None
+            return GapCause.NEEDS_TABLE
+        return GapCause.DENIED if self._denied else None
 
     def _needs_table(self, binding: Binding) -> bool:
-        resource = binding.type and innermost(binding.type)
-        if not isinstance(resource, Resource):
-            return isinstance(resource, Block) and resource.kind is BlockKind.TEXTURE
-        traits, usage = resource.traits, self._layout.usage
-        if traits.counter is Counter.OPTIONAL and isinstance(usage, ProgramUsage):
-            return bool(binding.variable and usage.reach(self._entry).counts_with(binding.variable))
+        traits = binding.traits
+        if traits is None or traits.resource_class is ResourceClass.CBV:
+            return False
+        if traits.counter is Counter.OPTIONAL:
+            return self._usage.counts_with(binding, self._entry)
         return traits.counter is Counter.ALWAYS or not (traits.raw or traits.special)
 
-    def _gap(self, binding: Binding, lack: Lack, nearest: Supply | None) -> Gap | None:
-        if binding.dropped or (use := self._layout.usage.of(binding, self._entry)) is Use.NO:
+    def _gap(self, binding: Binding, cause: GapCause, nearest: Supply | None) -> Gap | None:
+        if binding.dropped or (use := self._usage.of(binding, self._entry)) is Status.UNUSED:
             return None
-        certain = use is Use.YES and binding.doubt is None and not self._layout.program.troubles
-        return Gap(binding, lack, nearest, certain)
+        certain = use is Status.USED and binding.doubt is None and not self._layout.troubles
+        return Gap(binding, cause, nearest, certain)
 
-    def _misfits(self, served: Mapping[Binding, Supply]) -> list[ConstantsMisfit]:
+    def _too_few_constants(self, served: Mapping[Binding, Supply]) -> list[TooFewConstants]:
         constants = [pair for pair in served.items() if pair[1].parameter.form is Form.CONSTANTS]
-        buffers = {buffer.name: buffer for buffer in self._layout.buffers} if constants else {}
         return [
-            ConstantsMisfit(binding, supply, needed)
+            TooFewConstants(binding, supply, needed)
             for binding, supply in constants
-            if (buffer := buffers.get(binding.name)) and not (buffer.doubt or binding.doubt)
+            if (buffer := self._layout.buffer_of(binding)) and not (buffer.doubt or binding.doubt)
             if (needed := -(-buffer.size // 4)) > supply.parameter.constants and not binding.dropped
         ]
 
@@ -183,13 +202,10 @@ def _end(range_: Range) -> int:
 
 
 def _overlaps(supplies: Sequence[Supply]) -> Iterator[tuple[Supply, Supply]]:
-    """Among ranges of one letter and space."""
-    running: list[tuple[int, Supply]] = []
-    for order, supply in sorted(enumerate(supplies), key=lambda row: row[1].range.register):
-        running = [row for row in running if _end(row[1].range) > supply.range.register]
-        for other_order, other in running:
-            visibilities = {supply.parameter.visibility, other.parameter.visibility}
-            if len(visibilities) == 1 or Visibility.ALL in visibilities:
-                yield (other, supply) if other_order < order else (supply, other)
-                break
-        running = [*running[: _PARTNERS - 1], (order, supply)]
+    """Among ranges of one letter and space. Each range is the second of at most one pair."""
+    firsts: dict[Supply, Supply] = {}
+    for first, second in overlaps((s.range.register, s.range.count, s) for s in supplies):
+        visibilities = {first.parameter.visibility, second.parameter.visibility}
+        if len(visibilities) == 1 or Visibility.ALL in visibilities:
+            firsts.setdefault(second, first)
+    return ((first, second) for second, first in firsts.items())

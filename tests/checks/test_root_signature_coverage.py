@@ -1,19 +1,19 @@
 import pytest
 
-from bindlens.layout.root_signature import Lack, root_signatures
-from fixture import layout
+from bindlens.analysis.root_signature import GapCause
+from fixture import analysis
 
 DXC = "dxc -T ps_6_0"
 
 
 def cover(signature, declarations, result, command=DXC):
-    laid_out = layout(f"""
+    laid_out = analysis(f"""
         //- a.hlsl: {command}
         {declarations}
         [RootSignature("{signature}")]
         float main(uint i : I) : SV_Target {{ return {result}; }}
     """)
-    (coverage,) = root_signatures(laid_out)
+    (coverage,) = laid_out.root_signatures
     return coverage
 
 
@@ -30,35 +30,35 @@ def test_a_binding_has_a_parameter_and_a_table_offset(command):
 @pytest.mark.parametrize(
     ("signature", "lack"),
     [
-        ("DescriptorTable(SRV(t0, numDescriptors = 2, space = 1))", Lack.ABSENT),
-        ("DescriptorTable(SRV(t0), SRV(t1))", Lack.PARTIAL),
+        ("DescriptorTable(SRV(t0, numDescriptors = 2, space = 1))", GapCause.ABSENT),
+        ("DescriptorTable(SRV(t0), SRV(t1))", GapCause.PARTIAL),
         (
             "DescriptorTable(SRV(t0, numDescriptors = 2), visibility = SHADER_VISIBILITY_VERTEX)",
-            Lack.INVISIBLE,
+            GapCause.INVISIBLE,
         ),
         (
             "RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS),DescriptorTable(SRV(t0, numDescriptors = 2))",
-            Lack.DENIED,
+            GapCause.DENIED,
         ),
     ],
 )
 def test_gaps(signature, lack):
     (gap,) = cover(signature, "Buffer<float> a[2] : register(t0);", "a[i][0]").gaps
-    assert (gap.lack, gap.certain) == (lack, True)
+    assert (gap.cause, gap.certain) == (lack, True)
 
 
 @pytest.mark.parametrize(
     ("declaration", "result", "lacks"),
     [
         ("RWStructuredBuffer<float> a;", "a[0]", []),
-        ("RWStructuredBuffer<float> a;", "a.IncrementCounter()", [Lack.NEEDS_TABLE]),
-        ("ConsumeStructuredBuffer<float> a;", "a.Consume()", [Lack.NEEDS_TABLE]),
-        ("RWBuffer<float> a;", "a[0]", [Lack.NEEDS_TABLE]),
-        ("tbuffer T { float a; }", "a", [Lack.NEEDS_TABLE]),
+        ("RWStructuredBuffer<float> a;", "a.IncrementCounter()", [GapCause.NEEDS_TABLE]),
+        ("ConsumeStructuredBuffer<float> a;", "a.Consume()", [GapCause.NEEDS_TABLE]),
+        ("RWBuffer<float> a;", "a[0]", [GapCause.NEEDS_TABLE]),
+        ("tbuffer T { float a; }", "a", [GapCause.NEEDS_TABLE]),
     ],
 )
 def test_a_root_descriptor_is_only_an_address(declaration, result, lacks):
-    assert [gap.lack for gap in cover("UAV(u0), SRV(t0)", declaration, result).gaps] == lacks
+    assert [gap.cause for gap in cover("UAV(u0), SRV(t0)", declaration, result).gaps] == lacks
 
 
 def test_an_unbounded_array_needs_only_its_first_register():
@@ -86,7 +86,7 @@ def test_ranges_overlap_only_within_a_stage():
 def test_root_constants_must_reach_the_last_member(count, needed):
     signature = f"RootConstants(b0, num32BitConstants = {count})"
     coverage = cover(signature, "cbuffer C { float3 a; float2 b; }", "b.x")
-    assert [misfit.needed for misfit in coverage.misfits] == needed
+    assert [misfit.needed for misfit in coverage.too_few_constants] == needed
 
 
 def test_the_define_overrides_the_attribute():
@@ -97,4 +97,4 @@ def test_the_define_overrides_the_attribute():
 
 def test_vulkan_has_none():
     text = f'//- a.hlsl: {DXC} -spirv\n[RootSignature("")] void main() {{}}'
-    assert not root_signatures(layout(text))
+    assert not analysis(text).root_signatures

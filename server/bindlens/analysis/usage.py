@@ -1,25 +1,35 @@
-"""Usage in terms of bindings. Nothing is computed until it is asked for."""
+"""Which entry points use which bindings. Nothing is computed until it is asked for."""
 
 import re
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 
-from bindlens.invocation import Language
-from bindlens.layout.model import Binding, Role, Use
-from bindlens.program.model import EntryPoint, Function, Program
-from bindlens.program.types import Block, Resource, Variable, innermost
+from bindlens.layout.declaration import Declaration, EntryPoint
+from bindlens.layout.model import Binding, Role, Status
+from bindlens.layout.reflect import declared, entry_point
+from bindlens.program.model import Function, Program
+from bindlens.program.types import Block, Resource, Variable, fields_within, innermost
 from bindlens.program.usage import HEAPS, Certainty, Manner, Path, Reach, Scope
 
-_USES = {Certainty.NO: Use.NO, Certainty.MAYBE: Use.MAYBE, Certainty.YES: Use.YES}
-_USUAL = Manner()
+_STATUSES = {
+    Certainty.NO: Status.UNUSED,
+    Certainty.MAYBE: Status.UNDECIDED,
+    Certainty.YES: Status.USED,
+}
 _STEP = re.compile(r"\[(\d+)\]|([^\W\d]\w*)")
 
 
-class ProgramUsage:
+class Usage:
     def __init__(
-        self, program: Program, exports: Sequence[Function] | None = None, manner: Manner = _USUAL
+        self,
+        program: Program,
+        exports: Sequence[Function] | None = None,
+        manner: Manner | None = None,
     ) -> None:
-        """A library's `exports` stand in for its entry points."""
+        """A library's `exports` stand in for its entry points.
+
+        Without a `manner` of optimising, whatever reachable code names counts as used.
+        """
         self._manner = manner
         self._program = program
         self._exports = exports
@@ -38,30 +48,51 @@ class ProgramUsage:
         """For the commonest answer, at the cost of one look-up. Empty if they prove nothing."""
         return self.reach().words if self.has_roots and not self._program.troubles else frozenset()
 
-    def of(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
+    def of(self, binding: Binding, entry: EntryPoint | None = None) -> Status:
         """Whether the optimised code of this entry point, or of any, still reads the binding."""
         root = binding.root
         words = self._words if root and not (root.transparent or binding.entry) else None
         if root and words and root.name not in words:
-            return Use.NO
-        if self._program.language is Language.GLSL:  # glslang does not optimise
+            return Status.UNUSED
+        if self._manner is None:
             return self.mentions(binding, entry)
         return self._ask(binding, entry, _keeps)
 
-    def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Use:
+    def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Status:
         """Whether a function that the entry point calls names it, even to no effect."""
         return self._ask(binding, entry, lambda reach, _, root: reach.mentions(root))
 
+    def counts_with(self, binding: Binding, entry: EntryPoint | None) -> bool:
+        """Whether code certainly uses the optional counter of a structured buffer."""
+        variable = self.variable(binding.declaration) if binding.declaration else None
+        return variable is not None and self.reach(entry).counts_with(variable)
+
+    def variable(self, declaration: Declaration) -> Variable | None:
+        """The global, or field of a global, that a declaration was made from."""
+        return self._globals.get(declaration) or self._fields.get(declaration)
+
+    @cached_property
+    def functions(self) -> Mapping[EntryPoint, Function]:
+        return {entry_point(entry): entry.function for entry in self._program.entry_points}
+
+    @cached_property
+    def _globals(self) -> Mapping[Declaration, Variable]:
+        return {declared(variable): variable for variable in self._program.globals}
+
+    @cached_property
+    def _fields(self) -> Mapping[Declaration, Variable]:
+        return {declared(field): field for field in fields_within(self._program.globals)}
+
     def reach(self, entry: EntryPoint | None = None) -> Reach:
         """From this entry point, or from all. If there is none, from every function."""
-        key = entry.function if entry else None
+        key = self.functions.get(entry) if entry else None
         if key not in self._reaches:
             entries = self._program.entry_points
-            if entry and len(entries) == 1 and self._exports is None:
+            if key and len(entries) == 1 and self._exports is None:
                 return self.reach()
-            roots = [entry.function] if entry else self._exports or [e.function for e in entries]
+            roots = [key] if key else self._exports or [e.function for e in entries]
             roots = [*roots, *self._patch_functions(roots)] or self._program.names.all_functions()
-            self._reaches[key] = Reach(self.scope, roots, self._manner)
+            self._reaches[key] = Reach(self.scope, roots, self._manner or Manner())
         return self._reaches[key]
 
     def _patch_functions(self, roots: Sequence[Function]) -> list[Function]:
@@ -74,31 +105,26 @@ class ProgramUsage:
         binding: Binding,
         entry: EntryPoint | None,
         question: Callable[[Reach, Binding, Variable], Certainty],
-    ) -> Use:
+    ) -> Status:
         if binding.entry is not None:
-            return Use.YES if entry is None or entry.name == binding.entry else Use.NO
+            return Status.USED if entry in (None, binding.entry) else Status.UNUSED
         if not self.has_roots:
-            return Use.MAYBE
+            return Status.UNDECIDED
         reach, certainty = self.reach(entry), Certainty.MAYBE
         if binding.role is Role.GLOBALS:
             answers = (question(reach, binding, root) for root in self._loose)
             certainty = max(answers, default=Certainty.NO)
         elif binding.root is None:
             certainty = reach.mentions(binding.name) if binding.name in HEAPS else certainty
-        else:
-            certainty = question(reach, binding, binding.root)
+        elif root := self.variable(binding.root):
+            certainty = question(reach, binding, root)
         if certainty is Certainty.NO and self._program.troubles:
-            return Use.MAYBE  # the text that was not read may use it
-        return _USES[certainty]
+            return Status.UNDECIDED  # the text that was not read may use it
+        return _STATUSES[certainty]
 
     @cached_property
     def _loose(self) -> list[Variable]:
-        return [
-            variable
-            for module in self._program.modules
-            for variable in module.variables
-            if _is_loose(variable)
-        ]
+        return list(filter(_is_loose, self._program.globals))
 
 
 def patch_constant_function(program: Program, hull: Function) -> Function | None:
@@ -113,7 +139,9 @@ def patch_constant_function(program: Program, hull: Function) -> Function | None
 def _keeps(reach: Reach, binding: Binding, root: Variable) -> Certainty:
     if not reach.could_name(root):
         return Certainty.NO
-    is_data = binding.role is Role.GLOBALS or (binding.variable is root and _is_loose(root))
+    is_data = binding.role is Role.GLOBALS or (
+        binding.declaration is binding.root and _is_loose(root)
+    )
     return reach.keeps(root, None if is_data else _path(binding, root))
 
 
@@ -123,7 +151,7 @@ def _is_loose(variable: Variable) -> bool:
 
 def _path(binding: Binding, root: Variable) -> Path:
     """The way from the global to the resource, read from the binding's name."""
-    if binding.variable is root:
+    if binding.declaration is binding.root:
         return ()
     steps = [int(index) if index else name for index, name in _STEP.findall(binding.name)]
     return tuple(steps[steps.index(root.name) + 1 :] if root.name in steps[:-1] else steps)

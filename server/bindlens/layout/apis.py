@@ -1,0 +1,98 @@
+"""What differs between graphics APIs, and between languages, for those who read a layout.
+
+Rules and editor features ask these tables, and never name a target or a language themselves.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from bindlens.invocation import Language, Target
+from bindlens.layout.model import Kind
+
+
+class Limit(NamedTuple):
+    most: int
+    name: str  # in the API's specification
+    by_device: bool = False  # `most` is what every device has, and many have more
+
+
+@dataclass(frozen=True, slots=True)
+class Api:
+    space_noun: str = "space"
+    has_registers: bool = False  # slots are written as `register(t0)`
+    has_register_spaces: bool = False  # and may be put in another space
+    has_root_signatures: bool = False
+    has_sets: bool = False  # slots are numbered bindings in sets, which all stages share
+    has_descriptor_types: bool = False  # the host describes each binding by a `Descriptor`
+    allows_aliases: bool = False  # several declarations may read one descriptor
+    runs_spirv: bool = False
+    links_by_location: bool = False
+    allows_shorter_inputs: bool = False  # an input may have fewer components than its output
+    sets: Limit | None = None
+    push_constant_bytes: Limit | None = None
+    uniform_buffer_bytes: Limit | None = None
+    structured_element_bytes: Limit | None = None
+    slots: Mapping[Kind, Limit] = field(default_factory=dict)
+
+
+def _slots(source: str, counts: Mapping[Kind, int]) -> dict[Kind, Limit]:
+    return {kind: Limit(most, source) for kind, most in counts.items()}
+
+
+_D3D_CONSTANT_BYTES = Limit(65536, "REQ_CONSTANT_BUFFER_ELEMENT_COUNT")
+_D3D_ELEMENT_BYTES = Limit(2048, "REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES")
+
+APIS = {
+    Target.D3D11: Api(
+        has_registers=True,
+        uniform_buffer_bytes=_D3D_CONSTANT_BYTES,
+        structured_element_bytes=_D3D_ELEMENT_BYTES,
+        slots=_slots("Resource Limits", {Kind.B: 14, Kind.T: 128, Kind.S: 16, Kind.U: 64}),
+    ),
+    Target.D3D12: Api(
+        has_registers=True,
+        has_register_spaces=True,
+        has_root_signatures=True,
+        uniform_buffer_bytes=_D3D_CONSTANT_BYTES,
+        structured_element_bytes=_D3D_ELEMENT_BYTES,
+    ),
+    Target.VULKAN: Api(
+        space_noun="set",
+        has_sets=True,
+        has_descriptor_types=True,
+        allows_aliases=True,
+        runs_spirv=True,
+        links_by_location=True,
+        allows_shorter_inputs=True,
+        sets=Limit(4, "maxBoundDescriptorSets", by_device=True),
+        push_constant_bytes=Limit(128, "maxPushConstantsSize", by_device=True),
+        uniform_buffer_bytes=Limit(16384, "maxUniformBufferRange", by_device=True),
+    ),
+    Target.METAL: Api(
+        slots=_slots("Feature Set Tables", {Kind.BUFFER: 31, Kind.TEXTURE: 128, Kind.SAMPLER: 16}),
+    ),
+    Target.WEBGPU: Api(
+        space_noun="group",
+        has_sets=True,
+        links_by_location=True,
+        sets=Limit(4, "maxBindGroups", by_device=True),
+        uniform_buffer_bytes=Limit(65536, "maxUniformBufferBindingSize", by_device=True),
+    ),
+}
+
+
+Spelling: TypeAlias = Literal["hlsl", "glsl"]
+
+
+class Dialect(NamedTuple):
+    spelling: Spelling  # of types, and the language of a code block
+    has_qualifiers: bool = False  # slots are written in `layout(...)`, not in `register(...)`
+    has_views: bool = True  # its users speak of SRVs and UAVs
+
+
+DIALECTS = {
+    Language.HLSL: Dialect("hlsl"),
+    Language.SLANG: Dialect("hlsl"),
+    Language.GLSL: Dialect("glsl", has_qualifiers=True, has_views=False),
+}

@@ -1,0 +1,61 @@
+"""What kind of resource a slot holds."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from bindlens.program.resources import ResourceClass, Special, Traits
+
+
+class ResourceType(NamedTuple):
+    name: str  # as a user would write it, with its array dimensions
+    element: str  # the same without them
+    traits: Traits | None = None  # None for a constant, or for a type that is not known
+    texel: str = ""  # "float", "int" or "uint", for a texture or a typed buffer
+    compares: bool = False  # a comparison or shadow sampler
+    is_generic: bool = False  # a type parameter that nothing has specialised
+
+
+class Descriptor(StrEnum):
+    """Vulkan's descriptor types."""
+
+    SAMPLER = "sampler"
+    COMBINED = "combined_image_sampler"
+    SAMPLED_IMAGE = "sampled_image"
+    STORAGE_IMAGE = "storage_image"
+    UNIFORM_TEXEL_BUFFER = "uniform_texel_buffer"
+    STORAGE_TEXEL_BUFFER = "storage_texel_buffer"
+    UNIFORM_BUFFER = "uniform_buffer"
+    STORAGE_BUFFER = "storage_buffer"
+    INPUT_ATTACHMENT = "input_attachment"
+    ACCELERATION_STRUCTURE = "acceleration_structure"
+    TENSOR = "tensor"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ")
+
+
+_SPECIAL_DESCRIPTORS = {
+    Special.ACCELERATION_STRUCTURE: Descriptor.ACCELERATION_STRUCTURE,
+    Special.SUBPASS_INPUT: Descriptor.INPUT_ATTACHMENT,
+    Special.ATOMIC_COUNTER: Descriptor.STORAGE_BUFFER,
+    Special.TENSOR: Descriptor.TENSOR,
+}
+
+
+def descriptor_of(traits: Traits) -> Descriptor | None:
+    """None for a resource whose uses choose its type."""
+    if traits.special:
+        return _SPECIAL_DESCRIPTORS.get(traits.special)
+    if traits.resource_class is ResourceClass.SAMPLER:
+        return Descriptor.SAMPLER
+    if traits.resource_class is ResourceClass.CBV:
+        return Descriptor.UNIFORM_BUFFER
+    if traits.raw or traits.row_layout:
+        return Descriptor.STORAGE_BUFFER
+    writable = traits.resource_class is ResourceClass.UAV
+    if traits.dimension is None:
+        return Descriptor.STORAGE_TEXEL_BUFFER if writable else Descriptor.UNIFORM_TEXEL_BUFFER
+    if writable:
+        return Descriptor.STORAGE_IMAGE
+    return Descriptor.COMBINED if traits.combined else Descriptor.SAMPLED_IMAGE
