@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -159,7 +160,8 @@ def test_a_broken_configuration_stops_the_check(write, bindlens):
 )
 def test_a_files_text_cannot_command_the_terminal(write, bindlens, line):
     code = b"Texture2D a : register(t0);\nTexture2D b : register(t0); // \x1b[2J \xe2\x80\xae \xe9"
-    Path("\x1b]0;title\x07.slang").write_bytes(code)
+    name = "\u202e" if os.name == "nt" else "\x1b]0;title\x07"  # Windows allows no control codes
+    Path(f"{name}.slang").write_bytes(code)
     out = bindlens(line).out
     assert "binding-overlap" in out
     assert out.replace("\n", "").isprintable()

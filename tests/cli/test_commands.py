@@ -6,6 +6,7 @@ from tomllib import loads
 import pytest
 
 from bindlens import __version__, checks
+from systems import needs_posix_names
 
 ENGINE = """
     //- shaders/d3d/lit.hlsl
@@ -43,6 +44,7 @@ def test_init_writes_down_the_guesses(write, bindlens):
     assert "guessed flags" not in bindlens("layout").out
 
 
+@needs_posix_names
 def test_init_can_name_a_file_whose_name_is_not_utf8(write, bindlens):
     Path("caf\udce9.hlsl").write_text("Texture2D t;")
     assert bindlens("init").status == 0

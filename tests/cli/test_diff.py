@@ -4,6 +4,8 @@ from textwrap import dedent
 
 import pytest
 
+from systems import needs_git
+
 SHADER = """#include "material.hlsli"
 float4 main() : SV_Target { return shade(); }
 """
@@ -166,6 +168,7 @@ def test_a_bad_revision(three_shaders, bindlens, revision):
     assert bindlens("diff", revision) == (2, "", message)
 
 
+@needs_git
 def test_no_repository(bindlens, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
     run = bindlens("diff")

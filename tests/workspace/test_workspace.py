@@ -8,6 +8,7 @@ from bindlens.invocation import Compiler, Target
 from bindlens.source.store import Disk
 from bindlens.workspace import Cancelled, Choice, Monitor, Workspace
 from fixture import slots
+from systems import needs_links
 
 TWO_SHADERS = """
     //- common.slangh
@@ -210,6 +211,7 @@ def test_a_search_passes_over_what_is_hidden_ignored_or_no_shader(project):
     assert list(map(files.name, files.workspace.shaders_in(str(files.root)))) == wanted
 
 
+@needs_links
 def test_links_are_followed_but_not_in_circles(tmp_path):
     root, outside = tmp_path / "root", tmp_path / "outside"
     for folder in (root, outside):

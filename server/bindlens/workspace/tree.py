@@ -104,7 +104,9 @@ def is_hidden(name: str) -> bool:
 
 def _leads_somewhere_new(folder: str, walked: list[str]) -> bool:
     """False for a link into, or to a folder above, what is walked anyway. That ends loops."""
-    if not os.path.islink(folder):
+    try:
+        os.readlink(folder)  # unlike `islink`, this also knows the junctions of Windows
+    except (OSError, ValueError):
         return True
     real = os.path.realpath(folder)
     if any(is_within(real, other) or is_within(other, real) for other in walked):

@@ -1,12 +1,16 @@
+import os
+
 import pytest
 
 from bindlens.compilers import parse_command
 from bindlens.invocation import CommandError, Entry, Stage, Target
 from fixture import offsets, slots
 
+ROOT = os.path.abspath("/project")
+
 
 def parse(command):
-    return parse_command(["slangc", *command.split()], "/project")
+    return parse_command(["slangc", *command.split()], ROOT)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +49,10 @@ def test_target(command, target):
         ("a.slang -entry f -specialize A , B", [Entry("f", specializations=("A", "B"))]),
         (
             "a.hlsl -entry f -stage vertex b.hlsl -entry g",
-            [Entry("f", Stage.VERTEX, "/project/a.hlsl"), Entry("g", None, "/project/b.hlsl")],
+            [
+                Entry("f", Stage.VERTEX, os.path.join(ROOT, "a.hlsl")),
+                Entry("g", None, os.path.join(ROOT, "b.hlsl")),
+            ],
         ),
     ],
 )
@@ -55,7 +62,7 @@ def test_entry_points(command, entries):
 
 def test_values_of_other_options_are_not_files():
     others = "-o x.spv -reflection-json x.json -Xdxc -Vd -Xlinker... a -Xgcc... b -X. c -X. -g"
-    assert parse(f"{others} a.slang -target spirv").files == ("/project/a.slang",)
+    assert parse(f"{others} a.slang -target spirv").files == (os.path.join(ROOT, "a.slang"),)
 
 
 def test_a_bare_define_is_empty():

@@ -63,7 +63,7 @@ def dxc_for_windows() -> Path:
 
 
 def windows_python() -> list[str]:
-    """The command that runs it. Its standard streams must be pipes or files, not a terminal."""
+    """The command that runs it. Its standard streams must be pipes or the null device."""
     program, prefix = _CACHE / "windows-python/python.exe", _CACHE / "wine"
     wine = ["env", f"WINEPREFIX={prefix}", "WINEDEBUG=-all", "LC_ALL=C.UTF-8"]
     # Wine would offer to download Mono and Gecko, add menu entries, and wait in its debugger.
