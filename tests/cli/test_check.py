@@ -141,11 +141,8 @@ def test_notes_are_shown_for_one_file_and_counted_for_a_folder(write, bindlens):
     write("//- a.slang\nTexture2D grids[COUNT];\nTexture2D sky;")
     assert "info[unknown-layout]" in bindlens("check a.slang").out
     assert "info[unknown-layout]" in bindlens("check --all").out
-    assert bindlens("check") == (
-        0,
-        "Checked 1 file: no errors or warnings. --all shows 1 further note.\n",
-        "",
-    )
+    run = bindlens("check")
+    assert "info[" not in run.out and run.out.endswith(" --all shows 1 further note.\n")
 
 
 def test_a_broken_configuration_stops_the_check(write, bindlens):

@@ -93,6 +93,14 @@ def _check(parser: argparse.ArgumentParser) -> None:
     _shaders(parser)
     _format(parser, "text", "concise", "json", "sarif", "github")
     parser.add_argument("--all", action="store_true", help="show infos and hints too")
+    parser.add_argument(
+        "--fail-on",
+        choices=("error", "warning", "unsure"),
+        default="warning",
+        help="the least that gives status 1; unsure includes skipped files (default: warning)",
+    )
+    parser.add_argument("--baseline", metavar="FILE", help="hide the findings that it lists")
+    parser.add_argument("--update-baseline", action="store_true", help="write that file")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--fix", action="store_true", help="apply the fixes that move no binding")
     add("--diff", action="store_true", help="print those fixes as a patch, and change nothing")

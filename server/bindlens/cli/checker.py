@@ -4,10 +4,12 @@ import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bindlens.cli.selection import Setup
+from bindlens.cli import unmodelled
+from bindlens.cli.selection import NO_SHADER, Setup
 from bindlens.cli.terminal import relative
 from bindlens.findings import Finding
 from bindlens.invocation import Invocation
+from bindlens.source.files import Files, Unreadable
 from bindlens.source.store import Store
 from bindlens.source.text import Text
 from bindlens.workspace import Report
@@ -22,6 +24,8 @@ class Checked(NamedTuple):
     own: frozenset[str]  # the shader and what it includes
     mistakes: tuple[Finding, ...]  # in the configuration
     checksums: Mapping[str, int]  # of the texts that its safe fixes were made for
+    doubts: frozenset[str]  # what its numbers depend on
+    skipped: str | None  # why it was not checked, if it was not
 
 
 class Checker:
@@ -45,6 +49,7 @@ class Checker:
         findings = findings_of(report)
         read = {*report.texts, *([report.path] if report.views else ())}
         own = {report.path}.union(*(view.analysis.texts for view in report.views))
+        layouts = (view.layout for view in report.views if view.command.checked)
         fixes = (fix for finding in findings for fix in finding.fixes if fix.safe)
         fixable = {edit.location.path for fix in fixes for edit in fix.edits}
         return Checked(
@@ -53,6 +58,8 @@ class Checker:
             frozenset(own),
             findings_of(self.workspace.configuration_report()),
             {path: checksum(report.texts[path]) for path in fixable},
+            frozenset(doubt.cause for layout in layouts for doubt in layout.doubts),
+            _why_skipped(report, self.workspace.files),
         )
 
 
@@ -69,6 +76,17 @@ def merged(results: Mapping[Task, Checked]) -> list[Finding]:
     mistakes = dict.fromkeys(mistake for one in results.values() for mistake in one.mistakes)
     outcomes = [Outcome(_facets(task), one.findings, one.own) for task, one in results.items()]
     return [*mistakes, *merge(outcomes)]
+
+
+def _why_skipped(report: Report, files: Files) -> str | None:
+    if not report.views:
+        failures = (finding.message for finding in findings_of(report))
+        return next(failures, None) or unmodelled.by_name(report.path) or NO_SHADER
+    try:
+        files.read(report.path)
+    except Unreadable as error:
+        return f"the file {error.reason}"
+    return unmodelled.by_report(report)
 
 
 def _facets(task: Task) -> tuple[str, ...]:

@@ -1,10 +1,9 @@
 """Findings for people: with excerpts, or one to a line."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Cell, Line, Styled, code, counted, some, width
+from bindlens.cli.terminal import Cell, Line, Styled, code, some, width
 from bindlens.findings import Finding, Location, Severity
 
 _STYLES = {
@@ -41,19 +40,6 @@ def concise(findings: Iterable[Finding], places: Places) -> Iterator[Line]:
 def sentence(finding: Finding) -> str:
     """The message, and where it holds."""
     return finding.message + (f" (for {_holders(finding)})" if finding.holds_for else "")
-
-
-def summary(findings: Sequence[Finding], hidden: int, files: int) -> str:
-    if not (files or findings):
-        return "Nothing to check: no shader was found."
-    counts = Counter(finding.severity for finding in findings)
-    told = ", ".join(counted(counts[level], level) for level in Severity if counts[level])
-    fixable = sum(any(fix.safe for fix in finding.fixes) for finding in findings)
-    return (
-        f"Checked {counted(files, 'file')}: {told or 'no errors or warnings'}."
-        + (f" --fix can fix {fixable}." if fixable else "")
-        + (f" --all shows {counted(hidden, 'further note')}." if hidden else "")
-    )
 
 
 def _holders(finding: Finding) -> str:

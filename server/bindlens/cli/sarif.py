@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -21,14 +21,14 @@ _ROOT = "SRCROOT"
 _DESCRIPTION_CHARACTERS = 1000  # Code scanning takes no more.
 
 
-def log(findings: Sequence[Finding], places: Places) -> Record:
+def log(findings: Sequence[Finding], fingerprints: Mapping[Finding, str], places: Places) -> Record:
     rules = sorted({finding.rule for finding in findings})
     driver = {"name": "bindlens", "version": __version__, "rules": list(map(_rule, rules))}
     run = {
         "tool": {"driver": driver},
         "originalUriBaseIds": {_ROOT: {"uri": Path(places.base).as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, places) for finding in findings],
+        "results": [_result(finding, fingerprints[finding], places) for finding in findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -45,11 +45,12 @@ def _rule(name: str) -> Record:
     }
 
 
-def _result(finding: Finding, places: Places) -> Record:
+def _result(finding: Finding, fingerprint: str, places: Places) -> Record:
     return {
         "ruleId": finding.rule,
         "level": _LEVELS.get(finding.severity, "note"),
         "message": _message(sentence(finding)),
+        "partialFingerprints": {"bindlens/v1": fingerprint},
         "locations": [_location(places.region(finding.location))],
         "relatedLocations": [
             {"id": at, "message": _message(note), **_location(places.region(location))}

@@ -48,7 +48,7 @@ def harmless(text: str) -> str:
 def show(lines: Iterable[Line]) -> None:
     styled = [_harmless_line(line) for line in lines]
     if not (wants_colour() and any(cell.style for line in styled for cell in line)):
-        write("".join("".join(cell.text for cell in line).rstrip() + "\n" for line in styled))
+        write("".join(plain(line).rstrip() + "\n" for line in styled))
         return
     from rich.segment import Segment, Segments
     from rich.style import Style
@@ -56,6 +56,10 @@ def show(lines: Iterable[Line]) -> None:
     cells = (cell for line in styled for cell in (*line, Styled("\n", "")))
     segments = [Segment(text, Style.parse(style) if style else None) for text, style in cells]
     show_rich(Segments(segments), soft_wrap=True)
+
+
+def plain(line: Line) -> str:
+    return "".join(cell if isinstance(cell, str) else cell.text for cell in line)
 
 
 def show_rich(renderable: "RenderableType", *, soft_wrap: bool = False) -> None:
@@ -196,7 +200,7 @@ def _styled(cell: Cell) -> Styled:
 def _harmless_line(line: Line) -> list[Styled]:
     """GitHub Actions also obeys a line that starts with `::`, however it is indented."""
     cells = list(map(_styled, line))
-    if "".join(cell.text for cell in cells).lstrip().startswith("::"):
+    if plain(cells).lstrip().startswith("::"):
         at = next(at for at, cell in enumerate(cells) if ":" in cell.text)
         cells[at] = cells[at]._replace(text=cells[at].text.replace(":", _REPLACEMENT, 1))
     return cells

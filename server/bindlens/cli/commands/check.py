@@ -2,38 +2,41 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from bindlens.cli import findings_text, parallel, selection
+from bindlens.cli import coverage, parallel, selection, unmodelled
+from bindlens.cli.check_output import Result, print_result
 from bindlens.cli.checker import Checked, Checker, Task, merged
 from bindlens.cli.places import Places, repository_top
-from bindlens.cli.terminal import Failure, complain, relative, show, show_json, write
+from bindlens.cli.terminal import Failure, complain, relative
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import Invocation
-from bindlens.source.files import Files
+from bindlens.workspace.tree import is_within
 
-_FAILING = (Severity.ERROR, Severity.WARNING)
-_NO_FIXES = "nothing was fixed"
+if TYPE_CHECKING:
+    from bindlens.cli.baseline import Baseline
 
 
 class _Run(NamedTuple):
+    checker: Checker
     results: dict[Task, Checked]
-    files: int  # how many of the selected files were read
+    selected: set[str]
+    passed_over: dict[str, str]  # the files and folders that a search did not take, and why
     failures: list[str]  # what was asked for and could not be done
 
 
 def run(options: Namespace) -> int:
-    checker = Checker(selection.setup(options))
-    rows = selection.runs(options)
+    top = repository_top(next(iter(options.paths), os.curdir))
+    baseline = _baseline(options, top)
+    checker, rows = Checker(selection.setup(options)), selection.runs(options)
     done = _check_files(options, checker) if rows is None else _check_runs(rows, options, checker)
     for failure in done.failures:
         complain(failure)
-    findings, could_run = merged(done.results), not done.failures
     if options.fix or options.diff:
         from bindlens.cli import fixing
 
-        _require_complete(findings, done, checker)
+        _require_complete(done, "nothing was fixed")
         fixer = fixing.Fixer(checker, done.results, selection.named(options, rows))
         drafts = fixer.run()
         for path, reason in sorted(fixer.left_alone.items()):
@@ -42,28 +45,36 @@ def run(options: Namespace) -> int:
             fixing.print_patch(drafts)
             return 1 if drafts else 0
         fixing.save(drafts)
-        checker, findings = fixer.checker, merged(fixer.results)
-    _print(findings, done.files, options, checker.workspace.files)
-    if not could_run or any(map(_stopped_the_check, findings)):
+        done = done._replace(checker=fixer.checker, results=fixer.results)
+    result = _result(done, options, baseline, top)
+    files = done.checker.workspace.files
+    print_result(result, options, Places(files), Places(files, top))
+    if done.failures or any(map(_stopped_the_check, result.findings)):
         return 2
-    return 1 if any(finding.severity in _FAILING for finding in findings) else 0
+    return 1 if _fails(result, options.fail_on) else 0
 
 
 def _check_files(options: Namespace, checker: Checker) -> _Run:
-    paths = selection.files(options, checker.workspace)
-    failures = [
-        f"{relative(folder)}: {selection.UNLISTED}"
-        for folder in selection.unlisted_folders(checker.workspace)
-    ]
+    workspace = checker.workspace
+    paths = selection.files(options, workspace)
+    unlisted = dict.fromkeys(selection.unlisted_folders(workspace), selection.UNLISTED)
     results: dict[Task, Checked] = {}
-    results.update(parallel.run_on_files("Checking", checker, paths, checker.workspace).items())
+    results.update(parallel.run_on_files("Checking", checker, paths, workspace).items())
     read = {path for result in results.values() for path in result.read}
-    failures += (
-        f"{relative(path)}: {selection.NO_SHADER}"
+    strays = {
+        path: results[path].skipped
         for path in map(os.path.abspath, options.paths)
         if path in results and path not in read and not results[path].findings
-    )
-    return _Run(results, len(read.intersection(paths)), failures)
+    }
+    failures = [f"{relative(path)}: {reason}" for path, reason in (unlisted | strays).items()]
+    foreign = {
+        path: reason
+        for folder in filter(os.path.isdir, selection.named(options, None))
+        for path in workspace.files_in(folder)
+        if (reason := unmodelled.by_name(path))
+        if path not in results and path not in read and not workspace.is_excluded(path)
+    }
+    return _Run(checker, results, set(paths), unlisted | foreign, failures)
 
 
 def _check_runs(rows: Sequence[selection.Row], options: Namespace, checker: Checker) -> _Run:
@@ -75,16 +86,66 @@ def _check_runs(rows: Sequence[selection.Row], options: Namespace, checker: Chec
     invocations = [row.result for row in rows if isinstance(row.result, Invocation)]
     results: dict[Task, Checked] = {}
     results.update(parallel.run("Checking", checker, invocations).items())
-    return _Run(results, len({file for one in invocations for file in one.files}), failures)
+    return _Run(checker, results, {file for one in invocations for file in one.files}, {}, failures)
 
 
-def _require_complete(findings: Sequence[Finding], done: _Run, checker: Checker) -> None:
-    """No fix can be proved safe without all the shaders and their true command lines."""
-    for finding in filter(_stopped_the_check, findings):
-        place = Places(checker.workspace.files).region(finding.location)
-        raise Failure(f"{place}: {finding.message}; {_NO_FIXES}")
+def _baseline(options: Namespace, top: str) -> "Baseline | None":
+    if options.update_baseline and (options.baseline is None or options.diff):
+        raise Failure("--update-baseline needs --baseline FILE, and does not go with --diff")
+    if options.baseline is None:
+        return None
+    from bindlens.cli.baseline import Baseline
+
+    return Baseline(options.baseline, top, may_be_new=options.update_baseline)
+
+
+def _result(done: _Run, options: Namespace, baseline: "Baseline | None", top: str) -> Result:
+    """Apply the baseline, after updating it if that was asked for."""
+    findings = merged(done.results)
+    extent = coverage.measure(done.results, done.selected, done.passed_over)
+    if baseline is None and options.format not in ("json", "sarif"):
+        return Result(findings, {}, extent)
+    from bindlens.cli.fingerprints import fingerprints
+
+    places = Places(done.checker.workspace.files, baseline.root if baseline else top)
+    found = fingerprints(findings, places)
+    if baseline is None:
+        return Result(findings, found, extent)
+    covers = _selection_test(done, options)
+    if options.update_baseline:
+        _require_complete(done, "the baseline was not updated")
+        complain(baseline.update(found, covers, places))
+    new = [finding for finding in findings if not baseline.hides(finding, found[finding])]
+    outdated = baseline.outdated(found, covers)
+    return Result(new, found, extent, len(findings) - len(new), len(outdated))
+
+
+def _selection_test(done: _Run, options: Namespace) -> Callable[[str], bool]:
+    """Tells whether this check would find all the findings of a file.
+
+    That does not hold for a header that was only included, since it may have other includers.
+    """
+    files, folders = set(done.selected), []
+    if options.compile_commands:
+        files.update(*(result.own for result in done.results.values()))
+    elif options.command_line is None:
+        folders = list(map(os.path.realpath, filter(os.path.isdir, selection.named(options, None))))
+    real_files = set(map(os.path.realpath, files))
+
+    def covers(path: str) -> bool:
+        real = os.path.realpath(path)
+        return real in real_files or any(is_within(real, folder) for folder in folders)
+
+    return covers
+
+
+def _require_complete(done: _Run, consequence: str) -> None:
+    """Refuse to write anything unless all shaders were checked, with their true command lines."""
+    for finding in filter(_stopped_the_check, merged(done.results)):
+        place = Places(done.checker.workspace.files).region(finding.location)
+        raise Failure(f"{place}: {finding.message}; {consequence}")
     if done.failures:
-        raise Failure(_NO_FIXES)
+        raise Failure(consequence)
 
 
 def _stopped_the_check(finding: Finding) -> bool:
@@ -92,31 +153,9 @@ def _stopped_the_check(finding: Finding) -> bool:
     return is_broken or finding.rule == "internal-error"
 
 
-def _print(findings: Sequence[Finding], count: int, options: Namespace, files: Files) -> None:
-    levels = _shown_levels(options)
-    shown = [finding for finding in findings if finding.severity in levels]
-    places = Places(files)
-    if options.format in ("text", "concise"):
-        style = findings_text.excerpts if options.format == "text" else findings_text.concise
-        show(style(shown, places))
-        show([[findings_text.summary(shown, len(findings) - len(shown), count)]])
-        return
-    from bindlens.cli import findings_data, sarif
-
-    if options.format == "json":
-        records = [findings_data.finding_record(finding, places) for finding in findings]
-        show_json({"version": 1, "findings": records})
-        return
-    places = Places(files, repository_top(next(iter(options.paths), os.curdir)))
-    if options.format == "github":
-        write("".join(findings_data.github(shown, places)))
-    else:
-        show_json(sarif.log(shown, places))
-
-
-def _shown_levels(options: Namespace) -> Sequence[Severity]:
-    """Infos say why a number is in doubt. They help with one shader, but a folder has too many."""
-    if options.all:
-        return list(Severity)
-    one_file = len(options.paths) == 1 and not os.path.isdir(options.paths[0])
-    return (*_FAILING, Severity.INFO) if one_file or options.command_line else _FAILING
+def _fails(result: Result, level: str) -> bool:
+    failing = {Severity.ERROR} if level == "error" else {Severity.ERROR, Severity.WARNING}
+    has_gaps = bool(result.coverage.unsure or result.coverage.skipped)
+    return any(one.severity in failing for one in result.findings) or (
+        level == "unsure" and has_gaps
+    )
