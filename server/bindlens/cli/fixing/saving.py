@@ -46,7 +46,10 @@ def _save(path: str, draft: Draft) -> None:
 
 
 def _back_up(path: str, content: bytes) -> str:
-    descriptor, backup = tempfile.mkstemp(".orig", "bindlens-", os.path.dirname(path))
+    try:
+        descriptor, backup = tempfile.mkstemp(".orig", "bindlens-", os.path.dirname(path))
+    except OSError as error:
+        raise OSError(error.errno, f"its folder takes no backup ({error.strerror})") from None
     try:
         with open(descriptor, "wb") as file:
             file.write(content)
