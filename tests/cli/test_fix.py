@@ -51,6 +51,13 @@ def test_nothing_is_fixed_while_the_configuration_is_broken(write, bindlens, opt
     assert "bindlens.toml:2" in run.err
 
 
+def test_nor_while_one_of_its_command_lines_is(write, bindlens):
+    write('//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*"]\ncommands = ["dxc -T"]')
+    Path("a.slang").write_bytes(BROKEN)
+    assert (bindlens("check").status, bindlens("check --fix").status) == (1, 2)
+    assert Path("a.slang").read_bytes() == BROKEN
+
+
 def test_a_fix_that_moves_a_binding_is_left_to_the_user(write, bindlens):
     write("//- a.slang\nTexture2D a : register(t0);\nTexture2D b : register(t0);")
     before = Path("a.slang").read_bytes()

@@ -49,6 +49,7 @@ FAULTS = {
     "malformed": ("a.hlsl", GOOD, f"#if (\n#endif\n{GOOD}", "#if"),
     "OpenGL": ("a.frag", VULKAN, OPENGL, "OpenGL"),
     "configuration": ("bindlens.toml", TOML, f"{TOML}broken =\n", "line 5"),
+    "command line": ("bindlens.toml", TOML, TOML.replace(" ps_6_0", ""), "line 4"),
 }
 
 

@@ -23,6 +23,7 @@ class Checked(NamedTuple):
     read: frozenset[str]  # every file, also those that only other stages of its pipelines read
     own: frozenset[str]  # the shader and what it includes
     mistakes: tuple[Finding, ...]  # in the configuration
+    has_every_command: bool  # False if a mistake there has cost a command line
     checksums: Mapping[str, int]  # of the texts that its safe fixes were made for
     doubts: frozenset[str]  # what its numbers depend on
     skipped: str | None  # why it was not checked, if it was not
@@ -52,11 +53,13 @@ class Checker:
         layouts = (view.layout for view in report.views if view.command.checked)
         fixes = (fix for finding in findings for fix in finding.fixes if fix.safe)
         fixable = {edit.location.path for fix in fixes for edit in fix.edits}
+        configuration = self.workspace.configuration_report()
         return Checked(
             findings,
             frozenset(read),
             frozenset(own),
-            findings_of(self.workspace.configuration_report()),
+            findings_of(configuration),
+            configuration.complete,
             {path: checksum(report.texts[path]) for path in fixable},
             frozenset(doubt.cause for layout in layouts for doubt in layout.doubts),
             _why_skipped(report, self.workspace.files),

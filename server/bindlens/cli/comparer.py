@@ -184,12 +184,14 @@ class Comparer:
         return self._edits[path]
 
     def _broken_configuration(self) -> Iterator[NotCompared]:
-        """An error in bindlens.toml, or a mistake in another tool's file that has changed."""
+        """The mistakes that cost bindlens.toml some flags, and those in other changed files."""
         for side, _, workspace in (self._old, self._new):
-            for mistake in findings_of(workspace.configuration_report()):
+            report = workspace.configuration_report()
+            grave = [Severity.ERROR] if report.complete else [Severity.ERROR, Severity.WARNING]
+            for mistake in findings_of(report):
                 path = mistake.location.path
-                is_foreign = os.path.basename(path) != PROJECT_FILE
-                if mistake.severity is Severity.ERROR or (is_foreign and self._is_edited(path)):
+                is_ours = os.path.basename(path) == PROJECT_FILE
+                if mistake.severity in grave if is_ours else self._is_edited(path):
                     line = Places(workspace.files).region(mistake.location).line
                     yield NotCompared(path, side, f"line {line}: {mistake.message}")
 

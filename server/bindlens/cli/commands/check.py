@@ -144,6 +144,8 @@ def _require_complete(done: _Run, consequence: str) -> None:
     for finding in filter(_stopped_the_check, merged(done.results)):
         place = Places(done.checker.workspace.files).region(finding.location)
         raise Failure(f"{place}: {finding.message}; {consequence}")
+    if not all(result.has_every_command for result in done.results.values()):
+        raise Failure(f"a command line in bindlens.toml cannot be read; {consequence}")
     if done.failures:
         raise Failure(consequence)
 
