@@ -15,10 +15,10 @@ from bindlens.cli.checker import Checker
 from bindlens.cli.fixing import saving
 from bindlens.findings import Edit, Finding, Fix, Location, Severity
 from bindlens.source.files import Files
+from systems import needs_links
 
 BROKEN = b"// caf\xe9\r\nTexture2D a : register(T1);\r\nTexture2D b : register(T2);"
 FIXED = b"// caf\xe9\r\nTexture2D a : register(t1);\r\nTexture2D b : register(t2);"
-posix = pytest.mark.skipif(os.name != "posix", reason="needs links, owners or any file name")
 
 
 @pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
@@ -34,7 +34,7 @@ def test_a_fix_changes_nothing_else(bindlens, mark):
     assert os.listdir() == ["a.slang"]
 
 
-@posix
+@needs_links
 def test_a_link_stays_a_link(bindlens):
     Path("real.txt").write_bytes(BROKEN)
     Path("a.slang").symlink_to("real.txt")
@@ -132,7 +132,7 @@ def test_only_the_projects_own_files_are_fixed(write, bindlens, monkeypatch, hea
     assert file.read_bytes() == FIXED
 
 
-@posix
+@needs_links
 def test_a_link_does_not_lead_a_fix_out_of_the_project(write, bindlens, monkeypatch):
     write("//- game/.git\n//- sdk/a.slang")
     outside = Path("sdk/a.slang").absolute()
@@ -144,7 +144,7 @@ def test_a_link_does_not_lead_a_fix_out_of_the_project(write, bindlens, monkeypa
     assert outside.read_bytes() == BROKEN
 
 
-@posix
+@needs_links
 @pytest.mark.parametrize(("link", "names"), [(os.symlink, ["real"]), (os.link, ["a", "real"])])
 def test_a_file_and_a_link_to_it_stay_one_file(bindlens, link, names):
     Path("real.slang").write_bytes(BROKEN)

@@ -7,6 +7,7 @@ from textwrap import dedent
 import pytest
 
 from bindlens import compilers, limits
+from systems import needs_links
 
 MAIN = "float4 main() : SV_Target { return a.Load(0); }\n"
 AT = "Texture2D a : register(t{});\n".format
@@ -148,7 +149,7 @@ def test_an_unreadable_file_may_have_been_renamed(diff, old, new, named):
     assert diff({"a.hlsl": GOOD.encode(old)}, after) == (2, [named])
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+@needs_links
 def test_a_shader_that_is_now_a_broken_link(diff):
     os.symlink("real.txt", "a.hlsl")
     assert diff({"real.txt": GOOD}, {"real.txt": None}) == (2, [("a.hlsl", "after")])

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from bindlens.cli import parallel
+from systems import needs_process_pool
 
 START_METHODS = pytest.mark.parametrize(
     "method", ["fork", "spawn"] if sys.platform == "linux" else ["spawn"]
@@ -33,6 +34,7 @@ if __name__ == "__main__":
 """
 
 
+@needs_process_pool
 @START_METHODS
 def test_workers_give_the_same_findings_and_fixes(write, method):
     shader = '//- s{0}.slang\n#include "h.slangh"\nTexture2D t : register(T{0});\n'
@@ -48,6 +50,7 @@ def test_workers_give_the_same_findings_and_fixes(write, method):
     assert "Checked 9 files" in shared and "`u0`" in shared and shared.count("+++") == 8
 
 
+@needs_process_pool
 @START_METHODS
 def test_workers_end_when_their_parent_is_killed(write, method):
     Path("endless.py").write_text(EAGER.format(cores=2, method=method, files=99) + ENDLESS)

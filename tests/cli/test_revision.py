@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from systems import needs_links
+
 AT = "Texture2D a : register(t{});\n".format
 MAIN = '[shader("compute")] void main() {}\n'
-posix = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
 
 
 def shader(header):
@@ -64,7 +65,7 @@ def remake(path, kind):
         os.symlink(os.path.relpath(target, Path(path).parent), path)
 
 
-@posix
+@needs_links
 @pytest.mark.parametrize("path", ["inc", "inc/h.slangh"])
 @pytest.mark.parametrize(("old", "new"), [("v1", "v2"), ("copy v1", "v2"), ("v1", "copy v2")])
 def test_a_link_leads_where_it_led_then(commit, write, bindlens, path, old, new):
@@ -78,7 +79,7 @@ def test_a_link_leads_where_it_led_then(commit, write, bindlens, path, old, new)
     assert values(bindlens("diff HEAD~ --format json")) == [("t1", "t2")]
 
 
-@posix
+@needs_links
 def test_a_chain_of_links_to_a_file_that_is_gone(commit, write, git, bindlens):
     write(f"//- old/h.slangh\n{AT(1)}//- new/h.slangh\n// Rewritten.\n{AT(2)}{shader('h.slangh')}")
     os.symlink("current/h.slangh", "h.slangh")
@@ -89,7 +90,7 @@ def test_a_chain_of_links_to_a_file_that_is_gone(commit, write, git, bindlens):
     assert values(bindlens("diff --format json")) == [("t1", "t2")]
 
 
-@posix
+@needs_links
 def test_a_link_that_led_in_a_circle(commit, write, bindlens):
     os.symlink("h.slangh", "h.slangh")
     commit(shader("h.slangh"))

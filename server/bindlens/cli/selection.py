@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bindlens import compilers
 from bindlens.cli.terminal import Failure, relative
 from bindlens.invocation import CommandError, Invocation, Target
-from bindlens.source.store import Store
+from bindlens.source.store import Store, as_stored
 from bindlens.source.text import Text
 from bindlens.workspace import Settings, Workspace
 from bindlens.workspace.configuration import compile_commands
@@ -32,12 +32,17 @@ class Setup(NamedTuple):
         return workspace
 
 
+def absolute(path: str) -> str:
+    """A path that the user typed, in the letter case that the disk has."""
+    return as_stored(os.path.abspath(path))
+
+
 def setup(options: Namespace) -> Setup:
     named = [path for path in getattr(options, "paths", ()) if os.path.isdir(path)]
-    folders = [os.path.abspath(folder) for folder in (os.curdir, *named)]
+    folders = [absolute(folder) for folder in (os.curdir, *named)]
     settings = Settings(
         defines=tuple(options.defines),
-        include_paths=tuple(map(os.path.abspath, options.include_paths)),
+        include_paths=tuple(map(absolute, options.include_paths)),
         targets=tuple(map(Target, options.targets)),
         overrides=True,
     )
@@ -57,14 +62,14 @@ def runs(options: Namespace) -> list[Row] | None:
         raise Failure("--variant and --includer choose among a file's commands; give a path")
     if options.command_line is not None:
         return [Row(_invocation(options.command_line), for_shader=True)]
-    return _database(os.path.abspath(options.compile_commands))
+    return _database(absolute(options.compile_commands))
 
 
 def files(options: Namespace, workspace: Workspace) -> list[str]:
     """The files that were named, and the shaders in the folders that were."""
     found: list[str] = []
     for written in options.paths or [os.curdir]:
-        path = os.path.abspath(written)
+        path = absolute(written)
         if not os.path.exists(path):
             raise Failure(f"`{written}` was not found")
         found += sorted(workspace.shaders_in(path)) if os.path.isdir(path) else [path]
@@ -80,12 +85,12 @@ def named(options: Namespace, rows: list[Row] | None) -> list[str]:
     """The files and folders that the command line itself names."""
     if rows and options.command_line and isinstance(invocation := rows[0].result, Invocation):
         return list(invocation.files)
-    return [os.path.abspath(path) for path in options.paths or [os.curdir]]
+    return [absolute(path) for path in options.paths or [os.curdir]]
 
 
 def _invocation(arguments: list[str]) -> Invocation:
     try:
-        invocation = compilers.parse_command(arguments, os.getcwd())
+        invocation = compilers.parse_command(arguments, absolute(os.curdir))
     except CommandError as error:
         raise Failure(str(error)) from None
     for path in invocation.files:

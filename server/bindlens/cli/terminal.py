@@ -163,7 +163,9 @@ def width(text: str) -> int:
 
 def relative(path: str) -> str:
     """From the current folder, if the file is below it."""
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+    prefix = os.path.join(os.getcwd(), "")
+    is_below = os.path.normcase(path).startswith(os.path.normcase(prefix))
+    return path[len(prefix) :] if is_below else path
 
 
 def counted(number: int, noun: str) -> str:

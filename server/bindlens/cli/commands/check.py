@@ -63,7 +63,7 @@ def _check_files(options: Namespace, checker: Checker) -> _Run:
     read = {path for result in results.values() for path in result.read}
     strays = {
         path: results[path].skipped
-        for path in map(os.path.abspath, options.paths)
+        for path in map(selection.absolute, options.paths)
         if path in results and path not in read and not results[path].findings
     }
     failures = [f"{relative(path)}: {reason}" for path, reason in (unlisted | strays).items()]

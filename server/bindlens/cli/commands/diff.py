@@ -10,7 +10,7 @@ from bindlens.cli.terminal import Failure, relative, show, show_json, some
 
 
 def run(options: Namespace) -> int:
-    folder, name = os.getcwd(), options.revision
+    folder, name = selection.absolute(os.curdir), options.revision
     comparer = Comparer(selection.setup(options), Revision(name, folder))
     shaders, passed_over = comparer.search(folder)
     results = parallel.run_on_files("Comparing", comparer, shaders, comparer.workspace)

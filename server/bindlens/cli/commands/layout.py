@@ -1,6 +1,5 @@
 """`bindlens layout`."""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -42,9 +41,9 @@ def run(options: Namespace) -> int:
 
 def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
     """A report for each named file, and for each shader (but no header) in a named folder."""
-    includer = options.includer and os.path.abspath(options.includer)
+    includer = options.includer and selection.absolute(options.includer)
     target = Target(options.targets[0]) if options.targets else None
-    named = set(map(os.path.abspath, options.paths))
+    named = set(map(selection.absolute, options.paths))
     if not (paths := selection.files(options, workspace)):
         raise Failure("no shader was found")
     for path in paths:
