@@ -108,6 +108,14 @@ def test_an_update_drops_what_is_fixed_and_keeps_what_was_not_checked(write, bin
     assert [one["file"] for one in known()] == ["b/other.slang"]
 
 
+def test_a_baseline_that_users_have_committed_keeps_working(write, bindlens):
+    write(f"//- src/old.slang\n{A}{B}")
+    entry = {"file": "src/old.slang", "rule": "binding-overlap", "severity": "warning"}
+    entry["fingerprint"] = "dc162b7d5c4423e0:1"
+    Path("known.json").write_text(json.dumps({"version": 1, "root": ".", "findings": [entry]}))
+    assert bindlens(CHECK).status == 0
+
+
 def test_moving_code_does_not_change_the_file(adopted, write, bindlens):
     before = Path("known.json").read_bytes()
     write(f"//- src/old.slang\n// Moved.\n{A}{B}")

@@ -58,6 +58,22 @@ def test_nor_while_one_of_its_command_lines_is(write, bindlens):
     assert Path("a.slang").read_bytes() == BROKEN
 
 
+@pytest.mark.parametrize(
+    ("name", "declaration"),
+    [
+        ("a.hlsl", "cbuffer Tone { float gain = 1.5; };"),
+        ("a.fx", 'uniform float gain < string UIName = "Gain"; > = 1.5;'),
+        ("a.slang", "uniform float gain = 1.5;"),
+    ],
+)
+def test_a_default_value_is_never_deleted(bindlens, name, declaration):
+    """C++ that shares the header, or an effect runtime, may read it."""
+    code = f"{declaration}\nfloat4 main() : SV_Target {{ return gain; }}\n"
+    Path(name).write_text(code)
+    assert "ignored-initializer" in bindlens("check --fix --all").out
+    assert Path(name).read_text() == code
+
+
 def test_a_fix_that_moves_a_binding_is_left_to_the_user(write, bindlens):
     write("//- a.slang\nTexture2D a : register(t0);\nTexture2D b : register(t0);")
     before = Path("a.slang").read_bytes()

@@ -22,7 +22,8 @@ def fingerprints(findings: Iterable[Finding], places: Places) -> dict[Finding, s
     for finding in findings:
         path, start, end = finding.location
         marked = "".join(places.text(path).content[start:end].split())
-        identity = [finding.rule, portable_name(path, places), sorted(finding.about), marked]
+        names = sorted({*finding.about})  # Two declarations that clash may change places.
+        identity = [finding.rule, portable_name(path, places), names, marked]
         digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:_DIGITS]
         seen[digest] += 1
         named[finding] = f"{digest}:{seen[digest]}"
