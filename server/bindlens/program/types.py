@@ -223,7 +223,7 @@ def flattened_size(type_: Type | int | None) -> FlattenedSize:
     if isinstance(type_, Array | Block | Resource):
         members, depth, resources = flattened_size(type_.element)
         if isinstance(type_, Array):
-            resources *= type_.length if isinstance(type_.length, int) else 1
+            resources *= max(type_.length, 1) if isinstance(type_.length, int) else 1
         else:
             resources += 1
         return FlattenedSize(members, depth, resources)

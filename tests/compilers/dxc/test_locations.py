@@ -74,3 +74,12 @@ def test_a_struct_numbers_its_semantic_on():
 def test_packed_signatures_are_unknown():
     text = "struct V { float a : A; float b : B; }; V main() { return (V)0; }"
     assert not layout(shader("vs_6_0 -pack-optimized", text)).certain
+
+
+@pytest.mark.parametrize("options", ["", "-spirv"])
+def test_an_input_that_is_not_understood_is_a_doubt(options):
+    assert not layout(f"""
+        //- a.hlsl: dxc -T ps_6_0 {options}
+        struct Input {{ [[vk::location(0]] float2 uv : UV; }};
+        float4 main(Input input) : SV_Target {{ return 0; }}
+    """).certain

@@ -1,6 +1,6 @@
 """What the two allocators share: the layout under way, and facts that hold for either target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
@@ -14,7 +14,7 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Binding, Buffer, Fact, Kind, Reason, Role
+from bindlens.layout.model import Binding, Buffer, Fact, Kind, Reason, Role, Varying
 from bindlens.layout.packing import (
     round_up,
 )
@@ -62,6 +62,12 @@ class Allocator:
             self._doubts.add(doubt)
             self.layout.doubts.append(doubt)
         return doubt
+
+    def add_varyings(self, varyings: Iterable[Varying]) -> None:
+        for varying in varyings:
+            self.layout.varyings.append(varying)
+            if varying.doubt:
+                self.doubt(varying.doubt)
 
     def registers(self, variable: Variable) -> Sequence[Slot]:
         """Also notes what is wrong with them."""

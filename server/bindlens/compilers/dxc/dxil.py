@@ -38,7 +38,7 @@ from bindlens.program.usage.sources import holds_resources
 class DxilAllocator(Allocator):
     def __init__(self, invocation: Invocation, program: Program) -> None:
         options = options_of(invocation)
-        self._rows, structured = packers(options.sixteen_bit, options.order)
+        self._rows, structured = packers(program.caches, options.sixteen_bit, options.order)
         super().__init__(invocation, program, self._rows, structured)
         self._claims: list[Claim] = []
         self._buffers: list[NumberedBuffer] = []
@@ -68,7 +68,7 @@ class DxilAllocator(Allocator):
         nested.place_written(layout.bindings)
         assign(self, self._claims)
         for entry in self.program.entry_points:
-            layout.varyings += [port.varying for port in interface(self.program, entry)]
+            self.add_varyings(port.varying for port in interface(self.program, entry))
         if not self.options.library and "-Vd" not in self.options.flags:
             layout.facts.append(facts.Validated())
         return self.analysis()

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 
+from bindlens.caches import cached
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.findings import Doubt
 from bindlens.layout.packing import (
@@ -109,7 +109,7 @@ def _is_narrow(type_: Type) -> bool:
     return isinstance(scalar, Scalar) and scalar.name.startswith("min")
 
 
-@cache
+@cached(16)
 def packers(sixteen_bit: bool, order: Order) -> tuple[RowPacker, DxcPacker]:
     """For constant buffers, and for structured buffers."""
     sizes = scalar_sizes(sixteen_bit)

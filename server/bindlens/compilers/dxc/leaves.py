@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.limits import FLATTENED_MEMBERS
 from bindlens.program.types import (
     Array,
     Block,
@@ -32,20 +31,9 @@ def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[L
 
     Without `split_arrays`, an array of resources is one leaf.
     """
-    if _size(variable.type) > FLATTENED_MEMBERS:
-        return [], Doubt(DoubtKind.NOT_EVALUATED, name, variable.span, "holds too many resources")
     found = list(_walk(variable, variable.type, name, split_arrays))
     doubts = [each for each in found if isinstance(each, Doubt)]
     return [each for each in found if isinstance(each, Leaf)], doubts[0] if doubts else None
-
-
-def _size(type_: Type) -> int:
-    """How many parts `_walk` visits at most."""
-    if not holds_resources(type_):
-        return 1
-    if isinstance(type_, Array):
-        return _size(type_.element) * (type_.length if isinstance(type_.length, int) else 1)
-    return sum(_size(field.type) for field in all_fields(type_)) if isinstance(type_, Struct) else 1
 
 
 def _walk(variable: Variable, type_: Type, name: str, split: bool) -> Iterator[Leaf | Doubt]:

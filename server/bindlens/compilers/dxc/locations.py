@@ -35,7 +35,7 @@ _ORDINARY_PER_PATCH = ("SV_POSITION", "SV_CLIPDISTANCE", "SV_CULLDISTANCE")
 
 def locate(allocator: Allocator, entry: EntryPoint) -> None:
     ports = interface(allocator.program, entry)
-    allocator.layout.varyings += [port.varying for port in ports]
+    allocator.add_varyings(port.varying for port in ports)
     for direction in Direction:
         located = [p for p in ports if p.varying.direction is direction and _takes_location(p)]
         _Side(allocator, entry.stage, direction).place(located)

@@ -62,7 +62,7 @@ _HEAP_FLAGS = {HEAPS[0]: "resource-heap", HEAPS[1]: "sampler-heap", COUNTER_HEAP
 
 class SpirvAllocator(Allocator):
     def __init__(self, invocation: Invocation, program: Program) -> None:
-        self._uniform, self._storage = packers(options_of(invocation))
+        self._uniform, self._storage = packers(program.caches, options_of(invocation))
         super().__init__(invocation, program, self._uniform, self._storage)
         self._items: list[Item] = []
         self._loose: dict[Variable, Sequence[Slot]] = {}

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 
+from bindlens.caches import Caches, cached
 from bindlens.compilers.dxc.command import Options
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.compilers.dxc.registers import packed_offset
@@ -98,12 +98,12 @@ def _vector_component(type_: Type) -> Scalar | None:
     return None
 
 
-def packers(options: Options) -> tuple[SpirvPacker, SpirvPacker]:
+def packers(caches: Caches, options: Options) -> tuple[SpirvPacker, SpirvPacker]:
     flag = next((flag for flag in _RULES if flag in options.flags), None)
-    return _packers(flag, options.sixteen_bit)
+    return _packers(caches, flag, options.sixteen_bit)
 
 
-@cache
+@cached(16)
 def _packers(flag: str | None, sixteen_bit: bool) -> tuple[SpirvPacker, SpirvPacker]:
     sizes = scalar_sizes(sixteen_bit)
     uniform, storage = (SpirvPacker(replace(rule, scalar_sizes=sizes)) for rule in _RULES[flag])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from bindlens.analysis.usage import patch_constant_function
@@ -17,7 +16,6 @@ from bindlens.layout.reflect import (
     declared,
     entry_point,
 )
-from bindlens.limits import FLATTENED_MEMBERS
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint, Program
 from bindlens.program.types import (
@@ -93,8 +91,7 @@ def _ports(
                 and not _is(variable.type, _PATCHES)
             )
             walk = _Walk(entry_point(entry), direction, per_patch)
-            ports = walk.ports(variable, _one_vertex(variable), variable.name, None, None)
-            yield from islice(ports, FLATTENED_MEMBERS)
+            yield from walk.ports(variable, _one_vertex(variable), variable.name, None, None)
 
 
 def _is(type_: Type, names: tuple[str, ...]) -> bool:

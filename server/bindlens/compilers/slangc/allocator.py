@@ -42,7 +42,7 @@ def allocate(invocation: Invocation, program: Program) -> Analysis:
 
 class _Allocator:
     def __init__(self, invocation: Invocation, program: Program) -> None:
-        self._rules = rules = rules_for(invocation)
+        self._rules = rules = rules_for(program.caches, invocation)
         self._layout = empty_layout(invocation, program)
         self._program = program
         self._facts = facts = self._layout.facts
@@ -50,7 +50,7 @@ class _Allocator:
         self._warnings = Warnings(rules.options, program)
         self._explicit = Explicit(rules, self._slots, facts)
         self._recorder = Recorder(self._layout, rules)
-        footprints = footprints_for(rules)
+        footprints = footprints_for(program.caches, rules)
         self._globals = Globals(program, options_of(invocation), footprints, facts)
         self._scopes = [
             scope_of(e, footprints, self._warnings, facts) for e in program.entry_points

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
+from bindlens.caches import cached
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.annotations import on_field
 from bindlens.compilers.slangc.footprint import Counted, Footprint, Leaf, Nesting, NonSlot
@@ -232,7 +232,7 @@ class Footprints:
         return footprint
 
 
-footprints_for = lru_cache(maxsize=16)(Footprints)
+footprints_for = cached(16)(Footprints)
 
 
 def _in_own_space(contents: Footprint, element: Footprint) -> Footprint:

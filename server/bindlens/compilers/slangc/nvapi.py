@@ -1,8 +1,8 @@
 """NVAPI's hidden buffer: slangc keeps automatic resources off the register that two macros name."""
 
 import re
-from weakref import WeakKeyDictionary
 
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.slangc.footprint import NonSlot
 from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.doubts import DoubtKind
@@ -14,7 +14,6 @@ from bindlens.source.text import Text
 
 _PREFIX = "NV_SHADER_EXTN_"
 _DEFINE = re.compile(rf"^[ \t]*#[ \t]*define[ \t]+({_PREFIX}\w+)[ \t]+(\w+)", re.MULTILINE)
-_DEFINES: WeakKeyDictionary[Text, list[re.Match[str]]] = WeakKeyDictionary()
 
 
 def reserve_nvapi_slot(invocation: Invocation, program: Program, slots: SlotAllocator) -> None:
@@ -33,8 +32,6 @@ def reserve_nvapi_slot(invocation: Invocation, program: Program, slots: SlotAllo
             slots.doubt(NonSlot.SPACES if space else Kind.U, doubt, space or index)
 
 
+@cached_on_owner
 def _defines(text: Text) -> list[re.Match[str]]:
-    if (found := _DEFINES.get(text)) is None:
-        found = list(_DEFINE.finditer(text.content)) if _PREFIX in text.content else []
-        _DEFINES[text] = found
-    return found
+    return list(_DEFINE.finditer(text.content)) if _PREFIX in text.content else []

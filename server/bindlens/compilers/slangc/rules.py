@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 
+from bindlens.caches import Caches, cached
 from bindlens.compilers.slangc import core_module
 from bindlens.compilers.slangc.options import Options, options_of
 from bindlens.compilers.slangc.packer import SlangPacker
@@ -80,13 +80,13 @@ class Rules:
         return self._packers[packing]
 
 
-def rules_for(invocation: Invocation) -> Rules:
+def rules_for(caches: Caches, invocation: Invocation) -> Rules:
     options = options_of(invocation)
     platform = PLATFORMS[Target.D3D11 if options.before_sm_5_1 else invocation.target]
-    return _shared(platform, replace(options, units=()))
+    return _shared(caches, platform, replace(options, units=()))
 
 
-_shared = lru_cache(maxsize=16)(Rules)
+_shared = cached(16)(Rules)
 
 
 def _settled(body: TypeLayout) -> TypeLayout:
