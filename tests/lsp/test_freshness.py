@@ -1,16 +1,12 @@
 """Whatever has happened to files and tabs, the client is shown what a fresh server would show."""
 
 import os
-import shutil
-import tempfile
+import random
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 from lsprotocol import types
 
 from bindlens.lsp import session
@@ -43,44 +39,55 @@ SHADERS = [
 ]
 HEADERS = [A0, B0, BY_DEFINE, A0 + B0, "\ufeff\r\n" + A0 + B0, include("gone.def"), "\0"]
 MIDDLES = [include("h.hlsli"), include("inc/h.hlsli") + READS, B0, include("middle.hlsli")]
-CONTENTS = {
-    "src/a.hlsl": SHADERS,
-    "src/h_user.hlsl": SHADERS,
-    "b.hlsl": SHADERS,
-    "src/h.hlsli": HEADERS,
-    "inc/h.hlsli": HEADERS,
-    "sdk-1.2/H.hlsli": HEADERS,
-    "sdk-1.2/gone.def": [A0 + B0, ""],
-    "src/middle.hlsli": MIDDLES,
-    "inc/middle.hlsli": MIDDLES,
-    "src/p.vert": [VERTEX.format(2), VERTEX.format(4), "#version 450\n"],
-    "src/p.frag": [FRAGMENT, "#version 450\n"],
-    "m.slang": ["import lib;\n" + B0, A0 + B0],
-    "inc/lib.slang": [A0, A0 + B0, include("h.hlsli")],
-    ".gitignore": ["src/\n", "b.hlsl\n"],
-    # No configuration here is broken past use, since the last good one would stay in force.
-    "bindlens.toml": [
-        'version = 1\ndefines = ["CLASH"]\n',
-        'version = 1\nexclude = ["src/"]\n',
-        'version = 1\n[rules]\nbinding-overlap = "off"\n',
-        commands("-I inc -D CLASH"),
-        commands("-I inc -D N={1,2,3} -D M={1,2,3}"),
-    ],
-    "src/shadertoolsconfig.json": ['{"hlsl.preprocessorDefinitions": {"CLASH": 1}}', "{}"],
-    "src/compile_commands.json": [
-        '[{"command": "dxc -T ps_6_0 -DCLASH -I ../inc a.hlsl"}]',
-        '[{"command": "dxc -T ps_6_0 h_user.hlsl"}, {"command": "dxc -T"}]',
-    ],
+# Each project gives the texts that each of its files may have. They are small, so that a few steps
+# often meet. No bindlens.toml is broken past use, since its last good version would stay in force.
+PROJECTS = {
+    "includers": {
+        "src/a.hlsl": SHADERS,
+        "src/h_user.hlsl": SHADERS,
+        "src/h.hlsli": HEADERS,
+        "src/middle.hlsli": MIDDLES,
+    },
+    "include folders": {
+        "src/a.hlsl": SHADERS[:3],
+        "src/middle.hlsli": MIDDLES,
+        "inc/h.hlsli": HEADERS,
+        "sdk-1.2/H.hlsli": HEADERS,
+        "sdk-1.2/gone.def": [A0 + B0, ""],
+    },
+    "modules": {
+        "m.slang": ["import lib;\n" + B0, A0 + B0],
+        "inc/lib.slang": [A0, A0 + B0, include("h.hlsli")],
+        "inc/h.hlsli": HEADERS,
+    },
+    "pipelines": {
+        "src/p.vert": [VERTEX.format(2), VERTEX.format(4), include("v.glsl"), ""],
+        "src/v.glsl": [VERTEX.format(2), ""],
+        "src/p.frag": [FRAGMENT, "#version 450\n"],
+        "bindlens.toml": [
+            "version = 1\n",
+            'version = 1\n[[pipelines]]\nstages = ["src/p.vert", "src/p.frag"]\n',
+        ],
+    },
+    "configuration": {
+        "src/a.hlsl": SHADERS[:4],
+        "b.hlsl": SHADERS[:4],
+        "inc/h.hlsli": HEADERS[:4],
+        ".gitignore": ["src/\n", "b.hlsl\n"],
+        "bindlens.toml": [
+            'version = 1\ndefines = ["CLASH"]\n',
+            'version = 1\nexclude = ["src/"]\n',
+            'version = 1\n[rules]\nbinding-overlap = "off"\n',
+            commands("-I inc -D CLASH -no-such-flag"),
+            commands("-I inc -D N={1,2,3} -D M={1,2,3}"),
+        ],
+        "src/shadertoolsconfig.json": ['{"hlsl.preprocessorDefinitions": {"CLASH": 1}}', "{}"],
+        "src/compile_commands.json": [
+            '[{"command": "dxc -T ps_6_0 -DCLASH -I ../inc a.hlsl"}]',
+            '[{"command": "dxc -T ps_6_0 a.hlsl"}, {"command": "dxc b.hlsl -T"}]',
+        ],
+    },
 }
-RENAMES = [
-    ("src/h.hlsli", "inc/h.hlsli"),
-    ("inc/h.hlsli", "sdk-1.2/H.hlsli"),
-    ("src/a.hlsl", "b.hlsl"),
-    ("src/middle.hlsli", "inc/middle.hlsli"),
-    ("bindlens.toml", "bindlens.toml.old"),
-    ("inc", "inc.old"),
-    ("src", "src.old"),
-]
 
 
 class Editor:
@@ -153,105 +160,72 @@ class Editor:
         return patch.object(session, "time", clock)
 
 
-def versions_of(name):
-    return st.tuples(st.just(name), st.sampled_from(CONTENTS[name]))
+class User:
+    """Does things at random. A step that is not possible just now does nothing."""
+
+    def __init__(self, editor, texts, seed):
+        self.editor, self.texts, self.random = editor, texts, random.Random(seed)
+
+    def step(self):
+        actions = [self.type] * 3 + [self.open, self.close, self.write] * 2
+        action = self.random.choice([*actions, self.save, self.delete, self.rename])
+        name = self.random.choice(list(self.texts))
+        print(action.__name__, name)
+        action(name, self.editor.root / name)
+
+    def text(self, name):
+        text = self.random.choice(self.texts[name])
+        print(f"  {text!r}")
+        return text
+
+    def open(self, name, path):
+        if path.exists():
+            self.editor.type(name, path.read_bytes().decode("utf-8-sig"))
+
+    def type(self, name, path):
+        self.editor.type(name, self.text(name))
+
+    def close(self, name, path):
+        if name in self.editor.tabs:
+            self.editor.close(name)
+
+    def save(self, name, path):
+        if name in self.editor.tabs:
+            self.editor.write(name, self.editor.tabs[name])
+
+    def write(self, name, path):
+        self.editor.write(name, self.text(name))
+
+    def delete(self, name, path):
+        path.unlink(missing_ok=True)
+
+    def rename(self, name, path):
+        """The file or its folder: away, back again, or over another file of its kind."""
+        if path.parent != self.editor.root and self.random.random() < 0.5:
+            path = path.parent
+        away = path.with_name(f"old-{path.name}")
+        alike = [self.editor.root / one for one in self.texts if Path(one).suffix == path.suffix]
+        old, new = self.random.choice([away, *alike]), path
+        if not old.exists() or old == new:
+            old, new = path, away
+        if old.exists() and new.parent.exists() and not new.is_dir():
+            print(f"  {old} to {new}")
+            old.replace(new)
 
 
-VERSIONS = st.sampled_from(list(CONTENTS)).flatmap(versions_of)
-CHORES = st.sampled_from([0, 1, 3, 30])  # how far the server gets before the next thing happens
-has_tabs = precondition(lambda self: self.editor.tabs)
-
-
-class Editing(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.root = Path(tempfile.mkdtemp()).resolve()
-        self.editor = Editor(self.root)
-
-    def teardown(self):
-        try:
-            self.editor.assert_fresh()
-        finally:
-            shutil.rmtree(self.root)
-
-    def a_tab(self, data):
-        return data.draw(st.sampled_from(sorted(self.editor.tabs)))
-
-    def on_disk(self):
-        return [name for name in CONTENTS if (self.root / name).exists()]
-
-    @initialize(files=st.lists(VERSIONS, min_size=6, max_size=14))
-    def start(self, files):
-        for name, content in files:
-            self.editor.write(name, content)
-        for name, content in dict(files[:3]).items():
-            self.editor.type(name, content)
-        self.editor.settled()
-
-    @precondition(on_disk)
-    @rule(data=st.data(), chores=CHORES)
-    def open_or_revert(self, data, chores):
-        name = data.draw(st.sampled_from(self.on_disk()))
-        self.editor.type(name, (self.root / name).read_bytes().decode("utf-8-sig"))
-        self.editor.work(chores)
-
-    @rule(version=VERSIONS, chores=CHORES)
-    def open_with_other_text(self, version, chores):
-        self.editor.type(*version)
-        self.editor.work(chores)
-
-    @has_tabs
-    @rule(data=st.data(), chores=CHORES)
-    def edit(self, data, chores):
-        self.editor.type(*data.draw(versions_of(self.a_tab(data))))
-        self.editor.work(chores)
-
-    @has_tabs
-    @rule(data=st.data(), chores=CHORES)
-    def save(self, data, chores):
-        name = self.a_tab(data)
-        self.editor.write(name, self.editor.tabs[name])
-        self.editor.work(chores)
-
-    @has_tabs
-    @rule(data=st.data(), chores=CHORES)
-    def close(self, data, chores):
-        self.editor.close(self.a_tab(data))
-        self.editor.work(chores)
-
-    @rule(version=VERSIONS, chores=CHORES)
-    def create_or_overwrite(self, version, chores):
-        self.editor.write(*version)
-        self.editor.work(chores)
-
-    @precondition(on_disk)
-    @rule(data=st.data(), chores=CHORES)
-    def delete(self, data, chores):
-        (self.root / data.draw(st.sampled_from(self.on_disk()))).unlink()
-        self.editor.work(chores)
-
-    @rule(names=st.sampled_from(RENAMES).flatmap(st.permutations), chores=CHORES)
-    def rename(self, names, chores):
-        old, new = (self.root / name for name in names)
-        if old.exists() and not new.exists():
-            os.renames(old, new)
-            self.root.mkdir(exist_ok=True)  # `renames` removes the folders that it empties
-        self.editor.work(chores)
-
-    @rule()
-    def compare(self):
-        self.editor.assert_fresh()
-
-
-TestEditing = Editing.TestCase
-TestEditing.settings = settings(
-    max_examples=int(os.environ.get("BINDLENS_PROGRAMS", 25)),
-    stateful_step_count=20,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BINDLENS_PROGRAMS", 3))))
+@pytest.mark.parametrize("project", PROJECTS)
+def test_any_sequence_ends_as_a_fresh_start_would(tmp_path, project, seed):
+    editor = Editor(tmp_path)
+    user = User(editor, PROJECTS[project], seed)
+    for name in PROJECTS[project]:
+        editor.write(name, user.text(name))
+    for _ in range(20):
+        # The next step may come when the server has done nothing, or only part of its work.
+        for _ in range(user.random.choice([1, 1, 2, 4])):
+            user.step()
+            editor.work(user.random.choice([0, 1, 3]))
+        editor.assert_fresh()
 
 
 @pytest.fixture

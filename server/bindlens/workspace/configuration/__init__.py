@@ -53,7 +53,7 @@ class Configuration:
         for path in [path for path in self._outdated if path in self._read]:
             self.load(path, self._read[path].reader)
         reads = self._to_report.items()
-        findings = {path: (*read.findings, *self._idle_patterns(read)) for path, read in reads}
+        findings = {path: (*read.findings, *self._absent_files(read)) for path, read in reads}
         return Report(
             PROJECT_FILE,
             findings={path: found for path, found in findings.items() if found},
@@ -156,14 +156,18 @@ class Configuration:
         complete = not any(isinstance(mistake, UnusedCommand) for mistake in minor)
         return _Read(reader, value, text, findings, complete)
 
-    def _idle_patterns(self, read: _Read[Any]) -> Iterator[Finding]:
-        """Whether a pattern matches depends on other files, so its reader cannot tell."""
+    def _absent_files(self, read: _Read[Any]) -> Iterator[Finding]:
+        """The patterns and stages that name no file. That changes while the text stays the same."""
         is_current = all(finding.severity is not Severity.ERROR for finding in read.findings)
         if isinstance(read.value, Project) and read.text and is_current:
             for pattern, line in read.value.patterns:
                 if not self._examples.of(pattern, os.path.dirname(read.text.path)):
                     mistake = Mistake(f"`{pattern}` matches no file", line)
                     yield mistake.finding(read.text, Severity.INFO)
+            for stage in (stage for one in read.value.pipelines for stage in one.stages):
+                if not os.path.isfile(stage.path):
+                    mistake = Mistake(f"`{stage.written}` was not found", stage.line)
+                    yield mistake.finding(read.text, Severity.WARNING)
 
 
 def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:

@@ -23,6 +23,8 @@ Severities = Mapping[str, Severity | None]  # by rule; None is off
 class PipelineStage(NamedTuple):
     path: str
     entry: str | None
+    written: str = ""  # as bindlens.toml has it, on this line
+    line: int = 0
 
 
 class DeclaredPipeline(NamedTuple):

@@ -199,9 +199,8 @@ class Reader:
             file, colon, entry = written.rpartition(":")
             named = bool(colon) and entry.isidentifier()
             path = as_stored(self._absolute(file if named else written))
-            stages.append(PipelineStage(path, entry if named else None))
-            if not os.path.isfile(path):
-                self._warn((*keys, "stages", n), f"`{written}` was not found")
+            line = self._document.line((*keys, "stages", n))
+            stages.append(PipelineStage(path, entry if named else None, written, line))
         return DeclaredPipeline(table.name or " + ".join(table.stages), tuple(stages))
 
     def _severities(self, levels: Mapping[str, str], keys: Keys) -> dict[str, Severity | None]:
