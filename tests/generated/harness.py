@@ -11,8 +11,9 @@ from hypothesis import HealthCheck, settings
 
 from bindlens import compilers
 from bindlens.analysis import Analysis
+from bindlens.invocation import Language
 from bindlens.layout.model import Layout
-from bindlens.layout.types import Member
+from bindlens.layout.types import MatrixShape, Member
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.files import Files
 from generated import oracles
@@ -71,6 +72,8 @@ def differences(
         "slot": named(slots(layout)),
         "offset": named((path, offset) for path, offset, _ in listed),
         "stride": named([*strides, *((buffer.name, buffer.stride) for buffer in layout.buffers)]),
+        "matrix": named(matrices(layout)),
+        "descriptor": named((b.name, b.descriptor, b.descriptors) for b in layout.bindings),
         "location": named(
             (label, varying.direction.value, varying.index)
             for varying in layout.varyings
@@ -81,6 +84,8 @@ def differences(
         "slot": named(answer.slots),
         "offset": named(answer.offsets),
         "stride": named(answer.strides),
+        "matrix": named(answer.matrices),
+        "descriptor": named(answer.descriptors),
         "location": named(answer.locations),
     }
     found = []
@@ -99,6 +104,14 @@ def slots(layout: Layout) -> Iterator[Slot]:
         if binding.index is not None and not binding.dropped:
             kind = binding.kind.value
             yield Slot(binding.name, kind, binding.space, binding.index, binding.count)
+
+
+def matrices(layout: Layout) -> Iterator[tuple[str, int, bool]]:
+    """SPIR-V's rows are HLSL's columns, so the order has the opposite name there."""
+    is_transposed = layout.language is not Language.GLSL
+    for path, _, member in members(layout):
+        if isinstance(matrix := member.type.innermost.shape, MatrixShape):
+            yield path, matrix.stride, matrix.row_major != is_transposed
 
 
 def members(layout: Layout) -> Iterator[tuple[str, int, Member]]:

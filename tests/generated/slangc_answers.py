@@ -97,6 +97,8 @@ def module_differences(layout, answer):
     if heaps != ours:
         yield f"heap: the compiler has {heaps}, bindlens {ours}"
     answer.slots = [s for s in answer.slots if s.kind != "input_attachment" and s.name != HEAP]
+    answer.descriptors = [row for row in answer.descriptors if row[0] != HEAP]
+    answer.matrices = [row for row in answer.matrices if not row[0].startswith(HEAP)]
     answer.offsets = [row for row in answer.offsets if not row[0].startswith(HEAP)]
     answer.strides = [row for row in answer.strides if not row[0].startswith(HEAP)]
     answer.strides = list({path(name): stride for name, stride in reversed(answer.strides)}.items())

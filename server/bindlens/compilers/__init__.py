@@ -8,6 +8,7 @@ from typing import Protocol, cast
 from bindlens.analysis import Analysis
 from bindlens.compilers.options import Given
 from bindlens.compilers.unmodelled import doubt_options
+from bindlens.findings import Doubt
 from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.layout.model import Layout
 from bindlens.program.front_end import FrontEnd
@@ -69,6 +70,7 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     analysis = package.allocate(invocation, program)
     doubt_options(analysis.layout)
     _doubt_what_was_not_read(analysis.layout)
+    _doubt_unknown_counts(analysis.layout)
     return analysis
 
 
@@ -85,3 +87,10 @@ def _doubt_what_was_not_read(layout: Layout) -> None:
         for binding in layout.bindings:
             if binding.doubt is None and binding.reason.automatic:
                 binding.doubt = doubts[0]
+
+
+def _doubt_unknown_counts(layout: Layout) -> None:
+    """An array takes one Vulkan binding whatever its length, but the host must know the length."""
+    counts = (binding.descriptors for binding in layout.bindings)
+    if unknown := [count for count in counts if type(count) is Doubt]:
+        layout.doubts = list(dict.fromkeys((*layout.doubts, *unknown)))

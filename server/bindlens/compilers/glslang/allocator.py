@@ -10,6 +10,7 @@ from bindlens.compilers.glslang.declarations import (
     Category,
     Global,
     holds_resources,
+    implicit_length,
     number,
     read,
 )
@@ -40,7 +41,16 @@ from bindlens.layout.reflect import (
 )
 from bindlens.program.builtins import UINT
 from bindlens.program.model import Module, Program
-from bindlens.program.types import BlockKind, Struct, Unknown, Variable, innermost
+from bindlens.program.types import (
+    Array,
+    BlockKind,
+    Length,
+    Struct,
+    Unknown,
+    Variable,
+    element_count,
+    innermost,
+)
 
 _PUSHED = blocks.Style("std430", stated=True)
 _SINGLETONS = {
@@ -171,10 +181,20 @@ class _Shader:
             self._declare_loose(variable, default_block)
             return
         binding = unplaced_binding(declaration)
+        if blocks.is_unsized(variable):
+            binding.descriptors = self._unsized_descriptors(variable)
         self._layout.bindings.append(binding)
         self._requests.append(Request(binding, declaration))
         if declaration.attachment:
             self._number(variable, "input_attachment_index", Kind.INPUT_ATTACHMENT)
+
+    def _unsized_descriptors(self, variable: Variable) -> Length:
+        """An array without a length is unbounded only if some subscript on it is no constant."""
+        length = self._analysis.search.implicit_length(variable.name)
+        inner = element_count(variable.type.element) if isinstance(variable.type, Array) else 1
+        if length == "unknown" or not isinstance(inner, int):
+            return implicit_length(variable)
+        return None if length == "unbounded" else length * inner
 
     def _number(self, variable: Variable, qualifier: str, kind: Kind) -> Binding:
         """Add the slot that one qualifier names."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
+from typing import Literal
 
 from bindlens.caches import cached, cached_on_owner
 from bindlens.expressions import tree
 from bindlens.expressions.parser import Parser, Unparsed
 from bindlens.expressions.tokens import is_name, split
 from bindlens.findings import Span
+from bindlens.program.arithmetic import Specialized
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.resources import ResourceClass, Special
 from bindlens.program.types import Resource, Type, innermost
@@ -61,6 +63,28 @@ class CodeSearch:
                         is_given = position < len(given)
                         values.add(constant(given[position], namespace) if is_given else default)
         return values
+
+    def implicit_length(self, name: str) -> int | Literal["unbounded", "unknown"]:
+        """The length that GLSL gives a global `name[]`: the least that its subscripts need."""
+        length, is_known = 1, True
+        for function in self._functions_spelling(name):
+            if (body := self._scope.body(function)) is None:
+                is_known = False
+            for node in body.code.walk() if body else ():
+                match node:
+                    case tree.Index(tree.Name(base, None), index) if base == name and index:
+                        if any(map(self._varies, _operands(index))):
+                            return "unbounded"
+                        value = self._program.names.constant(index)
+                        is_known &= value is not None
+                        length = max(length, (value or 0) + 1)
+        return length if is_known else "unknown"
+
+    def _varies(self, operand: tree.Name | tree.Local) -> bool:
+        if isinstance(operand, tree.Local):
+            return operand.value is None
+        value = self._program.names.constant(operand)
+        return value is None or isinstance(value, Specialized)
 
     def handle_types(self) -> Iterator[Type]:
         """Each `T` of Slang's `DescriptorHandle<T>` and `T.Handle` in a function's body."""
@@ -122,6 +146,15 @@ class CodeSearch:
     def _every_word(self) -> frozenset[str]:
         functions = self._program.names.all_functions()
         return frozenset().union(*(self._scope.words(each.body or "") for each in functions))
+
+
+def _operands(node: tree.Node) -> Iterator[tree.Name | tree.Local]:
+    """The variables and constants that an expression reads."""
+    if isinstance(node, tree.Name | tree.Local):
+        yield node
+    else:
+        for child in node.arguments if isinstance(node, tree.Call) else node.children():
+            yield from _operands(child)
 
 
 @cached_on_owner
