@@ -69,6 +69,30 @@ def test_a_library_stays_in_its_layer(library, layer):
     assert {importer[0] for importer, name in imports() if name[0] == library} == {layer}
 
 
+def test_readers_of_a_layout_reach_the_source_only_through_an_analysis():
+    readers = ("checks",), ("cli",), ("ide", "binding_map"), ("ide", "byte_map"), ("ide", "wording")
+    reaching = [
+        (importer, name)
+        for importer, name in imports()
+        if name[:2] in (["bindlens", "program"], ["bindlens", "syntax"])
+        and any(importer[: len(reader)] == reader for reader in readers)
+    ]
+    assert reaching == []
+
+
+def test_no_rule_or_editor_feature_names_a_target_a_language_or_a_compiler():
+    """What differs between them is in the tables of `layout/apis.py`."""
+    named = [
+        (file.name, node.attr)
+        for folder in ("analysis", "checks", "ide")
+        for file in (PACKAGE / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+        if node.value.id in ("Target", "Language", "Compiler")
+    ]
+    assert named == []
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_nothing_reaches_into_a_compiler(compiler):
     inside = ["bindlens", "compilers", compiler]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
+import schemas
 from bindlens.cli import main
 from fixture import parse
 
@@ -17,7 +18,7 @@ class Run(NamedTuple):
 
     @property
     def json(self):
-        return json.loads(self.out)
+        return schemas.validate(json.loads(self.out))
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ class EntryPoint(NamedTuple):
 
     @property
     def id(self) -> str:
-        """As in "main(vertex)". Two files of one program may each have a `main`."""
+        """As in "main(vertex)". In GLSL, every stage of a program has a `main`."""
         return f"{'::'.join((*self.namespace, self.name))}({self.stage or ''})"
 
 
