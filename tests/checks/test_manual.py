@@ -8,6 +8,8 @@ import pytest
 
 from bindlens.checks import RULES, page_url
 from bindlens.checks.rule import PAGES
+from bindlens.source.text import Text
+from bindlens.workspace.configuration import project
 from fixture import Fixture, findings
 
 NOT_ABOUT_SHADERS = {"internal-error", "invalid-configuration"}
@@ -16,7 +18,7 @@ NOT_ABOUT_SHADERS = {"internal-error", "invalid-configuration"}
 def example(rule):
     """Each code block is a file, named in its first line."""
     fixture = Fixture()
-    for block in re.findall(r"```\w+\n(.*?)```", RULES[rule].page, re.DOTALL):
+    for block in re.findall(r"```(?!toml)\w+\n(.*?)```", RULES[rule].page, re.DOTALL):
         comments = [line.split() for line in re.findall(r"^// (.*)", block, re.MULTILINE)]
         fixture.commands += [words for words in comments if len(words) > 1]
         fixture.files[next(word for word in comments[0] if "." in word)] = block
@@ -25,7 +27,9 @@ def example(rule):
 
 @pytest.mark.parametrize("rule", sorted(RULES.keys() - NOT_ABOUT_SHADERS))
 def test_example_shows_its_rule_and_no_other_fault(rule):
-    found = findings(example(rule).analyses())
+    toml = re.search(r"```toml\n(.*?)```", RULES[rule].page, re.DOTALL)
+    device = toml and project.read(Text("bindlens.toml", toml[1]), []).device
+    found = findings(example(rule).analyses(), device)
     assert rule in {finding.rule for finding in found}
     assert {f.rule for f in found if f.severity in ("error", "warning")} <= {rule}
 

@@ -89,6 +89,7 @@ def test_command_lines_keep_their_backslashes():
         split_command('dxc "a')
 
 
+DESCRIPTOR = '[[pipeline-layout.descriptors]]\nbinding = 0\ntype = "sampler"'
 MISTAKES = [
     ("defines = [", 2, "not TOML"),
     ('include-paths = ["C:\\Shaders"]', 2, "write paths with `/`"),
@@ -104,11 +105,17 @@ MISTAKES = [
     ("[variants.fog]\noff = []\non = 1", 4, "`on` must be a list or a table"),
     ("[variants.fog]\non.flags.fxc = ''", 3, "did you mean `dxc`?"),
     ("[variants.fog]", 2, "`fog` may not be empty"),
+    ('[[pipeline-layout.descriptors]]\nbinding = 0\ntype = "sampled-image"', 4, "`sampled_image`?"),
+    ("[pipeline-layout]\npush-constants = [\n{offset = 4}]", 4, "`bytes` is needed"),
+    (f"{DESCRIPTOR}\ncount = 0", 5, 'a whole number of at least 1 or "unbounded"'),
+    (f'{DESCRIPTOR}\nstages = ["pixel"]', 5, "`pixel` is no stage"),
     ("[device]\nsamplers = 0", 3, "at least 1"),
     ("[device]\nsamplers = true", 3, "a whole number"),
     ('[rules]\nbinding-overlap = "loud"', 3, "`loud` is no severity"),
 ]
 BEYOND_THE_SCHEMA = [
+    (f"{DESCRIPTOR}\n{DESCRIPTOR}", 5, "set 0, binding 0 is declared twice"),
+    ("[pipeline-layout]\nroot-signature = '''\nCBV(b0),\n  SVR(t0)'''", 5, "expected"),
     (f'{shaders("dxc")}\n[[shaders]]\nfiles = ["a"]', 5, "`commands` is needed"),
     ('[[shaders]]\nfiles = ["*.hlsl"]\nvariants = ["fog"]\n[variants.fogs]\na = []', 4, "`fogs`?"),
     ('[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "-fvk-t-shift 1"', 4, "needs 2 values"),
@@ -139,13 +146,14 @@ def test_the_schema_refuses_what_the_reader_does(text):
     assert not Draft202012Validator(SCHEMA).is_valid(loads(f"version = 1\n{text}"))
 
 
-def test_the_manuals_example_satisfies_both(project):
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_manuals_examples_satisfy_both(project, number):
     manual = Path(__file__).parents[2] / "docs/configuration.md"
-    example = manual.read_text("utf-8").split("```toml\n")[1].partition("```")[0]
+    example = manual.read_text("utf-8").split("```toml\n")[number].partition("```")[0]
     Draft202012Validator(SCHEMA).validate(loads(example))
     files = project(f"//- bindlens.toml\n{example}\n{SHADER}")
     files.write("//- shaders/mesh.hlsl\n//- shaders/post/blurCS.hlsl\n//- shaders/old/a.hlsl\n")
-    assert files.report(LIT).commands[0].source
+    assert files.report(LIT).views
     assert files.mistakes() == []
 
 

@@ -224,3 +224,17 @@ def test_a_shift_that_some_command_may_use_is_no_slip(project, written):
     files = configured(project, f'[[shaders]]\nfiles = ["*.hlsl"]\n{written}')
     files.report(LIT)
     assert files.mistakes() == []
+
+
+@pytest.mark.parametrize(
+    ("own", "gaps"),
+    [
+        ('defines = ["A"]', 2),
+        ('pipeline-layout.root-signature = "DescriptorTable(SRV(t0, numDescriptors = 2))"', 1),
+        ("pipeline-layout = {}", 0),
+    ],
+)
+def test_a_group_may_have_its_own_pipeline_layout(project, own, gaps):
+    top = 'defines = ["COUNT=2"]\npipeline-layout.root-signature = "CBV(b0)"'
+    files = configured(project, f'{top}\n[[shaders]]\nfiles = ["lit.*"]\n{own}')
+    assert len(files.findings(LIT, "pipeline-layout-gap")) == gaps

@@ -9,6 +9,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from bindlens import checks
+from bindlens.layout.descriptors import Descriptor
 from bindlens.source.text import Text
 from bindlens.workspace.configuration import schema
 from bindlens.workspace.configuration.toml_document import Document
@@ -31,7 +32,12 @@ def test_the_committed_schema_is_current():
 
 
 def test_the_format_has_every_device_limit():
-    assert schema.Device.__struct_fields__ == tuple(limit.name for limit in fields(checks.Device))
+    limits = {limit.name for limit in fields(checks.Device)} - {"pipeline_layout"}
+    assert set(schema.Device.__struct_fields__) == limits
+
+
+def test_the_format_has_every_descriptor_type():
+    assert msgspec.convert(list(map(str, Descriptor)), list[schema.DescriptorType])
 
 
 # Each number is the line that it stands on.

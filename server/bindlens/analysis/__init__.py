@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bindlens.analysis.root_signature import Coverage, coverages
+from bindlens.analysis.root_signature import Coverage, coverages, declared_coverages
 from bindlens.analysis.usage import Usage
 from bindlens.findings import Location, Origin, Place
 from bindlens.layout.declaration import Declaration, EntryPoint, Site
@@ -109,6 +109,10 @@ class Analysis:
         members = struct.fields if struct else ()
         return self.search.names({declaration.name, *(member.name for member in members)})
 
+    def reaches(self, declaration: Declaration, entry: EntryPoint | None) -> bool:
+        """Whether the code that an entry point may run spells its name."""
+        return declaration.name in self.usage.reach(entry).words
+
     @cached_property
     def imported(self) -> frozenset[Declaration]:
         """The globals of modules that are not on the command line."""
@@ -118,6 +122,10 @@ class Analysis:
     @cached_property
     def root_signatures(self) -> Sequence[Coverage]:
         return coverages(self.layout, self.program, self.usage)
+
+    def held_against(self, root_signature: str) -> Sequence[Coverage]:
+        """For a root signature from outside the shader. Its spans cannot be located."""
+        return declared_coverages(root_signature, self.layout, self.program, self.usage)
 
 
 @dataclass(frozen=True, slots=True)

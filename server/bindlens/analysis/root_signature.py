@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bindlens.analysis.usage import Usage
+from bindlens.findings import Span
 from bindlens.invocation import Stage
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import EntryPoint
@@ -96,6 +97,20 @@ def coverages(layout: Layout, program: Program, usage: Usage) -> Sequence[Covera
             check = _CoverageCheck(layout, usage, signature, entry_point(entry) if entry else None)
             found.append(check.coverage())
     return found
+
+
+def declared_coverages(
+    text: str, layout: Layout, program: Program, usage: Usage
+) -> Sequence[Coverage]:
+    """One for each entry point that has no root signature of its own, and so gets this one."""
+    if not APIS[layout.invocation.target].has_root_signatures or program.macro:
+        return ()
+    signature = parse_root_signature(text, Span(None, 0, len(text)), program.caches)
+    return [
+        _CoverageCheck(layout, usage, signature, entry_point(entry)).coverage()
+        for entry in program.entry_points
+        if not _attribute(entry)
+    ]
 
 
 def _attribute(entry: model.EntryPoint | None) -> Argument | None:

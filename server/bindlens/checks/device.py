@@ -1,12 +1,15 @@
-"""What the user's hardware allows."""
+"""What the user's hardware allows, and what the host has set up on it."""
 
 from dataclasses import dataclass
+
+from bindlens.checks.pipeline_layout import PipelineLayout
 
 
 @dataclass(frozen=True, slots=True)
 class Device:
     """Limits that differ between devices. None stands for the least that the API promises."""
 
+    pipeline_layout: PipelineLayout | None = None  # that the shader is to be used with
     push_constant_bytes: int | None = None
     uniform_buffer_bytes: int | None = None
     descriptor_sets: int | None = None

@@ -34,11 +34,11 @@ class Reporter:
         now = due
         if len(due) > _AT_ONCE and not complete:
             now = [command for command in due if command.variant == due[0].variant][:_AT_ONCE]
-        views, found = [], {}
+        views, found, device = [], {}, project.device_for(plan.shader)
         for command in self._watched(now, f"Checking {os.path.basename(plan.shader)}"):
             views.append(self.view(command, facets[command]))
             if command.checked:
-                found[command] = [*self._analyser.findings(command.invocation, project.device)]
+                found[command] = [*self._analyser.findings(command.invocation, device)]
         texts = self._check_together(plan, views, found, project)
         outcomes = [
             Outcome(facets[view.command], found[view.command], view.analysis.texts)

@@ -17,23 +17,12 @@ Add or widen a range. An array must lie within one range. Plain globals need one
 
 from collections.abc import Iterator
 
-from bindlens.analysis.root_signature import Coverage, Gap, GapCause
+from bindlens.analysis.root_signature import Coverage, Gap
 from bindlens.checks.context import RuleContext
+from bindlens.checks.root_signatures import word_gap
 from bindlens.checks.rule import on_layout
 from bindlens.findings import Finding, Related, Severity
 from bindlens.layout.describe import title
-
-_MESSAGES = {
-    GapCause.ABSENT: "is not in the root signature; add `{clause}`",
-    GapCause.PARTIAL: "runs past the end of its range in the root signature; "
-    "raise `numDescriptors`",
-    GapCause.INVISIBLE: "is not visible to the {stage} stage in the root signature; "
-    "widen `visibility`",
-    GapCause.DENIED: "is denied to the {stage} stage by the root signature; remove that flag",
-    GapCause.NEEDS_TABLE: "cannot be a root descriptor, being a texture, a typed buffer or a "
-    "buffer with a counter; put it in a `DescriptorTable`",
-}
-_CLAUSES = {"b": "CBV", "t": "SRV", "u": "UAV", "s": "Sampler"}
 
 
 @on_layout
@@ -47,8 +36,7 @@ def _gaps(context: RuleContext) -> Iterator[Finding]:
 
 def _gap(context: RuleContext, coverage: Coverage, gap: Gap) -> Finding:
     binding = gap.binding
-    stage = coverage.entry and coverage.entry.stage
-    problem = _MESSAGES[gap.cause].format(clause=_clause(gap), stage=stage or "shader's")
+    problem = word_gap(gap, coverage.entry, "the root signature")
     condition = "" if gap.certain else ", if it is used,"
     if gap.nearest:
         related = Related(context.written(gap.nearest.range.span), "the nearest range")
@@ -62,14 +50,3 @@ def _gap(context: RuleContext, coverage: Coverage, gap: Gap) -> Finding:
         about=[binding.id.path],
         related=[related],
     )
-
-
-def _clause(gap: Gap) -> str:
-    binding = gap.binding
-    words = [f"{binding.kind}{binding.index}"]
-    if binding.space:
-        words.append(f"space = {binding.space}")
-    if binding.count != 1:
-        words.append(f"numDescriptors = {binding.count or 'unbounded'}")
-    clause = f"{_CLAUSES[binding.kind]}({', '.join(words)})"
-    return clause if binding.kind == "b" and binding.count == 1 else f"DescriptorTable({clause})"

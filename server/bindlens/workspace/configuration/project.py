@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
 from bindlens import checks
+from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.findings import Severity
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.additions import Addition, combinations
@@ -48,6 +50,7 @@ class Group(NamedTuple):
     variant_sets: tuple[str, ...]
     severities: Severities
     excluded: bool | None
+    pipeline_layout: PipelineLayout | None
 
 
 class Project(NamedTuple):
@@ -82,6 +85,13 @@ class Project(NamedTuple):
             choices[number] = group.additions
             choices |= {name: self.variant_sets[name] for name in group.variant_sets}
         return combinations([[self.common], *choices.values(), [last]])
+
+    def device_for(self, path: str) -> checks.Device:
+        """With the pipeline layout of the last matching group that has one."""
+        for group in self.groups[::-1]:
+            if group.pipeline_layout and group.files.matches(path):
+                return replace(self.device, pipeline_layout=group.pipeline_layout)
+        return self.device
 
     def severities_in(self, path: str) -> Severities:
         """For the findings that lie in a file, which may be a header."""

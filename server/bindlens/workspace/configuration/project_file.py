@@ -9,12 +9,13 @@ import msgspec
 from msgspec import UNSET
 
 from bindlens import checks
+from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
 from bindlens.invocation import CommandError, FlagOrigin
 from bindlens.source.store import as_stored
 from bindlens.source.text import Text
-from bindlens.workspace.configuration import schema
+from bindlens.workspace.configuration import layout_table, schema
 from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand, suggestion
 from bindlens.workspace.configuration.patterns import Patterns
@@ -53,7 +54,6 @@ class Reader:
     def project(self) -> Project:
         self._check_version()
         top = self._document.convert(schema.ProjectFile, self._mistakes)
-        limits = msgspec.structs.asdict(top.device).items()
         settings = self._settings(top.defines, top.include_paths, ())
         aliases = tuple((name, self._absolute(real)) for name, real in top.virtual_folders.items())
         sets = {name: self._variant_set(name, one) for name, one in top.variants.items()}
@@ -75,7 +75,7 @@ class Reader:
             pipelines=tuple(
                 self._pipeline(one, ("pipelines", n)) for n, one in enumerate(top.pipelines)
             ),
-            device=checks.Device(**{name: limit for name, limit in limits if limit is not UNSET}),
+            device=self._device(top),
             severities=self._severities(top.rules, ("rules",)),
         )
 
@@ -86,6 +86,18 @@ class Reader:
         if type(version) is not int or version != VERSION:
             message = f"this bindlens reads version {VERSION} of the format, not {version!r}"
             raise self._document.mistake(("version",), message)
+
+    def _device(self, top: schema.ProjectFile) -> checks.Device:
+        limits = msgspec.structs.asdict(top.device).items()
+        given = {name: limit for name, limit in limits if limit is not UNSET}
+        return checks.Device(pipeline_layout=self._pipeline_layout(top, ()), **given)
+
+    def _pipeline_layout(
+        self, holder: schema.ProjectFile | schema.Shaders, keys: Keys
+    ) -> PipelineLayout | None:
+        if holder.pipeline_layout is UNSET:
+            return None
+        return layout_table.read(holder.pipeline_layout, self._document, (*keys, "pipeline-layout"))
 
     def _settings(self, defines: tuple[str, ...], paths: Sequence[str], keys: Keys) -> Settings:
         folders = tuple(map(self._absolute, paths))
@@ -128,6 +140,7 @@ class Reader:
             variant_sets=table.variants,
             severities=self._severities(table.rules, (*keys, "rules")),
             excluded=None if table.exclude is UNSET else table.exclude,
+            pipeline_layout=self._pipeline_layout(table, keys),
         )
 
     def _commands(self, lines: Sequence[str], group: Keys) -> tuple[WrittenCommand, ...]:

@@ -4,11 +4,33 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from bindlens.invocation import Target
+from bindlens.invocation import Stage, Target
 
 Strings = tuple[str, ...]
 SomeStrings = Annotated[Strings, Meta(min_length=1)]
-Limit = Annotated[int, Meta(ge=1)] | UnsetType
+Index = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
+Limit = Positive | UnsetType
+Stages = Annotated[tuple[Stage, ...], Meta(description="The stages that see it; by default, all.")]
+DescriptorType = Annotated[
+    Literal[
+        "sampler",
+        "combined_image_sampler",
+        "sampled_image",
+        "storage_image",
+        "uniform_texel_buffer",
+        "storage_texel_buffer",
+        "uniform_buffer",
+        "uniform_buffer_dynamic",
+        "storage_buffer",
+        "storage_buffer_dynamic",
+        "input_attachment",
+        "acceleration_structure",
+        "tensor",
+        "mutable",
+    ],
+    Meta(title="Descriptor type"),
+]
 Level = Annotated[Literal["error", "warning", "info", "hint", "off"], Meta(title="Severity")]
 Rules = Annotated[dict[str, Level], Meta(description="The severity of each rule.")]
 Targets = Annotated[
@@ -38,6 +60,41 @@ class Additions(Table, kw_only=True):
     flags: Flags = field(default_factory=Flags)
 
 
+class DescriptorBinding(Table, kw_only=True):
+    """One binding of a Vulkan descriptor set."""
+
+    set: Index = 0
+    binding: Index
+    type: DescriptorType
+    count: Positive | Literal["unbounded"] = 1
+    bytes: Annotated[int, Meta(ge=1, description="How much of a buffer is bound.")] | UnsetType = (
+        UNSET
+    )
+    stages: Stages = ()
+
+
+class PushConstantRange(Table):
+    """One range of Vulkan push constants."""
+
+    bytes: Positive
+    offset: Index = 0
+    stages: Stages = ()
+
+
+class PipelineLayout(Table):
+    """What the host provides to shaders. A part that is left out is not checked."""
+
+    descriptors: tuple[DescriptorBinding, ...] | UnsetType = UNSET
+    open_sets: Annotated[
+        tuple[Index, ...], Meta(description="Sets that each shader may fill as it likes.")
+    ] = ()
+    push_constants: tuple[PushConstantRange, ...] | UnsetType = UNSET
+    root_signature: (
+        Annotated[str, Meta(description="In HLSL's syntax, for shaders that carry none.")]
+        | UnsetType
+    ) = UNSET
+
+
 class Shaders(Additions, kw_only=True):
     """A group of files. Every group that matches a file applies, and a later one wins."""
 
@@ -48,6 +105,7 @@ class Shaders(Additions, kw_only=True):
     targets: Targets = ()
     variants: Annotated[Strings, Meta(description="Names of sets under [variants].")] = ()
     rules: Rules = field(default_factory=dict)
+    pipeline_layout: PipelineLayout | UnsetType = UNSET
     exclude: Annotated[bool, Meta(description="Report nothing in these files.")] | UnsetType = UNSET
 
 
@@ -99,5 +157,6 @@ class ProjectFile(Table):
     ] = field(default_factory=dict)
     shaders: tuple[Shaders, ...] = ()
     pipelines: tuple[Pipeline, ...] = ()
+    pipeline_layout: PipelineLayout | UnsetType = UNSET
     device: Device = field(default_factory=Device)
     rules: Rules = field(default_factory=dict)
