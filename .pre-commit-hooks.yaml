@@ -10,7 +10,8 @@
       \.(hlsli?|slangh?|glsl[ih]?|fxh?|us[fh]|[vfpg]s|[vfp]sh)
       |\.(vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))
       |\.(h|hh|hpp|hxx|inl|inc)
-      |\.(cfg|rsp)
+      |\.(cfg|rsp|ninja|vcxproj|vcxitems|props|targets|cmake|mk|bat|cmd|sh|bash|py)
+      |(^|/)(CMakeLists\.txt|(GNU)?Makefile)
       |(^|/)(bindlens\.toml|(compile_commands|shadertoolsconfig|slangdconfig)\.json)
     )$
 

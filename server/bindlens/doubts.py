@@ -14,6 +14,7 @@ class DoubtKind(Enum):
     # The command line.
     NOT_MODELLED = auto()
     UNKNOWN_FLAG = auto()
+    UNCERTAIN_FLAG = auto()
     NO_SINGLE_STAGE = auto()
     # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
     NO_ENTRY_POINT = auto()
@@ -43,6 +44,7 @@ WORDS = {
     DoubtKind.MACRO_IN_FORCE: "whether `{name}` is in force",
     DoubtKind.NOT_MODELLED: "`{name}`, which is not modelled",
     DoubtKind.UNKNOWN_FLAG: "`{name}`, which is no known option of {detail}",
+    DoubtKind.UNCERTAIN_FLAG: "`{name}`, which cannot be settled by reading the build ({detail})",
     DoubtKind.NO_SINGLE_STAGE: "`{name}`, since the command line gives no single stage",
     DoubtKind.NO_ENTRY_POINT: "which resources the entry point uses, and none is known",
     DoubtKind.MAYBE_USED: "whether the compiler counts `{name}` as used",

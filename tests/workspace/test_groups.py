@@ -95,14 +95,14 @@ files = ["lit.*"]
 variants = ["quality"]
 [variants.quality]
 low = ["HALF=0"]
-high = { defines = ["HALF=1", "COUNT={8,16}"], flags.dxc = "-enable-16bit-types" }""")
+high = { defines = ["HALF=1", "COUNT={8,16}"], flags.dxc = "-Zpr" }""")
     assert variants(files) == {
         "quality=low": {"HALF": "0", "COUNT": "2"},
         "quality=high COUNT=8": {"HALF": "1", "COUNT": "8"},
         "quality=high COUNT=16": {"HALF": "1", "COUNT": "16"},
     }
     for view in files.report(LIT).views:
-        has_flag = "-enable-16bit-types" in view.command.invocation.arguments
+        has_flag = "-Zpr" in view.command.invocation.arguments
         assert has_flag == ("high" in view.command.variant)
 
 

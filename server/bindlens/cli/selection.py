@@ -7,10 +7,11 @@ from typing import NamedTuple
 from bindlens import compilers
 from bindlens.cli.terminal import Failure, relative
 from bindlens.invocation import CommandError, Invocation, Target
+from bindlens.source.files import Files
 from bindlens.source.store import Store, as_stored
 from bindlens.source.text import Text
 from bindlens.workspace import Settings, Workspace
-from bindlens.workspace.configuration import compile_commands
+from bindlens.workspace.configuration import compile_commands, response_files
 from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.tree import project_root
 
@@ -90,7 +91,8 @@ def named(options: Namespace, rows: list[Row] | None) -> list[str]:
 
 def _invocation(arguments: list[str]) -> Invocation:
     try:
-        invocation = compilers.parse_command(arguments, absolute(os.curdir))
+        words, _ = response_files.expand(arguments, absolute(os.curdir), Files().read)
+        invocation = compilers.parse_command(words, absolute(os.curdir))
     except CommandError as error:
         raise Failure(str(error)) from None
     for path in invocation.files:
@@ -103,7 +105,7 @@ def _database(path: str) -> list[Row]:
     """The workspace cannot read it, since it may be a pipe or larger than a shader may be."""
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            return list(compile_commands.rows(Text(path, file.read())))
+            return list(compile_commands.rows(Text(path, file.read()), Files().read))
     except OSError as error:
         raise Failure(f"`{relative(path)}` cannot be read: {error.strerror}") from None
     except Mistake as mistake:

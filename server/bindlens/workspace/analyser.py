@@ -11,6 +11,7 @@ from bindlens.invocation import Invocation
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
+from bindlens.workspace import uncertain_flags
 
 _REMEMBERED = 32
 _KEPT_IN_PASSING = 2  # the next file may be another stage of the same pipeline
@@ -20,6 +21,7 @@ _UNREAD = (TroubleKind.UNREADABLE, TroubleKind.TOO_LARGE)
 @dataclass(slots=True)
 class _Kept:
     analysis: Analysis
+    examples: list[Analysis]  # with the flags that the build may pass
     version: int  # of the files
     search_version: int
     findings: tuple[checks.Device, list[Finding]] | None = None
@@ -37,7 +39,8 @@ class Analyser:
     def findings(self, invocation: Invocation, device: checks.Device) -> list[Finding]:
         kept = self._kept(invocation)
         if kept.findings is None or kept.findings[0] != device:
-            kept.findings = device, checks.check(kept.analysis, device)
+            found = uncertain_flags.findings(kept.analysis, kept.examples, device, self._analyse)
+            kept.findings = device, found
         return kept.findings[1]
 
     def trim(self) -> None:
@@ -49,11 +52,15 @@ class Analyser:
     def _kept(self, invocation: Invocation) -> _Kept:
         files, kept = self._files, self._latest.pop(invocation, None)
         if kept is None or not self._holds(kept):
-            analysis = compilers.analyse(invocation, self._front_end)
-            kept = _Kept(analysis, files.version, files.search_version)
+            analysis = self._analyse(invocation)
+            examples = uncertain_flags.try_examples(analysis, self._analyse)
+            kept = _Kept(analysis, examples, files.version, files.search_version)
         self._latest[invocation] = kept
         files.consulted.update(kept.analysis.texts, invocation.files)
         return kept
+
+    def _analyse(self, invocation: Invocation) -> Analysis:
+        return compilers.analyse(invocation, self._front_end)
 
     def _holds(self, kept: _Kept) -> bool:
         if kept.version == self._files.version:

@@ -64,10 +64,11 @@ class Pipelines:
         named = partners(shader)
         if view.command.source:
             named = list(filter(self._planner.is_configured, named))
-        beside = self._tree.listing(os.path.dirname(shader)) if named else {}
+        folder = os.path.dirname(shader)
+        beside = self._tree.listing(folder) if named else {}
         found = [path for path in named if os.path.basename(path) in beside]
         has_other_end = any(stage_of_file(path) in _ENDS for path in found)
-        return found if has_other_end and not has_stray_stage(beside) else []
+        return found if has_other_end and not self._tree.summary(folder, has_stray_stage) else []
 
     def _matching(self, stage: PipelineStage, like: Command) -> list[Invocation]:
         """For each entry point of a stage, its first command that goes with `like`."""

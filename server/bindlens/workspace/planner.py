@@ -1,20 +1,22 @@
 """Decides how a file is compiled: by which commands, and for a header, through which shader."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from bindlens.invocation import Language
+from bindlens.invocation import FlagOrigin, Language
 from bindlens.source.files import Files
 from bindlens.workspace.analyser import Analyser
-from bindlens.workspace.configuration import Configuration
+from bindlens.workspace.builds import Builds
+from bindlens.workspace.configuration import Configuration, response_files
 from bindlens.workspace.configuration.additions import Addition, extended
-from bindlens.workspace.configuration.templates import PartialCommand
+from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference.guesser import Guesser
 from bindlens.workspace.inference.includers import Includers, by_likeness
 from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.targets import api_targets
 from bindlens.workspace.labels import named_variants
 from bindlens.workspace.model import Choice, Command, Monitor, Settings
 from bindlens.workspace.tree import Tree
@@ -35,11 +37,14 @@ class Planner:
         files: Files,
         tree: Tree,
         configuration: Configuration,
+        builds: Builds,
         analyser: Analyser,
         monitor: Monitor,
     ) -> None:
         self.settings = Settings()
+        self._files = files
         self._configuration = configuration
+        self._builds = builds
         self._analyser = analyser
         self._guesser = Guesser(files, tree, lambda one: analyser.analysis(one).program)
         self._includers = Includers(files, tree, configuration, monitor)
@@ -49,17 +54,6 @@ class Planner:
         """Drop what was inferred, since the files or settings behind it have changed."""
         self._guesser.forget()
         self._found_includers.clear()
-
-    def orphans_named_in(self, path: str) -> list[str]:
-        """The headers that had no includer, and that this file may now include."""
-        orphans = [header for header, shader in self._found_includers.items() if shader is None]
-        if not orphans:
-            return []
-        names = {_name(reference) for reference in self._guesser.clues(path).references}
-        adopted = [header for header in orphans if _name(header) in names]
-        for header in adopted:
-            del self._found_includers[header]
-        return adopted
 
     def plan(self, path: str, choice: Choice) -> Plan:
         if choice.includer and (plan := self._through(choice.includer, path, choice)):
@@ -74,17 +68,17 @@ class Planner:
 
     def commands(self, path: str, choice: Choice = _NO_CHOICE) -> tuple[Command, ...]:
         """Of the file on its own."""
-        commands = self._configured(path)
+        commands = self._configured(path) or self._built(path)
         if not commands:
-            partials = self._configuration.partial_commands(path, self.settings)
-            partials = extended(partials, self._additions(path))
-            return _with_variant_defines(
-                self._guesser.from_partial_commands(path, partials, choice)
-            )
+            return _with_variant_defines(self._guessed(path, choice))
         if not any(_is_chosen(command, choice) for command in commands):
             like = min(commands, key=choice.distance)
             commands += self._borrowed(path, like, choice)
         return _with_variant_defines(commands)
+
+    def host_macros(self, shader: str) -> Mapping[str, FlagOrigin]:
+        """The macros that the build or the host may define, each with a place that names it."""
+        return self._builds.macros(shader)
 
     def includers(self, path: str) -> Iterator[str]:
         """Shaders with a command line first, since theirs is the true answer."""
@@ -95,19 +89,17 @@ class Planner:
         yield from self._includers.among(others, path)
 
     def is_configured(self, path: str) -> bool:
-        configuration = self._configuration
-        return self.has_templates(path) or bool(configuration.database_templates(path))
+        return self.has_templates(path) or self._is_listed(path)
 
     def reads_as_shader(self, path: str) -> bool:
         return self._guesser.clues(path).language is not None
 
     def looks_included(self, path: str) -> bool:
         """Whether it is probably a header or a module, judged without building it."""
-        if self._configuration.database_templates(path):
-            return False
         found = self._guesser.clues(path)
         is_module = found.language is Language.SLANG and not found.may_have_entry
-        return sort_of(path) in (Sort.HEADER, Sort.SHARED) or found.is_part or is_module
+        is_likely = sort_of(path) in (Sort.HEADER, Sort.SHARED) or found.is_part or is_module
+        return is_likely and not self._is_listed(path)
 
     def has_templates(self, path: str) -> bool:
         """A pattern such as `shaders/` is not meant to make shaders of the headers there."""
@@ -115,13 +107,56 @@ class Planner:
         described = is_unit and self._configuration.project(path).describes(path)
         return described and not self._guesser.clues(path).is_part
 
+    def _is_listed(self, path: str) -> bool:
+        """Whether a build gives the file a whole command line."""
+        return bool(self._configuration.database_templates(path) or self._whole_commands(path))
+
+    def _whole_commands(self, path: str) -> list[CommandTemplate]:
+        is_header = sort_of(path) in (Sort.HEADER, Sort.SHARED)
+        return [] if is_header else self._builds.whole_commands(path)
+
     def _configured(self, path: str) -> list[Command]:
+        """From `bindlens.toml`, or else from `compile_commands.json`."""
         if self.has_templates(path):
-            templates = list(self._configuration.project(path).templates(path))
-        else:
-            templates = self._configuration.database_templates(path)
+            written = self._configuration.project(path).templates(path)
+            return self._from_templates(path, list(map(self._with_response_files, written)))
+        return self._from_templates(path, self._configuration.database_templates(path))
+
+    def _built(self, path: str) -> list[Command]:
+        """From Ninja or MSBuild. The settings apply to these as they do to a guess."""
+        if not (templates := self._whole_commands(path)):
+            return []
+        settings = self.settings | self._configuration.project(path).settings
+        commands = self._from_templates(path, extended(templates, [Addition(settings)]))
+        compiler, built = commands[0].invocation.compiler, {c.invocation.target for c in commands}
+        wanted = {*settings.targets} or built | api_targets(compiler, self._builds.apis(path))
+        others = self._guessed(path, _NO_CHOICE) if wanted - built else []
+        commands += [
+            one for one in others if one.checked and one.invocation.target in wanted - built
+        ]
+        if not any(command.invocation.target in wanted for command in commands):
+            return commands
+        marked = (replace(one, checked=one.invocation.target in wanted) for one in commands)
+        return sorted(marked, key=lambda command: not command.checked)
+
+    def _guessed(self, path: str, choice: Choice) -> list[Command]:
+        language = self._guesser.clues(path).language
+        if language is None and choice.compiler is None:
+            return []
+        partials = self._builds.partial_commands(path, language, self.settings)
+        partials = extended(partials, self._additions(path))
+        commands = self._guesser.from_partial_commands(path, partials, choice)
+        return named_variants(commands) if any(one.only_for for one in partials) else commands
+
+    def _from_templates(self, path: str, templates: Sequence[CommandTemplate]) -> list[Command]:
         commands = self._guesser.from_templates(path, extended(templates, self._additions(path)))
         return named_variants(commands) if len(commands) > 1 else commands
+
+    def _with_response_files(self, template: CommandTemplate) -> CommandTemplate:
+        words, origins = response_files.expand(
+            template.arguments, template.directory, self._files.read
+        )
+        return template._replace(arguments=words, origins=origins + template.origins)
 
     def _additions(self, path: str) -> list[Addition]:
         given = self.settings if self.settings.overrides else Settings()
@@ -221,7 +256,3 @@ def _is_chosen(command: Command, choice: Choice) -> bool:
     invocation = command.invocation
     right_compiler = choice.compiler in (None, invocation.compiler)
     return right_compiler and choice.target in (None, invocation.target)
-
-
-def _name(path: str) -> str:
-    return os.path.basename(path.replace("\\", "/")).casefold()

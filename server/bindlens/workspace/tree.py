@@ -3,10 +3,12 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import TypeVar, cast
 
 from bindlens.source.store import Store
 from bindlens.workspace.model import Monitor
 
+_T = TypeVar("_T")
 _ROOT_MARKS = (".git", ".hg", ".p4config", "bindlens.toml", "CMakePresets.json")
 _LISTING = "Listing files"
 
@@ -17,6 +19,7 @@ class Tree:
         self._store = store
         self._monitor = monitor
         self._listings: dict[str, tuple[Hashable, Mapping[str, bool] | None]] = {}
+        self._summaries: dict[tuple[str, Hashable], tuple[Mapping[str, bool], object]] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     def root_of(self, path: str) -> str:
@@ -35,6 +38,13 @@ class Tree:
         if folder not in self._listings:
             self._listings[folder] = self._store.stamp(folder), self._store.entries(folder)
         return self._listings[folder][1] or {}
+
+    def summary(self, folder: str, summarise: Callable[[Mapping[str, bool]], _T]) -> _T:
+        """A function of a folder's listing, worked out once rather than for each of its files."""
+        listing, known = self.listing(folder), self._summaries.get((folder, summarise))
+        if known is None or known[0] is not listing:
+            known = self._summaries[folder, summarise] = listing, summarise(listing)
+        return cast(_T, known[1])
 
     def unlisted(self) -> list[str]:
         """The folders that were asked for and could not be listed."""

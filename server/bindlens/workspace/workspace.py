@@ -13,6 +13,7 @@ from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
 from bindlens.workspace import labels
 from bindlens.workspace.analyser import Analyser, internal_error
+from bindlens.workspace.builds import Builds
 from bindlens.workspace.configuration import Configuration
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import Sort, extension, sort_of
@@ -46,7 +47,10 @@ class Workspace:
         self._tree.roots = tuple(roots)
         self._configuration = Configuration(self.files, self._tree)
         self._analyser = analyser = Analyser(self.files)
-        self._planner = Planner(self.files, self._tree, self._configuration, analyser, monitor)
+        self._builds = Builds(store, self.files, self._tree, self._configuration, monitor)
+        self._planner = Planner(
+            self.files, self._tree, self._configuration, self._builds, analyser, monitor
+        )
         self._reporter = Reporter(analyser, Pipelines(self._tree, self._planner, analyser), monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
@@ -54,6 +58,7 @@ class Workspace:
     def set_roots(self, roots: Sequence[str]) -> None:
         """The folders to search for includes and includers. Every report becomes stale."""
         self._tree.roots = tuple(roots)
+        self._builds.start_over()
         self._start_over()
 
     def set_settings(self, settings: Settings) -> None:
@@ -87,7 +92,8 @@ class Workspace:
         came_or_went = {p for p in self._tree.refresh() if extension(p) not in _BUILD_OUTPUT}
         affected = self._affected_since(version, search_version)
         self._configuration.outdate(came_or_went)
-        return self._start_over() if came_or_went else affected
+        has_new_build = self._builds.refresh(came_or_went)
+        return self._start_over() if came_or_went or has_new_build else affected
 
     def report(self, path: str, *, complete: bool = False) -> Report:
         """Unless `complete`, it has only the active one of many variants. May raise `Cancelled`."""
@@ -203,9 +209,14 @@ class Workspace:
         if file.report and (file.report.complete or not complete):
             return file.report
         self.files.consulted = file.consulted
+        self._builds.may_put_off, self._builds.has_put_off = not complete, False
         try:
-            return file.keep(self._report(path, self.choice(path), complete=complete))
+            report = self._report(path, self.choice(path), complete=complete)
+            return file.keep(
+                replace(report, complete=False) if self._builds.has_put_off else report
+            )
         finally:
+            self._builds.may_put_off = False
             self.files.consulted = set()
 
     def _report(
@@ -244,7 +255,9 @@ class Workspace:
     def _affected_since(self, version: int, search_version: int) -> list[str]:
         """Outdate the open files whose reports the latest changes could alter, and return them."""
         changed = self.files.changed_since(version)
-        if self._configuration.outdate(changed) or search_version != self.files.search_version:
+        if is_configuration := self._configuration.outdate(changed):
+            self._builds.start_over()
+        if is_configuration or search_version != self.files.search_version:
             return self._start_over()
         affected = [p for p, file in self._open.items() if p in changed or file.rests_on(changed)]
         for path in affected:

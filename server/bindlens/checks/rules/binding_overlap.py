@@ -58,7 +58,7 @@ def _overlaps(context: RuleContext) -> Iterator[Finding]:
     """Each resource is reported once, against the partner that matters most."""
     worst: dict[Binding, tuple[Severity, str, Binding]] = {}
     view = cache(_view) if context.api.allows_aliases else lambda _: None
-    for fact in context.facts_of(Overlap):
+    for fact in sorted(context.facts_of(Overlap), key=_is_across_classes):
         first, second, verdict = fact.first, fact.second, fact.verdict
         if verdict is Verdict.SUPPRESSED or first.doubt or second.doubt:
             continue
@@ -82,6 +82,12 @@ def _overlaps(context: RuleContext) -> Iterator[Finding]:
             related=[context.note(context.place(first), _bound_here(context, first))],
             fixes=context.editor.move(second),
         )
+
+
+def _is_across_classes(fact: Overlap) -> bool:
+    """A shift could part such a pair, so a partner of the same register class matters more."""
+    one, other = fact.first.traits, fact.second.traits
+    return not (one and other and one.resource_class == other.resource_class)
 
 
 def _judge(context: RuleContext, fact: Overlap, is_alias: bool) -> tuple[Severity | None, str]:

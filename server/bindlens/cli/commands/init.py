@@ -17,7 +17,7 @@ from bindlens.cli.terminal import Failure, counted, relative, show
 from bindlens.workspace import Settings
 from bindlens.workspace.configuration import PROJECT_FILE
 from bindlens.workspace.configuration.project import VERSION
-from bindlens.workspace.inference.spelling import DIALECTS
+from bindlens.workspace.inference.dialects import DIALECTS
 from bindlens.workspace.tree import project_root
 
 _SHARED_ROOTS = 4  # so few are one project's, and may be given to all of its shaders

@@ -7,13 +7,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from bindlens.findings import Finding, Severity
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
-from bindlens.workspace.configuration import compile_commands, other_tools, project, shadermake
+from bindlens.workspace.configuration import compile_commands, project
 from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand
 from bindlens.workspace.configuration.patterns import Examples, Patterns
 from bindlens.workspace.configuration.project import Project
-from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
-from bindlens.workspace.model import Report, Settings
+from bindlens.workspace.configuration.templates import CommandTemplate
+from bindlens.workspace.model import Report
 from bindlens.workspace.tree import Tree, ancestors
 
 PROJECT_FILE = "bindlens.toml"
@@ -39,12 +39,14 @@ class Configuration:
         self._read: dict[str, _Read[Any]] = {}
         self._to_report: dict[str, _Read[Any]] = {}  # those that have, or may gain, a finding
         self._outdated: set[str] = set()
+        self._response_files: dict[str, str] = {}  # the database that names each
         self._examples = Examples(tree)
 
     def outdate(self, changed: Collection[str]) -> bool:
         """Take note of changed paths. Returns whether any of them could be configuration."""
         self._examples.outdate(changed)
         ours = {path for path in changed if path in self._read or path.endswith(".cfg")}
+        ours |= {self._response_files[path] for path in changed if path in self._response_files}
         self._outdated |= ours
         return bool(ours)
 
@@ -63,7 +65,7 @@ class Configuration:
 
     def project(self, path: str) -> Project:
         """From the nearest `bindlens.toml`."""
-        return next(self._above(path, PROJECT_FILE, project.read), _NO_PROJECT)
+        return next(self.above(path, PROJECT_FILE, project.read), _NO_PROJECT)
 
     def database_templates(self, path: str) -> list[CommandTemplate]:
         """From the nearest `compile_commands.json` that lists a file."""
@@ -72,17 +74,6 @@ class Configuration:
     def listed_files(self, near: str) -> list[str]:
         """The files of every `compile_commands.json` that applies to this one."""
         return [file for index in self._databases(near) for file in index.files(near)]
-
-    def partial_commands(self, path: str, settings: Settings) -> list[PartialCommand]:
-        """What is known of a file that has no command line, on top of the editor's settings."""
-        settings |= next(
-            self._above(path, "slangdconfig.json", other_tools.read_slangd), Settings()
-        )
-        partial = PartialCommand(settings)
-        for nearer in reversed(list(self._shader_tools(path))):
-            partial = _overridden(partial, nearer)
-        partial = partial._replace(settings=partial.settings | self.project(path).settings)
-        return [_overridden(partial, line) for line in self._shadermake(path)] or [partial]
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a search for shaders passes over it."""
@@ -99,25 +90,20 @@ class Configuration:
                     return verdict
         return False
 
-    def _shader_tools(self, path: str) -> Iterator[PartialCommand]:
-        for found in self._above(path, "shadertoolsconfig.json", other_tools.read_shader_tools):
-            yield found.partial
-            if found.is_root:
-                return
-
-    def _shadermake(self, path: str) -> Iterator[PartialCommand]:
-        for folder in self._tree.folders_above(path):
-            for name in sorted(n for n in self._tree.listing(folder) if n.endswith(".cfg")):
-                listed = self.load(os.path.join(folder, name), shadermake.read) or {}
-                yield from listed.get(os.path.normcase(path), ())
-
     def _databases(self, path: str) -> Iterator[CommandIndex]:
         for folder in dict.fromkeys((*ancestors(path), *self._tree.roots)):
             for name in _DATABASES:
-                if index := self.load(os.path.join(folder, name), compile_commands.read):
+                if index := self.load(os.path.join(folder, name), self._read_database):
                     yield index
 
-    def _above(self, path: str, name: str, reader: _Reader[_T]) -> Iterator[_T]:
+    def _read_database(self, text: Text, mistakes: list[Mistake]) -> CommandIndex:
+        def load(path: str) -> Text:
+            self._response_files[path] = text.path
+            return self._files.read(path)
+
+        return compile_commands.read(text, mistakes, load)
+
+    def above(self, path: str, name: str, reader: _Reader[_T]) -> Iterator[_T]:
         """Nearest first. A document that is no file counts as one in each root."""
         for folder in ancestors(path) if os.path.isabs(path) else self._tree.roots:
             if (value := self.load(os.path.join(folder, name), reader)) is not None:
@@ -176,13 +162,3 @@ def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:
         return Patterns(text.content.splitlines(), folder)
     except ValueError:
         return Patterns((), folder)
-
-
-def _overridden(partial: PartialCommand, nearer: PartialCommand) -> PartialCommand:
-    return PartialCommand(
-        partial.settings | nearer.settings,
-        nearer.entry or partial.entry,
-        nearer.model or partial.model,
-        partial.arguments + nearer.arguments,
-        nearer.variant,
-    )

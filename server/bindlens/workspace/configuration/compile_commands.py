@@ -12,6 +12,7 @@ from bindlens.invocation import CommandError, Invocation
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.mistakes import Mistake
+from bindlens.workspace.configuration.response_files import Loader, expand
 from bindlens.workspace.configuration.shell import ShellCommand, commands
 from bindlens.workspace.configuration.templates import CommandTemplate
 from bindlens.workspace.inference.names import Sort, sort_of
@@ -28,16 +29,16 @@ class Row(NamedTuple):
     for_shader: bool  # False for the C++ that most databases are full of
 
 
-def rows(text: Text) -> Iterator[Row]:
+def rows(text: Text, load: Loader) -> Iterator[Row]:
     """Raises Mistake if the file is no list of entries."""
-    return (row for row, _ in _rows(text))
+    return (row for row, _ in _rows(text, load))
 
 
-def read(text: Text, mistakes: list[Mistake]) -> CommandIndex:
+def read(text: Text, mistakes: list[Mistake], load: Loader) -> CommandIndex:
     """An entry that cannot be read is added to `mistakes`, and the others are still used."""
     index = CommandIndex()
     if re.search("slang|dxc|[gh]lsl", text.content, re.IGNORECASE):
-        for (result, for_shader), template in _rows(text):
+        for (result, for_shader), template in _rows(text, load):
             if isinstance(result, Mistake):
                 mistakes += [result] if for_shader else []
             elif template:
@@ -45,7 +46,7 @@ def read(text: Text, mistakes: list[Mistake]) -> CommandIndex:
     return index
 
 
-def _rows(text: Text) -> Iterator[tuple[Row, CommandTemplate | None]]:
+def _rows(text: Text, load: Loader) -> Iterator[tuple[Row, CommandTemplate | None]]:
     for offset, entry in _elements(text):
         for_shader, line = True, text.position(offset)[0]
         try:
@@ -54,8 +55,11 @@ def _rows(text: Text) -> Iterator[tuple[Row, CommandTemplate | None]]:
             for_shader = bool(runs) or sort_of(_file(entry)) is Sort.SHADER
             # If there is no compiler, parsing another command gives the reason.
             for command in runs or started[-1:] or [ShellCommand((), "")]:
-                template = CommandTemplate(*command, text.path, complete=True, line=line)
-                yield Row(compilers.parse_command(*command), for_shader), template
+                words, origins = expand(*command, load) if runs else (command.arguments, ())
+                template = CommandTemplate(
+                    words, command.directory, text.path, complete=True, line=line, origins=origins
+                )
+                yield Row(compilers.parse_command(words, command.directory), for_shader), template
         except CommandError as error:
             yield Row(Mistake(str(error), line), for_shader), None
 

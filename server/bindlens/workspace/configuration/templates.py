@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from bindlens import limits
-from bindlens.invocation import CommandError, Entry, FlagOrigin
+from bindlens.invocation import CommandError, Compiler, Entry, FlagOrigin, Target, UncertainFlag
 from bindlens.workspace.model import Settings
 
 _ALTERNATIVES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
@@ -26,6 +26,18 @@ class CommandTemplate(NamedTuple):
     origins: tuple[FlagOrigin, ...] = ()  # of the flags that were added from other lines
 
 
+class ExtraFlags(NamedTuple):
+    """What a build is seen to pass for one target."""
+
+    target: Target
+    compiler: Compiler | None = None  # None for any
+    arguments: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()  # `NAME` or `NAME=VALUE`
+    model: str | None = None
+    origins: tuple[FlagOrigin, ...] = ()
+    uncertain: tuple[UncertainFlag, ...] = ()
+
+
 class PartialCommand(NamedTuple):
     """What is known of a command line. The rest is guessed."""
 
@@ -34,6 +46,12 @@ class PartialCommand(NamedTuple):
     model: str | None = None  # the shader model, as in "6_5"
     arguments: tuple[tuple[str, str], ...] = ()  # each word with the program that it is for
     variant: str = ""
+    is_library: bool = False  # all its entry points are compiled together
+    compiler: Compiler | None = None  # None leaves it to the language
+    flags: tuple[ExtraFlags, ...] = ()  # these give way to the fields above
+    only_for: Target | None = None  # None for the targets that no other partial command is for
+    built_for: tuple[Target, ...] = ()
+    apis: tuple[tuple[Target, FlagOrigin], ...] = ()  # that the host uses, and where it is seen to
 
 
 def variants(arguments: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
+from bindlens.caches import cached_on_owner
 from bindlens.invocation import Language
 from bindlens.source.text import Text
 from bindlens.workspace.inference.names import Sort, extension, sort_of, usual_language
@@ -125,13 +125,9 @@ class Clues:
         return bool(old or _PLAIN_UNIFORM.search(code) or "gl_VertexID" in code)
 
 
-_CLUES: WeakKeyDictionary[Text, Clues] = WeakKeyDictionary()
-
-
+@cached_on_owner
 def clues(text: Text) -> Clues:
-    if (found := _CLUES.get(text)) is None:
-        found = _CLUES[text] = Clues(text)
-    return found
+    return Clues(text)
 
 
 def module_file(name: str) -> str:

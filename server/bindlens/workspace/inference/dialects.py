@@ -1,4 +1,4 @@
-"""How each compiler's command line says what was inferred."""
+"""How each compiler's command line spells a target, an entry point and a file."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,10 +9,13 @@ from bindlens.invocation import (
     STAGE_EXTENSIONS,
     Compiler,
     Entry,
+    FlagOrigin,
     Language,
     Stage,
     Target,
+    UncertainFlag,
 )
+from bindlens.workspace.configuration.templates import ExtraFlags
 from bindlens.workspace.inference.names import usual_language
 
 COMPILERS = {
@@ -21,6 +24,9 @@ COMPILERS = {
     Language.GLSL: Compiler.GLSLANG,
 }
 _MODEL = "6_6"  # the first with descriptor heaps, which engines test for
+# Examples of shifts that are not known. They are far enough apart that no two classes meet.
+SHIFT_EXAMPLES = {f"-fvk-{c}-shift": str(n * 100_000) for n, c in enumerate("btus", 1)}
+ANY_SHIFTS = tuple(word for pair in SHIFT_EXAMPLES.items() for word in (*pair, "all"))
 _PROFILES = {stage: prefix for prefix, stage in PROFILE_STAGES.items()}
 _GLSLANG_STAGES = {stage: name for name, stage in STAGE_EXTENSIONS.items()}
 
@@ -30,6 +36,15 @@ class Dialect(NamedTuple):
     entry: Callable[[Entry, str | None], tuple[str, ...]]  # given the shader model, if known
     names_entry: re.Pattern[str]  # matches an argument that settles the entry point or stage
     file: Callable[[str, Language], tuple[str, ...]] = lambda path, language: (path,)
+    library: Callable[[str | None], tuple[str, ...]] = lambda model: ()  # all its entry points
+
+    def target_flags(self, target: Target, model: str | None) -> list[str]:
+        return self.targets[target].replace(_MODEL, model or _MODEL).split()
+
+
+def unknown_shifts(origin: FlagOrigin) -> ExtraFlags:
+    """Stands for the flags of a Vulkan build that exists but has not been seen."""
+    return ExtraFlags(Target.VULKAN, Compiler.DXC, uncertain=(UncertainFlag(origin, ANY_SHIFTS),))
 
 
 def _dxc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
@@ -57,6 +72,7 @@ DIALECTS = {
         {Target.D3D12: "", Target.VULKAN: "-spirv"},
         _dxc_entry,
         re.compile(r"(?:--?|/)T(?:$|=?[a-z]+_)"),
+        library=lambda model: ("-T", f"lib_{model or _MODEL}"),
     ),
     Compiler.GLSLANG: Dialect(
         {Target.VULKAN: "-V --target-env vulkan1.2"},

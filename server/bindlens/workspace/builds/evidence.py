@@ -1,0 +1,192 @@
+"""What one file of a project tells of how its shaders are built.
+
+Most files tell nothing, so each is searched as bytes first. A reader is imported, and a file
+parsed, only if that search finds something.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from importlib import import_module
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from bindlens.invocation import Target
+from bindlens.source.files import Unreadable
+from bindlens.workspace.builds.reading import Reading, decoded
+
+if TYPE_CHECKING:
+    from bindlens.workspace.builds.flags import Call
+    from bindlens.workspace.builds.msbuild import Project
+    from bindlens.workspace.builds.ninja import CallIndex
+
+_T = TypeVar("_T")
+
+
+class Format(StrEnum):
+    """Each script format is the name of the module that reads it."""
+
+    NINJA = "ninja"
+    MSBUILD = "msbuild"
+    CMAKE = "cmake"
+    MAKE = "make"
+    BATCH = "batch"
+    SHELL = "posix_shell"
+    PYTHON = "python_script"
+    HOST = "host"
+    MANIFEST = "manifest"  # it only names dependencies
+
+
+GENERATED = (Format.NINJA, Format.MSBUILD)  # a generator may have written them into a build folder
+_BY_NAME = {
+    "build.ninja": Format.NINJA,
+    "cmakelists.txt": Format.CMAKE,
+    **dict.fromkeys(("makefile", "gnumakefile"), Format.MAKE),
+    "cargo.toml": Format.MANIFEST,
+}
+_HOST_EXTENSIONS = "c cc cpp cxx cppm ixx h hh hpp hxx inl m mm rs cs zig odin"
+_BY_EXTENSION = {
+    "vcxproj": Format.MSBUILD,
+    "cmake": Format.CMAKE,
+    "mk": Format.MAKE,
+    "py": Format.PYTHON,
+    "bat": Format.BATCH,
+    "cmd": Format.BATCH,
+    "sh": Format.SHELL,
+    "bash": Format.SHELL,
+    **dict.fromkeys(_HOST_EXTENSIONS.split(), Format.HOST),
+}
+_LARGEST_SOURCE = 2 << 20  # bytes; a larger script or C++ file is generated data
+
+# Each pattern starts with a literal, which `re` finds many times faster than anything else.
+_FLAG = re.compile(
+    rb"-(?:spirv\b|f(?:vk|spv|auto|shader)-|Zp[rc]\b|HV\b|enable-16bit|rootsig-define|-target-env"
+    rb"|-auto-map-|-am[bl]\b|matrix-layout-|emit-spirv"
+    rb"|target (?:spirv|dx|hlsl|metal|wgsl)|T ?[a-z]+_6_)"
+)
+_PROGRAMS = (b"dxc", b"slangc", b"glslc", b"glslang", b"shadermake")
+_SHADER_EXTENSIONS = (b"hlsl", b"glsl", b".slang", b".frag", b".comp")
+_QUOTED_MACRO = re.compile(rb'"(?:[-/]D ?|#define )?([A-Za-z_]\w+)["= ]')
+_SCRIPT_MACRO = re.compile(rb"""(?:[-/]D["',\s]*|["'])([A-Za-z_]\w+)|\b([A-Z_][A-Z\d_]+)=""")
+
+_INCLUDE = re.compile(rb'include[ \t]*[<"](?:[\w./-]*/)?(\w+)\.h(?:pp)?[>"]')
+_HEADERS = {
+    **dict.fromkeys((b"vulkan", b"vulkan_core", b"vulkan_raii", b"volk"), Target.VULKAN),
+    **dict.fromkeys((b"d3d12", b"d3dx12", b"d3d12_x", b"d3d12_xs"), Target.D3D12),
+    **dict.fromkeys((b"d3d11", *(b"d3d11_%d" % minor for minor in range(1, 5))), Target.D3D11),
+    b"metal": Target.METAL,
+    **dict.fromkeys((b"webgpu", b"webgpu_cpp"), Target.WEBGPU),
+}
+# How each other kind of file says that it depends on an API.
+_DEPENDENCIES = {
+    "cargo.toml": {
+        Target.VULKAN: rb"(?m)^(?:\[dependencies\.)?(?:ash|vulkano|vulkanalia|erupt)\b(?!-)",
+        Target.D3D12: rb"Win32_Graphics_Direct3D12",
+        Target.METAL: rb"(?m)^(?:objc2-)?metal\b(?!-)",
+    },
+    ".cs": {
+        Target.VULKAN: rb"using (?:static )?(?:Silk\.NET|Vortice|TerraFX\.Interop)\.Vulkan",
+        Target.D3D12: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D12",
+        Target.D3D11: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D11",
+    },
+    **{name: {Target.METAL: rb"import <Metal/"} for name in (".m", ".mm")},
+    "cmakelists.txt": {
+        Target.VULKAN: rb"Vulkan::Vulkan\b",
+        Target.D3D12: rb"(?i)link_libraries\s*\([^)]*\bd3d12\b",
+    },
+}
+# Dear ImGui's back ends are copied into projects whole, for every API.
+_FOR_EVERY_API = "imgui"
+
+
+class Evidence(NamedTuple):
+    path: str
+    format: Format
+    calls: Sequence["Call"] = ()
+    macros: Mapping[str, int] = MappingProxyType({})  # names that it may set, with their lines
+    apis: Mapping[Target, int] = MappingProxyType({})  # that it uses, with their lines
+    project: "Project | None" = None
+    by_file: "CallIndex | None" = None
+
+
+def format_of(name: str) -> Format | None:
+    lowered = name.lower()
+    return _BY_NAME.get(lowered) or _BY_EXTENSION.get(
+        lowered.rpartition(".")[2] if "." in name else ""
+    )
+
+
+def read(path: str, format_: Format, reading: Reading) -> Evidence:
+    """A file that cannot be read or understood tells nothing."""
+    try:
+        data = reading.data(path)
+    except Unreadable:
+        return Evidence(path, format_)
+    if format_ is Format.MSBUILD:
+        from bindlens.workspace.builds.msbuild import Project
+
+        return Evidence(path, format_, project=Project(path, data, reading))
+    if format_ is Format.NINJA:
+        from bindlens.workspace.builds import ninja
+
+        every = ninja.read(decoded(data, path), reading.text)
+        others = [call for call in every if not call.arguments]
+        return Evidence(path, format_, others, by_file=ninja.CallIndex(every) if every else None)
+    if len(data) > _LARGEST_SOURCE:
+        return Evidence(path, format_)
+    calls, macros = _calls(data, path, format_, reading), _macros(data, format_)
+    return Evidence(path, format_, calls, _lines(macros, data), _lines(_apis(data, path), data))
+
+
+def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequence["Call"]:
+    calls, has_flags = [], format_ is not Format.MANIFEST and _FLAG.search(data)
+    is_script = format_ not in (Format.HOST, Format.MANIFEST)
+    if is_script and (has_flags or any(map(data.lower().__contains__, _PROGRAMS))):
+        from bindlens.workspace.builds.script import calls_of
+
+        walk = import_module(f"{__package__}.{format_}").walk
+        calls = calls_of(walk, decoded(data, path), reading.text)
+    if has_flags and format_ is Format.HOST:
+        from bindlens.workspace.builds import host
+
+        calls = host.read(decoded(data, path))
+    return calls
+
+
+def _macros(data: bytes, format_: Format) -> Iterator[tuple[str, int]]:
+    """Errs on the side of too many, since only the names that a shader tests are looked up."""
+    is_host = format_ is Format.HOST
+    if is_host or any(map(data.lower().__contains__, _PROGRAMS + _SHADER_EXTENSIONS)):
+        for found in (_QUOTED_MACRO if is_host else _SCRIPT_MACRO).finditer(data):
+            name = found[found.lastindex or 0]
+            is_sentence = found[0].endswith(b" ") and not found[0].startswith((b'"#', b'"-'))
+            if (name.isupper() or b"_" in name or b"-D" in found[0]) and not is_sentence:
+                yield name.decode(), found.start()
+
+
+def _apis(data: bytes, path: str) -> Iterator[tuple[Target, int]]:
+    name = os.path.basename(path).lower()
+    if name.startswith(_FOR_EVERY_API):
+        return
+    patterns = _DEPENDENCIES.get(name) or _DEPENDENCIES.get(os.path.splitext(name)[1], {})
+    found = [(api, re.search(pattern, data)) for api, pattern in patterns.items()]
+    places = [(use.start(), api) for api, use in found if use]
+    for include in _INCLUDE.finditer(data):
+        if api := _HEADERS.get(include[1].lower()):
+            places.append((include.start(), api))
+    for offset, api in sorted(places):
+        before = data[data.rfind(b"\n", 0, offset) + 1 : offset].lstrip()
+        if not before.startswith((b"//", b"/*", b"*", b"# ")) or before.strip() == b"#":
+            yield api, offset
+
+
+def _lines(found: Iterator[tuple[_T, int]], data: bytes) -> dict[_T, int]:
+    """The first line of each thing, given things and their offsets in order."""
+    lines: dict[_T, int] = {}
+    line = at = 0
+    for thing, offset in found:
+        if thing not in lines:
+            line, at = line + data.count(b"\n", at, offset), offset
+            lines[thing] = line
+    return lines

@@ -1,0 +1,90 @@
+"""Makefiles, as GNU Make reads them."""
+
+import re
+
+from bindlens.workspace.builds import values
+from bindlens.workspace.builds.script import Script
+from bindlens.workspace.builds.values import Alternatives
+
+_LINE = re.compile(r"(?:\\\r?\n|[^\r\n])++")
+_UNCOMMENTED = re.compile(r"[^#]*")
+_ASSIGNMENT = re.compile(
+    r"(?:(?P<targets>[^:=]+):)?\s*(?:(?:export|override)\s+)?"
+    r"(?P<name>[\w.-]+)\s*(?P<how>[+?!]|:{0,3})=[ \t]*"
+)
+_DIRECTIVE = re.compile(r"\s*(ifn?eq|ifn?def|else|endif|define|endef)\b\s*(\S?)")
+_RULE = re.compile(r"(?:[^:]+::?)+\s*(?P<first>\$\([^)]*\)\S*|[^\s;|]*)")
+_REFERENCE = re.compile(
+    r"\$\$(?:\{\w+\}|\w+)|\$\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+)\)"
+    r"|\$\{(?P<curly>[^{}]*)\}|\$(?P<letter>.)"
+)
+_RECIPE_START = re.compile(r"[\s@+-]*")
+
+
+def walk(script: Script) -> None:
+    # Make fills most variables in only when a recipe runs, by when the whole file has been read.
+    recipes: list[tuple[tuple[int, int], tuple[int, int]]] = []
+    content, prerequisite, in_definition = script.text.content, (0, 0), False
+    script.set("CURDIR", script.literal(script.folder, 0))
+    script.begin()
+    for line in _LINE.finditer(content):
+        start, end = (_UNCOMMENTED.match(content, *line.span()) or line).span()
+        if directive := _DIRECTIVE.match(content, start, end):
+            in_definition = _follow(script, directive) or (
+                in_definition and directive[1] != "endef"
+            )
+        elif line[0].startswith("\t") or in_definition:
+            command = _RECIPE_START.match(content, start, end) or line
+            recipes.append(((0, 0) if in_definition else prerequisite, (command.end(), end)))
+        elif assignment := _ASSIGNMENT.match(content, start, end):
+            _assign(script, assignment, _expanded(script, assignment.end(), end))
+        elif rule := _RULE.match(content, start, end):
+            prerequisite = rule.span("first")
+    for prerequisite, recipe in recipes:
+        first = _expanded(script, *prerequisite)
+        if len(first) == 1 and (name := values.text_of(first[0])) and " " not in name:
+            first = script.literal(name.replace("%", "**"), prerequisite[0])
+        else:
+            first = script.unknown("the source file", recipe[0])
+        script.variables |= {"<": first, "^": first}
+        script.run(_expanded(script, *recipe))
+
+
+def _follow(script: Script, directive: re.Match[str]) -> bool:
+    """Follows a conditional. Returns whether the directive starts a `define`."""
+    if directive[1].startswith("if"):
+        script.begin()
+    elif directive[1] == "else":
+        script.branch(is_last=not directive[2])
+    elif directive[1] == "endif":
+        script.end()
+    return directive[1] == "define"
+
+
+def _assign(script: Script, assignment: re.Match[str], value: Alternatives) -> None:
+    name, how, offset = assignment["name"], assignment["how"], assignment.start()
+    if assignment["targets"]:  # it holds only while those are made
+        script.begin()
+    if how == "+":
+        script.append(name, script.literal(" ", offset), value)
+    elif how == "!":
+        script.set(name, script.unknown(f"$({name})", offset))
+    elif how != "?" or name not in script.variables:
+        script.set(name, value)
+    if assignment["targets"]:
+        script.end()
+
+
+def _expanded(script: Script, start: int, end: int) -> Alternatives:
+    content, parts = script.text.content, list[Alternatives]()
+
+    def literal(start: int, end: int) -> Alternatives:
+        text = content[start:end].replace("\\\n", "\n").replace("\\\r\n", "\n")
+        return values.translated(script.literal(text, start), str.maketrans("\n", " "))
+
+    end = start + len(content[start:end].rstrip())
+    for found in _REFERENCE.finditer(content, start, end):
+        name = found["round"] or found["curly"] or found["letter"] or ""
+        parts += literal(start, found.start()), script.get(name, found[0], found.start())
+        start = found.end()
+    return values.joined((*parts, literal(start, end)))

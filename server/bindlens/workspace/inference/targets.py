@@ -1,0 +1,47 @@
+"""Decides which targets a shader without a command line is checked for."""
+
+from collections.abc import Iterable, Sequence
+
+from bindlens.invocation import STAGE_EXTENSIONS, Compiler, Language, Target
+from bindlens.workspace.configuration.templates import PartialCommand
+from bindlens.workspace.inference.clues import Clues
+from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference.names import extension
+
+
+def checked_targets(
+    path: str, compiler: Compiler, partials: Sequence[PartialCommand], written_for: Sequence[Target]
+) -> list[Target]:
+    """What the user asks for; else what the project builds and uses; else what the code says."""
+    own, last = DIALECTS[compiler].targets, partials[-1]
+    if (compiler, "-spirv") in last.arguments:
+        return [Target.VULKAN]
+    if asked := [target for target in last.settings.targets if target in own]:
+        return asked
+    built = {*last.built_for, *(partial.only_for for partial in partials)}
+    # GLSL and files that are named as glslang expects say more of themselves than the host does.
+    if compiler is not Compiler.GLSLANG and extension(path) not in STAGE_EXTENSIONS:
+        built |= api_targets(compiler, last)
+    return [one for one in own if one in built] or [one for one in written_for if one in own]
+
+
+def api_targets(compiler: Compiler, partial: PartialCommand) -> set[Target]:
+    """The compiler's targets for the host's APIs. For Direct3D 11, dxc stands in for fxc."""
+    own = DIALECTS[compiler].targets
+    apis = {api for api, _ in partial.apis}
+    if Target.D3D11 in apis and Target.D3D11 not in own:
+        apis.add(Target.D3D12)
+    return apis & own.keys()
+
+
+def written_for(path: str, read: Iterable[Clues], language: Language | None) -> tuple[Target, ...]:
+    """The targets that a shader's code suggests, given the clues of all its files."""
+    found = list(read)
+    if language is Language.GLSL:
+        return () if any(one.is_for_opengl for one in found) else (Target.VULKAN,)
+    if extension(path) in STAGE_EXTENSIONS:  # HLSL for Vulkan often keeps glslang's file names
+        return (Target.VULKAN,)
+    if any(one.names_vulkan for one in found) and not any(one.switches_on_vulkan for one in found):
+        both = any(one.binds_for_both for one in found)
+        return (Target.D3D12, Target.VULKAN) if both else (Target.VULKAN,)
+    return (Target.D3D12,)

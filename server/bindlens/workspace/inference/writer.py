@@ -1,0 +1,138 @@
+"""Writes a shader's command lines from what is known of them and what was guessed."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bindlens import compilers
+from bindlens.caches import Caches, cached
+from bindlens.invocation import Compiler, Entry, Invocation, Language, Target, UncertainFlag
+from bindlens.workspace.configuration.templates import ExtraFlags, PartialCommand
+from bindlens.workspace.inference.dialects import COMPILERS, DIALECTS, unknown_shifts
+from bindlens.workspace.inference.targets import checked_targets
+from bindlens.workspace.model import Choice, Command
+
+# Once the user gives one flag of such a family, the build's flags of that family do not count.
+_FAMILY = re.compile(r"-fvk-[btus](-shift)|-fvk-use-\w+(-layout)|(-Zp)[rc]")
+
+
+class Guess(NamedTuple):
+    """What a shader's own code suggests."""
+
+    entries: tuple[Entry, ...] = ()  # those that the command line must name
+    targets: tuple[Target, ...] = ()  # those that the code is written for
+    roots: tuple[str, ...] = ()  # the folders that its includes and imports are relative to
+
+
+class CommandWriter:
+    def __init__(
+        self,
+        path: str,
+        language: Language,
+        partials: Sequence[PartialCommand],
+        choice: Choice,
+        caches: Caches,
+    ) -> None:
+        self.path = path
+        self.language = language
+        self.compiler = choice.compiler or partials[0].compiler or COMPILERS[language]
+        self._partials = partials
+        self._chosen = choice.target
+        self._caches = caches
+        self._directory = os.path.dirname(path) if os.path.isabs(path) else os.getcwd()
+
+    def commands(self, guess: Guess) -> Iterator[Command]:
+        """One for each partial command, entry point and target. The checked targets come first."""
+        own = DIALECTS[self.compiler].targets
+        checked = checked_targets(self.path, self.compiler, self._partials, guess.targets)
+        shown = (*(target for target in own if target is not Target.D3D11), self._chosen)
+        described = {partial.only_for for partial in self._partials}
+        for targets in (checked, [one for one in dict.fromkeys(shown) if one not in checked]):
+            for partial in self._partials:
+                for target in filter(None, targets):
+                    if partial.only_for is (target if target in described else None):
+                        yield from self._commands(partial, target, guess, target in checked)
+
+    def _commands(
+        self, partial: PartialCommand, target: Target, guess: Guess, is_checked: bool
+    ) -> Iterator[Command]:
+        compiler = self.compiler if target in DIALECTS[self.compiler].targets else Compiler.SLANGC
+        dialect, settings = DIALECTS[compiler], partial.settings
+        found = [one for one in partial.flags if one.target is target]
+        found = [one for one in found if one.compiler in (None, compiler)]
+        found += _unseen_build(partial, target, guess) if compiler is Compiler.DXC else ()
+        model = partial.model or next((one.model for one in found if one.model), None)
+        given = [word for program, word in partial.arguments if program == compiler]
+        # The compilers disagree on which of two defines wins, so only the later one is kept.
+        every_define = (*(define for one in found for define in one.defines), *settings.defines)
+        defines = {define.partition("=")[0].strip(): define for define in every_define if define}
+        ending = (
+            *dialect.target_flags(target, model),
+            *(f"-D{define}" for define in defines.values()),
+            *(f"-I{folder}" for folder in settings.include_paths),
+            *_not_overridden([word for one in found for word in one.arguments], given),
+            *(f"-I{folder}" for folder in guess.roots),
+            *given,
+        )
+        uncertain = tuple(
+            UncertainFlag(flag.origin, example)
+            for one in found
+            for flag in one.uncertain
+            if (example := _not_overridden(flag.example, given))
+        )
+        entries = [partial.entry] if partial.entry else guess.entries
+        spellings = dict.fromkeys(dialect.entry(entry, model) for entry in entries) or [()]
+        for entry in [dialect.library(model)] if partial.is_library else spellings:
+            arguments = (compiler.value, *dialect.file(self.path, self.language), *entry, *ending)
+            invocation = parsed(
+                self._caches, arguments, self._directory, settings.include_aliases, uncertain
+            )
+            if invocation.target is target:
+                yield Command(
+                    invocation,
+                    variant=partial.variant,
+                    checked=is_checked,
+                    origins=(*(one for flags in found for one in flags.origins), *settings.origins),
+                    model_is_guessed=model is None,
+                )
+
+
+@cached(2048)
+def parsed(
+    arguments: tuple[str, ...],
+    directory: str,
+    aliases: tuple[tuple[str, str], ...],
+    uncertain: tuple[UncertainFlag, ...] = (),
+    *,
+    guessed: bool = True,
+) -> Invocation:
+    invocation = compilers.parse_command(arguments, directory)
+    return replace(invocation, include_aliases=aliases, guessed=guessed, uncertain_flags=uncertain)
+
+
+def _unseen_build(partial: PartialCommand, target: Target, guess: Guess) -> list[ExtraFlags]:
+    """Code that was written for Direct3D can work on Vulkan only if something shifts its slots."""
+    is_told = partial.settings.targets or ("dxc", "-spirv") in partial.arguments
+    if target is not Target.VULKAN or is_told or target in (*partial.built_for, *guess.targets):
+        return []
+    if partial.only_for or any(one.uncertain for one in partial.flags if one.target is target):
+        return []
+    places = (origin for api, origin in partial.apis if api is target)
+    return [unknown_shifts(replace(origin, flag="-fvk-*-shift")) for origin in places]
+
+
+def _not_overridden(arguments: Iterable[str], given: Sequence[str]) -> tuple[str, ...]:
+    """Without each flag, and its values, whose family is among the flags that the user gives."""
+    families, kept, is_dropped = set(map(_family, given)), [], False
+    for word in arguments:
+        if word.startswith("-"):
+            is_dropped = _family(word) in families and not word.startswith("-I")
+        kept += [] if is_dropped else [word]
+    return tuple(kept)
+
+
+def _family(flag: str) -> str:
+    found = _FAMILY.fullmatch(flag)
+    return found[found.lastindex or 0] if found else flag

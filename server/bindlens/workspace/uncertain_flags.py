@@ -1,0 +1,58 @@
+"""Follows the flags that a build may pass, by laying a shader out again with an example of each.
+
+A number that an example moves is in doubt, and a warning that an example cures is not given.
+"""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+
+from bindlens import checks, compilers
+from bindlens.analysis import Analysis
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt, Finding, Severity
+from bindlens.invocation import CommandError, Invocation
+from bindlens.layout.doubting import doubt_differences
+
+_LOUD = (Severity.ERROR, Severity.WARNING)
+
+_Analyse = Callable[[Invocation], Analysis]
+
+
+def try_examples(analysis: Analysis, analyse: _Analyse) -> list[Analysis]:
+    """Adds the doubts to the layout. Returns the analysis with each example."""
+    invocation, examples = analysis.layout.invocation, []
+    for flag in invocation.uncertain_flags:
+        where = f"{os.path.basename(flag.origin.path)}:{flag.origin.line + 1}"
+        doubt = Doubt(DoubtKind.UNCERTAIN_FLAG, flag.origin.flag, detail=where)
+        try:
+            other = compilers.parse_command(
+                (*invocation.arguments, *flag.example), invocation.directory
+            )
+        except CommandError:  # the compiler refuses it beside the known flags
+            continue
+        other = replace(
+            other, entries=invocation.entries, include_aliases=invocation.include_aliases
+        )
+        examples.append(analyse(replace(other, guessed=True)))
+        doubt_differences(analysis.layout, examples[-1].layout, doubt)
+    return examples
+
+
+def findings(
+    analysis: Analysis, examples: Sequence[Analysis], device: checks.Device, analyse: _Analyse
+) -> list[Finding]:
+    """The findings of an analysis, but of the warnings only those that hold for every example."""
+    found = checks.check(analysis, device)
+    if not examples:
+        return found
+    lasting = set.intersection(*(_warnings(checks.check(one, device)) for one in examples))
+    # The doubts also hide faults that no flag can cure, such as two resources on one register.
+    if hidden := lasting - _warnings(found):
+        undoubted = checks.check(analyse(analysis.layout.invocation), device)
+        found += [one for one in undoubted if _warnings([one]) & hidden]
+    return [one for one in found if _warnings([one]) <= lasting]
+
+
+def _warnings(found: Iterable[Finding]) -> set[Hashable]:
+    return {(one.rule, one.location, one.about) for one in found if one.severity in _LOUD}

@@ -1,0 +1,255 @@
+"""Flags in CMake, Make, batch, shell and Python scripts."""
+
+import pytest
+
+from bindlens.invocation import Target
+
+SHIFTED = "dxc -T cs_6_2 -E main -spirv -fvk-b-shift 20 0 -fvk-t-shift 30 0"
+PIXEL = "float4 main() : SV_Target { return 0; }"
+
+# Each gives the same command, and has the `t` shift on the line that is noted.
+LITERAL = {
+    "shell": (
+        "build.sh",
+        3,
+        r"""
+        #!/bin/sh
+        B=20; export DXC="$VULKAN_SDK/bin/dxc"  # dxc -spirv -Zpr "$f"
+        SHIFTS="-fvk-b-shift $B 0 -fvk-t-shift 30 0"
+        for f in shaders/*.hlsl; do
+          echo "dxc -Zpr $f"
+          "$DXC" -spirv -T cs_6_2 \
+             ${SHIFTS} "$f" -Fo "${f%.hlsl}.spv" || exit 1
+        done
+        """,
+    ),
+    "bash with arrays and a function": (
+        "tools/build.sh",
+        8,
+        """
+        here="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
+        compile() {
+          local file=$1
+          dxc "${flags[@]}" "$file" > log.txt
+        }
+        flags=(-spirv -T cs_6_2)
+        flags+=(-fvk-b-shift 20 0
+                -fvk-t-shift 30 0)
+        cat <<END
+        dxc -spirv -Zpr $file
+        END
+        compile "$here/../shaders/a.hlsl"
+        """,
+    ),
+    "batch": (
+        "build.bat",
+        5,
+        r"""
+        @echo off
+        rem dxc -Zpr shaders\a.hlsl
+        set "Tool=%VULKAN_SDK%\Bin\dxc.exe"
+        set FLAGS=-fvk-b-shift 20 0
+        SET flags=%FLAGS% -fvk-t-shift 30 0
+        for /r %%f in (*.hlsl) do (
+            if not exist "%%~nf.spv" "%TOOL%" -spirv /T cs_6_2 ^
+               !FLAGS! "%%f" -Fo %%~nf.spv
+        )
+        """,
+    ),
+    "batch in another folder": (
+        "tools/build.cmd",
+        2,
+        r"""
+        pushd "%~dp0..\shaders"
+        call dxc -spirv -T cs_6_2 -fvk-b-shift 20 0 -fvk-t-shift 30 0 a.hlsl
+        popd
+        """,
+    ),
+    "cmake": (
+        "cmake/Shaders.cmake",
+        5,
+        """
+        #[[ add_custom_command(COMMAND dxc -spirv -Zpr ${SHADER}) ]]
+        find_program(COMPILER NAMES dxc)
+        set(SHIFTS -fvk-b-shift 20 0 CACHE STRING "The register shifts")
+        list(APPEND SHIFTS
+             "-fvk-t-shift;30;0")
+        function(add_shader SHADER)
+          ADD_CUSTOM_COMMAND(OUTPUT ${SHADER}.spv
+            COMMAND ${CMAKE_COMMAND} -E make_directory out
+            COMMAND ${COMPILER} -spirv -T cs_6_2 ${SHIFTS} $<$<CONFIG:Debug>:-Zi>
+                    ${CMAKE_CURRENT_SOURCE_DIR}/${SHADER} -Fo ${SHADER}.spv
+            DEPENDS ${SHADER} COMMENT "dxc -Zpr")
+        endfunction()
+        """,
+    ),
+    "make": (
+        "Makefile",
+        6,
+        """
+        DXC ?= dxc
+        FLAGS = -spirv $(SHIFTS)
+        out/%.spv: shaders/%.hlsl common.h
+        \t@$(DXC) -T cs_6_2 $(FLAGS) $< -Fo $@
+        SHIFTS := -fvk-b-shift 20 0 # for the uniform buffers
+        SHIFTS += -fvk-t-shift 30 0
+        """,
+    ),
+    "python lists": (
+        "build.py",
+        6,
+        """
+        import shutil, subprocess
+        from pathlib import Path
+        def build(path):
+            command = [shutil.which("dxc"), "-spirv", "-T", "cs_6_2"]
+            command += ["-fvk-b-shift", str(B_SHIFT), "0"]
+            command.extend(["-fvk-t-shift", "30", "0"])
+            print(" ".join(command + ["-Zpr", path]))
+            subprocess.run([*command, path], check=True)
+        B_SHIFT = 20
+        for path in Path(__file__).parent.rglob("*.hlsl"):
+            build(path)
+        """,
+    ),
+    "python strings": (
+        "shaders/build.py",
+        2,
+        """
+        import os
+        shifts = "-fvk-b-shift {} 0 -fvk-t-shift {t} 0".format(20, t=30)
+        for name in os.listdir("."):
+            os.system("%s -spirv %s" % (find_compiler(), f"-T cs_6_2 {shifts} {name}"))
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "line", "text"), LITERAL.values(), ids=LITERAL)
+@pytest.mark.parametrize("as_on_windows", [False, True])
+def test_literal_flags_and_variables_are_read(built, name, line, text, as_on_windows):
+    project = built({name: text})
+    if as_on_windows:
+        saved = (project.root / name).read_bytes().replace(b"\n", b"\r\n")
+        project.write({name: b"\xef\xbb\xbf" + saved})
+    assert (project.line(), project.uncertain()) == (SHIFTED, [])
+    assert project.origins()["-fvk-t-shift 30 0"] == f"{name.rpartition('/')[2]}:{line}"
+    assert project.warnings() == []
+
+
+CONDITIONAL = {
+    "build.sh": 'X=""\nif [ -n "$1" ]; then X=-Zpr; fi\ndxc -spirv $X "$file"',
+    "and.sh": 'X=\n[ -n "$1" ] && X=-Zpr\ndxc -spirv $X "$file"',
+    "case.sh": 'X=\ncase $1 in\n a) X=-Zpr;;\n b) ;;\nesac\ndxc -spirv $X "$file"',
+    "build.bat": 'if "%1"=="a" (set X=-Zpr) else (set X=)\ndxc -spirv %X% %file%',
+    "goto.bat": "set X=\nif defined A goto go\nset X=-Zpr\n:go\ndxc -spirv %X% %file%",
+    "CMakeLists.txt": "if(A)\nset(X -Zpr)\nendif()\nexecute_process(COMMAND dxc -spirv ${X} ${S})",
+    "a.cmake": "add_custom_target(t COMMAND Vulkan::dxc_exe -spirv $<$<BOOL:${A}>:-Zpr> ${S})",
+    "Makefile": "ifdef A\nX = -Zpr\nendif\n%.spv: %.hlsl\n\tdxc -spirv $(X) $<",
+    "build.py": "run(['dxc', '-spirv', file] + (['-Zpr'] if a else []))",
+}
+
+
+@pytest.mark.parametrize("name", CONDITIONAL)
+def test_a_flag_under_a_condition_is_uncertain(built, name):
+    project = built({name: CONDITIONAL[name]})
+    assert (project.line(), project.uncertain()) == ("dxc -T cs_6_6 -E main -spirv", ["-Zpr"])
+
+
+@pytest.mark.parametrize(
+    ("line", "uncertain"),
+    [
+        ('dxc -spirv -fvk-t-shift $T 0 "$f"', ["-fvk-t-shift $T 0"]),
+        ('dxc -spirv $DXC_FLAGS "$f"', ["$DXC_FLAGS"]),
+        ('dxc -spirv "$@" shaders/a.hlsl', ["$@"]),
+        ("dxc -spirv @missing.rsp shaders/a.hlsl", ["the flags in @missing.rsp"]),
+        ('dxc -spirv -T $profile -E $entry -D$name $DEFINES -I $sdk "$f" -Fo $out', []),
+    ],
+)
+def test_what_is_not_literal_is_uncertain_if_it_could_move_something(built, line, uncertain):
+    assert built({"build.sh": line}).uncertain() == uncertain
+
+
+def test_a_branch_for_each_target_keeps_its_own_flags(built):
+    project = built(
+        {
+            "build.sh": """
+            if [ "$1" = vulkan ]; then flags="-spirv -fvk-t-shift 5 0"; else flags="-Zpr"; fi
+            dxc $flags -I include -DLIT=1 shaders/a.hlsl
+            """
+        }
+    )
+    assert project.line(target=Target.D3D12).endswith("main -DLIT=1 -Zpr -Iinclude")
+    assert project.line(target=Target.VULKAN).endswith("-spirv -DLIT=1 -fvk-t-shift 5 0 -Iinclude")
+
+
+def test_each_line_that_names_a_shader_is_a_variant_of_it_alone(built):
+    lines = "dxc -T ps_6_0 -DFOG=0 shaders/a.hlsl\ndxc -T ps_6_0 -DFOG=1 shaders/A.HLSL"
+    project = built({"build.bat": lines, "shaders/a.hlsl": PIXEL, "shaders/b.hlsl": PIXEL})
+    assert [command.variant for command in project.checked()] == ["FOG=0", "FOG=1"]
+    assert project.command("shaders/b.hlsl").origins == ()
+
+
+def test_a_list_of_files_names_each_of_them(built):
+    project = built(
+        {
+            "CMakeLists.txt": """
+            set(SHADERS a.hlsl c.hlsl)
+            foreach(NAME IN LISTS SHADERS)
+              add_custom_command(OUTPUT x COMMAND dxc -spirv ${CMAKE_SOURCE_DIR}/shaders/${NAME})
+            endforeach()
+            """,
+            "shaders/b.hlsl": PIXEL,
+        }
+    )
+    assert (project.targets(), project.targets("shaders/b.hlsl")) == (["vulkan"], ["d3d12"])
+
+
+def test_a_script_serves_the_shaders_that_are_nearest_to_it(built):
+    files = {"build.sh": "dxc -Zpr $f", "vk/tools/build.sh": "dxc -spirv $f", "vk/b.hlsl": PIXEL}
+    project = built(files)
+    assert project.line() == "dxc -T cs_6_6 -E main -Zpr"
+    assert project.targets("vk/b.hlsl") == ["vulkan"]
+
+
+def test_calls_for_unknown_files_count_only_where_they_agree(built):
+    project = built({"build.sh": "dxc -spirv -Gis -T ps_6_0 $f\ndxc -spirv -Gis -Zpr $g"})
+    assert (project.line(), project.uncertain()) == ("dxc -T cs_6_6 -E main -spirv -Gis", ["-Zpr"])
+
+
+def test_a_script_can_choose_the_compiler(built):
+    project = built({"build.sh": "slangc shaders/*.hlsl -target spirv -fvk-use-scalar-layout"})
+    assert project.line().startswith("slangc ")
+    assert project.line().endswith("-target spirv -fvk-use-scalar-layout")
+
+
+def test_glslang_and_glslc(built):
+    shader = "#version 450\nuniform sampler2D s;\nvoid main() {}"
+    project = built({"build.sh": "glslc -fauto-bind-uniforms -DA $f -o $o", "a.frag": shader})
+    assert project.line("a.frag").endswith("-DA -fauto-bind-uniforms")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("build.bat", 'dxc -spirv "%f%'),
+        ("build.sh", "dxc -spirv -T nonsense $f"),
+        ("build.sh", "dxc --version; echo dxc -spirv $f; ./get_dxc.sh -spirv $f"),
+        ("build.sh", "if x; then\n" * 5000 + "dxc -spirv $f"),
+        ("build.py", "def broken(:\n run('dxc -spirv ' + f)"),
+        ("build.py", "x = " + "[" * 5000 + "'dxc'"),
+        ("CMakeLists.txt", 'add_custom_command(COMMAND dxc "-spirv ${'),
+        ("build.bat", "dxc -spirv %f%".encode("utf-16")),
+        ("Makefile", b"\xff\xfe\x00dxc $($($($($("),
+    ],
+    ids=range(9),
+)
+def test_what_cannot_be_understood_is_passed_over(built, name, text):
+    assert built({name: text}).line() == "dxc -T cs_6_6 -E main"
+
+
+def test_variables_that_multiply_become_unknown(built):
+    doubling = "X=-Zpr\n" + 'X="$X $X"\n' * 60
+    branching = "".join(f'[ $a ] && Y="$Y -DA{n}"\n' for n in range(60))
+    project = built({"build.sh": f"Y=\n{doubling}{branching}dxc -spirv $X $Y $file"})
+    assert project.uncertain() == ["flags that vary"]
