@@ -4,6 +4,7 @@ import os
 import pytest
 
 from bindlens.workspace import Workspace
+from systems import needs_links
 
 SOURCES = """//- real/My Headers/maps.hlsli
 Texture2D maps[COUNT];
@@ -22,15 +23,6 @@ def database(files, *commands, directory="real", file="lit.hlsl"):
         for command in commands
     ]
     (files.root / "real/compile_commands.json").write_text(json.dumps(entries))
-
-
-def link(path, target):
-    try:
-        path.symlink_to(target, target.is_dir())
-    except OSError:
-        pytest.skip("links cannot be made here")
-    if not path.is_symlink():
-        pytest.skip("links cannot be made here")
 
 
 @pytest.mark.parametrize(
@@ -72,10 +64,11 @@ def test_a_cpp_entry_that_mentions_a_shader_compiler_is_passed_over(project):
     assert files.mistakes() == []
 
 
+@needs_links
 @pytest.mark.parametrize(("built", "opened"), [("real", "link"), ("link", "real")])
 def test_unsaved_text_counts_when_the_build_goes_through_other_links(project, built, opened):
     files = project(SOURCES)
-    link(files.root / "link", files.root / "real")
+    (files.root / "link").symlink_to(files.root / "real", target_is_directory=True)
     top = (files.root / built).as_posix()
     database(files, f'{DXC} "-I{top}/My Headers" "{top}/shaders/lit.hlsl"', directory=built)
     files.workspace = Workspace([files.path(opened)])
@@ -85,11 +78,10 @@ def test_unsaved_text_counts_when_the_build_goes_through_other_links(project, bu
     assert files.name(files.report(header).includer) == shader
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows drops `..` before it follows links")
 def test_dots_climb_from_where_a_linked_build_folder_really_is(project):
     files = project(f"{SOURCES}//- real/out/stamp\n")
-    link(files.root / "out", files.root / "real/out")
-    if os.name == "nt":
-        pytest.skip("Windows drops `..` before it follows links")
+    (files.root / "out").symlink_to(files.root / "real/out")
     database(files, f'{DXC} "-I../My Headers" ../shaders/lit.hlsl', directory="out")
     assert files.slots(LIT)["last"] == "t3"
 
