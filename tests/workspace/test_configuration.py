@@ -114,6 +114,8 @@ MISTAKES = [
     ('[rules]\nbinding-overlap = "loud"', 3, "`loud` is no severity"),
 ]
 BEYOND_THE_SCHEMA = [
+    (shaders("dxc @gone.rsp") + "\n" + shaders("dxc"), 4, "`gone.rsp` was not found"),
+    ('[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "@a.rsp"', 4, "not in `flags`"),
     (f"{DESCRIPTOR}\n{DESCRIPTOR}", 5, "set 0, binding 0 is declared twice"),
     ("[pipeline-layout]\nroot-signature = '''\nCBV(b0),\n  SVR(t0)'''", 5, "expected"),
     (f'{shaders("dxc")}\n[[shaders]]\nfiles = ["a"]', 5, "`commands` is needed"),

@@ -143,16 +143,16 @@ class Configuration:
         return _Read(reader, value, text, findings, complete)
 
     def _absent_files(self, read: _Read[Any]) -> Iterator[Finding]:
-        """The patterns and stages that name no file. That changes while the text stays the same."""
+        """The patterns and names that fit no file. That changes while the text stays the same."""
         is_current = all(finding.severity is not Severity.ERROR for finding in read.findings)
         if isinstance(read.value, Project) and read.text and is_current:
             for pattern, line in read.value.patterns:
                 if not self._examples.of(pattern, os.path.dirname(read.text.path)):
                     mistake = Mistake(f"`{pattern}` matches no file", line)
                     yield mistake.finding(read.text, Severity.INFO)
-            for stage in (stage for one in read.value.pipelines for stage in one.stages):
-                if not os.path.isfile(stage.path):
-                    mistake = Mistake(f"`{stage.written}` was not found", stage.line)
+            for path, written, line in read.value.named_files():
+                if not os.path.isfile(path):
+                    mistake = Mistake(f"`{written}` was not found", line)
                     yield mistake.finding(read.text, Severity.WARNING)
 
 

@@ -32,7 +32,8 @@ class CommandIndex:
     def add(self, template: CommandTemplate, invocation: Invocation) -> None:
         """`invocation` is the template, parsed."""
         # Only the written path shows a `..` that comes after a link.
-        written = {absolute(word, template.directory): word for word in template.arguments}
+        climbing = (word for word in template.arguments if os.pardir in word)
+        written = {absolute(word, template.directory): word for word in climbing}
         for file in invocation.files:
             real = self._real(written.get(file, file), template.directory)
             self._by_file[real.casefold()].append(_Listed(template, invocation, file, real))

@@ -87,17 +87,18 @@ def _commands(entry: object, folder: str) -> list[ShellCommand]:
     line: str | list[str]
     match entry:
         case {"arguments": [*line]} if all(isinstance(word, str) for word in line):
-            pass
+            words = line
         case {"command": str(line)}:
-            # Splitting is slow, and of a C++ command only the program's name matters.
-            program = line.split(maxsplit=1)[:1]
-            searched = "".join(program) if _HOST_SOURCE.search(_file(entry)) else line
-            line = line if _COMPILER.search(searched) else program
+            words = line.split(maxsplit=1)
         case _:
             raise CommandError("an entry needs `arguments`, a list of strings, or `command`")
     assert isinstance(entry, dict)
     if not isinstance(directory := entry.get("directory", ""), str):
         raise CommandError("`directory` must be a string")
+    # Splitting is slow, and of a C++ command only the program's name matters.
+    searched = words[:1] if _HOST_SOURCE.search(_file(entry)) else words
+    if not any(map(_COMPILER.search, searched)):
+        return [ShellCommand((program,), folder) for program in words[:1]]
     return [_above_links(command) for command in commands(line, absolute(directory, folder))]
 
 

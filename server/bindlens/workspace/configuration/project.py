@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bindlens import checks
 from bindlens.checks.pipeline_layout import PipelineLayout
+from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.additions import Addition, combinations
@@ -85,6 +86,14 @@ class Project(NamedTuple):
             choices[number] = group.additions
             choices |= {name: self.variant_sets[name] for name in group.variant_sets}
         return combinations([[self.common], *choices.values(), [last]])
+
+    def named_files(self) -> Iterator[tuple[str, str, int]]:
+        """The path, the written name and the line of each stage and response file."""
+        for stage in (stage for pipeline in self.pipelines for stage in pipeline.stages):
+            yield stage.path, stage.written, stage.line
+        for words, line in (command for group in self.groups for command in group.commands or ()):
+            for name in (word[1:] for word in words if word.startswith("@") and "{" not in word):
+                yield absolute(name, os.path.dirname(self.path)), name, line
 
     def device_for(self, path: str) -> checks.Device:
         """With the pipeline layout of the last matching group that has one."""

@@ -33,7 +33,7 @@ from bindlens.workspace.configuration.templates import variants
 from bindlens.workspace.configuration.toml_document import Document, Keys
 from bindlens.workspace.model import Settings
 
-_PATH_ARGUMENT = re.compile(r"([-/]I|@)(.+)")
+_PATH_ARGUMENT = re.compile(r"([-/]I)(.+)")
 # What a group's flags are tried on, since the real command is not known yet.
 _BARE_COMMANDS = {
     "dxc": ("dxc", "-spirv"),
@@ -155,6 +155,8 @@ class Reader:
         """Of a command line, or of flags that follow `start`. Empty if it cannot be read."""
         try:
             words = tuple(split_command(line))
+            if start and any(word.startswith("@") for word in words):
+                raise CommandError("a response file may stand in `commands`, but not in `flags`")
             slips = list(slips_in((*start, *words), self._folder))
         except CommandError as error:
             message = f"{error}, so it is not used"
@@ -225,9 +227,6 @@ class Reader:
 
     def _absolute(self, path: str) -> str:
         return absolute(path, self._folder)
-
-    def _warn(self, keys: Keys, message: str) -> None:
-        self._mistakes.append(Mistake(message, self._document.line(keys)))
 
 
 def _pattern(written: str) -> str:
