@@ -70,6 +70,16 @@ STAGE_NAMES: dict[str, Stage] = {stage.value: stage for stage in Stage} | {
     "tesscontrol": Stage.HULL,
     "tesseval": Stage.DOMAIN,
 }
+RAY_STAGES = frozenset(
+    {
+        Stage.RAY_GENERATION,
+        Stage.INTERSECTION,
+        Stage.ANY_HIT,
+        Stage.CLOSEST_HIT,
+        Stage.MISS,
+        Stage.CALLABLE,
+    }
+)
 PROFILE_STAGES = {
     "vs": Stage.VERTEX,
     "hs": Stage.HULL,

@@ -1,6 +1,6 @@
 import pytest
 
-from bindlens.analysis.root_signature import GapCause
+from bindlens.analysis.root_signature import GapCause, overlapping_ranges
 from fixture import analysis
 
 DXC = "dxc -T ps_6_0"
@@ -77,8 +77,10 @@ def test_a_signature_that_cannot_be_read_has_no_gaps():
 
 def test_ranges_overlap_only_within_a_stage():
     pixel, vertex = (f"SRV(t1, visibility = SHADER_VISIBILITY_{s})" for s in ("PIXEL", "VERTEX"))
-    assert not cover(f"{pixel}, {vertex}, UAV(u1), SRV(t1, space = 1)", "", "0").overlaps
-    (pair,) = cover(f"{vertex}, DescriptorTable(SRV(t0, numDescriptors = 2))", "", "0").overlaps
+    apart = cover(f"{pixel}, {vertex}, UAV(u1), SRV(t1, space = 1)", "", "0")
+    assert not list(overlapping_ranges(apart.signature))
+    shared = cover(f"{vertex}, DescriptorTable(SRV(t0, numDescriptors = 2))", "", "0")
+    (pair,) = overlapping_ranges(shared.signature)
     assert [supply.parameter.index for supply in pair] == [0, 1]
 
 

@@ -1,4 +1,6 @@
-from fixture import check
+import pytest
+
+from fixture import analyses, check, findings
 
 
 def test_every_gap_is_named():
@@ -48,3 +50,51 @@ def test_an_unused_resource_needs_no_range():
         Texture2D spare : register(t0);
         [RootSignature("CBV(b0)")] float4 main() : SV_Target { return 1; }
     """)
+
+
+def test_a_stripped_signature_is_not_validated():
+    check("""
+        //- a.hlsl: dxc -T ps_6_0 -Qstrip_rootsignature
+        Texture2D image : register(t0);
+        //                ^^^^^^^^^^^^ warning root-signature-gap
+        [RootSignature("StaticSampler(s0, maxLOD = 1.e+3)")]
+        float4 main() : SV_Target { return image.Load(0); }
+    """)
+
+
+LIBRARY = """//- a.hlsl: dxc -T lib_6_3
+RWByteAddressBuffer hits : register(u0);
+ByteAddressBuffer mesh : register(t0);
+struct Payload { uint id; };
+TriangleHitGroup Opaque = { "", "shade" };
+[shader("closesthit")] void shade(inout Payload p, BuiltInTriangleIntersectionAttributes a) {
+    hits.Store(0, mesh.Load(0));
+}
+"""
+GLOBAL = 'GlobalRootSignature Scene = { "UAV(u0)" };'
+LOCAL = 'LocalRootSignature Mesh = { "SRV(t0)" };'
+
+
+def associate(subobject, exports):
+    return f'SubobjectToExportsAssociation To{subobject} = {{ "{subobject}", "{exports}" }};'
+
+
+@pytest.mark.parametrize(
+    ("subobjects", "has_gap"),
+    [
+        (GLOBAL, True),
+        (LOCAL, False),  # the host has the global one
+        (GLOBAL + LOCAL, False),
+        (GLOBAL + LOCAL + associate("Mesh", "other;shade"), False),
+        (GLOBAL + LOCAL + associate("Mesh", "Opaque"), False),
+        (GLOBAL + LOCAL + associate("Mesh", "other"), True),
+        (GLOBAL + LOCAL + 'LocalRootSignature Bare = { "CBV(b0)" };' + associate("Bare", ""), True),
+        (GLOBAL + associate("FromAnotherLibrary", "shade"), False),
+        (GLOBAL + 'GlobalRootSignature Second = { "UAV(u0)" };', False),  # the host chooses
+        (GLOBAL + "LocalRootSignature Mesh = { UNKNOWN };", False),
+    ],
+)
+def test_subobjects_serve_the_shaders_that_they_are_associated_with(subobjects, has_gap):
+    found = [one for one in findings(analyses(LIBRARY + subobjects)) if one.severity != "info"]
+    expected = [("root-signature-gap", "warning", "`mesh`")] if has_gap else []
+    assert [(one.rule, one.severity, one.message.split()[0]) for one in found] == expected

@@ -27,3 +27,14 @@ def test_different_stages():
                        "CBV(b0, visibility = SHADER_VISIBILITY_PIXEL)")]
         float4 main() : SV_Target { return 1; }
     """)
+
+
+def test_dxc_refuses_it_even_in_a_library_but_does_not_compare_two_signatures():
+    check("""
+        //- a.hlsl: dxc -T lib_6_3
+        GlobalRootSignature Scene = { "CBV(b0), SRV(t0), SRV(t0)" };
+        //                                               ^^^^^^^ error root-signature-overlap
+        LocalRootSignature Mesh = { "CBV(b0)" };
+        //                           ^^^^^^^ warning root-signature-overlap: global and local
+        [shader("raygeneration")] void trace() {}
+    """)

@@ -14,15 +14,3 @@ def test_names_the_macro_once():
 def test_an_error_directive_is_left_to_the_compiler():
     (finding,) = findings(analyses("//- a.slang: slangc -target spirv\n#error define MODE"))
     assert (finding.rule, finding.severity) == ("unknown-layout", "info")
-
-
-def test_an_unreadable_root_signature_has_no_gaps():
-    (finding,) = findings(
-        analyses("""
-        //- a.hlsl: dxc -T ps_6_0
-        Texture2D image : register(t0);
-        [RootSignature("DescriptorTable(SRV(")]
-        float4 main() : SV_Target { return image.Load(0); }
-    """)
-    )
-    assert (finding.rule, finding.severity) == ("unknown-layout", "info")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
+from bindlens.analysis.root_signature import overlapping_ranges
 from generated import dxc_programs as programs
 from generated.dxc_judge import disagreements, needs_dxc, refusals, wrong_uses
 from generated.harness import both, seeded
@@ -71,5 +72,6 @@ def test_root_signatures(program):
     analysis, answer = compiled(program)
     (coverage,) = analysis.root_signatures
     assert coverage.signature.fault is None
-    assert answer.accepted == (not coverage.gaps and not coverage.overlaps), answer.messages
-    assert bool(coverage.overlaps) == ("root-signature-overlap" in answer.rules)
+    overlaps = list(overlapping_ranges(coverage.signature))
+    assert answer.accepted == (not coverage.gaps and not overlaps), answer.messages
+    assert bool(overlaps) == ("root-signature-overlap" in answer.rules)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bindlens.analysis.root_signature import Coverage, coverages, declared_coverages
+from bindlens.analysis.root_signature import Coverage, coverage
+from bindlens.analysis.signature_sources import SignatureSources, find_signatures
 from bindlens.analysis.usage import Usage
 from bindlens.findings import Location, Origin, Place
 from bindlens.layout.declaration import Declaration, EntryPoint, Site
@@ -120,12 +121,19 @@ class Analysis:
         return frozenset(declared(variable) for module in modules for variable in module.variables)
 
     @cached_property
+    def signature_sources(self) -> SignatureSources:
+        return find_signatures(self.layout, self.program)
+
+    @cached_property
     def root_signatures(self) -> Sequence[Coverage]:
-        return coverages(self.layout, self.program, self.usage)
+        """One for each entry point that has a root signature."""
+        assignments = self.signature_sources.assignments
+        return [coverage(self.layout, self.usage, assignment) for assignment in assignments]
 
     def held_against(self, root_signature: str) -> Sequence[Coverage]:
         """For a root signature from outside the shader. Its spans cannot be located."""
-        return declared_coverages(root_signature, self.layout, self.program, self.usage)
+        assignments = self.signature_sources.from_host(root_signature, self.program)
+        return [coverage(self.layout, self.usage, assignment) for assignment in assignments]
 
 
 @dataclass(frozen=True, slots=True)

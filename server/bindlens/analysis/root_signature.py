@@ -6,29 +6,22 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bindlens.analysis.signature_sources import Assignment
 from bindlens.analysis.usage import Usage
-from bindlens.findings import Span
 from bindlens.invocation import Stage
-from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.model import Binding, Layout, Role, Status
 from bindlens.layout.ranges import END, overlaps
-from bindlens.layout.reflect import (
-    entry_point,
-)
-from bindlens.program import model
-from bindlens.program.annotations import Argument
-from bindlens.program.model import Program
 from bindlens.program.resources import Counter, ResourceClass
 from bindlens.syntax.root_signature import Form, Parameter, Range, RootSignature, Visibility
-from bindlens.syntax.root_signature_parser import parse_root_signature
 
 
 class Supply(NamedTuple):
-    """A range, with the parameter that holds it."""
+    """A range, with the parameter and the signature that hold it."""
 
     parameter: Parameter
     range: Range
+    signature: RootSignature
 
     def table_offset(self, binding: Binding) -> int | None:
         """Where the binding's first descriptor stands in the table; None outside a table."""
@@ -39,14 +32,15 @@ class Supply(NamedTuple):
     def describe(self, binding: Binding) -> str:
         """As in "root parameter 2, table offset 5"."""
         parameter, offset = self.parameter, self.table_offset(binding)
+        local = "local " if self.signature.is_local else ""
         if parameter.form is Form.STATIC_SAMPLER:
-            return f"static sampler {parameter.index}"
+            return f"{local}static sampler {parameter.index}"
         how = {
             Form.CONSTANTS: f"{parameter.constants} root constants",
             Form.DESCRIPTOR: "a root descriptor",
             Form.TABLE: "a table" if offset is None else f"table offset {offset}",
         }[parameter.form]
-        return f"root parameter {parameter.index}, {how}"
+        return f"{local}root parameter {parameter.index}, {how}"
 
 
 class GapCause(Enum):
@@ -75,51 +69,38 @@ class TooFewConstants(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Coverage:
-    """One root signature, held against one entry point."""
+    """The root signatures of one entry point, held against its bindings."""
 
-    signature: RootSignature
+    signature: RootSignature  # the global one, if it has two
     entry: EntryPoint | None  # None: from `-rootsig-define`, and there is no entry point
     served: Mapping[Binding, Supply]  # unused bindings too
     gaps: Sequence[Gap]  # never of a binding that the entry point does not use
-    overlaps: Sequence[tuple[Supply, Supply]]  # the earlier first
     too_few_constants: Sequence[TooFewConstants]
 
 
-def coverages(layout: Layout, program: Program, usage: Usage) -> Sequence[Coverage]:
-    """One for each entry point that has a root signature, on a target that has them."""
-    if not APIS[layout.invocation.target].has_root_signatures:
-        return ()
-    entries: Sequence[model.EntryPoint | None] = program.entry_points or [None]
-    found = []
-    for entry in entries:
-        if argument := program.macro or _attribute(entry):
-            signature = parse_root_signature(argument.text, argument.span, program.caches)
-            check = _CoverageCheck(layout, usage, signature, entry_point(entry) if entry else None)
-            found.append(check.coverage())
-    return found
+def coverage(layout: Layout, usage: Usage, assignment: Assignment) -> Coverage:
+    return _CoverageCheck(layout, usage, assignment).coverage()
 
 
-def declared_coverages(
-    text: str, layout: Layout, program: Program, usage: Usage
-) -> Sequence[Coverage]:
-    """One for each entry point that has no root signature of its own, and so gets this one."""
-    if not APIS[layout.invocation.target].has_root_signatures or program.macro:
-        return ()
-    signature = parse_root_signature(text, Span(None, 0, len(text)), program.caches)
-    return [
-        _CoverageCheck(layout, usage, signature, entry_point(entry)).coverage()
-        for entry in program.entry_points
-        if not _attribute(entry)
-    ]
+def overlapping_ranges(*signatures: RootSignature) -> Iterator[tuple[Supply, Supply]]:
+    """Ranges that supply one register to one stage. Each is the second of at most one pair."""
+    for supplies in _supplies(signatures).values():
+        firsts: dict[Supply, Supply] = {}
+        for first, second in overlaps((s.range.register, s.range.count, s) for s in supplies):
+            visibilities = {first.parameter.visibility, second.parameter.visibility}
+            if len(visibilities) == 1 or Visibility.ALL in visibilities:
+                firsts.setdefault(second, first)
+        yield from ((first, second) for second, first in firsts.items())
 
 
-def _attribute(entry: model.EntryPoint | None) -> Argument | None:
-    """The last one counts."""
-    for attribute in reversed(entry.annotations.attributes if entry else ()):
-        if attribute.name == "rootsignature" and attribute.arguments:
-            argument = attribute.arguments[0]
-            return argument if isinstance(argument.value, str) else None
-    return None
+def _supplies(signatures: Sequence[RootSignature]) -> Mapping[tuple[str, int], list[Supply]]:
+    """By register class and space."""
+    supplies = defaultdict(list)
+    for signature in signatures:
+        for parameter in signature.parameters:
+            for range_ in parameter.ranges:
+                supplies[range_.letter, range_.space].append(Supply(parameter, range_, signature))
+    return supplies
 
 
 _VISIBILITIES = {
@@ -134,18 +115,15 @@ _VISIBILITIES = {
 
 
 class _CoverageCheck:
-    def __init__(
-        self, layout: Layout, usage: Usage, signature: RootSignature, entry: EntryPoint | None
-    ) -> None:
-        self._layout, self._usage, self._signature, self._entry = layout, usage, signature, entry
-        stage = entry and entry.stage
+    def __init__(self, layout: Layout, usage: Usage, assignment: Assignment) -> None:
+        self._layout, self._usage = layout, usage
+        self._entry, signatures, self._complete = assignment
+        self._signature = signature = signatures[0]
+        stage = self._entry and self._entry.stage
         # None: the stage is not known, so any range may be visible.
         self._visibility = stage and _VISIBILITIES.get(stage, Visibility.ALL)
         self._denied = f"DENY_{self._visibility}_SHADER_ROOT_ACCESS" in signature.flags
-        self._supplies: dict[tuple[str, int], list[Supply]] = defaultdict(list)
-        for parameter in signature.parameters:
-            for range_ in parameter.ranges:
-                self._supplies[range_.letter, range_.space].append(Supply(parameter, range_))
+        self._supplies = _supplies(signatures)
 
     def coverage(self) -> Coverage:
         served, gaps = {}, []
@@ -155,19 +133,12 @@ class _CoverageCheck:
             supply, cause = self._find(binding, binding.index)
             if supply and cause is None:
                 served[binding] = supply
-            elif cause and not self._is_partial() and (gap := self._gap(binding, cause, supply)):
+            elif cause and self._complete and (gap := self._gap(binding, cause, supply)):
                 gaps.append(gap)
-        shared = [pair for supplies in self._supplies.values() for pair in _overlaps(supplies)]
-        return Coverage(
-            self._signature, self._entry, served, gaps, shared, self._too_few_constants(served)
-        )
+        return Coverage(self._signature, self._entry, served, gaps, self._too_few_constants(served))
 
     def _is_ours(self, binding: Binding) -> bool:
         return binding.entry is None or self._entry is None or binding.entry == self._entry
-
-    def _is_partial(self) -> bool:
-        """Whether something that was not read, or a global signature, may supply the rest."""
-        return bool(self._signature.fault) or "LOCAL_ROOT_SIGNATURE" in self._signature.flags
 
     def _find(self, binding: Binding, first: int) -> tuple[Supply | None, GapCause | None]:
         holding = [
@@ -214,13 +185,3 @@ class _CoverageCheck:
 
 def _end(range_: Range) -> int:
     return END if range_.count is None else range_.register + range_.count
-
-
-def _overlaps(supplies: Sequence[Supply]) -> Iterator[tuple[Supply, Supply]]:
-    """Among ranges of one letter and space. Each range is the second of at most one pair."""
-    firsts: dict[Supply, Supply] = {}
-    for first, second in overlaps((s.range.register, s.range.count, s) for s in supplies):
-        visibilities = {first.parameter.visibility, second.parameter.visibility}
-        if len(visibilities) == 1 or Visibility.ALL in visibilities:
-            firsts.setdefault(second, first)
-    return ((first, second) for second, first in firsts.items())

@@ -116,8 +116,17 @@ class RuleContext:
 
     @property
     def validation(self) -> Verdict:
-        """What the compiler does about root signatures and the limits of the API."""
+        """What the compiler does about the limits of the API."""
         return Verdict.REFUSES if Validated in self.facts else Verdict.SILENT
+
+    def signature_verdict(self, *, by_validator: bool) -> Verdict:
+        """What the compiler does about a fault of a root signature.
+
+        Some faults are found only by dxc's validator, which flags can turn off.
+        """
+        compiler = self.analysis.signature_sources.compiler
+        refuses = compiler is not None and (compiler.checks_coverage or not by_validator)
+        return Verdict.REFUSES if refuses else Verdict.SILENT
 
     def bindings_of(self, declaration: Declaration) -> Sequence[Binding]:
         """Those that this global or field declares."""

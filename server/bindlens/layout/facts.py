@@ -211,7 +211,18 @@ class MissingLocation(Fact):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Validated(Fact):
-    """The compiler refuses a shader that breaks its root signature or a limit of the API."""
+    """The compiler refuses a shader that breaks a limit of the API."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class CompilesRootSignatures(Fact):
+    """The compiler reads the program's root signatures, and refuses one that is invalid."""
+
+    minor_version: int = 1
+    macro: str | None = None  # that holds one
+    standalone: bool = False  # that macro is all that is compiled
+    exports: frozenset[str] = frozenset()  # if any are named, other entry points are skipped
+    checks_coverage: bool = False  # it also refuses a shader that its signature does not serve
 
 
 @dataclass(slots=True, eq=False, repr=False)

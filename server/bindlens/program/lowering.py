@@ -31,6 +31,7 @@ from bindlens.program.types import (
     Block,
     FlattenedSize,
     Interface,
+    Intrinsic,
     Resource,
     Scalar,
     Struct,
@@ -123,6 +124,12 @@ class Lowering(Resolver):
             initializer and item.span(initializer.start, initializer.end),
             shares_declaration=record.shared,
         )
+        if initializer and isinstance(type_, Intrinsic) and initializer.text.startswith("{"):
+            variable.items = tuple(
+                self.argument(Fragment(item.text, initializer.start + 1 + item.start), scope)
+                for item in split_arguments(initializer.text[1:-1])
+                if item.text
+            )
         for annotation in record.annotations:
             if _is_width(annotation):
                 site = Site(annotation.name, scope)

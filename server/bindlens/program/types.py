@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt, Span
-from bindlens.program.annotations import Annotations
+from bindlens.program.annotations import Annotations, Argument
 from bindlens.program.resources import Traits
 
 # None is unbounded.
@@ -170,6 +170,7 @@ class Variable:
     bits: int | Doubt | None = None  # a bit-field's width
     transparent: bool = False  # its members are named without it: a cbuffer, a nameless block
     shares_declaration: bool = False  # `Texture2D a, b;`: an attribute applies to both
+    items: tuple[Argument, ...] = ()  # of `= { ... }`, kept only for a type that is `Intrinsic`
     derived: dict[object, Any] = field(
         default_factory=dict, init=False, repr=False
     )  # see caches.py

@@ -72,6 +72,8 @@ class FaultKind(Enum):
     REPEATED = "`{name}` may be given only once"
     FLAGS_IN_VERSION_1_0 = "`flags` needs root signature version 1.1"
     LOCAL_FLAG = "`LOCAL_ROOT_SIGNATURE` belongs only in a `LocalRootSignature`"
+    ON_RAY_SHADER = "a ray-tracing shader takes its root signatures from subobjects"
+    EMPTY_SUBOBJECT = "a subobject's root signature cannot be an empty string"
     MIXED_TABLE = "a table cannot hold both samplers and other descriptors"
     EMPTY_TABLE = "a table needs at least one range"
     EMPTY_RANGE = "`numDescriptors` cannot be 0"
@@ -91,6 +93,7 @@ class Fault:
     kind: FaultKind
     span: Span
     name: str = ""  # what the kind's words leave open
+    found: str = ""  # the token at which reading stopped
 
     @property
     def message(self) -> str:
@@ -104,6 +107,10 @@ class RootSignature:
     span: Span  # all the string literals
     fault: Fault | None = None  # where reading stopped; `parameters` holds only those before it
     violations: tuple[Fault, ...] = ()  # what could be read, but is not allowed
+
+    @property
+    def is_local(self) -> bool:
+        return "LOCAL_ROOT_SIGNATURE" in self.flags
 
     @property
     def dwords(self) -> int:

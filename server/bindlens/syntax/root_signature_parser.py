@@ -73,7 +73,7 @@ class _Stop(Exception):
     def __init__(self, wanted: str, token: Token) -> None:
         is_blank = token.text.isspace() or token.text.startswith("\\")
         kind = FaultKind.WHITE_SPACE if is_blank else FaultKind.UNEXPECTED
-        self.fault = Fault(kind, token.span, wanted)
+        self.fault = Fault(kind, token.span, wanted, token.text)
 
 
 class _Setting(NamedTuple):

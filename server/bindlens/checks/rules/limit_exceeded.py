@@ -18,7 +18,7 @@ Use less, or state what your devices have in the configuration.
 | WebGPU | 4 groups; 65536 bytes in a uniform buffer (hints) | Limits: `maxBindGroups`, `maxUniformBufferBindingSize` |
 | Direct3D | 65536 bytes in a constant buffer | `D3D12_REQ_CONSTANT_BUFFER_ELEMENT_COUNT`, of 16 bytes each |
 | Direct3D | 2048 bytes in a structured element | `D3D12_REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES` |
-| Direct3D 12 | 64 DWORDs in a root signature | Root Signature Limits |
+| Direct3D 12 | 64 DWORDs in a root signature that is not local | Root Signature Limits |
 | Direct3D 11 | 14 `b`, 128 `t`, 16 `s` and 64 `u` registers | Resource Limits (Direct3D 11); `D3D11_1_UAV_SLOT_COUNT` |
 | Metal | 31 buffers, 128 textures and 16 samplers | Metal Feature Set Tables: argument tables |
 
@@ -146,10 +146,10 @@ def _slots(context: RuleContext) -> Iterator[Finding]:
 
 @on_layout
 def _root_signature(context: RuleContext) -> Iterator[Finding]:
-    for coverage in context.analysis.root_signatures:
-        if (dwords := coverage.signature.dwords) > _ROOT_DWORDS:
+    for signature in context.analysis.signature_sources.written:
+        if (dwords := signature.dwords) > _ROOT_DWORDS and not signature.is_local:
             yield context.report(
-                coverage.signature.span,
+                signature.span,
                 Severity.WARNING,
                 f"the root signature takes {dwords} DWORDs, but Direct3D 12 allows {_ROOT_DWORDS} "
                 "(Root Signature Limits); turn constants into a `CBV`, or descriptors into a table",

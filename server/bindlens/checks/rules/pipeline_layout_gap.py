@@ -33,7 +33,7 @@ from bindlens.checks.pipeline_layout import DescriptorBinding, PipelineLayout, P
 from bindlens.checks.root_signatures import word_gap
 from bindlens.checks.rule import on_layout
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Stage
+from bindlens.invocation import RAY_STAGES, Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.describe import title
 from bindlens.layout.descriptors import Descriptor
@@ -41,8 +41,6 @@ from bindlens.layout.model import Binding, Kind, Status
 from bindlens.layout.types import ArrayShape, Member
 
 _HALVES = (Descriptor.SAMPLED_IMAGE, Descriptor.SAMPLER)  # a combined descriptor serves either
-_RAY_STAGES = {Stage.RAY_GENERATION, Stage.INTERSECTION, Stage.ANY_HIT, Stage.CLOSEST_HIT}
-_RAY_STAGES |= {Stage.MISS, Stage.CALLABLE}
 
 
 class _Problem(NamedTuple):
@@ -71,12 +69,12 @@ def _root_signature(context: RuleContext) -> Iterator[Finding]:
     for coverage in context.analysis.held_against(declared.root_signature):
         entry = coverage.entry
         for gap in coverage.gaps:
-            may_be_local = gap.cause is GapCause.ABSENT and entry and entry.stage in _RAY_STAGES
+            may_be_local = gap.cause is GapCause.ABSENT and entry and entry.stage in RAY_STAGES
             words = word_gap(gap, entry, "the declared root signature")
             if not gap.binding.doubt:
                 problem = _Problem(words, gap.certain and not may_be_local)
                 yield from _report(context, gap.binding, entry, problem)
-        for binding, (parameter, _), _ in coverage.too_few_constants:
+        for binding, (parameter, *_), _ in coverage.too_few_constants:
             given = f"{parameter.constants} root constants"
             short = _outside(context, binding, entry, [range(4 * parameter.constants)], given)
             yield from _report(context, binding, entry, short)

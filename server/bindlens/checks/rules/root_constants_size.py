@@ -32,7 +32,7 @@ def _too_few(context: RuleContext) -> Iterator[Finding]:
 
 
 def _report(context: RuleContext, misfit: TooFewConstants) -> Iterator[Finding]:
-    binding, (parameter, _), needed = misfit
+    binding, (parameter, *_), needed = misfit
     buffer = context.layout.buffer_of(binding)
     if buffer is None or buffer.doubt:
         return

@@ -41,11 +41,3 @@ def _doubts(context: RuleContext) -> Iterator[Finding]:
             about = doubt.kind.name, doubt.name
             message = f"the layout is unsure: it depends on {doubt.cause}"
             yield context.report(doubt.place or context.top, Severity.INFO, message, about=about)
-
-
-@on_layout
-def _unreadable_root_signature(context: RuleContext) -> Iterator[Finding]:
-    for coverage in context.analysis.root_signatures:
-        if fault := coverage.signature.fault:
-            message = f"the root signature is not checked: {fault.message}"
-            yield context.report(context.written(fault.span), Severity.INFO, message)

@@ -69,9 +69,23 @@ class DxilAllocator(Allocator):
         assign(self, self._claims)
         for entry in self.program.entry_points:
             self.add_varyings(port.varying for port in interface(self.program, entry))
-        if not self.options.library and "-Vd" not in self.options.flags:
-            layout.facts.append(facts.Validated())
+        self._note_validation()
         return self.analysis()
+
+    def _note_validation(self) -> None:
+        options = self.options
+        validates = not options.library and options.flags.isdisjoint(("-Vd", "-fcgl"))
+        if validates:
+            self.layout.facts.append(facts.Validated())
+        self.layout.facts.append(
+            facts.CompilesRootSignatures(
+                options.root_signature_minor,
+                options.root_signature,
+                options.profile.kind == "rootsig",
+                options.exports,
+                checks_coverage=validates and "-Qstrip_rootsignature" not in options.flags,
+            )
+        )
 
     def _declare(self, variable: Variable, element: Resource | Block) -> Binding:
         length = 1 if element is variable.type else element_count(variable.type)
