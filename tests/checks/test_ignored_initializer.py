@@ -59,3 +59,17 @@ def test_constants_keep_their_values():
         [[vk::constant_id(0)]] const int kTaps = 4;
         float4 main() : SV_Target { return kGamma * kTaps; }
     """)
+
+
+def test_a_word_that_may_be_a_macro_for_static_gives_no_warning():
+    check(
+        """
+        //- a.hlsl: dxc -T ps_6_0
+        ENGINE_STATIC const float kGamma = 2.2;
+        //                        ^^^^^^ info ignored-initializer
+        STATIC_FLOAT kGain = 2;
+        //           ^^^^^ hint ignored-initializer
+        float4 main() : SV_Target { return kGamma * kGain; }
+    """,
+        ignore=["hidden-binding", "unknown-layout"],
+    )

@@ -15,6 +15,7 @@ from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.facts import Validated, Verdict
 from bindlens.layout.model import Binding, Fact, Role
+from bindlens.source.expansion import TroubleKind
 
 _F = TypeVar("_F", bound=Fact)
 _GRAPHICS = list(Stage)[: list(Stage).index(Stage.FRAGMENT) + 1]
@@ -55,6 +56,8 @@ class RuleContext:
         """
         location, definition, _ = self.analysis.origin(place)
         notes = (*related, *([Related(definition, "from this macro")] if definition else ()))
+        if on and severity in (Severity.ERROR, Severity.WARNING) and self._has_unread_word(on):
+            severity, fixes = Severity.INFO, ()
         return Finding(
             "",
             severity,
@@ -65,6 +68,15 @@ class RuleContext:
             declaration=self.analysis.locate(on.extent) if on else None,
             about=(on.name if on else "", *about),
         )
+
+    def _has_unread_word(self, declaration: Declaration) -> bool:
+        """A word before its name may be a macro that the host defines, and so mean anything."""
+        if not self.layout.troubles:
+            return False
+        path, start, _ = self.analysis.locate(declaration.extent)
+        end = self.analysis.locate(declaration.span).start
+        places = (one.location for one in self.layout.troubles if one.kind is TroubleKind.MALFORMED)
+        return any(place.path == path and start <= place.start < end for place in places)
 
     def note(self, place: Place, message: str) -> Related:
         return Related(self.analysis.locate(place), message)
@@ -127,6 +139,12 @@ class RuleContext:
         compiler = self.analysis.signature_sources.compiler
         refuses = compiler is not None and (compiler.checks_coverage or not by_validator)
         return Verdict.REFUSES if refuses else Verdict.SILENT
+
+    @cached_property
+    def of_undefined_types(self) -> set[Declaration]:
+        """The members of buffers whose types are words that nothing defines."""
+        members = (member for buffer in self.layout.buffers for member in buffer.members)
+        return {one.declaration for one in members if one.type.shape is None and one.type.doubt}
 
     def bindings_of(self, declaration: Declaration) -> Sequence[Binding]:
         """Those that this global or field declares."""

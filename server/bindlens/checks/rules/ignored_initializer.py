@@ -34,6 +34,8 @@ def _initializer(context: RuleContext, fact: IgnoredInitializer) -> Iterator[Fin
             Fix("Remove the default value", editor.remove(declaration.initializer, "="), safe=False)
         )
     matters = fact.verdict is Verdict.REFUSES or context.analysis.is_named(declaration)
+    if declaration in context.of_undefined_types:  # the type may be a macro for `static float`
+        matters, fixes = False, []
     yield context.report(
         declaration.span,
         context.severity(fact.verdict) if matters else Severity.HINT,
