@@ -11,6 +11,7 @@ class Device:
 
     pipeline_layout: PipelineLayout | None = None  # that the shader is to be used with
     push_constant_bytes: int | None = None
+    host_checks_push_constants: bool = False  # it asks the device how many bytes it has
     uniform_buffer_bytes: int | None = None
     descriptor_sets: int | None = None
     # For each stage:

@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     shader: str  # the file itself, or its includer
     commands: tuple[Command, ...]
     alone: bool = False  # not to be checked against other stages
+    host_checks_push_constants: bool = False  # see `Device`
 
 
 class Planner:
@@ -64,7 +65,7 @@ class Planner:
             includer = self._found_includers[path]
             if includer and (plan := self._through(includer, path, choice)):
                 return plan
-        return Plan(path, self.commands(path, choice))
+        return self._plan(path, self.commands(path, choice))
 
     def commands(self, path: str, choice: Choice = _NO_CHOICE) -> tuple[Command, ...]:
         """Of the file on its own."""
@@ -106,6 +107,11 @@ class Planner:
         is_unit = sort_of(path) not in (Sort.HEADER, Sort.SHARED)
         described = is_unit and self._configuration.project(path).describes(path)
         return described and not self._guesser.clues(path).is_part
+
+    def _plan(self, shader: str, commands: tuple[Command, ...]) -> Plan:
+        is_guessed = bool(commands) and commands[0].source is None
+        is_checked = is_guessed and self._builds.checks_push_constants(shader)
+        return Plan(shader, commands, host_checks_push_constants=is_checked)
 
     def _is_listed(self, path: str) -> bool:
         """Whether a build gives the file a whole command line."""
@@ -225,7 +231,7 @@ class Planner:
         tried = [command for command in commands if command.checked] or commands[:1]
         for command in tried[:_TRIES]:
             if header in self._analyser.analysis(command.invocation).program.texts:
-                return Plan(includer, tuple(dict.fromkeys((command, *commands))))
+                return self._plan(includer, tuple(dict.fromkeys((command, *commands))))
         return None
 
 

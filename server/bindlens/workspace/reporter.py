@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from bindlens import checks
@@ -35,6 +36,7 @@ class Reporter:
         if len(due) > _AT_ONCE and not complete:
             now = [command for command in due if command.variant == due[0].variant][:_AT_ONCE]
         views, found, device = [], {}, project.device_for(plan.shader)
+        device = replace(device, host_checks_push_constants=plan.host_checks_push_constants)
         for command in self._watched(now, f"Checking {os.path.basename(plan.shader)}"):
             views.append(self.view(command, facets[command]))
             if command.checked:

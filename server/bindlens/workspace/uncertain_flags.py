@@ -29,7 +29,10 @@ def try_examples(analysis: Analysis, analyse: _Analyse) -> list[Analysis]:
             other = compilers.parse_command(
                 (*invocation.arguments, *flag.example), invocation.directory
             )
-        except CommandError:  # the compiler refuses it beside the known flags
+        except CommandError:
+            other = None
+        if other is None or other.unmodelled != invocation.unmodelled:  # its effect is not known
+            analysis.layout.doubts.append(doubt)
             continue
         other = replace(
             other, entries=invocation.entries, include_aliases=invocation.include_aliases

@@ -85,6 +85,42 @@ def test_flags_in_comments_and_in_other_peoples_code_do_not_count(built):
     assert project.targets() == ["d3d12"]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.cpp": 'void f() { fail("-spirv is not supported with -fvk-use-dx-layout"); }'},
+        {"a.cpp": 'void f() { if (word == "-spirv" || !strcmp(word, "-fvk-t-shift")) g(); }'},
+        {"CompilerTest.cpp": 'a = { "-spirv" };', "unit-tests/a.cpp": 'a = { "-spirv" };'},
+        {"libs/vk_mem_alloc.h": VULKAN},
+    ],
+    ids=["a message", "an option parser", "tests", "a library"],
+)
+def test_what_only_looks_like_a_back_end(built, files):
+    assert built(files).targets() == ["d3d12"]
+
+
+def test_the_file_that_is_about_shaders_outranks_other_host_code(built):
+    own = 'a = { "-T", profile, "-E", entry, "-D", "API_D3D12=1" };'
+    project = built({"src/Shader.cpp": own, "src/Blit.cpp": 'a = { "-HV", "2018" };'})
+    assert project.line() == "dxc -T cs_6_6 -E main -DAPI_D3D12=1"
+
+
+def test_a_script_to_one_side_counts_only_where_the_host_agrees(built):
+    host = 'a = { "-spirv", "-fvk-t-shift", "9", "0" };'
+    project = built({"src/Shader.cpp": host, "physics/build.sh": "dxc -spirv $file"})
+    assert project.uncertain() == ["-fvk-t-shift 9 0"]
+
+
+@pytest.mark.parametrize(("floats", "is_asked", "warns"), [(40, 0, 1), (40, 1, 0), (80, 1, 1)])
+def test_a_host_may_ask_for_more_push_constants_than_every_device_has(
+    built, floats, is_asked, warns
+):
+    shader = f"#version 450\nlayout(push_constant) uniform P {{ float f[{floats}]; }} p;\n"
+    shader += "void main() { gl_Position = vec4(p.f[0]); }"
+    host = "if (sizeof(P) <= limits.maxPushConstantsSize) use();" if is_asked else ""
+    assert len(built({"a.vert": shader, "a.cpp": host}).warnings("a.vert")) == warns
+
+
 def test_other_peoples_build_counts_for_their_shaders(built):
     project = built({"vendor/fx/build.sh": "slangc $f -target wgsl", "vendor/fx/a.slang": SLANG})
     assert project.targets("vendor/fx/a.slang") == ["webgpu"]

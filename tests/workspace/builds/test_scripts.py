@@ -196,6 +196,7 @@ def test_a_list_of_files_names_each_of_them(built):
             "CMakeLists.txt": """
             set(SHADERS a.hlsl c.hlsl)
             foreach(NAME IN LISTS SHADERS)
+              cmake_path(GET NAME STEM STEM)
               add_custom_command(OUTPUT x COMMAND dxc -spirv ${CMAKE_SOURCE_DIR}/shaders/${NAME})
             endforeach()
             """,

@@ -49,6 +49,7 @@ class _Limit(NamedTuple):
 
 
 _ROOT_DWORDS = 64
+_COMMON_PUSH_CONSTANT_BYTES = 256  # a host that asks for more than 128 usually gets this
 # Which descriptor types count towards each of a device's limits.
 _PER_STAGE = {
     "samplers": (Descriptor.SAMPLER, Descriptor.COMBINED),
@@ -95,6 +96,9 @@ def _bytes(context: RuleContext) -> Iterator[Finding]:
         elif binding.kind is Kind.B or binding.descriptor is Descriptor.UNIFORM_BUFFER:
             limit = uniform
         size = buffer.stride or buffer.size
+        is_asked_for = device.host_checks_push_constants and device.push_constant_bytes is None
+        if limit and limit is pushed and is_asked_for and size <= _COMMON_PUSH_CONSTANT_BYTES:
+            continue
         if limit and size > limit.most and (severity := _weigh(context, binding, limit)):
             what = f"an element of {title(binding)}" if buffer.stride else title(binding)
             need = f"{what} takes {size} bytes, but {limit.source} {limit.most}"

@@ -74,6 +74,10 @@ class Builds:
             }
         return self._macros[root]
 
+    def checks_push_constants(self, shader: str) -> bool:
+        """Whether the host asks its device how many bytes of push constants it has."""
+        return self._selection(shader).checks_push_constants
+
     def refresh(self, came_or_went: Iterable[str]) -> bool:
         """Look for changes on disk. Returns whether any answer may be different now."""
         if is_different := self._search.refresh(came_or_went):

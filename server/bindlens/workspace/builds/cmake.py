@@ -34,7 +34,7 @@ _KEYWORD = re.compile(
     "|(?:RESULTS?|OUTPUT|ERROR|INPUT)(?:_[A-Z_]+)?"
 )
 # Commands that compute a value, and put it in a variable that is named among their arguments.
-_COMPUTING = {"list", "string", "math", "file", "get_filename_component", "cmake_path", "unset"}
+_COMPUTING = {"list", "string", "math", "file", "cmake_path", "unset"}
 _ONLY_READING = {"LENGTH", "FIND", "REMOVE_DUPLICATES", "SORT", "MAKE_DIRECTORY"}
 
 
@@ -115,6 +115,8 @@ def _assign(script: Script, command: str, arguments: list[_Argument]) -> None:
             script.set(name, _expanded(script, list(patterns)))
         case "find_program", name, *others:
             script.set(name, script.unknown(" ".join((name, *others[:2])), arguments[0].offset))
+        case ("get_filename_component", name, *_) | (_, "GET" | "JOIN", *_, name):
+            script.set(name, script.unknown(f"${{{name}}}", arguments[0].offset))
         case _ if command in _COMPUTING and words[0] not in _ONLY_READING:
             for name, offset in arguments:
                 if name in script.variables:

@@ -63,13 +63,17 @@ _LARGEST_SOURCE = 2 << 20  # bytes; a larger script or C++ file is generated dat
 _FLAG = re.compile(
     rb"-(?:spirv\b|f(?:vk|spv|auto|shader)-|Zp[rc]\b|HV\b|enable-16bit|rootsig-define|-target-env"
     rb"|-auto-map-|-am[bl]\b|matrix-layout-|emit-spirv"
-    rb"|target (?:spirv|dx|hlsl|metal|wgsl)|T ?[a-z]+_6_)"
+    rb"|target (?:spirv|dx|hlsl|metal|wgsl)|T ?[a-z]+_6_|T\")"
 )
+_TEST = re.compile(r"^test[_A-Z-]|(?:[_-]t|T)ests?\.")  # tests pass every flag that there is
 _PROGRAMS = (b"dxc", b"slangc", b"glslc", b"glslang", b"shadermake")
 _SHADER_EXTENSIONS = (b"hlsl", b"glsl", b".slang", b".frag", b".comp")
 _QUOTED_MACRO = re.compile(rb'"(?:[-/]D ?|#define )?([A-Za-z_]\w+)["= ]')
 _SCRIPT_MACRO = re.compile(rb"""(?:[-/]D["',\s]*|["'])([A-Za-z_]\w+)|\b([A-Z_][A-Z\d_]+)=""")
 
+_COMPARES_LIMIT = re.compile(
+    rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
+)
 _INCLUDE = re.compile(rb'include[ \t]*[<"](?:[\w./-]*/)?(\w+)\.h(?:pp)?[>"]')
 _HEADERS = {
     **dict.fromkeys((b"vulkan", b"vulkan_core", b"vulkan_raii", b"volk"), Target.VULKAN),
@@ -96,8 +100,17 @@ _DEPENDENCIES = {
         Target.D3D12: rb"(?i)link_libraries\s*\([^)]*\bd3d12\b",
     },
 }
-# Dear ImGui's back ends are copied into projects whole, for every API.
-_FOR_EVERY_API = "imgui"
+# Libraries that are copied into projects with files for APIs that those projects do not use.
+_FOR_EVERY_API = (
+    "imgui",
+    "vk_mem_alloc",
+    "d3d12memalloc",
+    "tracy",
+    "glfw",
+    "sdl_",
+    "sokol",
+    "rgfw",
+)
 
 
 class Evidence(NamedTuple):
@@ -106,6 +119,7 @@ class Evidence(NamedTuple):
     calls: Sequence["Call"] = ()
     macros: Mapping[str, int] = MappingProxyType({})  # names that it may set, with their lines
     apis: Mapping[Target, int] = MappingProxyType({})  # that it uses, with their lines
+    checks_push_constants: bool = False  # it compares something with the device's limit
     project: "Project | None" = None
     by_file: "CallIndex | None" = None
 
@@ -135,8 +149,15 @@ def read(path: str, format_: Format, reading: Reading) -> Evidence:
         return Evidence(path, format_, others, by_file=ninja.CallIndex(every) if every else None)
     if len(data) > _LARGEST_SOURCE:
         return Evidence(path, format_)
-    calls, macros = _calls(data, path, format_, reading), _macros(data, format_)
-    return Evidence(path, format_, calls, _lines(macros, data), _lines(_apis(data, path), data))
+    return Evidence(
+        path,
+        format_,
+        _calls(data, path, format_, reading),
+        _lines(_macros(data, format_), data),
+        _lines(_apis(data, path), data),
+        checks_push_constants=b"maxPushConstantsSize" in data
+        and bool(_COMPARES_LIMIT.search(data)),
+    )
 
 
 def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequence["Call"]:
@@ -147,7 +168,7 @@ def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequenc
 
         walk = import_module(f"{__package__}.{format_}").walk
         calls = calls_of(walk, decoded(data, path), reading.text)
-    if has_flags and format_ is Format.HOST:
+    if has_flags and format_ is Format.HOST and not _TEST.search(os.path.basename(path)):
         from bindlens.workspace.builds import host
 
         calls = host.read(decoded(data, path))

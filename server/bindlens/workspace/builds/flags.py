@@ -29,7 +29,20 @@ _RESPELLED = _ENTRY_FLAGS | _TARGET_FLAGS | {"-x", "-std", "-lang"}
 # If one of these is uncertain, it is left out without a doubt. An uncertain define is a switch, a
 # missing include path is inferred, and the rest are unlikely to move anything in working code.
 _HARMLESS = _PATH_FLAGS | {
-    *("-D", "-U", "-Od", "-Gis", "-Vd", "-HV", "-rootsig-define", "-profile", "-fspv-target-env"),
+    *(
+        "-D",
+        "-U",
+        "-Od",
+        "-O1",
+        "-O2",
+        "-O3",
+        "-Gis",
+        "-Vd",
+        "-HV",
+        "-rootsig-define",
+        "-profile",
+        "-fspv-target-env",
+    ),
     *("--target-env", "-W", "-warnings-disable", "-warnings-as-errors", "-flegacy-macro-expansion"),
 }
 _SHADER_MODEL = re.compile(r"([a-z]{2,3})_(\d_\d+)")
@@ -135,10 +148,12 @@ def call_with(
         elif flag.name != "-o":
             uncertain.append(flag)
     names, unknown = {flag.name for flag in known}, {flag.name for flag in uncertain}
-    invocation = _parsed(program, known)
+    # Only slangc refuses a line without a target, which here may be in a hole.
+    lacks_target = program == "slangc" and "-target" not in names and not _parsed(program, known)
+    invocation = _parsed(program, known, *(("-target", "spirv") if lacks_target else ()))
     if invocation is None or "-G" in names:
         return None
-    is_open = unknown & {OPAQUE, "-target"} and not names & (_TARGET_FLAGS - {"-o"})
+    is_open = lacks_target or (OPAQUE in unknown and program == "dxc" and "-spirv" not in names)
     open_target = Target.VULKAN if any(name.startswith("-fvk-") for name in names) else None
     profiles = (flag.values[0] for flag in known if flag.name in ("-T", "-profile"))
     kind, model = next(
@@ -191,12 +206,9 @@ def _is_respelled(flag: Flag) -> bool:
     return flag.name in _RESPELLED or bool(names_model)
 
 
-def _parsed(program: str, flags: Sequence[Flag]) -> Invocation | None:
-    arguments = [program, "shader.frag", *(word for flag in flags for word in flag.arguments)]
-    # Only slangc refuses a line without a target, which here may be in a hole.
-    for ending in ((), ("-target", "spirv")) if program == "slangc" else ((),):
-        try:
-            return compilers.parse_command([*arguments, *ending], "/")
-        except CommandError:
-            continue
-    return None
+def _parsed(program: str, flags: Sequence[Flag], *more: str) -> Invocation | None:
+    words = (word for flag in flags for word in flag.arguments)
+    try:
+        return compilers.parse_command([program, "shader.frag", *words, *more], "/")
+    except CommandError:
+        return None

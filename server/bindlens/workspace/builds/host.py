@@ -36,6 +36,8 @@ _CONSTANT = re.compile(
 )
 _NUMBER = re.compile(r"(\d+)[uU]?")
 _FORMAT_FIELD = re.compile(r"\$?\{[^{}]*\}|%l?[sdui]")
+_PROSE = re.compile(r"\s(?:is|are|be|not|the|for|to|of|and|with|must|can|requires?|option)\b|[.:]$")
+_COMPARING = re.compile(r"cmp|compare|equals|starts_?with|find", re.IGNORECASE)
 _PROFILE = re.compile(r"(?:[avhdgpcm]s|lib)_(6_\d)")
 _CONDITIONS = {"if", "else", "switch", "match", "?"}
 _LONGEST_FLAG = 5  # words
@@ -63,7 +65,8 @@ def read(text: Text) -> list[Call]:
     """What the file passes to a compiler for each target."""
     words = list(_Words(text.content))
     found = (name for name, sign in _TELLTALES.items() if any(sign.match(w.text) for w in words))
-    if (program := next(found, None)) is None:
+    names_entry = {"-T", "-E"} <= {word.text for word in words}
+    if (program := next(found, "dxc" if names_entry else None)) is None:
         return []
     flags = list(_flags(program, words, text))
     # A host that can ask for several shader models falls back to the lowest.
@@ -116,7 +119,7 @@ def _flags(program: str, words: Sequence[_Word], text: Text) -> Iterator[_Placed
     compiler = compilers.compiler_named(program) or Compiler.DXC
     padding = [values.hole("...")] * _LONGEST_FLAG
     for at, word in enumerate(words):
-        if not word.text.startswith("-"):
+        if not word.text.startswith("-") or word.text == "--":
             continue
         following = []
         for other in words[at + 1 : at + _LONGEST_FLAG]:
@@ -167,6 +170,8 @@ class _Words:
         """What a token adds to the argument in hand."""
         if token["string"] is not None:
             self._is_in_expression = False
+            if _PROSE.search(token["string"]) or _is_compared(self._statement):
+                return " " + values.hole("...")
             string = token["string"].replace('\\"', "").replace("\\\\", "/")
             # What stands before a flag, such as the name of a list, is no part of it.
             gap = " " if string.startswith("-") and values.is_hole(before) else ""
@@ -217,6 +222,12 @@ class _Words:
 
     def _conditions(self) -> _Conditions:
         return frozenset(filter(None, (*self._blocks, *self._directives, self._branch())))
+
+
+def _is_compared(code: Sequence[str]) -> bool:
+    """Whether a string after this code is one that a program looks for in its own arguments."""
+    is_operand = code[-2:] in (["=", "="], ["!", "="]) or code[-1:] == ["case"]
+    return is_operand or ("(" in code[-4:] and any(map(_COMPARING.search, code[-5:])))
 
 
 def _end_of_test(words: Sequence[str]) -> int:

@@ -24,10 +24,10 @@ _SMALL = 300  # files and folders; a project of this size is read in about the t
 _DEPTH_IN_BUILD = 3  # enough for `out/build/x64-Debug/app`
 _CHECKED_AT_ONCE = 200  # of the files that told of no compiler run, each time that they are polled
 
-# Other people's code uses other APIs and flags. It counts only for the shaders that it holds.
+# Tests and other people's code use other APIs and flags. They count only for their own shaders.
 _FOREIGN = re.compile(
-    r"_?(?:(?:third|3rd)[-_ ]?party|extern(?:als?)?|vendor(?:ed)?|deps|dependencies|imgui|tests?"
-    r"|vcpkg(?:_installed)?|site-packages|CMakeFiles)",
+    r"_?(?:(?:third|3rd)[-_ ]?party|extern(?:als?)?|vendor(?:ed)?|deps|dependencies|imgui"
+    r"|vcpkg(?:_installed)?|(?:.*[-_]|unit)?tests?|site-packages|CMakeFiles)",
     re.IGNORECASE,
 )
 _PROMISING = re.compile(r"shader|compil|dxc|slang|spirv|[gh]lsl|vulkan|d3d|device", re.IGNORECASE)

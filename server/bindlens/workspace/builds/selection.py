@@ -1,6 +1,7 @@
 """Chooses, from all that a project's files tell, what applies to one shader."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,12 +11,13 @@ from functools import cached_property
 from bindlens import compilers
 from bindlens.invocation import CommandError, Compiler, FlagOrigin, Language, Target
 from bindlens.workspace.builds import matching
-from bindlens.workspace.builds.evidence import Evidence, Format
+from bindlens.workspace.builds.evidence import Evidence, Format, format_of
 from bindlens.workspace.builds.flags import Call, merged
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference.dialects import COMPILERS, unknown_shifts
 from bindlens.workspace.tree import ancestors
 
+_ABOUT_SHADERS = re.compile("shader|compil|dxc", re.IGNORECASE)
 _Named = tuple[str, Call]  # a call, and the configuration or build folder that has it
 
 
@@ -73,6 +75,10 @@ class Selection:
         compiler = calls[0].compiler if calls else None
         return self._with_calls([call for call in calls if call.compiler is compiler], compiler)
 
+    @cached_property
+    def checks_push_constants(self) -> bool:
+        return any(one.checks_push_constants for one in self._evidence)
+
     def apis(self) -> PartialCommand:
         """Only what the host's graphics APIs say."""
         return self._with_calls((), None)
@@ -99,11 +105,11 @@ class Selection:
         )
         exact.reverse()
         hosts = [call for one in self._evidence if one.format is Format.HOST for call in one.calls]
-        general: list[Call] = []
-        for calls in (by_pattern, self._nearest(unnamed), self._nearest(hosts)):
-            served = {call.target for call in general}
-            general += [c for c in calls if c.compiler is compiler and c.target not in served]
-            general = [call for call in general if call not in unnamed or not (exact or by_pattern)]
+        general = [call for call in by_pattern if call.compiler is compiler]
+        named_targets = {call.target for call in general}
+        for_any = hosts if exact or general else unnamed + hosts
+        for_any = [call for call in for_any if call.compiler is compiler]
+        general += self._likeliest(one for one in for_any if one.target not in named_targets)
         rest = self._with_calls(general, compiler, elsewhere=(*unnamed, *hosts))
         own = [
             rest._replace(
@@ -161,10 +167,23 @@ class Selection:
     def _nearness(self, file: str) -> int:
         return next((self._depths[one] for one in ancestors(file) if one in self._depths), -1000)
 
-    def _nearest(self, calls: Iterable[Call]) -> list[Call]:
+    def _likeliest(self, calls: Iterable[Call]) -> list[Call]:
+        """Of calls that do not say what they compile, those that likeliest compile the shader."""
         serving = [call for call in calls if self._serves(call.origin.path)]
         nearest = max((self._nearness(call.origin.path) for call in serving), default=0)
-        return [call for call in serving if self._nearness(call.origin.path) == nearest]
+        near = [call for call in serving if self._nearness(call.origin.path) == nearest]
+        ranks = [self._rank(call.origin.path) for call in near]
+        best: dict[Target | None, int] = defaultdict(int)
+        for call, rank in zip(near, ranks, strict=True):
+            best[call.target] = max(best[call.target], rank)
+        return [call for call, rank in zip(near, ranks, strict=True) if rank == best[call.target]]
+
+    def _rank(self, file: str) -> int:
+        """A script above the shader comes first. Other host code may compile shaders of its own."""
+        folder, name = os.path.split(file)
+        if format_of(name) is not Format.HOST:
+            return 2 if folder in self._depths else 1
+        return 1 if _ABOUT_SHADERS.search(name) else 0
 
     def _with_calls(
         self, calls: Sequence[Call], compiler: Compiler | None, elsewhere: Iterable[Call] = ()
