@@ -1,6 +1,9 @@
 import pytest
 
 from bindlens.ide.binding_map import binding_map
+from bindlens.ide.cursor import Cursor
+from bindlens.ide.hover import hover
+from bindlens.layout.model import Status
 
 D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
 VULKAN = "//- a.slang: slangc -target spirv\n"
@@ -85,3 +88,28 @@ def test_a_long_array_is_one_run_after_its_first_element(mapped):
 def test_doubt_is_shown_with_its_cause(mapped):
     (target,) = mapped(D3D + "Texture2D a[N];\nTexture2D b;")
     assert "`N`" in target.doubts[0] and target.rows[0].cells[-1].occupants[0].unsure
+
+
+@pytest.mark.parametrize(
+    ("command", "unused"),
+    [("dxc -T ps_6_0", {"idle", "discarded"}), ("slangc -target spirv", {"idle"})],
+)
+def test_the_map_hover_and_layout_agree_on_what_is_unused(opened, command, unused):
+    file = opened(f"""
+        //- a.hlsl: {command}
+        Texture2D idle : register(t0);
+        Texture2D discarded : register(t1);
+        Texture2D busy : register(t2);
+        [shader("pixel")] float4 main() : SV_Target {{ discarded.Load(0); return busy.Load(0); }}
+    """)
+    (target,) = binding_map(file.views, file.report)
+    occupants = [one for row in target.rows for cell in row.cells for one in cell.occupants]
+    assert {one.name for one in occupants if one.unused} == unused
+
+    def hovered(name):
+        cursor = Cursor(file.text, file.text.content.index(name))
+        return hover(file.views, cursor).page.plain()
+
+    assert {name for name in ("idle", "discarded", "busy") if "unused" in hovered(name)} == unused
+    layout = file.analysis.resolved()
+    assert {b.name for b in layout.bindings if layout.statuses[b, None] is Status.UNUSED} == unused

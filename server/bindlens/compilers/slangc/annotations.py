@@ -152,7 +152,7 @@ def _letters(variable: Variable) -> str:
     if isinstance(type_, Block):
         return "b" if type_.kind is BlockKind.CONSTANT else ""
     if isinstance(type_, Resource) and type_.traits.special in _CHECKED:
-        return type_.traits.resource_class + "s" * type_.traits.combined
+        return type_.traits.resource_class + ("s" if type_.traits.combined else "")
     return ""
 
 
