@@ -39,6 +39,15 @@ SHADERS = [
 ]
 HEADERS = [A0, B0, BY_DEFINE, A0 + B0, "\ufeff\r\n" + A0 + B0, include("gone.def"), "\0"]
 MIDDLES = [include("h.hlsli"), include("inc/h.hlsli") + READS, B0, include("middle.hlsli")]
+SAMPLER = B1 + "SamplerState s : register(s0);\ncbuffer C : register(b0) { float c; };\n"
+RESPONSES = ["-T ps_6_0 -DCLASH", "-T ps_6_0 -spirv", "-T ps_6_0"]
+NINJA = "rule dxc\n  command = dxc -T ps_6_0 {} $in -Fo $out\nbuild a.cso: dxc ../src/a.hlsl\n"
+MSBUILD = "<Project>{}</Project>"
+IMPORT = '<Import Project="a.props"/>'
+ITEM = r"""<ItemGroup><FxCompile Include="src\a.hlsl">
+    <ShaderType>Pixel</ShaderType><ShaderModel>6.0</ShaderModel></FxCompile></ItemGroup>"""
+DEFAULTS = """<ItemDefinitionGroup><FxCompile>
+    <PreprocessorDefinitions>{}</PreprocessorDefinitions></FxCompile></ItemDefinitionGroup>"""
 # Each project gives the texts that each of its files may have. They are small, so that a few steps
 # often meet. No bindlens.toml is broken past use, since its last good version would stay in force.
 PROJECTS = {
@@ -69,6 +78,23 @@ PROJECTS = {
             'version = 1\n[[pipelines]]\nstages = ["src/p.vert", "src/p.frag"]\n',
         ],
     },
+    "build scripts": {
+        "src/a.hlsl": [A0 + BY_DEFINE + READS, A0 + SAMPLER + READS],
+        "src/compile.bat": ["dxc -T ps_6_0 -DCLASH a.hlsl\r\n", "dxc @flags.rsp a.hlsl\r\n", ""],
+        "src/flags.rsp": RESPONSES,
+        "tools-1.2/build.sh": ["dxc -T ps_6_0 -spirv ../src/a.hlsl\n", ""],
+        "host/main.cpp": ["#include <vulkan/vulkan.h>\n", "#include <d3d12.h>\n"],
+        ".gitignore": ["host/\n", "tools*\n"],
+    },
+    "generated builds": {
+        "src/a.hlsl": [A0 + BY_DEFINE + READS, A0 + SAMPLER + READS],
+        "src/flags.rsp": RESPONSES,
+        "src/shaders.cfg": ["a.hlsl -T ps -D CLASH=1\n", "a.hlsl -T ps\n"],
+        "build/build.ninja": [NINJA.format("-DCLASH"), NINJA.format("@../src/flags.rsp")],
+        "a.vcxproj": [MSBUILD.format(IMPORT + ITEM), MSBUILD.format(ITEM)],
+        "a.props": [MSBUILD.format(DEFAULTS.format(name)) for name in ("CLASH", "CALM")],
+        "compile_commands.json": ['[{"command": "dxc @src/flags.rsp src/a.hlsl"}]', "[]"],
+    },
     "configuration": {
         "src/a.hlsl": SHADERS[:4],
         "b.hlsl": SHADERS[:4],
@@ -95,14 +121,17 @@ class Editor:
 
     def __init__(self, root):
         self.root, self.now, self.version = root, 0.0, 0
-        self.tabs, self.shown = {}, {}
+        self.tabs, self.shown, self.hint_refreshes = {}, {}, 0
         with self._clock():
             self.session = session.Session(self, SimpleNamespace(has_jobs=False), {})
-        self.session.meet(Capabilities(related_information=True), "utf-16")
+        self.session.meet(Capabilities(related_information=True, hint_refresh=True), "utf-16")
         self.session.set_roots([root.as_uri()])
 
     def text_document_publish_diagnostics(self, params):
         self.shown[params.uri] = params
+
+    def workspace_inlay_hint_refresh(self, _):
+        self.hint_refreshes += 1
 
     def uri(self, name):
         return (self.root / name).as_uri()
@@ -154,6 +183,8 @@ class Editor:
         for name in sorted(self.tabs):
             fresh.type(name, self.tabs[name])
         assert self.settled() == fresh.settled()
+        for path in (str(self.root / name) for name in self.tabs):
+            assert self.session.report(path).commands == fresh.session.report(path).commands
 
     def _clock(self):
         clock = SimpleNamespace(monotonic=lambda: self.now, thread_time=float)
@@ -218,7 +249,7 @@ class User:
 def test_any_sequence_ends_as_a_fresh_start_would(tmp_path, project, seed):
     editor = Editor(tmp_path)
     user = User(editor, PROJECTS[project], seed)
-    for name in PROJECTS[project]:
+    for name in user.random.sample(list(PROJECTS[project]), len(PROJECTS[project]) * 2 // 3):
         editor.write(name, user.text(name))
     for _ in range(20):
         # The next step may come when the server has done nothing, or only part of its work.
@@ -324,3 +355,20 @@ def test_a_review_that_changes_nothing_sends_nothing(editor):
     assert made.session.workspace.unreviewed()
     made.settled()
     assert (made.shown, made.session.workspace.unreviewed()) == ({}, [])
+
+
+def test_hints_are_refreshed_once_the_build_of_a_large_project_has_been_read(editor):
+    made = editor({f"host{n}.cpp": "" for n in range(400)})
+    made.write("compile.bat", "dxc -T ps_6_0 -DCLASH a.hlsl")
+    made.write("a.hlsl", A0 + BY_DEFINE + READS)
+    made.type("a.hlsl", A0 + BY_DEFINE + READS)
+    made.work(1)
+    assert (made.shown[made.uri("a.hlsl")].diagnostics, made.hint_refreshes) == ([], 0)
+    made.work(2)
+    assert made.shown[made.uri("a.hlsl")].diagnostics and made.hint_refreshes == 1
+
+
+def test_a_build_script_that_appears_in_a_dotted_folder(editor):
+    made = editor({"a.hlsl": A0 + BY_DEFINE + READS}, "a.hlsl")
+    made.write("tools-1.2/build.sh", "dxc -T ps_6_0 -DCLASH ../a.hlsl")
+    assert made.rules() == {"a.hlsl": ["binding-overlap"]}

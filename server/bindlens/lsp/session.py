@@ -186,7 +186,8 @@ class Session:
 
     def _catch_up(self, path: str, *, complete: bool) -> None:
         self._analyse(path, complete=complete)
-        if not (complete or self._affected):
+        # A complete report can change the hints too: it may be the first to read the build.
+        if not (self._incomplete if complete else self._affected):
             self._refresh_hints()
 
     def _review(self, path: str) -> None:

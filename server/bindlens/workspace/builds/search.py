@@ -119,7 +119,7 @@ class Search:
         A project has thousands of files that told of no compiler run, so each call looks at the
         next few hundred of them.
         """
-        moved = [path for path in came_or_went if _matters(path)]
+        moved = [path for path in came_or_went if _matters(path) or os.path.isdir(path)]
         if not self._to_check:
             self._to_check += self._read
         due = {*moved}
