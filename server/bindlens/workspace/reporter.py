@@ -17,7 +17,7 @@ from bindlens.workspace.model import Choice, Command, Monitor, Report, View
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan
 
-_AT_ONCE = 8  # commands that are laid out for every keystroke
+_PER_KEYSTROKE = 8  # A file with more commands than this needs a complete report for the rest.
 
 
 class Reporter:
@@ -31,23 +31,24 @@ class Reporter:
     ) -> Report:
         commands = sorted(plan.commands, key=choice.distance)
         facets = dict(zip(commands, labels.facets(commands), strict=True))
+        # The first command is the active one. It is laid out even if it is not checked.
         due = [command for at, command in enumerate(commands) if command.checked or at == 0]
         now = due
-        if len(due) > _AT_ONCE and not complete:
-            now = [command for command in due if command.variant == due[0].variant][:_AT_ONCE]
+        if len(due) > _PER_KEYSTROKE and not complete:
+            now = [command for command in due if command.variant == due[0].variant][:_PER_KEYSTROKE]
         views, found, device = [], {}, project.device_for(plan.shader)
         device = replace(device, host_checks_push_constants=plan.host_checks_push_constants)
-        for command in self._watched(now, f"Checking {os.path.basename(plan.shader)}"):
+        for command in self._with_progress(now, f"Checking {os.path.basename(plan.shader)}"):
             views.append(self.view(command, facets[command]))
             if command.checked:
                 found[command] = [*self._analyser.findings(command.invocation, device)]
-        texts = self._check_together(plan, views, found, project)
+        texts = self._check_pipelines(plan, views, found, project)
         outcomes = [
             Outcome(facets[view.command], found[view.command], view.analysis.texts)
             for view in views
             if view.command.checked
         ]
-        outcomes.append(Outcome((), _between_alternatives(views), ()))
+        outcomes.append(Outcome((), _compare_alternatives(views), ()))
         findings = policy.wanted(merge(outcomes), project.severities_in, texts)
         return Report(
             path,
@@ -62,16 +63,16 @@ class Reporter:
     def view(self, command: Command, facets: labels.Facets) -> View:
         return View(command, self._analyser.analysis(command.invocation), labels.label(facets))
 
-    def _watched(self, commands: Sequence[Command], task: str) -> Iterator[Command]:
+    def _with_progress(self, commands: Sequence[Command], task: str) -> Iterator[Command]:
         for done, command in enumerate(commands):
             self._monitor.step(task, done, len(commands))
             yield command
         self._monitor.step(task, len(commands), len(commands))
 
-    def _check_together(
+    def _check_pipelines(
         self, plan: Plan, views: list[View], found: dict[Command, list[Finding]], project: Project
     ) -> dict[str, Text]:
-        """Add the findings of each view's pipelines. Gives every text that was read."""
+        """Add the findings of each view's pipelines to `found`, and return every text read."""
         texts: dict[str, Text] = {}
         by_variant = defaultdict(list)
         for view in views:
@@ -88,13 +89,16 @@ class Reporter:
 
 
 def by_file(findings: Iterable[Finding]) -> dict[str, tuple[Finding, ...]]:
-    """`findings` are in order."""
+    """Group findings that are already sorted by their file."""
     groups = groupby(findings, key=lambda finding: finding.location.path)
     return {path: tuple(group) for path, group in groups}
 
 
-def _between_alternatives(views: Sequence[View]) -> list[Finding]:
-    """Targets are compared only if their flags are known: one flag can make them agree."""
+def _compare_alternatives(views: Sequence[View]) -> list[Finding]:
+    """Compare the variants and targets of each entry point with one another.
+
+    Guessed targets are not compared, since a flag that we do not know of may make them agree.
+    """
     groups = defaultdict(list)
     for view in views:
         command = view.command

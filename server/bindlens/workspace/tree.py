@@ -1,4 +1,4 @@
-"""The folders of a workspace. Each is listed when it is first needed, and once."""
+"""The folders of a workspace. Each is listed when first needed, and again only if it changes."""
 
 import os
 from collections import defaultdict, deque
@@ -29,7 +29,7 @@ class Tree:
         return min(holders, key=len) if holders else project_root(folder)
 
     def folders_above(self, path: str) -> list[str]:
-        """From a file's folder up to its root."""
+        """The folders that hold a file, from its own up to its root."""
         root = self.root_of(path)
         return [folder for folder in ancestors(path) if is_within(folder, root)]
 
@@ -78,7 +78,7 @@ class Tree:
         return [path for path in namesakes if path.casefold().endswith(ending)]
 
     def refresh(self) -> set[str]:
-        """The paths that came or went in the folders listed so far."""
+        """Look again at the folders listed so far, and return the paths that came or went."""
         changed: set[str] = set()
         for folder, (stamp, before) in list(self._listings.items()):
             if self._store.stamp(folder) != stamp:
@@ -99,7 +99,7 @@ def project_root(folder: str) -> str:
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """Nearest first. A document that is no file has none."""
+    """The folders above a path, nearest first. A document that is not a file has none."""
     while os.path.isabs(path) and (parent := os.path.dirname(path)) != path:
         yield (path := parent)
 
@@ -113,7 +113,7 @@ def is_hidden(name: str) -> bool:
 
 
 def _leads_somewhere_new(folder: str, walked: list[str]) -> bool:
-    """False for a link into, or to a folder above, what is walked anyway. That ends loops."""
+    """Whether to enter a folder. A link that overlaps what is walked anyway could be a loop."""
     try:
         os.readlink(folder)  # unlike `islink`, this also knows the junctions of Windows
     except (OSError, ValueError):

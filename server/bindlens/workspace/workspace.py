@@ -31,9 +31,9 @@ _BUILD_OUTPUT |= {"a", "lib", "so", "dll", "exe", "log", "tlog", "tmp", "swp"}
 
 
 class Workspace:
-    """Files and configuration in, reports out. For one thread at a time.
+    """Turns files and configuration into reports. Only one thread may use it at a time.
 
-    Paths are absolute and normalised; a document that is no file has its URI as its path.
+    Paths are absolute and normalised; a document that is not a file has its URI as its path.
     """
 
     def __init__(
@@ -56,13 +56,13 @@ class Workspace:
         self._choices: dict[str, Choice] = {}
 
     def set_roots(self, roots: Sequence[str]) -> None:
-        """The folders to search for includes and includers. Every report becomes stale."""
+        """Set the folders to search for includes and includers. Every report becomes stale."""
         self._tree.roots = tuple(roots)
         self._builds.start_over()
         self._start_over()
 
     def set_settings(self, settings: Settings) -> None:
-        """The editor's settings. Every report becomes stale."""
+        """Set what the editor or the command line adds. Every report becomes stale."""
         self._planner.settings = settings
         self._start_over()
 
@@ -119,7 +119,7 @@ class Workspace:
         return not after.confirm(before)
 
     def report_on(self, invocation: Invocation) -> Report:
-        """Of exactly this run of a compiler. It has no view if bindlens failed."""
+        """The report of exactly this compiler run. It has no view if bindlens failed on it."""
         path = invocation.files[0] if invocation.files else invocation.directory
         plan = Plan(path, (Command(invocation, source="the command line"),), alone=True)
         return self._report(path, Choice(), complete=True, plan=plan)
@@ -129,7 +129,7 @@ class Workspace:
         return self._report(path, replace(self.choice(path), includer=path), complete=True)
 
     def views(self, path: str) -> tuple[View, ...]:
-        """The active variant for every target and entry point, also those only shown."""
+        """The active variant's layouts for every target and entry point, checked or not."""
         report = self.report(path)
         if not report.views:
             return ()
@@ -152,7 +152,7 @@ class Workspace:
         return list(referred_to(path, self._tree.root_of(path), self.files, self._tree))
 
     def shaders_in(self, folder: str) -> list[str]:
-        """Below a folder, without those that `exclude` or a `.gitignore` names."""
+        """The shaders below a folder, except those that `exclude` or a `.gitignore` names."""
         listed = set(self._configuration.listed_files(os.path.join(folder, "*")))
         return [
             path
@@ -173,7 +173,7 @@ class Workspace:
         return self._configuration.is_excluded(path, is_folder=is_folder)
 
     def looks_included(self, path: str) -> bool:
-        """Whether a file is probably a header or a module. Builds nothing."""
+        """Whether a file is probably a header or a module, judged without analysing it."""
         return self._planner.looks_included(path)
 
     def configuration_report(self, *, of_open_files: bool = False) -> Report:
@@ -193,7 +193,7 @@ class Workspace:
 
     @contextmanager
     def trial(self, edits: Iterable[Edit]) -> Iterator[None]:
-        """Within it, the files are as the edits would leave them."""
+        """Inside this context, the files are as the edits would leave them."""
         contents = edited(edits, self.files)
         real, self._open = self._open, {p: OpenFile(f.content) for p, f in self._open.items()}
         try:
@@ -272,7 +272,7 @@ class Workspace:
 
 
 def edited(edits: Iterable[Edit], files: Files) -> dict[str, str]:
-    """The content of each file that these edits, which do not overlap, touch."""
+    """The new content of each file that the edits touch. They must not overlap."""
     by_path = defaultdict(list)
     for edit in edits:
         by_path[edit.location.path].append(edit)

@@ -26,15 +26,15 @@ class Includers:
         self._monitor = monitor
 
     def nearby_shaders(self, header: str) -> Iterator[str]:
-        """Those of the header's folder first, then of ever wider ones. Lazy."""
+        """Yield the shaders in the header's folder, and then those in each folder above it."""
         return islice(self._outward(header), _NEAREST_SHADERS)
 
     def among(self, shaders: Iterable[str], header: str) -> Iterator[str]:
-        """Lazy, since the first is usually all that is wanted."""
-        barren: set[str] = set()  # files known not to lead to the header
+        """Yield those shaders that may include the header. Most callers stop at the first."""
+        dead_ends: set[str] = set()  # files known not to lead to the header
         for done, shader in enumerate(shaders):
             self._monitor.step(_SEARCHING, done, max(_NEAREST_SHADERS, done + 1))
-            if shader != header and self._leads_to(header, shader, barren):
+            if shader != header and self._leads_to(header, shader, dead_ends):
                 self._monitor.step(_SEARCHING, 1, 1)
                 yield shader
         self._monitor.step(_SEARCHING, 1, 1)
@@ -52,16 +52,16 @@ class Includers:
     def _enter(self, folder: str, searched: str | None) -> bool:
         return folder != searched and not self._configuration.is_excluded(folder, is_folder=True)
 
-    def _leads_to(self, header: str, shader: str, barren: set[str]) -> bool:
+    def _leads_to(self, header: str, shader: str, dead_ends: set[str]) -> bool:
         seen, pending, root = {shader}, [shader], self._tree.root_of(header)
         while pending:
             for path in referred_to(pending.pop(), root, self._files, self._tree):
                 if path == header:
                     return True
-                if path not in seen and path not in barren:
+                if path not in seen and path not in dead_ends:
                     seen.add(path)
                     pending.append(path)
-        barren |= seen
+        dead_ends |= seen
         return False
 
 
@@ -79,7 +79,10 @@ def referred_to(path: str, root: str, files: Files, tree: Tree) -> Iterator[str]
 
 
 def by_likeness(shaders: Iterable[str], header: str) -> list[str]:
-    """`bloomCS.hlsl` is a better way to see `bloom.hlsli` than `ambientCS.hlsl` is."""
+    """Sort first the shaders whose paths start most like the header's.
+
+    `bloomCS.hlsl` is a better way to see `bloom.hlsli` than `ambientCS.hlsl` is.
+    """
 
     def shared_start(path: str) -> int:
         return sum(takewhile(bool, map(str.__eq__, path, header)))
