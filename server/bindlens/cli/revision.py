@@ -68,7 +68,7 @@ class Revision:
         if real in self._folders:
             raise Unreadable(path, "is a folder")
         if self._is_absent(real):
-            raise Unreadable(path, "was not found")
+            raise Unreadable(path, "was not found", absent=True)
         data = self._disk.load(real)
         if self._is_unfetched(real):
             raise Unreadable(path, "is in a submodule whose old commit has not been fetched")

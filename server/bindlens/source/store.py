@@ -15,11 +15,14 @@ _COARSEST_FILE_CLOCK_NS = 2 * 10**9  # FAT's
 class Unreadable(Exception):
     """A path that gives no shader text."""
 
-    def __init__(self, path: str, reason: str, *, too_large: bool = False) -> None:
+    def __init__(
+        self, path: str, reason: str, *, too_large: bool = False, absent: bool = False
+    ) -> None:
         super().__init__(path, reason)
         self.path = path
         self.reason = reason  # completes "the file ...", as in "is a folder"
         self.too_large = too_large
+        self.absent = absent
 
     def __str__(self) -> str:
         return f"{self.path} {self.reason}"
@@ -59,7 +62,7 @@ class Disk:
             with open(path, "rb") as file:
                 return file.read(min(status.st_size, limits.FILE_BYTES) + 1)
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            raise Unreadable(path, "was not found") from None
+            raise Unreadable(path, "was not found", absent=True) from None
         except OSError as error:
             raise Unreadable(path, f"cannot be read ({error.strerror})") from None
 

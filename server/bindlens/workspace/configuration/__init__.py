@@ -127,7 +127,7 @@ class Configuration:
         try:
             text = self._files.read(path)
         except Unreadable as error:
-            if error.reason == "was not found" or not path.endswith((".toml", ".json")):
+            if error.absent or not path.endswith((".toml", ".json")):
                 return _Read(reader, None)
             text, mistake = Text(path, ""), Mistake(f"this file {error.reason}, so it is not used")
             severity = Severity.INFO if error.too_large else severity

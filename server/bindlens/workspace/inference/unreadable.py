@@ -17,7 +17,7 @@ def is_unreadable_shader(path: str, files: Files, store: Store) -> bool:
     try:
         files.read(path)
     except Unreadable as error:
-        return error.reason != "was not found" and _may_hold_code(path, store)
+        return not error.absent and _may_hold_code(path, store)
     return False
 
 
