@@ -114,6 +114,7 @@ MISTAKES = [
     ('[rules]\nbinding-overlap = "loud"', 3, "`loud` is no severity"),
 ]
 BEYOND_THE_SCHEMA = [
+    ("[pipeline-layout]\nroot-signature = '''CBV(b0),\nSRV(t0),\nCBV( b0)'''", 5, "same register"),
     (shaders("dxc @gone.rsp") + "\n" + shaders("dxc"), 4, "`gone.rsp` was not found"),
     ('[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "@a.rsp"', 4, "not in `flags`"),
     (f"{DESCRIPTOR}\n{DESCRIPTOR}", 5, "set 0, binding 0 is declared twice"),

@@ -2,11 +2,13 @@
 
 from msgspec import UNSET
 
+from bindlens.analysis.root_signature import overlapping_ranges
 from bindlens.checks.pipeline_layout import DescriptorBinding, PipelineLayout, PushConstantRange
 from bindlens.findings import Span
 from bindlens.layout.descriptors import Descriptor
 from bindlens.syntax.root_signature_parser import parse_root_signature
 from bindlens.workspace.configuration import schema
+from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.toml_document import Document, Keys
 
 
@@ -44,9 +46,11 @@ def _root_signature(written: str, document: Document, keys: Keys) -> str:
     """dxc allows only spaces between its words, but a TOML string may have several lines."""
     text = written.translate(str.maketrans("\t\r\n", "   "))
     parsed = parse_root_signature(text, Span(None, 0, len(text)))
-    for fault in filter(None, (parsed.fault, *parsed.violations)):
-        line = written.count("\n", 0, fault.span.start)
-        mistake = document.mistake(keys, f"in this root signature, {fault.message}")
-        mistake.line = document.line(keys, written.split("\n")[line].strip().rstrip(","))
-        raise mistake
+    faults = [(one.span, one.message) for one in (parsed.fault, *parsed.violations) if one]
+    for _, later in overlapping_ranges(parsed):
+        faults.append((later.range.span, "two ranges supply the same register"))
+    if faults:
+        span, message = faults[0]
+        words = written.split("\n")[written.count("\n", 0, span.start)].strip()
+        raise Mistake(f"in this root signature, {message}", document.line(keys, words))
     return text
