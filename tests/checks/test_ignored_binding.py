@@ -1,3 +1,5 @@
+import pytest
+
 from fixture import check, fixed
 
 
@@ -112,4 +114,53 @@ def test_a_numbered_register_on_a_parameter_block():
         struct Surface { Texture2D paint; };
         ParameterBlock<Surface> surface : register(b0, space2);
         //                                ^^^^^^^^^^^^^^^^^^^^ warning ignored-binding: `register(spaceN)`
+    """)
+
+
+def test_all_that_slangc_ignores_on_an_entry_point_parameter():
+    check("""
+        //- a.slang: slangc -target spirv
+        struct Tint { float4 color; };
+        [shader("fragment")] float4 main(
+            [[vk::binding(3, 1)]] Texture2D obeyed,
+            [[vk::binding(4, 1)]] Texture2D both : register(t7),
+        //                                         ^^^^^^^^^^^^ warning ignored-binding: not there
+            [[vk::push_constant]] ConstantBuffer<Tint> pushed,
+        //    ^^^^^^^^^^^^^^^^^ warning ignored-binding: `pushed`
+            [[vk::shader_record]] ConstantBuffer<Tint> recorded,
+        //    ^^^^^^^^^^^^^^^^^ warning ignored-binding: `recorded`
+            [[vk::constant_id(2)]] uniform int steps,
+        //    ^^^^^^^^^^^^^^^^^^ warning ignored-binding: `steps`
+            uniform float4 packed : packoffset(c4),
+        //                          ^^^^^^^^^^^^^^ warning ignored-binding: `packed`
+            [[vk::binding(5, 1)]] float2 uv : UV,
+        //    ^^^^^^^^^^^^^^^^^ warning ignored-binding: `uv`
+            float depth : DEPTH : register(t8)
+        //                        ^^^^^^^^^^^^ warning ignored-binding: `depth`
+        ) : SV_Target { return 1; }
+    """)
+
+
+@pytest.mark.parametrize(
+    ("flags", "severity"),
+    [("", "warning"), ("-warnings-disable 38010", "hint"), ("-warnings-as-errors 38010", "error")],
+)
+def test_direct3d_ignores_a_vulkan_binding_on_an_entry_point_parameter(flags, severity):
+    check(f"""
+        //- a.slang: slangc -target dxil {flags}
+        [shader("fragment")] float4 main([[vk::binding(3)]] Texture2D image) : SV_Target {{ return 1; }}
+        //                                 ^^^^^^^^^^^^^^ {severity} ignored-binding: only Vulkan
+    """)
+
+
+def test_an_offset_is_for_members_and_atomic_counters():
+    check("""
+        //- a.frag: glslang -G
+        #version 450
+        layout(binding = 0, offset = 48) uniform Pen { vec4 ink; };
+        //                  ^^^^^^^^^^^ error ignored-binding: first member
+        layout(binding = 1) uniform Paper { layout(offset = 48) vec4 grain; };
+        layout(binding = 2, offset = 4) uniform atomic_uint strokes;
+        layout(binding = 3, offset = 8) uniform atomic_uint;
+        void main() {}
     """)

@@ -2,6 +2,7 @@ import pytest
 
 from bindlens.checks import Device
 from fixture import analyses, check, findings
+from generated.harness import both
 
 PUSHED = """
     //- a.vert: glslang -V
@@ -105,3 +106,59 @@ def test_descriptors_of_a_stage_against_a_device():
     """,
         device=Device(sampled_images=4, samplers=1),
     )
+
+
+@pytest.mark.parametrize(("environment", "count"), [("vulkan1.3", 3), ("vulkan1.4", 0)])
+def test_vulkan_1_4_promises_more(environment, count):
+    found = findings(
+        analyses(f"""
+        //- a.vert: glslang -V --target-env {environment}
+        #version 450
+        layout(push_constant) uniform Draw {{ vec4 at[16]; }} draw;
+        layout(set = 6, binding = 0) uniform Bones {{ vec4 rows[4096]; }} bones;
+        void main() {{ gl_Position = draw.at[0] + bones.rows[0]; }}
+    """)
+    )
+    assert [finding.rule for finding in found] == ["limit-exceeded"] * count
+
+
+GLSLANG_LIMITS = [
+    ("", "layout(set = 62, binding = 65534) uniform sampler2D image;", None),
+    ("", "layout(set = 63, binding = 0) uniform sampler2D image;", "set 63"),
+    ("", "layout(binding = 65535) uniform sampler2D image;", "binding 65535"),
+    ("--scsb 65530", "layout(binding = 5) uniform sampler2D image;", "binding 65535"),
+    ("--rsb 63", "layout(binding = 0) uniform sampler2D image;", "set 63"),
+    (
+        "--relax-set-binding-limits",
+        "layout(set = 99, binding = 70000) uniform sampler2D image;",
+        None,
+    ),
+    ("", "layout(location = 4094) in vec4 shade;", None),
+    ("", "layout(location = 4095) in vec4 shade;", "location 4095"),
+]
+
+
+def glsl(declaration):
+    return f"#version 450\n{declaration}\nvoid main() {{}}"
+
+
+@pytest.mark.parametrize(("flags", "declaration", "past"), GLSLANG_LIMITS)
+def test_the_largest_numbers_of_glslang(flags, declaration, past):
+    found = findings(analyses(f"//- a.frag: glslang -V {flags}\n{glsl(declaration)}"))
+    errors = [finding.message for finding in found if finding.severity == "error"]
+    assert [f"gets {past}," in message for message in errors] == ([True] if past else [])
+
+
+@pytest.mark.compiler
+@pytest.mark.parametrize(("flags", "declaration", "past"), GLSLANG_LIMITS)
+def test_glslang_refuses_larger_ones(flags, declaration, past):
+    _, answer = both(f"glslang -V {flags} a.frag", {"a.frag": glsl(declaration)})
+    assert answer.accepted == (past is None), answer.messages
+
+
+def test_dxil_has_the_limits_of_direct3d_12():
+    check("""
+        //- a.slang: slangc -target dxil
+        Texture2D pages[200];
+        [shader("fragment")] float4 main(uint i : I) : SV_Target { return pages[i].Load(0); }
+    """)

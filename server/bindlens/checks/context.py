@@ -11,7 +11,7 @@ from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Finding, Fix, Location, Place, Related, Severity
 from bindlens.invocation import Stage
 from bindlens.layout import describe
-from bindlens.layout.apis import APIS
+from bindlens.layout.apis import api_of
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.facts import Validated, Verdict
 from bindlens.layout.model import Binding, Fact, Role
@@ -28,7 +28,7 @@ class RuleContext:
         self.device = device
         self.paired = paired  # bindlens, not the user, put it in a pipeline
         self.target = layout.invocation.target
-        self.api = APIS[self.target]
+        self.api = api_of(layout.invocation)
         self.guessed = layout.invocation.guessed
         self.may_use = analysis.may_use
         self._paths: dict[Binding, str] = {}

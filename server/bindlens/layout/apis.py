@@ -4,10 +4,10 @@ Rules and editor features ask these tables, and never name a target or a languag
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from bindlens.invocation import Language, Target
+from bindlens.invocation import Invocation, Language, Target
 from bindlens.layout.model import Kind
 
 
@@ -80,6 +80,19 @@ APIS = {
         uniform_buffer_bytes=Limit(65536, "maxUniformBufferBindingSize", by_device=True),
     ),
 }
+_VULKAN_1_4 = replace(
+    APIS[Target.VULKAN],
+    sets=Limit(7, "maxBoundDescriptorSets", by_device=True),
+    push_constant_bytes=Limit(256, "maxPushConstantsSize", by_device=True),
+    uniform_buffer_bytes=Limit(65536, "maxUniformBufferRange", by_device=True),
+)
+
+
+def api_of(invocation: Invocation) -> Api:
+    """The target's API, with the limits of the version that the command line asks for."""
+    if invocation.target is Target.VULKAN and (invocation.vulkan_version or (1, 0)) >= (1, 4):
+        return _VULKAN_1_4
+    return APIS[invocation.target]
 
 
 Spelling: TypeAlias = Literal["hlsl", "glsl"]

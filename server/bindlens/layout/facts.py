@@ -98,6 +98,9 @@ class Ignore(Enum):
     ON_BUFFER_MEMBER = auto()
     ON_PLAIN_DATA = auto()
     ON_ENTRY_PARAMETER = auto()
+    ON_ENTRY_PARAMETER_HERE = auto()  # a `vk::binding`, which works for other targets
+    PLACEMENT_ON_ENTRY_PARAMETER = auto()  # any other annotation that would place it
+    OFFSET_ON_WHOLE = auto()  # `layout(offset)` on anything but a block's member
     ON_COMBINED_SAMPLER = auto()
     ON_PARAMETER_BLOCK = auto()  # a numbered `register`, where only `register(spaceN)` counts
     UNDER_SHIFT = auto()  # a shift flag makes the compiler drop it
@@ -195,6 +198,35 @@ class MemberOverlap(Fact):
     first: Member
     second: Member
     verdict: Verdict
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class AfterSpecializedArray(Fact):
+    """A member keeps the offset that it was compiled with, whatever the array before it becomes."""
+
+    array: Declaration  # sized by a specialisation constant
+    follower: Declaration  # the next member, or an array whose elements each end in `array`
+    is_next_element: bool
+    counts_one: bool  # the length is computed, so the compiler leaves room for one element
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class IgnoredMatrixOrder(Fact):
+    """A structured buffer of bare matrices has the default order, not the one that was written."""
+
+    binding: Binding
+    row_major: bool  # as written
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class PastCompilerLimit(Fact):
+    """A number is larger than the compiler can hold, so it refuses the shader."""
+
+    declaration: Declaration
+    place: Span
+    what: str  # "set", "binding" or "location"
+    number: int
+    most: int
 
 
 @dataclass(slots=True, eq=False, repr=False)

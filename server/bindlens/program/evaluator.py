@@ -133,7 +133,7 @@ class Evaluator(ABC):
         inner = element
         for _ in range(limits.NESTING):
             if not isinstance(inner, Array):
-                return Array(element, count)
+                return Array(element, count, isinstance(length, arithmetic.Specialized))
             inner = inner.element
         return Unknown(site.doubt(f"has more than {limits.NESTING} dimensions"))
 

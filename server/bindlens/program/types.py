@@ -43,6 +43,7 @@ class Matrix:
 class Array:
     element: "Type"
     length: Length
+    specialized: bool = False  # the length is the default of a specialisation constant
 
 
 class FlattenedSize(NamedTuple):

@@ -4,6 +4,7 @@ import pytest
 
 from fixture import layout, offsets
 from generated.dxc_judge import confirm, needs_dxc
+from generated.harness import both, differences, last
 
 MIXED = "float a; float3 b; float c[2]; float z;"
 CBUFFER = "cbuffer held {{ {} }} float last() {{ return z; }}"
@@ -70,3 +71,51 @@ def test_an_unknown_length_moves_only_what_follows():
     found = offsets(shader("", CBUFFER, "float a; float b[N]; float z;"))
     assert found["held.a"] == 0
     assert found["held.z"] == "20?"
+
+
+# What stands between `before` and `after`, and the offset of `after` in a struct and in a cbuffer.
+STRUCTURED_AMONG_DATA = [
+    ("StructuredBuffer<float4> held;", 20, 32),
+    ("RWStructuredBuffer<float2> held;", 12, 24),
+    ("StructuredBuffer<Element> held;", 40, 52),
+    ("StructuredBuffer<row_major float3x2> held;", 32, 44),
+    ("AppendStructuredBuffer<float2> held[3];", 56, 56),
+    ("Texture2D held;", 4, 4),
+    ("ByteAddressBuffer held;", 4, 4),
+]
+
+
+def among_data(held):
+    return f"""struct Element {{ float3 p; float q[2]; }};
+struct Inner {{ float before; {held} float after; }};
+cbuffer Nested {{ Inner inner; }};
+cbuffer Flat {{ float before; {held} float after; }};
+float4 main() : SV_Target {{ return inner.after + after; }}"""
+
+
+@pytest.mark.parametrize(("held", "in_struct", "in_cbuffer"), STRUCTURED_AMONG_DATA)
+def test_a_structured_buffer_among_data_takes_the_room_of_an_element(held, in_struct, in_cbuffer):
+    found = offsets(f"//- a.hlsl: dxc -T ps_6_0\n{among_data(held)}")
+    assert (found["Nested.inner.after"], found["Flat.after"]) == (in_struct, in_cbuffer)
+
+
+@pytest.mark.compiler
+@pytest.mark.parametrize(
+    "source",
+    [
+        *(among_data(held) for held, _, _ in STRUCTURED_AMONG_DATA),
+        """struct Holder { StructuredBuffer<float4> only; };
+        Holder holder;
+        cbuffer Fog { float4 fog; };
+        float4 main() : SV_Target { return holder.only[0] + fog; }""",
+        """struct Holder { StructuredBuffer<float4> only; };
+        cbuffer Held { Holder holder; StructuredBuffer<float4> direct; };
+        cbuffer Fog { float4 fog; };
+        float4 main() : SV_Target { return holder.only[0] + fog; }""",
+    ],
+)
+def test_dxc_agrees_on_structured_buffers_among_data(source):
+    analysis, answer = both("dxc -T ps_6_0 a.hlsl", {"a.hlsl": source})
+    assert answer.accepted, answer.messages
+    assert analysis.layout.certain
+    assert differences(analysis.layout, answer, name=last, complete=True) == []

@@ -1,7 +1,8 @@
-"""`vk::ext_reference` or `vk::ext_literal` is on a parameter of an ordinary function.
+"""An attribute or a matrix order is accepted in silence, and has no effect.
 
-Only inline SPIR-V declarations, such as a `vk::ext_instruction`, obey them. Any other function
-accepts them silently and gets a copy of its argument, so a write or an atomic acts on a temporary.
+Only inline SPIR-V declarations, such as a `vk::ext_instruction`, obey `vk::ext_reference` and
+`vk::ext_literal`. Any other function gets a copy of its argument, so a write or an atomic acts on a
+temporary.
 
 ```hlsl
 // dxc -T cs_6_0 -spirv flags.hlsl
@@ -12,13 +13,19 @@ void raise([[vk::ext_reference]] uint flag) { flag = 1; }
 
 Call the instruction directly or from a macro, or pass the buffer and an index. `inout` keeps a
 plain write, but is no cure for an atomic: the language defines it as a copy in and a copy out.
+
+For DXIL, dxc also drops the order of a matrix that is the whole element of a structured buffer, as
+in `StructuredBuffer<row_major float3x4>`, whether a modifier, a `typedef` or `#pragma pack_matrix`
+gives it. Only `-Zpr` counts there. Put the matrix in a struct, where its order is kept.
 """
 
 from collections.abc import Iterator
 
 from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_layout
+from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Severity
+from bindlens.layout.describe import title
+from bindlens.layout.facts import IgnoredMatrixOrder
 from bindlens.layout.reflect import declared
 
 _INLINE_SPIRV = frozenset({"vk::ext_instruction", "vk::ext_type_def"})
@@ -44,3 +51,16 @@ def _on_ordinary_functions(context: RuleContext) -> Iterator[Finding]:
                     f"{_OUTCOMES[attribute.name]}; make `{function.name}` a macro",
                     on=parameter,
                 )
+
+
+@on_fact(IgnoredMatrixOrder)
+def _on_bare_matrices(context: RuleContext, fact: IgnoredMatrixOrder) -> Iterator[Finding]:
+    written, stored = ("row", "column") if fact.row_major else ("column", "row")
+    if context.may_use(fact.binding):
+        yield context.report(
+            context.name_place(fact.binding),
+            Severity.INFO if context.guessed else Severity.WARNING,  # the build may pass `-Zpr`
+            f"`{written}_major` is ignored on a structured buffer's element, so "
+            f"{title(fact.binding)} is read {stored} by {stored}; put the matrix in a struct",
+            on=context.declarer(fact.binding),
+        )

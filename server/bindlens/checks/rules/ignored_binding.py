@@ -1,9 +1,14 @@
 """The compiler ignores or changes an annotation that is meant for this target.
 
-The shader compiles, and the resource is not where the source says. This happens to a binding on a
-struct field, on plain data, on a `cbuffer` member, on an entry-point parameter or on a combined
-sampler; to a numbered `register` on a parameter block; to one that a flag overrides; to a location
-that the compiler counts differently; and to a misspelt slot macro, which reads as a semantic:
+The shader mostly compiles, and the resource is not where the source says. This happens to:
+
+- a binding on a struct field, on plain data, on a `cbuffer` member or on a combined sampler;
+- `register`, `packoffset`, `vk::push_constant`, `vk::shader_record` or `vk::constant_id` on an
+  entry-point parameter, and `vk::binding` on one that holds no resource (slangc's E38010);
+- a numbered `register` on a parameter block, and a binding that a flag overrides;
+- `layout(offset)` on a whole block, which glslang refuses;
+- a location that the compiler counts differently;
+- a misspelt slot macro, which reads as a semantic:
 
 ```hlsl
 // dxc -T ps_6_0 noise.hlsl
@@ -13,7 +18,7 @@ float4 main(int3 at : AT) : SV_Target { return noise2d.Load(at); }
 ```
 
 The message says where the annotation would be obeyed. One that is meant for another target, such as
-`vk::binding` on Direct3D, is not reported.
+`vk::binding` on Direct3D, is not reported unless the compiler warns of it.
 """
 
 import re
@@ -37,6 +42,11 @@ _MESSAGES = {
     "ignored; put it in a constant buffer and bind that",
     Ignore.ON_ENTRY_PARAMETER: "this binding on an entry-point parameter is ignored, so `{}` is "
     "placed automatically; make it a global",
+    Ignore.ON_ENTRY_PARAMETER_HERE: "slangc warns that only Vulkan and WebGPU obey this on an "
+    "entry-point parameter, so here `{}` is placed automatically; make it a global",
+    Ignore.PLACEMENT_ON_ENTRY_PARAMETER: "this is ignored on an entry-point parameter, so `{}` is "
+    "laid out as if it were not there; remove it, or make the parameter a global",
+    Ignore.OFFSET_ON_WHOLE: "`offset` places only a member of a block; put it on the first member",
     Ignore.ON_COMBINED_SAMPLER: "`register` on a combined sampler is ignored outside Direct3D, "
     "so `{}` is placed automatically; add `[[vk::binding]]`",
     Ignore.ON_PARAMETER_BLOCK: "this does not place a parameter block, so `{}` takes the first "
@@ -56,6 +66,8 @@ def _ignored(context: RuleContext, fact: Ignored) -> Iterator[Finding]:
     semantic = fact.declaration.annotations.semantic
     if fact.how is Ignore.SEMANTIC and semantic and "register".startswith(semantic.text):
         return  # still being typed
+    if fact.how is Ignore.ON_ENTRY_PARAMETER_HERE and context.guessed:
+        return  # the shader may never be built for this target
     suggest = _FIXES.get(fact.how)
     yield context.report(
         fact.annotation,

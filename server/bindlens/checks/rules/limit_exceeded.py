@@ -15,12 +15,14 @@ Use less, or state what your devices have in the configuration.
 |---|---|---|
 | Vulkan | 128 bytes of push constants | Required Limits: `maxPushConstantsSize` |
 | Vulkan | 4 sets; 16384 bytes in a uniform buffer (hints) | Required Limits: `maxBoundDescriptorSets`, `maxUniformBufferRange` |
+| Vulkan 1.4, if the command line asks for it | 256 bytes of push constants; 7 sets and 65536 bytes (hints) | the same |
 | WebGPU | 4 groups; 65536 bytes in a uniform buffer (hints) | Limits: `maxBindGroups`, `maxUniformBufferBindingSize` |
 | Direct3D | 65536 bytes in a constant buffer | `D3D12_REQ_CONSTANT_BUFFER_ELEMENT_COUNT`, of 16 bytes each |
 | Direct3D | 2048 bytes in a structured element | `D3D12_REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES` |
 | Direct3D 12 | 64 DWORDs in a root signature that is not local | Root Signature Limits |
 | Direct3D 11 | 14 `b`, 128 `t`, 16 `s` and 64 `u` registers | Resource Limits (Direct3D 11); `D3D11_1_UAV_SLOT_COUNT` |
 | Metal | 31 buffers, 128 textures and 16 samplers | Metal Feature Set Tables: argument tables |
+| glslang | set 62, binding 65534 and location 4094 | the compiler's own; `--relax-set-binding-limits` lifts the first two |
 
 A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
 the hints are given only for a command line that you wrote, and descriptors for each stage are not
@@ -32,13 +34,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_layout
+from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Severity
 from bindlens.layout import describe
 from bindlens.layout.apis import Limit
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.describe import title
 from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.facts import PastCompilerLimit, Verdict
 from bindlens.layout.model import REGISTERS, Binding, Kind, Status
 
 
@@ -146,6 +149,18 @@ def _slots(context: RuleContext) -> Iterator[Finding]:
                 f"only {limit.most} such slots ({limit.name}); use fewer or lower ones"
             )
             yield _report(context, binding, Severity.WARNING, message)
+
+
+@on_fact(PastCompilerLimit)
+def _past_compiler_limit(context: RuleContext, fact: PastCompilerLimit) -> Iterator[Finding]:
+    yield context.report(
+        fact.place,
+        context.severity(Verdict.REFUSES),
+        f"`{fact.declaration.name}` gets {fact.what} {fact.number}, but the largest that "
+        f"{context.layout.invocation.compiler} takes is {fact.most}; use a lower one",
+        on=fact.declaration,
+        about=[fact.what],
+    )
 
 
 @on_layout

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bindlens.analysis import Analysis
 from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data
 from bindlens.compilers.dxc.command import options_of
-from bindlens.compilers.dxc.dxil_bytes import packers
+from bindlens.compilers.dxc.dxil_bytes import packers, unordered
 from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
 from bindlens.compilers.dxc.leaves import unknown_in
@@ -23,8 +23,11 @@ from bindlens.program.model import Program
 from bindlens.program.types import (
     Array,
     Block,
+    Matrix,
+    Order,
     Resource,
     Struct,
+    Type,
     Unknown,
     Variable,
     all_fields,
@@ -52,7 +55,7 @@ class DxilAllocator(Allocator):
             if isinstance(element, Resource):
                 binding = self._declare(variable, element)
                 if element.traits.strided and element.element:
-                    self.add_contents(binding, element.element, self.storage)
+                    self._structured(binding, element.element)
             elif isinstance(element, Block):
                 self._block(variable, element)
             elif is_data(element):
@@ -108,6 +111,15 @@ class DxilAllocator(Allocator):
             Claim(binding, Rank.TEXTURE_BUFFER if is_texture_buffer else Rank.PLAIN)
         )
         return binding
+
+    def _structured(self, binding: Binding, element: Type) -> None:
+        self.add_contents(binding, unordered(element), self.storage)
+        matrix = innermost(element)
+        if not isinstance(matrix, Matrix) or 1 in (matrix.rows, matrix.columns):
+            return
+        if matrix.order not in (None, self.order):
+            fact = facts.IgnoredMatrixOrder(binding, matrix.order is Order.ROW_MAJOR)
+            self.layout.facts.append(fact)
 
     def _block(self, variable: Variable, block: Block) -> None:
         if not (variable.transparent and isinstance(block.element, Struct)):

@@ -24,6 +24,7 @@ from bindlens.program.types import (
     Array,
     Matrix,
     Order,
+    Resource,
     Scalar,
     Struct,
     Type,
@@ -50,11 +51,23 @@ class RowPacker(DxcPacker):
     def array(self, element: TypeLayout, length: int | Doubt | None) -> TypeLayout:
         return super().array(element, length)._replace(alignment=ROW)
 
+    def opaque(self, type_: Type, order: Order) -> TypeLayout:
+        """dxc counts a structured buffer as a struct that holds one of its elements."""
+        if isinstance(type_, Resource) and type_.traits.strided and type_.element:
+            element = self.measure(unordered(type_.element), order)
+            return TypeLayout(element.size, ROW, doubt=element.doubt)
+        return super().opaque(type_, order)
+
     def close(self, body: TypeLayout) -> TypeLayout:
         return body._replace(alignment=ROW)
 
     def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
-        """In a struct, a matrix starts where it would without its `row_major` or `column_major`."""
+        """In a struct, a matrix starts where it would without its `row_major` or `column_major`.
+
+        A resource starts wherever the member before it ends.
+        """
+        if isinstance(variable.type, Resource):
+            return end
         size, alignment = type_.size, type_.alignment
         if isinstance(matrix := variable.type, Matrix):
             size = matrix.rows * matrix.columns * self.scalar(matrix.element).size
@@ -98,6 +111,13 @@ class _TopLevelPacker(Packer):
             if narrow != self._in_narrow_row:
                 alignment, self._in_narrow_row = ROW, narrow
         return _in_row(end, type_.size, alignment)
+
+
+def unordered(type_: Type) -> Type:
+    """A structured buffer's element as dxc stores it: a bare matrix loses its written order."""
+    if isinstance(type_, Array):
+        return replace(type_, element=unordered(type_.element))
+    return replace(type_, order=None) if isinstance(type_, Matrix) else type_
 
 
 def _in_row(end: int, size: int, alignment: int) -> int:

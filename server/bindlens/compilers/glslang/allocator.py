@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
-from bindlens.compilers.glslang import blocks
+from bindlens.compilers.glslang import blocks, hazards
 from bindlens.compilers.glslang.bindings import Binder, Request, unplaced_binding
 from bindlens.compilers.glslang.declarations import (
     Category,
@@ -67,6 +67,7 @@ def allocate(invocation: Invocation, program: Program) -> Analysis:
     for stage, modules in _shaders(invocation, program):
         _Shader(analysis, stage, modules).lay_out()
     _doubt_what_is_not_modelled(analysis, options)
+    layout.facts += hazards.past_limits(layout, options)
     doubts = [
         *layout.doubts,
         *(binding.doubt for binding in layout.bindings if binding.doubt),
@@ -149,6 +150,7 @@ class _Shader:
 
     def _declare(self, declaration: Global) -> None:
         variable = declaration.variable
+        self._layout.facts += hazards.misplaced_offset(declaration)
         match declaration.category:
             case Category.DESCRIPTOR:
                 self._declare_descriptor(declaration)
@@ -242,6 +244,7 @@ class _Shader:
                 style = style._replace(unsubscripted=True)
                 buffer = blocks.pack_block(declaration.variable, block.element, style)
         self._add_buffer(buffer)
+        self._layout.facts += hazards.after_specialized_arrays(block.element)
 
     def _add_buffer(self, buffer: Buffer) -> None:
         verdict = Verdict.REFUSES if self._options.client is Client.NONE else Verdict.SILENT

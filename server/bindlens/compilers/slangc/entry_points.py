@@ -7,13 +7,24 @@ from bindlens.compilers.slangc import annotations, core_module
 from bindlens.compilers.slangc.footprint import Footprint
 from bindlens.compilers.slangc.footprints import Footprints
 from bindlens.compilers.slangc.parameters import Parameter, is_always_uniform
-from bindlens.compilers.slangc.warnings import TREATED_AS_UNIFORM, Warnings
+from bindlens.compilers.slangc.platforms import Platform
+from bindlens.compilers.slangc.warnings import IGNORED_ON_PARAMETER, TREATED_AS_UNIFORM, Warnings
 from bindlens.invocation import Stage
 from bindlens.layout.facts import Ignore, Ignored, Verdict, WrongDirection
 from bindlens.layout.model import Direction, Fact
 from bindlens.layout.reflect import declared, entry_point
+from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import EntryPoint
-from bindlens.program.types import VOID, Intrinsic, Struct, Type, Unknown, Variable, innermost
+from bindlens.program.types import (
+    VOID,
+    Block,
+    Intrinsic,
+    Struct,
+    Type,
+    Unknown,
+    Variable,
+    innermost,
+)
 
 # What each ray-tracing stage may declare: `in` is hit attributes, `out` is the payload.
 RAY_STAGES: dict[Stage | None, tuple[Direction, ...]] = {
@@ -32,6 +43,13 @@ _WITHOUT_INPUTS = {
     Stage.INTERSECTION,
     None,
 }
+_PUSH_CONSTANT = ("vk::push_constant", "push_constant")
+_SHADER_RECORD = ("vk::shader_record", "shader_record")
+_SPECIALIZATION_CONSTANT = (
+    "vk::constant_id",
+    "vk::specialization_constant",
+    "specializationconstant",
+)
 _KEYWORDS = {Direction.INPUT: "in", Direction.OUTPUT: "out"}
 
 
@@ -52,7 +70,10 @@ def scope_of(
     scope = Scope(entry)
     platform = footprints.rules.platform
     for variable in entry.parameters:
-        if not _is_uniform(variable, entry.stage):
+        is_uniform = _is_uniform(variable, entry.stage)
+        if variable.annotations is not UNANNOTATED:
+            facts += _ignored(variable, platform, warnings, is_uniform=is_uniform)
+        if not is_uniform:
             scope.varyings.append(variable)
             facts += _wrong_direction(variable, entry.stage)
             if variable.annotations.semantic or not _may_be_resource(variable):
@@ -66,11 +87,6 @@ def scope_of(
             verdict = warnings.verdict(TREATED_AS_UNIFORM, variable.span)
             keyword = _KEYWORDS[directions(variable)[-1]]
             facts.append(WrongDirection(declared(variable), entry.stage, keyword, True, verdict))
-        written = variable.annotations
-        if written.registers and not (platform.descriptor_sets and annotations.binding(written)):
-            facts.append(
-                Ignored(declared(variable), written.registers[0].span, Ignore.ON_ENTRY_PARAMETER)
-            )
         footprint = footprints.of(variable.type)
         scope.uniforms.append(Parameter(variable, footprint, {}, entry_point(entry)))
         for counted, count in footprint.counts.items():
@@ -79,6 +95,34 @@ def scope_of(
     if entry.result.type != VOID:
         facts += _wrong_direction(entry.result, entry.stage)
     return scope
+
+
+def _ignored(
+    variable: Variable, platform: Platform, warnings: Warnings, *, is_uniform: bool
+) -> Iterator[Fact]:
+    """The annotations that place a global, but not a parameter.
+
+    `vk::binding` on a uniform that is plain data is noted where bindings are read.
+    """
+    written, misplaced = variable.annotations, Ignore.PLACEMENT_ON_ENTRY_PARAMETER
+    binding = annotations.binding(written)
+    spans = [(pushed.span, misplaced)] if (pushed := written.attribute(*_PUSH_CONSTANT)) else []
+    if written.packoffset:
+        spans.append((written.packoffset.span, misplaced))
+    if written.registers:
+        is_automatic = is_uniform and not (binding and platform.descriptor_sets)
+        how = Ignore.ON_ENTRY_PARAMETER if is_automatic else misplaced
+        spans.append((written.registers[0].span, how))
+    if binding and not (is_uniform or _may_be_resource(variable)):
+        spans.append((binding.span, misplaced))
+    elif binding and not platform.descriptor_sets:
+        spans.append((binding.span, Ignore.ON_ENTRY_PARAMETER_HERE))
+    verdict = warnings.verdict(IGNORED_ON_PARAMETER, variable.span) if spans else Verdict.SILENT
+    yield from (Ignored(declared(variable), span, how, verdict) for span, how in spans)
+    # slangc says nothing of these. Plain data of a ray-tracing stage is in the record anyway.
+    names = _SHADER_RECORD if isinstance(variable.type, Block) else _SPECIALIZATION_CONSTANT
+    if platform.descriptor_sets and (silent := written.attribute(*names)):
+        yield Ignored(declared(variable), silent.span, misplaced)
 
 
 def directions(variable: Variable) -> tuple[Direction, ...]:

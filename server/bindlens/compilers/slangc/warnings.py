@@ -19,6 +19,7 @@ class Diagnostic(NamedTuple):
 
 
 OVERLAP = Diagnostic("39001", ("parameterbindingsoverlap", "overlappingbindings"))
+IGNORED_ON_PARAMETER = Diagnostic("38010", ("unhandledmodonentrypointparameter",))
 TREATED_AS_UNIFORM = Diagnostic("38040", ("nonuniformentrypointparametertreatedasuniform",))
 
 
