@@ -89,7 +89,7 @@ def test_facts(text, expected):
     found = [
         f"{type(fact).__name__} {fact.verdict.name if hasattr(fact, 'verdict') else ''}".strip()
         for fact in layout(text).facts
-        if not isinstance(fact, facts.Validated)
+        if not isinstance(fact, facts.Validated | facts.CompilesRootSignatures)
     ]
     assert found == [expected] * bool(expected)
 
