@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from bindlens.analysis import Analysis
@@ -15,7 +16,7 @@ from bindlens.program.model import EntryPoint, Program
 from bindlens.program.types import Struct, Variable, all_fields, fields_within, struct_of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reference:
     """A variable, as the cursor reaches it."""
 
@@ -24,7 +25,7 @@ class Reference:
     annotation: Span | None = None  # if the cursor is on a `register(...)` or the like
     root: Variable | None = None  # the global or parameter that the chain starts with
 
-    @property
+    @cached_property
     def declaration(self) -> Declaration:
         return declared(self.variable)
 
@@ -35,11 +36,13 @@ class Reference:
 
     def bindings(self, layout: Layout) -> list[Binding]:
         """Its own, and those of all that it holds."""
-        own, bindings = self.declaration, layout.held_bindings
-        if held := [binding for binding in bindings if binding.root is own]:
+        own = self.declaration
+        if held := [
+            binding for binding in layout.bindings if binding.root is own and binding.count != 0
+        ]:
             return held
         inside = self._inside()
-        return [b for b in bindings if b.declaration in inside and self.reaches(b)]
+        return [b for b in layout.held_bindings if b.declaration in inside and self.reaches(b)]
 
     def reaches(self, holder: Binding | Buffer) -> bool:
         """Whether it names this resource, and not a namesake in another namespace."""

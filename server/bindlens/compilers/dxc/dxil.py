@@ -1,11 +1,12 @@
 """dxc to DXIL: the resources that a program declares, in the order in which dxc places them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bindlens.analysis import Analysis
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data
 from bindlens.compilers.dxc.command import options_of
-from bindlens.compilers.dxc.dxil_bytes import packers, unordered
+from bindlens.compilers.dxc.dxil_bytes import RowPacker, packers, unordered
 from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
 from bindlens.compilers.dxc.leaves import unknown_in
@@ -19,6 +20,7 @@ from bindlens.layout.model import Binding, Kind, Reason, Why
 from bindlens.layout.packing import ROW, body_of
 from bindlens.layout.ranges import overlapping_members
 from bindlens.layout.reflect import new_binding
+from bindlens.layout.types import TypeLayout
 from bindlens.program.model import Program
 from bindlens.program.types import (
     Array,
@@ -145,7 +147,7 @@ class DxilAllocator(Allocator):
             self._uniform(member, in_buffer=True)
             if (offset := packed_offset(member)) is not None:
                 fixed[member] = offset
-        body = body_of(struct_of(variable.type), self._rows.buffer(members, self.order, fixed))
+        body = _packed(variable, self._rows, members, self.order, fixed)
         buffer = self.add_buffer(binding, body, self._rows)
         # dxc looks only if every member is placed by hand, and misses two that start together.
         for first, second in overlapping_members(buffer.members):
@@ -171,3 +173,14 @@ class DxilAllocator(Allocator):
             facts.MemberOverlap(first, second, Verdict.SILENT)
             for first, second in overlapping_members(body.members)
         ]
+
+
+@cached_on_owner
+def _packed(
+    block: Variable,
+    packer: RowPacker,
+    members: Sequence[Variable],
+    order: Order,
+    fixed: Mapping[Variable, int],
+) -> TypeLayout:
+    return body_of(struct_of(block.type), packer.buffer(members, order, fixed))

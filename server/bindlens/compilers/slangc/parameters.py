@@ -77,13 +77,16 @@ class Globals:
             self._collect(module, is_glsl)
 
     def _collect(self, module: Module, is_glsl: bool) -> None:
-        add, footprint_of = self.parameters.append, self._footprints.of
+        add, footprints = self.parameters.append, self._footprints
         sizes: list[Variable] = []
         for variable in _level_by_level(module.tree):
             # Most globals are only a type and a name, and need none of the questions below.
             is_bare = variable.annotations is UNANNOTATED and not variable.modifiers
             if is_bare and not (is_glsl or variable.transparent or variable.initializer):
-                add(Parameter(variable, footprint_of(variable.type), {}))
+                # Kept on the variable, because finding it by its type means hashing that type.
+                if (footprint := variable.derived.get(footprints)) is None:
+                    footprint = variable.derived[footprints] = footprints.of(variable.type)
+                add(Parameter(variable, footprint, {}))
             elif not _VARYING.isdisjoint(variable.modifiers):
                 if not variable.name:
                     sizes += _work_group_constants(variable)
