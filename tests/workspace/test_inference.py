@@ -1,7 +1,7 @@
 import pytest
 
 from bindlens.workspace import Choice, Settings
-from bindlens.workspace.inference.names import has_stray_stage
+from bindlens.workspace.inference.names import has_rival, has_stray_stage
 from fixture import slots
 
 PIXEL = "float4 main() : SV_Target { return 0; }"
@@ -322,6 +322,13 @@ def test_a_middle_stage_with_a_choice_of_fragment_shaders_is_not_paired():
     pipeline = ["fur.vert", "fur.geom", "fur.frag"]
     assert not has_stray_stage(pipeline)
     assert has_stray_stage([*pipeline, "fur_base.frag"])
+
+
+def test_a_hull_shader_may_be_meant_for_a_vertex_shader_with_a_longer_name():
+    ends, middle = ["skyPS.hlsl", "skyVS.hlsl"], ["skyDS.hlsl", "skyHS.hlsl"]
+    assert has_rival(middle + ends, [*middle, *ends, "skyVS_tessellated.hlsl"])
+    assert not has_rival(middle + ends, [*middle, *ends, "treeVS.hlsl"])
+    assert not has_rival(ends, [*ends, "skyVS_tessellated.hlsl"])
 
 
 def test_a_variant_has_the_defines_that_tell_it_from_the_others(project):

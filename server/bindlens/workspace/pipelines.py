@@ -8,7 +8,7 @@ from bindlens.analysis import Analysis, Pipeline
 from bindlens.invocation import Entry, Invocation, Stage
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineStage, Project
-from bindlens.workspace.inference.names import has_stray_stage, partners, stage_of_file
+from bindlens.workspace.inference.names import has_rival, has_stray_stage, partners, stage_of_file
 from bindlens.workspace.model import Command, View
 from bindlens.workspace.planner import Planner
 from bindlens.workspace.tree import Tree
@@ -62,13 +62,15 @@ class Pipelines:
     def _partners(self, shader: str, view: View) -> list[str]:
         """A shader with a command line is not paired with one whose flags are a guess."""
         named = partners(shader)
-        if view.command.source:
-            named = list(filter(self._planner.is_configured, named))
         folder = os.path.dirname(shader)
         beside = self._tree.listing(folder) if named else {}
         found = [path for path in named if os.path.basename(path) in beside]
+        if view.command.source:
+            found = list(filter(self._planner.is_configured, found))
         has_other_end = any(stage_of_file(path) in _ENDS for path in found)
-        return found if has_other_end and not self._tree.summary(folder, has_stray_stage) else []
+        if not has_other_end or self._tree.summary(folder, has_stray_stage):
+            return []
+        return [] if has_rival([shader, *found], self._tree.summary(folder, sorted)) else found
 
     def _matching(self, stage: PipelineStage, like: Command) -> list[Invocation]:
         """For each entry point of a stage, its first command that goes with `like`."""

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
 from bindlens.invocation import PROFILE_STAGES, STAGE_EXTENSIONS, Language, Stage
@@ -84,6 +85,19 @@ def partners(path: str) -> list[str]:
                 others = (other for other in family if other != word[0])
                 return [os.path.join(folder, before + other + after) for other in others]
     return []
+
+
+def has_rival(stages: Sequence[str], sorted_names: Sequence[str]) -> bool:
+    """Whether a hull or geometry shader among these files may be meant for another vertex shader.
+
+    `skyHS.hlsl` goes with `skyVS.hlsl` by name, but more likely with `skyVS_tessellated.hlsl`.
+    """
+    by_stage = {stage_of_file(path): os.path.basename(path) for path in stages}
+    if Stage.VERTEX not in by_stage or not by_stage.keys() & {Stage.HULL, Stage.GEOMETRY}:
+        return False
+    start = os.path.splitext(by_stage[Stage.VERTEX])[0] + "_"
+    at = bisect_left(sorted_names, start)
+    return any(name.startswith(start) for name in sorted_names[at : at + 1])
 
 
 def has_stray_stage(names: Collection[str]) -> bool:
