@@ -4,6 +4,7 @@ A number that an example moves is in doubt, and a warning that an example cures 
 """
 
 import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from bindlens.findings import Doubt, Finding, Severity
 from bindlens.invocation import CommandError, Invocation
 from bindlens.layout.doubting import doubt_differences
 
+_NARROW = re.compile("half|min1|16")
 _LOUD = (Severity.ERROR, Severity.WARNING)
 
 _Analyse = Callable[[Invocation], Analysis]
@@ -23,6 +25,8 @@ def try_examples(analysis: Analysis, analyse: _Analyse) -> list[Analysis]:
     """Adds the doubts to the layout. Returns the analysis with each example."""
     invocation, examples = analysis.layout.invocation, []
     for flag in invocation.uncertain_flags:
+        if flag.example == ("-enable-16bit-types",) and not _has_narrow_types(analysis):
+            continue  # it would cost a second reading of every declaration
         where = f"{os.path.basename(flag.origin.path)}:{flag.origin.line + 1}"
         doubt = Doubt(DoubtKind.UNCERTAIN_FLAG, flag.origin.flag, detail=where)
         try:
@@ -55,6 +59,18 @@ def findings(
         undoubted = checks.check(analyse(analysis.layout.invocation), device)
         found += [one for one in undoubted if _warnings([one]) & hidden]
     return [one for one in found if _warnings([one]) <= lasting]
+
+
+def _has_narrow_types(analysis: Analysis) -> bool:
+    """Whether a buffer holds a type that `-enable-16bit-types` narrows, or code tests for it."""
+    types = (
+        type_
+        for buffer in analysis.layout.buffers
+        for type_ in (buffer.type, *(visit.member.type for visit in buffer.walk()))
+    )
+    return any(one.scalar and _NARROW.search(one.scalar.name) for one in types) or any(
+        "__HLSL_ENABLE_16_BIT" in text.content for text in analysis.texts.values()
+    )
 
 
 def _warnings(found: Iterable[Finding]) -> set[Hashable]:

@@ -60,3 +60,10 @@ def test_a_group_settles_the_flag(built):
     toml = 'version = 1\n[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "-fvk-t-shift 20 0"'
     project = shifted_by(built, "-fvk-t-shift $T 0", **{"bindlens.toml": toml})
     assert (doubted(project), project.warnings()) == ({}, [])
+
+
+@pytest.mark.parametrize(("type_", "names"), [("half", ["a", "b"]), ("float", [])])
+def test_sixteen_bit_types_that_may_be_enabled(built, type_, names):
+    shader = f"cbuffer C {{ {type_} a, b; }}; float4 main() : SV_Target {{ return a + b; }}"
+    script = '[ $a ] && narrow=-enable-16bit-types\ndxc $narrow "$file"'
+    assert list(doubted(built({"build.sh": script, "shaders/a.hlsl": shader}))) == names
