@@ -6,4 +6,5 @@ end
 
 command("BindlensMap", "Show the binding map", "bindlens.map", "open")
 command("BindlensBuild", "Choose the compiler, target and variant", "bindlens.choose", "build")
+command("BindlensFlags", "List where the flags come from", "bindlens.choose", "flags")
 command("BindlensIncluder", "Choose the shader that includes this header", "bindlens.choose", "includer")

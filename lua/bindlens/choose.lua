@@ -28,6 +28,22 @@ function M.build(buffer)
   end)
 end
 
+--- Lists the lines that give the active build's flags, in the window's location list.
+function M.flags(buffer)
+  server.ask(buffer, "bindlens/builds", {}, function(answer)
+    local items = vim.tbl_map(function(source)
+      local text = source.flags .. (source.certain and "" or " (uncertain)")
+      return { filename = source.path, lnum = source.line + 1, text = text }
+    end, answer.builds[1] and answer.builds[1].sources or {})
+    if #items == 0 then
+      vim.notify("No file gives flags for this shader.")
+      return
+    end
+    vim.fn.setloclist(0, {}, " ", { title = "Where the flags come from", items = items })
+    vim.cmd.lopen()
+  end)
+end
+
 function M.includer(buffer)
   server.ask(buffer, "bindlens/builds", { includers = true }, function(answer)
     choose(buffer, answer.includers, "Analyse this header through", function(uri)

@@ -113,6 +113,17 @@ function scenarios.choose()
   wait_for_hint(buffer, "set 0, binding 1")
 end
 
+function scenarios.flags()
+  vim.fn.writefile({ "# Builds everything.", "slangc $file -target spirv" }, "build.sh")
+  wait_for_hint(open("lit.slang", { "Texture2D albedo;" }), "set 0, binding 0")
+  vim.cmd.BindlensFlags()
+  assert(vim.wait(10000, function()
+    return #vim.fn.getloclist(0) > 0
+  end))
+  local item = vim.fn.getloclist(0)[1]
+  assert(item.lnum == 2 and item.text == "-target spirv", vim.inspect(item))
+end
+
 function scenarios.disk()
   vim.fn.writefile({ "Texture2D first;" }, "common.slangh")
   local buffer = open("lit.slang", { '#include "common.slangh"', "Texture2D albedo;" })

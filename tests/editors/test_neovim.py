@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 
 
 @pytest.mark.parametrize(
-    "scenario", ["file_types", "fix", "hover_and_hints", "map", "choose", "disk"]
+    "scenario", ["file_types", "fix", "hover_and_hints", "map", "choose", "flags", "disk"]
 )
 def test_neovim(scenario, tmp_path):
     nvim = Path(os.environ["NVIM_PREFIX"], "bin/nvim")

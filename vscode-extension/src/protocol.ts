@@ -14,6 +14,15 @@ export interface Build {
   command: string;
   guessed: boolean;
   active: boolean;
+  /** A server of an earlier release leaves it out. */
+  sources?: Source[];
+}
+
+export interface Source {
+  flags: string;
+  path: string;
+  line: number;
+  certain: boolean;
 }
 
 export interface Builds {

@@ -3,6 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { activeShader, Follower } from "./follower";
+import type { Source } from "./protocol";
 import type { Server } from "./server";
 
 type Item = vscode.QuickPickItem & { act?: () => Promise<void> };
@@ -20,7 +21,8 @@ export function showStatus(server: Server): vscode.Disposable {
     }
     const through = answer.includer && `via ${fileName(answer.includer)}`;
     item.text = `$(layout) ${[build.compiler, build.label, build.variant, through].filter(Boolean).join(" · ")}`;
-    item.tooltip = `${build.guessed ? "Guessed" : "Configured"}: ${build.command}`;
+    const sources = (build.sources ?? []).map((source) => `${placeOf(source)}: ${flagsOf(source)}`);
+    item.tooltip = [`${build.guessed ? "Guessed" : "Configured"}: ${build.command}`, ...sources].join("\n");
     item.show();
   });
   return vscode.Disposable.from(item, follower);
@@ -44,6 +46,17 @@ export async function chooseBuild(server: Server, uri: vscode.Uri): Promise<void
       },
     );
   }
+  const sources = answer?.builds.find((build) => build.active)?.sources ?? [];
+  if (sources.length > 0) {
+    items.push(
+      { label: "Where the flags come from", kind: vscode.QuickPickItemKind.Separator },
+      ...sources.map((source) => ({
+        label: `$(go-to-file) ${placeOf(source)}`,
+        description: flagsOf(source),
+        act: () => reveal(source),
+      })),
+    );
+  }
   await pick(items, "Show bindings for", "bindlens has no layout for this file.");
 }
 
@@ -59,6 +72,19 @@ export async function chooseIncluder(server: Server, uri: vscode.Uri): Promise<v
 
 export function fileName(uri: string): string {
   return path.posix.basename(vscode.Uri.parse(uri).path);
+}
+
+function placeOf(source: Source): string {
+  return `${vscode.workspace.asRelativePath(source.path)}:${String(source.line + 1)}`;
+}
+
+function flagsOf(source: Source): string {
+  return source.certain ? source.flags : `${source.flags} (uncertain)`;
+}
+
+async function reveal(source: Source): Promise<void> {
+  const selection = new vscode.Range(source.line, 0, source.line, 0);
+  await vscode.window.showTextDocument(vscode.Uri.file(source.path), { selection });
 }
 
 async function pick(items: Item[], placeHolder: string, ifNone: string): Promise<void> {

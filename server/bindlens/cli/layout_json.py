@@ -14,7 +14,7 @@ from bindlens.layout.types import (
     Length,
     MatrixShape,
 )
-from bindlens.workspace import Report
+from bindlens.workspace import Command, Report
 
 _USED = {Status.USED: True, Status.UNUSED: False, Status.UNDECIDED: None}
 
@@ -27,6 +27,15 @@ def program(report: Report, places: Places) -> Record:
         else unread("an internal error")
     )
     return record | {"diagnostics": [finding_record(one, places) for one in findings_of(report)]}
+
+
+def provenance(command: Command) -> Record:
+    """Which variant a command is, and the file and line of each flag that a file gives."""
+    origins = [
+        {"flag": one.flag, "file": relative(one.path).replace(os.sep, "/"), "line": one.line + 1}
+        for one in command.origins
+    ]
+    return {"variant": command.variant, "origins": origins}
 
 
 def unread(cause: str) -> Record:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
@@ -26,7 +27,7 @@ from bindlens.workspace import Report, View
 
 _TYPE_WIDTH = 40
 _PIPE_WIDTH = 120
-_DOUBTS = 8
+_DOUBTS = _SOURCES = 8
 _DOUBTFUL = "yellow"
 _ABSENT = Styled("-", "dim")
 _TYPE = 1  # the column between the names and the targets
@@ -56,6 +57,8 @@ def describe(
         by_body[tuple(map(tuple, _body(group, report.path, places, everything)))].append(group[0])
     for body, firsts in by_body.items():
         yield from _heading(report, firsts)
+        alike = [view for first in firsts for view in by_entry[first.command.entry]]
+        yield from (*_sources(alike, everything=everything), [])
         yield from body or (["  It binds nothing."], [])
 
 
@@ -69,13 +72,31 @@ def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     through = f" through {relative(report.includer)}" if report.includer else ""
     yield [Styled(relative(report.path), "bold"), through, f": {some(entries)}" if entries else ""]
     source = f"as {relative(command.source)} says" if command.source else "with guessed flags"
+    if not command.source and any(one.origins for one in report.commands):
+        source = "with flags that are partly guessed"
     note = f"{command.invocation.compiler}, {source}"
     if not all(one.checked for one in report.commands):
         checked = {one.invocation.target.label: None for one in report.commands if one.checked}
         note += f"; checked for {' and '.join(checked) or 'no target'}"
     if len(variants := {one.variant for one in report.commands} - {""}) > 1:
         note += f'; --variant "{command.variant}", one of {len(variants)}'
-    yield from ([Styled(note, "dim")], [])
+    yield [Styled(note, "dim")]
+
+
+def _sources(views: Sequence[View], *, everything: bool) -> Iterator[Line]:
+    """Where the flags come from, unless the heading has said all that there is to say."""
+    targets = defaultdict(list)
+    for view in views:
+        for source in view.command.sources():
+            targets[source].append(view.command.invocation.target.label)
+    if len(targets) == 1 and views[0].command.source and not everything:
+        return
+    for source, labels in islice(targets.items(), None if everything else _SOURCES):
+        only = f" ({', '.join(dict.fromkeys(labels))})" if len(labels) < len(views) else ""
+        place = f"{relative(source.path)}:{source.line + 1}"
+        yield [Styled(f"  {place}: {source.flag}{only}", "dim")]
+    if len(targets) > _SOURCES and not everything:
+        yield [Styled("  --all shows where the other flags come from.", "dim")]
 
 
 def _body(views: Sequence[View], path: str, places: Places, everything: bool) -> Iterator[Line]:

@@ -8,6 +8,16 @@ from bindlens.workspace import Command, Report
 
 
 @dataclass(frozen=True, slots=True)
+class Source:
+    """A line of a build or configuration file, and the flags that it gives."""
+
+    flags: str
+    path: str
+    line: int  # counted from 0
+    certain: bool  # False if they are not literal, or not always passed
+
+
+@dataclass(frozen=True, slots=True)
 class Build:
     compiler: Compiler
     target: Target
@@ -17,6 +27,7 @@ class Build:
     command: str
     guessed: bool
     active: bool
+    sources: tuple[Source, ...]
 
 
 def builds(report: Report) -> dict[Command, Build]:
@@ -34,6 +45,7 @@ def _build(command: Command, *, by_entry: bool, active: bool) -> Build:
     invocation, label = command.invocation, command.invocation.target.label
     if by_entry and command.entry:
         label += f" · {command.entry}"
+    uncertain = (flag.origin for flag in invocation.uncertain_flags)
     return Build(
         invocation.compiler,
         invocation.target,
@@ -43,4 +55,8 @@ def _build(command: Command, *, by_entry: bool, active: bool) -> Build:
         shlex.join(invocation.arguments),
         invocation.guessed,
         active,
+        (
+            *(Source(one.flag, one.path, one.line, certain=True) for one in command.sources()),
+            *(Source(one.flag, one.path, one.line, certain=False) for one in uncertain),
+        ),
     )

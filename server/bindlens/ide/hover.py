@@ -11,15 +11,15 @@ from bindlens.ide import members, tables, wording
 from bindlens.ide.cursor import Cursor
 from bindlens.ide.lookup import Reference, named_at
 from bindlens.ide.page import Page
-from bindlens.invocation import Stage
+from bindlens.invocation import FlagOrigin, Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import DIALECTS
 from bindlens.layout.members import Visit
-from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role
+from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role, Why
 from bindlens.layout.reflect import declared, entry_point, type_of
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Struct, fields_within, innermost, spell
-from bindlens.workspace import View
+from bindlens.workspace import Command, View
 
 _T = TypeVar("_T")
 _Seen = Sequence[tuple[View, _T]]  # one thing, as each view has it
@@ -73,7 +73,7 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     _title(page, view, title)
     if any(bindings for _, bindings in held):
         page.table(tables.slots(held))
-        _remarks(page, [(view, [*_reasons(view.analysis, bindings)]) for view, bindings in held])
+        _remarks(page, [(view, [*_reasons(view, bindings)]) for view, bindings in held])
     if reference.annotation:
         _remarks(page, [(view, _without_effect(r, view.analysis)) for view, r in seen])
     tables.add_bytes(page, [(view, _contents(r, view.layout)) for view, r in seen])
@@ -82,13 +82,13 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
         page.table(tables.varyings([(view, r.varyings(view.analysis)) for view, r in seen]))
 
 
-def _reasons(analysis: Analysis, bindings: Sequence[Binding]) -> Iterator[str]:
+def _reasons(view: View, bindings: Sequence[Binding]) -> Iterator[str]:
     """Of one resource, all that is known; of many, what holds for the first, and the doubts."""
-    alone = len({binding.name for binding in bindings}) == 1
+    analysis, alone = view.analysis, len({binding.name for binding in bindings}) == 1
     for binding in bindings if alone else bindings[:1]:
         lead = "its counter: " if binding.role is Role.COUNTER else ""
         if not (binding.kind in UNNUMBERED and binding.reason.automatic):
-            yield lead + wording.reason(binding, analysis)
+            yield lead + wording.reason(binding, analysis) + _flag_place(binding, view.command)
     if bindings:
         yield from wording.caveats(bindings, analysis)
     coverages = analysis.root_signatures if alone else ()
@@ -97,6 +97,20 @@ def _reasons(analysis: Analysis, bindings: Sequence[Binding]) -> Iterator[str]:
         for binding in bindings:
             if served := coverage.served.get(binding):
                 yield f"root signature{entry}: {served.describe(binding)}"
+
+
+def _flag_place(binding: Binding, command: Command) -> str:
+    """Names the line that gives the flag which placed or shifted a binding."""
+    flag = binding.reason.flag
+    if not flag or not (binding.reason.shift or binding.reason.why is Why.FLAG):
+        return ""
+    found = [one for one in command.origins if f" {flag} " in f" {one.flag} "]
+    origin = next(iter(found or (command.origins if command.source else ())), None)
+    return f", from {_place(origin)}" if origin else ""
+
+
+def _place(origin: FlagOrigin) -> str:
+    return f"`{os.path.basename(origin.path)}:{origin.line + 1}`"
 
 
 def _without_effect(reference: Reference, analysis: Analysis) -> list[str]:
@@ -173,6 +187,11 @@ def _entry_point(page: Page, seen: _Seen[EntryPoint]) -> None:
         (view, [v for v in view.layout.varyings if v.entry == entry_point(e)]) for view, e in seen
     ]
     page.table(tables.varyings(varyings))
+    sources = [
+        (view, [f"`{one.flag}` from {_place(one)}" for one in view.command.sources()])
+        for view, _ in seen
+    ]
+    _remarks(page, sources)
     if entry.stage is Stage.FRAGMENT and (cause := next(_per_sample(entry, view.analysis), None)):
         page.prose(f"runs once per sample, because of {cause}")
 

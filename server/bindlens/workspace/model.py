@@ -70,6 +70,13 @@ class Command:
         """The entry points that the command line names; "" if it names none."""
         return ", ".join(entry.name for entry in self.invocation.entries)
 
+    def sources(self) -> list[FlagOrigin]:
+        """The lines that give its flags, each once, with all that it gives."""
+        lines: dict[tuple[str, int], dict[str, None]] = {}
+        for origin in self.origins:
+            lines.setdefault((origin.path, origin.line), {})[origin.flag] = None
+        return [FlagOrigin(" ".join(flags), *place) for place, flags in lines.items()]
+
     @property
     def key(self) -> Hashable:
         """Tells it from the file's other commands, and is the same in another version of them."""

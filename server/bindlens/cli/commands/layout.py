@@ -88,7 +88,7 @@ def _programs_of_files(
     for report in _reports(options, workspace):
         for view in _wanted(report.views, options):
             alone = workspace.report_on(view.command.invocation)
-            yield layout_json.program(alone, places) | {"variant": view.command.variant}
+            yield layout_json.program(alone, places) | layout_json.provenance(view.command)
 
 
 def _programs_of_runs(
