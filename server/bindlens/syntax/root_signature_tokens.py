@@ -8,8 +8,8 @@ from bindlens.findings import Span
 LAST = 2**32 - 1  # as a count it means `unbounded`, and as an offset it means "append"
 _LARGEST_FLOAT = 3.4028234663852886e38
 # A string literal with the blanks after it, or other text: a macro's value needs no quotes.
-_PIECE = re.compile(r'"((?:\\.|[^"\\])*)"\s*|[^"]+', re.DOTALL)
-_REAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[fF]?"
+_PIECE = re.compile(r'"((?:\\.|[^"\\])*)"?\s*|[^"]+', re.DOTALL)
+_REAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[fF]?"
 # A number that runs on, as `0x10` or `4u`, is one token here so that a fault covers all of it.
 _TOKEN = re.compile(rf"{_REAL}\w*|\w+|\\.|[^ ]", re.DOTALL)
 _REGISTER = re.compile(r"([btus])0*([0-9]{1,10})(?![0-9])\w*", re.ASCII)  # the rest is ignored

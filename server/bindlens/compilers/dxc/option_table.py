@@ -18,7 +18,7 @@ _MODELLED = [
     *each("-flegacy-macro-expansion -flegacy-resource-reservation -Qstrip_rootsignature"),
     *each(" ".join(READ_BINARIES)),
     Option("-Od -O0"),
-    Option("-O3 -O2 -O1"),
+    Option("-O3 -O2 -O1 -O4"),  # only early releases have `-O4`
     Option("-pack-optimized -pack_optimized"),
     Option("-force-rootsig-ver -force_rootsig_ver", 1, joined=True),
     *each(
