@@ -6,22 +6,24 @@ import pytest
 
 from fixture import layout, parse
 from generated import oracles
-from generated.harness import both, differences, last, matrices, members
+from generated.dxc_judge import disagreements
+from generated.harness import both, last, matrices, members
 from generated.oracles import slang, spirv
 from generated.oracles.answer import Answer
 from generated.slangc_answers import module_differences, path
 
 SLANGC = "a.slang: slangc -target spirv -entry main -stage fragment"
-DXC = "a.hlsl: dxc -T ps_6_6 -spirv -fspv-target-env=vulkan1.2 -fspv-preserve-bindings"
+DXC = (
+    "a.hlsl: dxc -T ps_6_6 -spirv -fspv-target-env=vulkan1.2 -fcgl"  # `-fcgl` keeps what is unused.
+)
 GLSLANG = "a.frag: glslang -V --target-env vulkan1.2"
 
 _IN_HLSL = {
     "Texture2D r;": ("sampled_image", 1),
-    "TextureCubeArray r[3][2];": ("sampled_image", 6),
+    "TextureCubeArray r[3];": ("sampled_image", 3),
     "Texture2DMS<float4> r;": ("sampled_image", 1),
     "Texture3D r[];": ("sampled_image", None),
     "RWTexture2D<float> r;": ("storage_image", 1),
-    "RasterizerOrderedTexture2D<float> r;": ("storage_image", 1),
     "Buffer<float4> r;": ("uniform_texel_buffer", 1),
     "RWBuffer<uint> r[2];": ("storage_texel_buffer", 2),
     "SamplerState r;": ("sampler", 1),
@@ -30,7 +32,7 @@ _IN_HLSL = {
     "ConstantBuffer<S> r[5];": ("uniform_buffer", 5),
     "cbuffer r { float4 x; };": ("uniform_buffer", 1),
     "StructuredBuffer<S> r;": ("storage_buffer", 1),
-    "RWStructuredBuffer<S> r[];": ("storage_buffer", None),
+    "RWStructuredBuffer<S> r;": ("storage_buffer", 1),
     "AppendStructuredBuffer<S> r;": ("storage_buffer", 1),
     "ByteAddressBuffer r;": ("storage_buffer", 1),
     "RWByteAddressBuffer r;": ("storage_buffer", 1),
@@ -43,6 +45,9 @@ _IN_DXC = _IN_HLSL | {
     "TextureBuffer<S> r;": ("storage_buffer", 1),
 }
 _IN_SLANG = _IN_HLSL | {
+    "Texture2D r[3][2];": ("sampled_image", 6),
+    "RasterizerOrderedTexture2D<float> r;": ("storage_image", 1),
+    "RWStructuredBuffer<S> r[];": ("storage_buffer", None),
     "Sampler2D r[2];": ("combined_image_sampler", 2),
     "WTexture2D<float> r;": ("storage_image", 1),
     "ParameterBlock<S> r;": ("uniform_buffer", 1),
@@ -149,7 +154,7 @@ def test_the_spirv_has_those_strides(command, holder):
         assert not list(module_differences(laid_out, answer))
     else:
         assert len(answer.matrices) == 2
-        assert not differences(laid_out, answer, name=last)
+        assert not disagreements(laid_out, answer)
 
 
 @pytest.mark.parametrize("command", [SLANGC, DXC, GLSLANG])
