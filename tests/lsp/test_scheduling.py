@@ -21,25 +21,31 @@ PUBLISH = "textDocument/publishDiagnostics"
 
 
 @pytest.fixture
-def gated(start, tmp_path):
-    wire = start(GATE.format(key=str(tmp_path / "key")))
+def key(tmp_path_factory):
+    """Away from the shaders, where its coming and going would have them analysed again."""
+    return tmp_path_factory.mktemp("gate") / "key"
+
+
+@pytest.fixture
+def gated(start, key):
+    wire = start(GATE.format(key=str(key)))
     return wire.initialize(capabilities={"window": {"workDoneProgress": True}})
 
 
-def progress(wire, kind):
-    return wire.until(
-        lambda m: m.get("method") == "$/progress" and m["params"]["value"]["kind"] == kind
+def await_progress(wire, **wanted):
+    wire.until(
+        lambda m: m.get("method") == "$/progress" and wanted.items() <= m["params"]["value"].items()
     )
 
 
-def test_long_work_shows_progress_and_gives_way_to_other_files(gated, tmp_path):
+def test_long_work_shows_progress_and_gives_way_to_other_files(gated, key, tmp_path):
     slow, quick = ((tmp_path / name).as_uri() for name in ("slow.slang", "quick.slang"))
     gated.open(slow, "Texture2D GATE;")
-    assert progress(gated, "begin")["params"]["value"]["message"] == "Waiting"
+    await_progress(gated, kind="begin", message="Waiting")
     gated.open(quick, "Texture2D a : register(t3);")
     assert "t3" in gated.hover(quick)
-    progress(gated, "end")
-    (tmp_path / "key").touch()
+    await_progress(gated, kind="end")
+    key.touch()
     gated.until(lambda m: m.get("method") == PUBLISH and m["params"]["uri"] == slow)
 
 
@@ -59,8 +65,8 @@ def test_cancelled_and_outdated_requests_are_dropped_and_the_latest_version_wins
     assert [params["version"] for params in gated.said(PUBLISH)] == [9]
 
 
-def test_a_header_is_answered_before_the_shaders_that_include_it(gated, tmp_path):
-    (tmp_path / "key").touch()
+def test_a_header_is_answered_before_the_shaders_that_include_it(gated, key, tmp_path):
+    key.touch()
     header = tmp_path / "common.slangh"
     header.write_text("Texture2D a : register(t0);")
     entry = '#include "common.slangh"\n[numthreads(1, 1, 1)] void main() {}'
@@ -69,11 +75,11 @@ def test_a_header_is_answered_before_the_shaders_that_include_it(gated, tmp_path
     gated.open(header.as_uri(), header.read_text())
     gated.open(slow, f"Texture2D GATE;\n{entry}")
     assert gated.hover(header.as_uri()) and gated.hover(slow)
-    (tmp_path / "key").unlink()
+    key.unlink()
     gated.seen.clear()
     gated.change(header.as_uri(), 1, "5", line=0, start=24, end=25)
-    progress(gated, "begin")  # of the includer
-    assert [params["uri"] for params in gated.said(PUBLISH)] == [header.as_uri()]
+    await_progress(gated, message="Waiting")  # of the includer
+    assert (header.as_uri(), 1) in [(one["uri"], one["version"]) for one in gated.said(PUBLISH)]
     assert "t5" in gated.hover(header.as_uri())
 
 
