@@ -8,6 +8,7 @@ import pytest
 
 from bindlens.source.store import Disk
 from bindlens.workspace import Workspace
+from bindlens.workspace.builds import evidence
 from bindlens.workspace.inference import names
 
 HOOKS = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text("utf-8")
@@ -36,6 +37,14 @@ def test_every_configuration_file_that_is_looked_for_is_covered(write):
     Workspace([os.getcwd()], store=Watched()).report(os.path.abspath("a.hlsl"))
     assert {"bindlens.toml", "compile_commands.json", "Shaders.cfg"} < sought
     assert [name for name in sought if not FILES.search(f"src/{name}")] == []
+
+
+def test_every_kind_of_build_file_is_covered():
+    """Host code is left out, or nearly every commit would start the hooks."""
+    named = evidence._BY_NAME | {f"a.{end}": kind for end, kind in evidence._BY_EXTENSION.items()}
+    host = (evidence.Format.HOST, evidence.Format.MANIFEST)
+    builds = [name for name, kind in named.items() if kind not in host]
+    assert builds and [name for name in builds if not FILES.search(f"src/{name}")] == []
 
 
 @pytest.mark.parametrize("name", ["README.md", "src/main.cpp", "package.json", "a.hlsl.bak"])
