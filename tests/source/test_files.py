@@ -110,7 +110,8 @@ def test_find_prefers_the_exact_name_and_a_file(tmp_path):
     (tmp_path / "case/A").touch()
     (tmp_path / "exact/a").touch()
     files, folders = Files(), [str(folder) for folder in folders]
-    assert files.find("a", folders) == str(tmp_path / "exact/a")
+    ignores_case = (tmp_path / "case/a").exists()  # then a compiler stops at that folder too
+    assert files.find("a", folders) == str(tmp_path / ("case/A" if ignores_case else "exact/a"))
     assert files.find("a", folders[:2]) == str(tmp_path / "case/A")
 
 
