@@ -1,10 +1,13 @@
 """Generated programs, held against the real dxc."""
 
+from random import Random
+
 import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
 from bindlens.analysis.root_signature import overlapping_ranges
+from generated import dxc_conditions
 from generated import dxc_programs as programs
 from generated.dxc_judge import disagreements, needs_dxc, refusals, wrong_uses
 from generated.harness import both, seeded
@@ -62,6 +65,16 @@ def test_locations(program):
 def test_usage_is_right_where_it_is_sure(program):
     analysis, answer = compiled(program)
     assume(answer.accepted)
+    assert not wrong_uses(analysis, answer)
+
+
+@needs_dxc
+@seeded(10)
+@given(st.integers(0, 2**32))
+def test_a_use_behind_any_condition_is_right_or_undecided(seed):
+    uses = dxc_conditions.statements(Random(seed), 40)
+    analysis, answer = compiled(("-T cs_6_0", dxc_conditions.shader(uses)))
+    assert answer.accepted, answer.messages
     assert not wrong_uses(analysis, answer)
 
 

@@ -1,68 +1,49 @@
 """Operators and the built-in functions without effects, on abstract values."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import product
+from itertools import islice
 
-from bindlens.expressions.arithmetic import OPERATORS, TESTS, Number, Operators
+from bindlens.expressions.arithmetic import TESTS, Number
+from bindlens.program.builtins import BOOL, FLOAT, INT, UINT
 from bindlens.program.types import Matrix, Scalar, Type, Vector
-from bindlens.program.usage.bounds import COMPARISONS, Implied, compared, contradict
+from bindlens.program.usage import terms
+from bindlens.program.usage.folding import FOLDS, fit, is_real, scalar_of
+from bindlens.program.usage.terms import Term
 from bindlens.program.usage.values import (
-    BOOL,
-    FLOAT,
-    INT,
+    RUNTIME,
     Value,
     compose,
     convert,
     element_type,
-    fit,
-    is_real,
     mix,
     part,
     part_types,
-    scalar_of,
     split,
 )
 
-_ALL_TESTS: Operators = TESTS | {("^^", 2): lambda left, right: bool(left) != bool(right)}
-_TESTS = frozenset(symbol for symbol, _ in _ALL_TESTS)
-_AS_IN_PYTHON = "floor ceil trunc sqrt sin cos tan exp exp2 log log2 log10"
-_FOLDS: Operators = {
-    **OPERATORS,
-    **_ALL_TESTS,
-    ("<<", 2): lambda bits, count: bits << count % 32,
-    (">>", 2): lambda bits, count: bits >> count % 32,
-    ("abs", 1): abs,
-    ("min", 2): min,
-    ("max", 2): max,
-    ("clamp", 3): lambda x, low, high: min(max(x, low), high),
-    ("saturate", 1): lambda x: min(max(x, 0.0), 1.0),
-    ("lerp", 3): lambda x, y, share: x + (y - x) * share,
-    ("mad", 3): lambda x, y, z: x * y + z,
-    ("step", 2): lambda edge, x: float(x >= edge),
-    ("sign", 1): lambda x: (x > 0) - (x < 0),
-    ("frac", 1): lambda x: x - math.floor(x),
-    ("round", 1): round,
-    ("pow", 2): math.pow,
-    ("fmod", 2): math.fmod,
-    **{(name, 1): getattr(math, name) for name in _AS_IN_PYTHON.split()},
-}
+_TESTS = frozenset({"^^", *(symbol for symbol, _ in TESTS)})
+_UNCONVERTED = frozenset({"!", "&&", "||", "^^", "<<", ">>"})  # their operands keep their types
+# On real numbers dxc writes these out as arithmetic. It looks into no other function of them: it
+# keeps the code behind `saturate(x) > 2`. So the result of any other counts as an input.
+_WRITTEN_OUT = frozenset(
+    {"step", "sign", "lerp", "mad", "degrees", "radians", "ldexp", "asint", "asuint", "asfloat"}
+)
 _KEEP_ELEMENT = frozenset({"abs", "min", "max", "clamp", "mad", "NonUniformResourceIndex"})
 _RETYPE = dict.fromkeys(("isnan", "isinf", "isfinite"), BOOL) | {
     **dict.fromkeys(("asint", "sign"), INT),
     **dict.fromkeys(
         ["asuint", "f32tof16", "countbits", "firstbithigh", "firstbitlow", "reversebits"],
-        Scalar("uint", 4),
+        UINT,
     ),
 }
 _NOT_FOLDED = """
-    acos asin atan atan2 cosh sinh tanh rsqrt rcp degrees radians smoothstep ldexp fma asfloat
+    acos asin atan atan2 cosh sinh tanh rsqrt rcp smoothstep fma
     f16tof32 ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth
 """
 COMPONENTWISE = frozenset(
-    {name for name, _ in _FOLDS if name.isidentifier()}
+    {name for name, _ in FOLDS if name.isidentifier()}
     | {*_KEEP_ELEMENT, *_RETYPE}
     | frozenset(_NOT_FOLDED.split())
 )
@@ -78,15 +59,18 @@ _ABSORBS: dict[str, Sequence[tuple[int, Number, tuple[int, ...]]]] = {
     "lerp": [(2, 0, (1,)), (2, 1, (0,))],
 }
 _NEUTRAL = {"+": [(0, 0), (1, 0)], "-": [(1, 0)], "*": [(0, 1), (1, 1)], "/": [(1, 1)]}
-_UNSIGNED_ZERO = {"<": 1, ">=": 1, ">": 0, "<=": 0}  # where a 0 settles an unsigned comparison
-_CANCELS = frozenset({"-", "/", "%", "^", "lerp", *_TESTS} - {"&&", "||"})
+_CANCELS = frozenset({"-", "/", "%", "^", "lerp"})
+# An operator, and those whose work it may undo, as in `(a + b) - b`.
+_UNDOES = {"-": ("+", "-"), "^": ("^",), "/": ("*",)}
+_LONGEST_SUM = 8
 
 
 def componentwise(name: str, operands: Sequence[Value]) -> Value:
     """An operator, or one of COMPONENTWISE."""
-    type_ = _result_type(name, operands)
+    common = _common_type(name, operands)
+    type_ = _result_type(name, common)
     if not any(operand.parts for operand in operands):
-        return _leaf(name, operands, type_)
+        return _leaf(name, operands, None if name in _UNCONVERTED else scalar_of(common), type_)
     shaped = [len(operand.parts) for operand in operands if operand.parts]
     count = len(part_types(type_)) or min(shaped)
     parts = [
@@ -101,14 +85,15 @@ def _component(value: Value, at: int) -> Value:
     return part(value, at if len(value.parts) != 1 else 0)
 
 
-def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
+def _leaf(name: str, operands: Sequence[Value], common: Scalar | None, type_: Type | None) -> Value:
+    """The operands are converted to `common`, and the result to `type_`."""
     numbers = [operand.number for operand in operands]
+    key = name, len(operands)
     if None not in numbers:
         try:
-            return Value(type_, number=fit(_FOLDS[name, len(numbers)](*numbers), type_))
+            return Value(type_, number=fit(FOLDS[key](*(fit(n, common) for n in numbers)), type_))
         except (KeyError, ArithmeticError, TypeError, ValueError):
-            return Value(type_)
-    result = mix(type_, operands, name)
+            return Value(type_, mark=mix(None, operands, name).mark)
     if name in ("&&", "||") and any(n is not None and bool(n) == (name == "||") for n in numbers):
         return Value(type_, number=name == "||")
     if name in ("*", "&") and 0 in numbers:
@@ -117,39 +102,38 @@ def _leaf(name: str, operands: Sequence[Value], type_: Type | None) -> Value:
         for at, neutral in _NEUTRAL.get(name, ()):
             if numbers[at] == neutral:
                 return convert(operands[1 - at], type_)
+    result = mix(type_, operands, name)
+    # Operands that need no source may be constants, and the optimiser folds any function of those.
+    may_fold = not result.sure and all(each.formula.traced for each in operands)
+    if key in FOLDS and (may_fold or _is_transparent(name, numbers, type_)):
+        result.computed(name, *[terms.converted(operand.formula, common) for operand in operands])
     if name in _TESTS:
-        result.implied = _implied(name, operands)
-        if _always_alike(name, operands) or any(map(contradict, result.implied)):
-            return result.weakened()
+        result.maybe |= RUNTIME  # so that a test of constants that were not computed is `shaky`
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if lost := _absorbed(name, operands):
-        kept = [operand for at, operand in enumerate(operands) if at not in lost]
-        return Value(type_, mix(None, kept).sure, result.maybe, mark=result.mark)
+        result.sure = mix(None, [each for at, each in enumerate(operands) if at not in lost]).sure
+    elif name in _UNDOES and len(operands) == 2:
+        for whole, piece in (operands, operands[::-1]):
+            if whole.sure & piece.sure and _holds(whole.term, _UNDOES[name], piece.formula):
+                result.sure &= ~piece.sure | RUNTIME
     return result
 
 
-def _implied(test: str, operands: Sequence[Value]) -> Implied:
-    first, last = operands[0], operands[-1]
-    if test == "!":
-        return Implied(*reversed(first.implied))
-    if test == "&&":
-        return Implied(if_true=first.implied.if_true | last.implied.if_true)
-    if test == "||":
-        return Implied(if_false=first.implied.if_false | last.implied.if_false)
-    value, limit = (first, last.number) if first.number is None else (last, first.number)
-    if test not in COMPARISONS or limit is None or not value.mark:
-        return Implied()
-    is_whole = isinstance(value.type, Scalar) and not is_real(value.type)
-    return compared(
-        value.mark, test, limit if is_whole else float(limit), number_first=value is last
-    )
+def _is_transparent(name: str, numbers: Sequence[Number | None], type_: Type | None) -> bool:
+    if not name.isidentifier() or name in _WRITTEN_OUT or (name, numbers[-1]) == ("pow", 2):
+        return True
+    scalar = scalar_of(type_)
+    return name in _KEEP_ELEMENT and not (scalar and is_real(scalar))
 
 
-def _always_alike(test: str, operands: Sequence[Value]) -> bool:
-    """Whether a test has one outcome for all the numbers that its operands are chosen from."""
-    cases = product(*(operand.choices for operand in operands))
-    return len({_FOLDS[test, len(case)](*case) for case in cases}) == 1
+def _holds(whole: Term | None, operators: Sequence[str], piece: Term) -> bool:
+    """Whether a chain of these operators has this operand, as `a + b + c` has `b`."""
+    pending = [whole] if whole else []
+    for term in islice(pending, _LONGEST_SUM):
+        if term.operator in operators:
+            pending += term.operands
+    return any(term.key == piece.key for term in pending)
 
 
 def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
@@ -161,21 +145,23 @@ def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
         applies = number is not True or scalar_of(operands[lost[0]].type) == BOOL
         if applies and at < len(operands) and operands[at].number == number:
             return lost
-    if name in _UNSIGNED_ZERO and operands[zero := _UNSIGNED_ZERO[name]].number == 0:
-        other = scalar_of(operands[1 - zero].type)
-        return (0, 1) if other and "uint" in other.name else ()
-    if name in ("&&", "||") and not all(each.sure or each.number is not None for each in operands):
+    if name in ("&&", "||") and not all(each.sure or each.formula.traced for each in operands):
         return (0, 1)
-    if name in ("*", "&") and any(each.shaky for each in operands):
+    if name in ("*", "&") and any(each.shaky and not each.formula.number for each in operands):
         return (0, 1)  # it may turn out to be zero
     return ()
 
 
-def _result_type(name: str, operands: Sequence[Value]) -> Type | None:
-    type_ = operands[0].type
+def _common_type(name: str, operands: Sequence[Value]) -> Type | None:
+    type_ = first = operands[0].type
     for operand in operands[1:]:
         if operand.type is not type_:
             type_ = _common(type_, operand.type)
+    shifted = scalar_of(first) if name in ("<<", ">>") else None
+    return with_element(type_, shifted) if shifted else type_
+
+
+def _result_type(name: str, type_: Type | None) -> Type | None:
     if (scalar := scalar_of(type_)) is None:
         return None
     if name in _TESTS:
@@ -212,9 +198,12 @@ def with_element(shape: Type | None, element: Scalar) -> Type | None:
 
 
 def _fold_components(name: str, value: Value) -> Value:
-    parts = split(value) if value.parts or value.number is not None else ()
-    if not parts:
-        return value.like(scalar_of(value.type) or FLOAT)
+    scalar = scalar_of(value.type) or FLOAT
+    if value.type is scalar:
+        return value
+    is_opaque = value.number is None and is_real(scalar)  # dxc does not look into a real `dot`
+    if not (parts := value.parts or (() if is_opaque else split(value))):
+        return value.like(scalar)
     folded = [_fold_components(name, each) for each in parts]
     return reduce(lambda left, right: componentwise(name, (left, right)), folded)
 

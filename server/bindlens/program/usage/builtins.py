@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bindlens.program.builtins import FLOAT
 from bindlens.program.types import Resource, Type, Vector
+from bindlens.program.usage.folding import scalar_of
 from bindlens.program.usage.places import texel_type
-from bindlens.program.usage.values import FLOAT, Value, scalar_of
+from bindlens.program.usage.values import Value
 
 
 class Effect(Enum):

@@ -6,20 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from bindlens.expressions import tree
+from bindlens.expressions.arithmetic import Unsigned
+from bindlens.program.builtins import BOOL, FLOAT, INT, UINT
 from bindlens.program.model import Static
 from bindlens.program.types import Array, Intrinsic, Resource, Scalar, Struct, Type, Vector
 from bindlens.program.usage import places
 from bindlens.program.usage.arithmetic import componentwise
 from bindlens.program.usage.body import HEAPS
+from bindlens.program.usage.branches import Branches
 from bindlens.program.usage.scope import Global, Scope, home_of, known
 from bindlens.program.usage.sources import Sources
 from bindlens.program.usage.state import Joiner, State, Store
 from bindlens.program.usage.values import (
-    BOOL,
-    FLOAT,
-    INT,
     NOTHING,
     RUNTIME,
+    Choice,
     Value,
     choose,
     compose,
@@ -62,6 +63,7 @@ class Evaluator(ABC):
         self.state = State({}, {}, NOTHING, certain=True)
         self.initial: Store = {}
         self.joiner = Joiner(self.initial)
+        self.branches = Branches(scope.program.caches)
         self.steps = _STEPS
         # An array that is indexed by a variable stays in memory, where dead stores may linger.
         self._in_memory: set[Type | None] = set()
@@ -204,7 +206,20 @@ class Evaluator(ABC):
     def _unary(self, node: tree.Unary) -> Value:
         operand = self.evaluate(node.operand)
         symbol = node.operator
-        return self.overloaded(symbol, operand) or componentwise(symbol, (operand,))
+        return self.overloaded(symbol, operand) or self.operate(symbol, operand)
+
+    def operate(self, name: str, *operands: Value) -> Value:
+        if self.state.path:
+            operands = tuple([self.branches.pinned(each, self.state) for each in operands])
+        return self.branches.checked(componentwise(name, operands), self.state)
+
+    def truth(self, node: tree.Expression) -> Value:
+        """The value of a condition."""
+        value = self.evaluate(node)
+        if value.number is not None or value.type == BOOL:
+            return self.branches.checked(value, self.state)
+        truth = self.operate("!=", value, Value(INT, number=0))
+        return truth if truth.type else convert(truth, BOOL)
 
     def _binary(self, node: tree.Binary) -> Value:
         left, symbol = self.evaluate(node.left), node.operator
@@ -214,17 +229,17 @@ class Evaluator(ABC):
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
-        return self.overloaded(symbol, left, right) or componentwise(symbol, (left, right))
+        return self.overloaded(symbol, left, right) or self.operate(symbol, left, right)
 
     def _perhaps(self, node: tree.Expression) -> None:
         """An operand that is skipped, except before HLSL 2021."""
         skipped = self.state
-        self.state = skipped.under(NOTHING, certain=False)
+        self.state = skipped.under(certain=False)
         self.evaluate(node)
         self.state = self.joiner.join(skipped, self.state, NOTHING) or skipped
 
     def _conditional(self, node: tree.Conditional) -> Value:
-        condition = self.evaluate(node.condition)
+        condition = self.truth(node.condition)
         if condition.number is not None:
             taken, skipped = node.then, node.otherwise
             if not condition.number:
@@ -232,15 +247,16 @@ class Evaluator(ABC):
             self._perhaps(skipped)
             return self.evaluate(taken)
         before, states, values = self.state, [], []
+        is_scalar = isinstance(condition.type, Scalar)
         for outcome, arm in ((True, node.then), (False, node.otherwise)):
-            self.state = before.branch(condition, outcome=outcome)
-            contradicted = before.certain and condition.sure and not self.state.certain
-            value = self.evaluate(arm)
-            values.append(value.weakened() if contradicted else value)
+            entered = is_scalar and self.branches.enter(before, condition, outcome=outcome)
+            self.state = entered or before.under(condition, certain=bool(condition.sure))
+            values.append(self.evaluate(arm))
             states.append(self.state)
         self.state = self.joiner.join(states[0], states[1], condition) or before
-        self.state.guard, self.state.certain = before.guard, before.certain
-        return select(condition, *values)
+        self.state.resume(before)
+        possible = (states[0].certain, states[1].certain) if is_scalar and before.certain else None
+        return select(condition, values[0], values[1], possible)
 
     def _cast(self, node: tree.Cast) -> Value:
         value = self.evaluate(node.operand)
@@ -256,7 +272,7 @@ class Evaluator(ABC):
         self, target: tree.Expression, value: Value, symbol: str = "", *, postfix: bool = False
     ) -> Value:
         old, write = self.place(target)
-        new = convert(componentwise(symbol, (old, value)) if symbol else value, old.type)
+        new = convert(self.operate(symbol, old, value) if symbol else value, old.type)
         write(new)
         return old if postfix else new
 
@@ -330,8 +346,10 @@ class Evaluator(ABC):
             self.keep(value, surely=False)
 
 
-def select(condition: Value, then: Value, otherwise: Value) -> Value:
-    """`?:` and `select`, whose condition may be a vector."""
+def select(
+    condition: Value, then: Value, otherwise: Value, possible: tuple[bool, bool] | None = None
+) -> Value:
+    """`?:` and `select`, whose condition may be a vector. `possible` is as in `Choice`."""
     if condition.number is not None:
         return then if condition.number else otherwise
     if isinstance(then.type, Scalar) and isinstance(otherwise.type, Vector):
@@ -344,14 +362,15 @@ def select(condition: Value, then: Value, otherwise: Value) -> Value:
             for at, each in enumerate(condition.parts)
         ]
         return compose(condition.type if isinstance(then.type, Scalar) else then.type, parts)
-    return choose(then, otherwise, condition, (bool(condition.sure),) * 2)
+    possible = possible or (bool(condition.sure), bool(condition.sure))
+    return choose(then, otherwise, Choice(condition, condition.formula, possible))
 
 
 def _key(static: Static) -> Hashable:
     return static.namespace, static.owner, static.name
 
 
-_LITERAL_TYPES: dict[type, Type] = {bool: BOOL, float: FLOAT}
+_LITERAL_TYPES: dict[type, Type] = {bool: BOOL, float: FLOAT, Unsigned: UINT}
 _EVALUATE: dict[type, Callable[[Evaluator, Any], Value]] = {
     tree.Literal: Evaluator._literal,
     tree.Local: Evaluator._local,

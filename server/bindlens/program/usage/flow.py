@@ -1,15 +1,19 @@
 """Statements, run on abstract values: both arms of a branch, and loops until nothing changes."""
 
 from abc import ABC
+from collections.abc import Iterable
+from functools import partial
 
+from bindlens.caches import cached
 from bindlens.expressions import tree
 from bindlens.expressions.arithmetic import Number
+from bindlens.program.builtins import BOOL
 from bindlens.program.types import Array, Intrinsic, Type, innermost
 from bindlens.program.usage import statements
-from bindlens.program.usage.bounds import compared
+from bindlens.program.usage.branches import any_of
 from bindlens.program.usage.evaluator import RESULT, Evaluator, Exhausted
 from bindlens.program.usage.state import State, carried, settled
-from bindlens.program.usage.values import BOOL, NOTHING, Value
+from bindlens.program.usage.values import NOTHING, Value, convert
 
 _PASSES = 12  # through one loop
 _UNROLLED_STEPS = 150  # a loop with constant bounds is followed pass by pass while it is this cheap
@@ -55,7 +59,7 @@ class Flow(Evaluator, ABC):
     def _rejoin(self, state: State | None, before: State, mark: int) -> State | None:
         """Unless a jump left the statement, its conditions do not govern what follows."""
         if state and len(self.frame.jumps) == mark:
-            state.guard, state.certain = before.guard, before.certain
+            state.resume(before)
         return state
 
     def _declare(self, node: statements.Declare) -> None:
@@ -82,70 +86,60 @@ class Flow(Evaluator, ABC):
         return None
 
     def _if(self, node: statements.If) -> State | None:
-        test, arms = node.condition, {True: node.then, False: node.otherwise}
-        if (
-            isinstance(test, tree.Unary)
-            and test.operator == "!"
-            and "operator!" not in self.operators
-        ):
-            test, arms = test.operand, {False: node.then, True: node.otherwise}
-        condition = self.evaluate(test)
+        condition = convert(self.truth(node.condition), BOOL)
         before, mark = self.state, len(self.frame.jumps)
         if condition.number is not None:
-            return self.run(arms[bool(condition.number)], before)
-        self.steps -= len(before.locals) // _LOCALS_PER_STEP
-        then, otherwise = (
-            self.run(arm, before.branch(condition, outcome=outcome))
-            for outcome, arm in arms.items()
-        )
+            return self.run(node.then if condition.number else node.otherwise, before)
+        self.steps -= (len(before.locals) + 4 * len(before.path)) // _LOCALS_PER_STEP
+        then = self.run(node.then, self.branches.enter(before, condition, outcome=True))
+        otherwise = self.run(node.otherwise, self.branches.enter(before, condition, outcome=False))
         return self._rejoin(self.joiner.join(then, otherwise, condition), before, mark)
 
     def _switch(self, node: statements.Switch) -> State | None:
         selector = self.evaluate(node.selector)
-        labels = [case.label and self.evaluate(case.label).number for case in node.cases]
+        labels = {case: self.evaluate(case.label) for case in node.cases if case.label}
+        tests = {
+            case: convert(self.operate("==", selector, label), BOOL)
+            for case, label in labels.items()
+        }
         before, mark = self.state, len(self.frame.jumps)
-        defaults = [at for at, case in enumerate(node.cases) if case.label is None]
-        entries, certain = [*range(len(labels))], bool(selector.sure)
-        skippable = not defaults
-        if selector.number is not None and labels.count(None) == len(defaults):
-            entries = [
-                at for at, label in enumerate(labels) if label == selector.number
-            ] or defaults
-            certain, skippable = True, not entries
+        matched = any_of([*tests.values()])
         state = None
-        for at, case in enumerate(node.cases):
-            if at in entries:
-                entered = before.under(selector, certain=certain)
-                if selector.sure and isinstance(number := labels[at], int):
-                    entered.assume(compared(selector.mark, "==", number).if_true)
-                state = self.joiner.join(state, entered, selector)
-            state = self.run(case.body, state)
+        for case in node.cases:
+            entered = self.branches.enter(before, tests.get(case, matched), outcome=case in tests)
+            state = self.run(case.body, self.joiner.join(state, entered, matched))
         state = self.land("break", mark, state)
-        if skippable:
-            state = self.joiner.join(state, before.under(selector, certain=certain), selector)
+        if len(tests) == len(node.cases):  # there is no `default`
+            skipped = self.branches.enter(before, matched, outcome=False)
+            state = self.joiner.join(state, skipped, matched)
         return self._rejoin(state, before, mark)
 
     def _loop(self, node: statements.Loop) -> State | None:
         """The first passes keep their numbers; then one stands for all the others."""
         before, mark, budget = self.state, len(self.frame.jumps), self.steps - _UNROLLED_STEPS
-        entry = before.under(NOTHING, certain=True)
-        head = self._test(node, entry, first=True) if node.tests_first else entry
-        while head and (tail := self._pass(node, head.under(NOTHING, certain=True))):
+        head = self._test(node, before.under(), first=True) if node.tests_first else before.under()
+        counters = _counters(self.scope.program.caches, node)
+        while head and (tail := self._pass(node, head.under())):
             goes_on = self._goes_on(node, tail)
             if goes_on is None or (goes_on and self.steps < budget):
-                head = self.joiner.widen(head, tail)
+                head = self.joiner.widen(head, tail, counters)
                 head.certain = tail.certain
                 self._repeat(node, head)
                 break
             head = self._test(node, tail, first=False)
-        if after := self.land("break", mark, None):
-            # Dead values that feed each other in a cycle, or the test that ends it, may stay.
-            self.keep(carried(before, after), after.guard, surely=False)
-        return self._rejoin(after, before, mark)
+        if (after := self.land("break", mark, None)) is None:
+            return None
+        # Dead values that feed each other in a cycle, or the test that ends it, may stay.
+        self.keep(carried(before, after), after.guard, surely=False)
+        path = after.path
+        self._rejoin(after, before, mark)
+        if node.condition and not counters.isdisjoint(_slots(node.condition.walk())):
+            after.path = path  # every pass is accounted for, so the test is known to have failed
+        return after
 
     def _repeat(self, node: statements.Loop, head: State) -> None:
         for _ in range(_PASSES):
-            entered = self._test(node, head.under(NOTHING, certain=True), first=False)
+            entered = self._test(node, head.under(), first=False)
             tail = entered and self._pass(node, entered)
             joined = self.joiner.join(head, tail, tail.guard if tail else NOTHING)
             if joined is None or settled(head, joined):
@@ -154,19 +148,37 @@ class Flow(Evaluator, ABC):
         raise Exhausted
 
     def _goes_on(self, node: statements.Loop, state: State) -> Number | None:
-        self.state = state.under(NOTHING, certain=True)
+        self.state = state.under()
         return self.evaluate(node.condition).number if node.condition else None
 
     def _test(self, node: statements.Loop, state: State, *, first: bool) -> State | None:
+        """A loop that is entered once may be left, or go on, at any later test."""
         self.state = state
-        condition = self.evaluate(node.condition) if node.condition else _TRUE
-        certain = not first or bool(condition.sure) or condition.number is not None
-        if not condition.number:
-            self.frame.jumps.append(("break", self.state.under(condition, certain=certain)))
-        return None if condition.number == 0 else self.state.under(condition, certain=certain)
+        condition = convert(self.truth(node.condition), BOOL) if node.condition else _TRUE
+        enter = partial(self.branches.enter, self.state, condition, is_possible=not first)
+        if left := enter(outcome=False):
+            self.frame.jumps.append(("break", left))
+        return enter(outcome=True)
 
     def _pass(self, node: statements.Loop, state: State) -> State | None:
         mark = len(self.frame.jumps)
-        before = State({}, {}, state.guard, state.certain)
+        before = State({}, {}, state.guard, state.certain, state.path)
         after = self.land("continue", mark, self.run(node.body, state))
         return self.run(node.step, self._rejoin(after, before, mark))
+
+
+@cached(1024)
+def _counters(loop: statements.Loop) -> set[int]:
+    """The slots of the locals that a loop adds to, or subtracts from."""
+    targets = []
+    for node in loop.walk():
+        match node:
+            case tree.Assign("+" | "-", target):
+                targets.append(target)
+            case tree.Assign("", target, tree.Binary("+" | "-", left)) if left is target:
+                targets.append(target)
+    return _slots(targets)
+
+
+def _slots(nodes: Iterable[tree.Node]) -> set[int]:
+    return {node.slot for node in nodes if isinstance(node, tree.Local)}

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from bindlens.expressions import tree
 from bindlens.limits import NESTING
+from bindlens.program.builtins import INT
 from bindlens.program.model import Function
 from bindlens.program.types import Intrinsic, Resource, Struct, Variable
 from bindlens.program.usage import builtins, overloads
-from bindlens.program.usage.arithmetic import COMPONENTWISE, MIXING, componentwise
+from bindlens.program.usage.arithmetic import COMPONENTWISE, MIXING
 from bindlens.program.usage.builtins import Behaviour, Effect
 from bindlens.program.usage.evaluator import RESULT, THIS, Frame, select
 from bindlens.program.usage.flow import Flow
@@ -15,7 +16,6 @@ from bindlens.program.usage.scope import Scope, home_of, known
 from bindlens.program.usage.sketch import clip_planes
 from bindlens.program.usage.state import State, Store
 from bindlens.program.usage.values import (
-    INT,
     NOTHING,
     RUNTIME,
     Value,
@@ -103,13 +103,13 @@ class Interpreter(Flow):
     def _built_in(self, callee: tree.Name, nodes: Sequence[tree.Expression]) -> Value:
         name, count = callee.name, len(nodes)
         if name in COMPONENTWISE and count and (name, count) != ("asuint", 3):
-            return componentwise(name, [self.evaluate(node) for node in nodes])
+            return self.operate(name, *map(self.evaluate, nodes))
         if function := MIXING.get((name, count)):
-            return function(*map(self.evaluate, nodes))
+            return self.branches.checked(function(*map(self.evaluate, nodes)), self.state)
         if name == "sizeof":
             return Value(INT)
         if (name, count) == ("select", 3):
-            return select(*map(self.evaluate, nodes))
+            return select(self.truth(nodes[0]), self.evaluate(nodes[1]), self.evaluate(nodes[2]))
         if type_ := self.scope.type(callee, self.frame.namespace):
             return construct(type_, [self.evaluate(node) for node in nodes])
         places = [self.place(node) for node in nodes]
@@ -159,7 +159,7 @@ class Interpreter(Flow):
             return self._invoke(chosen[0], places, this)
         before, joined = self.state, None
         for function in chosen:
-            self.state = before.under(NOTHING, certain=False)
+            self.state = before.under(certain=False)
             value = self._invoke(function, places, this)
             self.state.locals[_OVERLOAD] = value
             joined = self.joiner.join(joined, self.state, NOTHING)
@@ -189,7 +189,7 @@ class Interpreter(Flow):
         self.frame = frame
         self._active.append(function)
         self.steps -= _STEPS_PER_CALL
-        start = State(locals_, dict(caller.statics), caller.guard, caller.certain, caller.outcomes)
+        start = State(locals_, dict(caller.statics), caller.guard, caller.certain, caller.path)
         end = self.land("return", 0, self.run(body.code, start))
         self._active.pop()
         self.frame, self.state = outer, caller

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from bindlens.program.model import Function
 from bindlens.program.types import Array, Matrix, Resource, Scalar, Struct, Type, Vector
+from bindlens.program.usage.folding import scalar_of
 from bindlens.program.usage.scope import known
-from bindlens.program.usage.values import Value, contents, part_types, scalar_of
+from bindlens.program.usage.values import Value, contents, part_types
 
 _EXACT, _CONVERTED, _RESHAPED, _IMPOSSIBLE = range(4)
 _Cost = int | Type  # the parameter's type, where the cost is not known

@@ -2,10 +2,12 @@
 
 import re
 
+from bindlens.program.builtins import BOOL, FLOAT
 from bindlens.program.types import Array, Intrinsic, Matrix, Resource, Scalar, Struct, Type, Vector
+from bindlens.program.usage import terms
 from bindlens.program.usage.scope import known
 from bindlens.program.usage.values import (
-    FLOAT,
+    Choice,
     Value,
     blur,
     choose,
@@ -32,7 +34,12 @@ def read_member(base: Value, name: str) -> Value:
         if len(picked) == 1:
             return picked[0]
         vector = Vector(type_ if isinstance(type_, Scalar) else type_.element, len(picked))
-        return compose(vector, picked) if base.parts else base.like(vector, name)
+        if base.parts:
+            return compose(vector, picked)
+        swizzled = base.like(vector, name)
+        if base.number is None:
+            swizzled.computed(terms.SWIZZLE, *[each.formula for each in picked])
+        return swizzled
     elif isinstance(type_, Resource):  # `mips` and `sample`
         return base.like(Array(type_, None))
     return blur(None, [base]) if base.parts else base.like(None, name)
@@ -58,6 +65,8 @@ def read_index(base: Value, index: Value) -> Value:
         first = type_.arguments[0] if type_.arguments else None
         return mix(None if isinstance(first, int) else known(first), (base, index))
     if not base.parts:
+        if isinstance(type_, Vector) and index.number is not None:
+            return part(base, int(index.number))
         element = base.like(element_type(type_))
         if base.number is not None or base.undefined:
             return element
@@ -67,8 +76,10 @@ def read_index(base: Value, index: Value) -> Value:
     if index.number is not None:
         return part(base, int(index.number))
     result = base.parts[0]
-    for other in base.parts[1:]:
-        result = choose(result, other, index, (True, True))
+    for at, other in enumerate(base.parts[1:], 1):
+        result = choose(other, result, _is_at(index, at))
+    if result.term and result.term.operator == terms.PICK and result not in base.parts:
+        result.computed(terms.PICK, index.formula, *[each.formula for each in base.parts])
     return result
 
 
@@ -80,8 +91,12 @@ def write_index(base: Value, index: Value, value: Value) -> Value:
         return _write_path(base, (int(index.number),), value)
     # An element that was never written must not hide the index, as it may hide a condition.
     olds = [Value(old.type) if old.undefined else old for old in parts]
-    news = [choose(old, convert(value, old.type), index, (True, True)) for old in olds]
+    news = [choose(convert(value, old.type), old, _is_at(index, at)) for at, old in enumerate(olds)]
     return compose(base.type, news)
+
+
+def _is_at(index: Value, at: int) -> Choice:
+    return Choice(index, terms.apply("==", BOOL, index.formula, terms.constant(at)))
 
 
 def texel_type(resource: Resource) -> Type | None:

@@ -38,7 +38,7 @@ class Sources:
             if member:
                 value = self._expand(member.type, root, (member.name,), ())
             elif isinstance(innermost(root.type), Resource):
-                value = Value(root.type, self._bit(Source(root, ())))
+                value = self._source(root.type, root, ())
             else:
                 value = self._expand(root.type, root, (), None)
             self._values[found.variable] = value
@@ -55,6 +55,9 @@ class Sources:
 
     def _bit(self, source: Source) -> int:
         return self._bits.setdefault(source, RUNTIME << len(self._bits) + 1)
+
+    def _source(self, type_: Type, root: Variable, path: Path) -> Value:
+        return Value(type_, self._bit(Source(root, path)), mark=hash((root, path)))
 
     def _expand(self, type_: Type, root: Variable, path: Path, buffer: Path | None) -> Value:
         """`buffer` leads to the block that holds the plain data here."""
@@ -74,7 +77,7 @@ class Sources:
                     return compose(Array(element, None), parts)
                 parts = [self._expand(element, root, (*path, at), buffer) for at in range(count)]
             case _:
-                return Value(type_, self._bit(Source(root, path)))
+                return self._source(type_, root, path)
         return compose(type_, parts)
 
 

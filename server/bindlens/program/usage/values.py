@@ -1,9 +1,10 @@
 """Abstract values: a number where one is known, and the globals that each part was read from."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from bindlens.caches import cached_on_owner
-from bindlens.expressions.arithmetic import Number, wrap
+from bindlens.expressions.arithmetic import Number
 from bindlens.program.types import (
     Array,
     Block,
@@ -17,27 +18,27 @@ from bindlens.program.types import (
     element_count,
     innermost,
 )
-from bindlens.program.usage.bounds import Implied
+from bindlens.program.usage import terms
+from bindlens.program.usage.folding import fit, scalar_of
 from bindlens.program.usage.scope import known
+from bindlens.program.usage.terms import Term
 
 RUNTIME = 1  # the source that stands for inputs, and for all else that no compiler can foresee
-BOOL, INT, FLOAT = Scalar("bool", 4), Scalar("int", 4), Scalar("float", 4)
 _LONGEST_ARRAY = 64  # whose elements are told apart
 _HEAVIEST_ARRAY = 512
-_NO_BOUNDS = Implied()
+_COMMUTATIVE = frozenset({"+", "*", "&", "|", "^", "==", "!=", "min", "max"})
 
 
 class Value:
     """Immutable. Two values are the same object only if they are equal when the shader runs."""
 
     __slots__ = (
-        "choices",
-        "implied",
         "mark",
         "maybe",
         "number",
         "parts",
         "sure",
+        "term",
         "type",
         "undefined",
     )
@@ -57,17 +58,43 @@ class Value:
         self.sure = sure  # no optimiser can compute it without these
         self.maybe = maybe | sure
         self.number = number  # of every component
-        self.choices: tuple[Number, ...] = () if number is None else (number,)  # it is one of these
         self.parts = parts  # fields, elements, rows or components; none if all are alike
         self.undefined = undefined
-        self.implied = _NO_BOUNDS  # if it is a condition
+        self.term: Term | None = None  # how it was computed; None if it is as good as an input
         # A digest of how it was computed. An optimiser may find two with the same one equal.
         self.mark = mark if number is None else hash((number,))
 
     def like(self, type_: Type | None, step: int | str = "") -> "Value":
         """One of its parts, or the result of an operation on it."""
         mark = hash((self.mark, step))
-        return Value(type_, self.sure, self.maybe, self.number, (), self.undefined, mark)
+        value = Value(type_, self.sure, self.maybe, self.number, (), self.undefined, mark)
+        if self.term and isinstance(step, int):
+            value.term = self.term.component(step)
+        return value
+
+    @property
+    def formula(self) -> Term:
+        """Its `term`, or one that stands for it as a constant or an input."""
+        if self.term:
+            return self.term
+        if self.number is not None:
+            return terms.constant(self.number)
+        scalar, traced = scalar_of(self.type), bool(self.sure)
+        return Term(self.mark, scalar, traced=traced, is_vector=isinstance(self.type, Vector))
+
+    def computed(self, operator: str, *operands: Term) -> "Value":
+        """Give this new value its term. Only scalars and vectors have one."""
+        if self.type is None or isinstance(self.type, Scalar):
+            self.term = terms.apply(operator, self.type, *operands)
+        elif isinstance(self.type, Vector):
+            self.term = terms.apply(operator, self.type.element, *operands, is_vector=True)
+        return self
+
+    def computed_as(self, term: Term) -> "Value":
+        """Give this new value the term of another, converted to its own type."""
+        if self.type is None or isinstance(self.type, Scalar | Vector):
+            self.term = terms.converted(term, scalar_of(self.type))
+        return self
 
     @property
     def shaky(self) -> bool:
@@ -75,10 +102,15 @@ class Value:
         return bool(self.maybe) and not self.sure
 
     def resembles(self, other: "Value") -> bool:
+        if (self.term or other.term) and self.formula.key == other.formula.key:
+            return True
         return self.mark == other.mark and self.maybe == other.maybe
 
     def weakened(self) -> "Value":
-        return Value(self.type, 0, self.maybe)
+        """The same value, given that the optimiser may not need its sources."""
+        value = Value(self.type, 0, self.maybe)
+        value.term = self.term
+        return value
 
 
 NOTHING = Value(None)
@@ -87,10 +119,11 @@ NOTHING = Value(None)
 def mix(type_: Type | None, values: Iterable[Value], operation: str = "") -> Value:
     """Something computed from all of these."""
     sure = maybe = mark = 0
+    weight = 1 if operation in _COMMUTATIVE else 3
     for value in values:
         sure |= value.sure
         maybe |= value.maybe
-        mark += value.mark
+        mark = mark * weight + value.mark
     return Value(type_, sure, maybe, None, (), False, hash((mark, operation)))
 
 
@@ -169,29 +202,6 @@ def part(value: Value, at: int) -> Value:
     )
 
 
-def scalar_of(type_: Type | None) -> Scalar | None:
-    if isinstance(type_, Vector | Matrix):
-        return type_.element
-    return type_ if isinstance(type_, Scalar) else None
-
-
-def is_real(scalar: Scalar) -> bool:
-    return "int" not in scalar.name and scalar.name not in ("bool", "dword")
-
-
-def fit(number: Number | None, type_: Type | None) -> Number | None:
-    """The number as this type holds it."""
-    if number is None or (scalar := scalar_of(type_)) is None:
-        return number
-    if not abs(number) < 2**64:
-        return None
-    if scalar.name == "bool":
-        return bool(number)
-    if is_real(scalar):
-        return float(number)
-    return wrap(int(number), 8 * scalar.size, unsigned="uint" in scalar.name)
-
-
 def convert(value: Value, type_: Type | None) -> Value:
     """An implicit or explicit cast, which may cut components off."""
     if type_ is None or value.type is type_ or value.type == type_:
@@ -199,9 +209,11 @@ def convert(value: Value, type_: Type | None) -> Value:
     if not value.parts:
         number = fit(value.number, type_)
         result = Value(type_, value.sure, value.maybe, number, (), value.undefined, value.mark)
-        if number is None and value.choices:
-            result.choices = tuple(fit(choice, type_) or 0 for choice in value.choices)
-        return result
+        has_shape = isinstance(value.type, Scalar | Vector) or isinstance(type_, Scalar)
+        if number is not None or not has_shape:
+            return result
+        whole = value.formula if isinstance(type_, Vector) else value.formula.component(0)
+        return result.computed_as(whole)
     if isinstance(type_, Scalar):
         return convert(value.parts[0], type_)
     wanted = part_types(type_)
@@ -259,31 +271,39 @@ def _fill(type_: Type | None, take: Callable[[], Value]) -> Value:
     return convert(take(), type_)
 
 
-def choose(first: Value, second: Value, choice: Value, trust: tuple[bool, bool]) -> Value:
-    """One or the other, as `choice` decides. An untrusted one may never be chosen."""
+class Choice(NamedTuple):
+    """What decides between two values."""
+
+    cause: Value
+    takes_first: Term
+    possible: tuple[bool, bool] = True, True  # False for one that may never be chosen
+
+
+def choose(first: Value, second: Value, choice: Choice) -> Value:
     if first is second:
         return first
     if first.parts or second.parts:
         ones, others = split(first), split(second)
         if len(ones) == len(others):
             pairs = zip(ones, others, strict=True)
-            return compose(first.type, [choose(*pair, choice, trust) for pair in pairs])
+            return compose(first.type, [choose(*pair, choice) for pair in pairs])
     if first.number is not None and first.number == second.number:
         return first
     if first.undefined and second.undefined:
         return first
-    is_open = first.undefined or second.undefined
+    is_open, trust = first.undefined or second.undefined, choice.possible
     if isinstance(first.type, Resource) and first.sure != second.sure and not is_open:
         trust = False, False  # DXIL cannot choose between resources: the optimiser must settle it
     sure = first.sure & second.sure
     sure |= (first.sure if trust[0] else 0) | (second.sure if trust[1] else 0)
     if all(trust) and not (is_open or first.resembles(second) or _may_agree(first, second)):
-        sure |= choice.sure
-    result = mix(first.type or second.type, (first, second, choice), "?")
+        sure |= choice.cause.sure
+    result = mix(first.type or second.type, (first, second, choice.cause), "?")
     result.sure = sure
-    if first.choices and second.choices and len(first.choices) < _LONGEST_ARRAY:
-        result.choices = tuple({*first.choices, *second.choices})
-    return result
+    one, other = first.formula, second.formula
+    if is_open or one.key == other.key:  # the optimiser takes an undefined value to be the other
+        return result.computed_as(other if first.undefined else one)
+    return result.computed(terms.PICK, choice.takes_first, other, one)
 
 
 def _may_agree(first: Value, second: Value) -> bool:
@@ -297,7 +317,7 @@ def forget(before: Value, after: Value, choice: Value) -> Value:
     if after.parts and len(olds := split(before)) == len(after.parts):
         pairs = zip(olds, after.parts, strict=True)
         return compose(after.type, [forget(*pair, choice) for pair in pairs])
-    result = mix(after.type, (after, choice))
+    result = mix(after.type, (after, choice)).computed_as(after.formula)
     return result.weakened() if after.shaky or (before.undefined and not after.sure) else result
 
 
@@ -314,7 +334,6 @@ def alike(first: Value, second: Value) -> bool:
     """Whether nothing that the analysis knows tells them apart."""
     return first is second or (
         (first.sure, first.maybe, first.number) == (second.sure, second.maybe, second.number)
-        and len(first.choices) == len(second.choices)
         and len(first.parts) == len(second.parts)
         and all(map(alike, first.parts, second.parts))
     )
