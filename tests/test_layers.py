@@ -93,6 +93,30 @@ def test_no_rule_or_editor_feature_names_a_target_a_language_or_a_compiler():
     assert named == []
 
 
+# What these match is never a shader's text. Searches of that belong to `program/` and above.
+MAY_MATCH_PATTERNS = {
+    "analysis/usage": "the path in a binding's name",
+    "compilers/__init__": "a program's name",
+    "compilers/options": "command-line words",
+    "compilers/dxc/command": "command-line words",
+    "compilers/dxc/registers": "the profile of a parsed `register`",
+    "compilers/glslang/command_line": "command-line words",
+    "compilers/glslang/option_table": "command-line words",
+    "compilers/glslang/macros": "the operand that the preprocessor found for `#version`",
+    "compilers/slangc/annotations": "the profile of a parsed `register`",
+    "compilers/slangc/command_line": "command-line words",
+    "compilers/slangc/option_table": "command-line words",
+    "ide/lookup": "the path in a binding's name",
+    "ide/page": "Markdown that is being written",
+}
+
+
+def test_allocators_rules_and_editor_features_search_no_source():
+    layers = ("layout", "analysis", "compilers", "checks", "ide")
+    users = {"/".join(importer) for importer, name in imports() if name[0] == "re"}
+    assert {user for user in users if user.startswith(layers)} <= MAY_MATCH_PATTERNS.keys()
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_nothing_reaches_into_a_compiler(compiler):
     inside = ["bindlens", "compilers", compiler]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import fixture
-from bindlens.ide.cursor import Cursor
+from bindlens.syntax.cursor import Cursor
 from bindlens.workspace import Workspace
 
 

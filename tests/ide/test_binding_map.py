@@ -1,9 +1,9 @@
 import pytest
 
 from bindlens.ide.binding_map import binding_map
-from bindlens.ide.cursor import Cursor
 from bindlens.ide.hover import hover
 from bindlens.layout.model import Status
+from bindlens.syntax.cursor import Cursor
 
 D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
 VULKAN = "//- a.slang: slangc -target spirv\n"

@@ -4,7 +4,6 @@ Quick fixes and the editor's own actions share them. An edit never touches text 
 produced: where it would have to, there are no edits at all.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count as numbers
@@ -17,9 +16,10 @@ from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import REGISTERS, Binding, Kind, Role, Why
 from bindlens.layout.ranges import Ranges
+from bindlens.source.written import statement_end
 
 Edits = tuple[Edit, ...]
-_DECLARATION_END = re.compile(r"(?P<end>\s*;)(?:[ \t]*(?://[^\r\n]*)?(?P<newline>\r\n?|\n))?")
+
 _METAL_KINDS = (Kind.BUFFER, Kind.TEXTURE, Kind.SAMPLER)
 
 
@@ -141,13 +141,15 @@ class BindingEditor:
         """Add a declaration after this one: on a line of its own, if this one has one."""
         (path, start, end), _, editable = self._analysis.origin(declaration.extent)
         source = self._analysis.texts[path]
-        rest = _DECLARATION_END.match(source.content, end)
+        rest = statement_end(source, end)
         if not editable or rest is None:
             return ()
         lead = source.content[start - source.position(start)[1] : start]
-        if rest["newline"] and not lead.strip():
-            return (Edit(Location(path, rest.end(), rest.end()), lead + text + rest["newline"]),)
-        return (Edit(Location(path, rest.end("end"), rest.end("end")), f" {text}"),)
+        if rest.newline and not lead.strip():
+            return (
+                Edit(Location(path, rest.next_line, rest.next_line), lead + text + rest.newline),
+            )
+        return (Edit(Location(path, rest.after_semicolon, rest.after_semicolon), f" {text}"),)
 
     def remove(self, span: Span, separator: str) -> Edits:
         """Delete an annotation or initialiser, with the `:` or `=` that leads it."""

@@ -1,29 +1,22 @@
 """Completion inside `register(`, `vk::binding(` and `layout(binding =`: the next free slots."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
-from bindlens.findings import Edit, Location
-from bindlens.ide.cursor import Cursor
+from bindlens.findings import Location
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Kind, Layout, Role
 from bindlens.layout.reflect import declared
+from bindlens.syntax.cursor import Cursor
+from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement
 from bindlens.workspace import View, Workspace
 
 _OFFERS = 3
-# Each matches a line up to the word being typed; `done` is the arguments before that word.
-_REGISTER = re.compile(r":\s*register\s*\((?P<done>\s*\w+\s*,)?\s*$")
-_VK_BINDING = re.compile(r"\[\[?\s*vk(?:::|_)binding\s*\((?P<done>\s*\w+\s*,)?\s*$")
-_QUALIFIER = re.compile(r"(?<=[(,])\s*binding\s*=\s*$")
-_REST_OF_CALL = re.compile(r"(?:[\w \t,]*\))?[ \t]*\]{0,2}")
-_GOES_ON = re.compile(r"\s*[;{:,=]")
-_SPACE = re.compile(r"[ \t]*,[ \t]*(?:space)?([0-9]{1,9})\b")
 
 
 class Completion(NamedTuple):
@@ -34,46 +27,17 @@ class Completion(NamedTuple):
 
 def completions(workspace: Workspace, cursor: Cursor) -> list[Completion]:
     """The half-typed annotation is taken out, and the declaration laid out without it."""
-    text, word = cursor.text, cursor.word
-    line_start = text.offset(text.position(word.start)[0], 0)
-    start = max(line_start, word.start - 200)
-    for pattern, offer in (
-        (_REGISTER, _registers),
-        (_VK_BINDING, _bindings),
-        (_QUALIFIER, _bindings),
-    ):
-        if (opening := pattern.search(text.content, start, word.start)) and cursor.in_code:
-            views = workspace.try_edits(text.path, [_without(opening, cursor)])
-            space = _SPACE.match(text.content, word.end)
-            slot = _Wanted(
-                Location(text.path, opening.start(), opening.start()),
-                space=int(space[1]) if space else None,
-                is_space=bool(opening.groupdict().get("done")),
-            )
-            return [Completion(*item, word) for item in offer(views, slot)]
-    return []
-
-
-class _Wanted(NamedTuple):
-    at: Location  # where the annotation began
-    space: int | None  # already written after the cursor
-    is_space: bool  # the second argument is being typed
+    if (wanted := annotation_at(cursor)) is None:
+        return []
+    views = workspace.try_edits(cursor.text.path, [wanted.removal])
+    offer = _registers if wanted.is_register else _bindings
+    return [Completion(*item, cursor.word) for item in offer(views, wanted)]
 
 
 _Offers = Iterator[tuple[str, str]]
 
 
-def _without(opening: re.Match[str], cursor: Cursor) -> Edit:
-    content, word = cursor.text.content, cursor.word
-    if opening.re is _QUALIFIER:
-        return Edit(word, "65000")  # GLSL needs one, so it gets one that is out of the way
-    rest = _REST_OF_CALL.match(content, word.end)
-    end = rest.end() if rest else word.end
-    closing = ";" if opening.re is _REGISTER and not _GOES_ON.match(content, end) else ""
-    return Edit(Location(word.path, opening.start(), end), closing)
-
-
-def _registers(views: Sequence[View], wanted: _Wanted) -> _Offers:
+def _registers(views: Sequence[View], wanted: HalfTyped) -> _Offers:
     direct3d = [v for v in views if APIS[v.layout.invocation.target].has_registers]
     for view in (direct3d or views)[:1]:
         layout = view.layout
@@ -91,7 +55,7 @@ def _registers(views: Sequence[View], wanted: _Wanted) -> _Offers:
                 yield f"{letter}{index - shift}", detail
 
 
-def _bindings(views: Sequence[View], wanted: _Wanted) -> _Offers:
+def _bindings(views: Sequence[View], wanted: HalfTyped) -> _Offers:
     for view in [view for view in views if APIS[view.layout.invocation.target].has_sets][:1]:
         layout = view.layout
         variable = _declaration(view.analysis, wanted.at, before=False)
@@ -119,8 +83,7 @@ def _declaration(analysis: Analysis, at: Location, *, before: bool) -> Declarati
     if not sides or not text:
         return None
     start, end, variable = min(sides, key=lambda side: side[1] - side[0])
-    ends = re.sub(r"\{[^{}]*\}", "", text.content[start:end]).count(";")
-    return None if ends else variable
+    return variable if in_one_statement(text, start, end) else None
 
 
 def _held(layout: Layout, variable: Declaration | None) -> list[Binding]:

@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar
 from bindlens.analysis import Analysis
 from bindlens.findings import Location
 from bindlens.ide import members, tables, wording
-from bindlens.ide.cursor import Cursor
 from bindlens.ide.lookup import Reference, named_at
 from bindlens.ide.page import Page
 from bindlens.invocation import FlagOrigin, Stage
@@ -19,6 +18,7 @@ from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout
 from bindlens.layout.reflect import declared, entry_point, type_of
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Struct, fields_within, innermost, spell
+from bindlens.syntax.cursor import Cursor
 from bindlens.workspace import Command, View
 
 _T = TypeVar("_T")

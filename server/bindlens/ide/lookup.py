@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Span
-from bindlens.ide.cursor import Cursor
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Layout, Varying
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import EntryPoint, Program
 from bindlens.program.types import Struct, Variable, all_fields, fields_within, struct_of
+from bindlens.syntax.cursor import Cursor
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Edit, Fix, Location
-from bindlens.ide.cursor import Cursor
 from bindlens.layout.compare import moves_nothing
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Layout
+from bindlens.syntax.cursor import Cursor
 from bindlens.workspace import View, Workspace
 
 _MANY = 200  # declarations

@@ -8,13 +8,13 @@ from lsprotocol import types
 
 from bindlens.findings import Location
 from bindlens.ide import actions, binding_map, builds, completion, hints, hover, pinning, symbols
-from bindlens.ide.cursor import Cursor
 from bindlens.lsp import convert, messages
 from bindlens.lsp.capabilities import read_capabilities
 from bindlens.lsp.positions import Document, Locator
 from bindlens.lsp.server import Server
 from bindlens.lsp.settings import SECTIONS
 from bindlens.lsp.uris import path_of
+from bindlens.syntax.cursor import Cursor
 from bindlens.workspace import Choice, Report, View
 
 _ACTION_KINDS = (types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite)

@@ -5,8 +5,8 @@ from dataclasses import astuple
 
 from bindlens import cli
 from bindlens.ide.builds import builds
-from bindlens.ide.cursor import Cursor
 from bindlens.ide.hover import hover
+from bindlens.syntax.cursor import Cursor
 
 SCRIPT = {"build.sh": 'T="-fvk-t-shift 30 0"\ndxc -spirv $T -fvk-u-shift $U 0 "$file"'}
 

@@ -21,7 +21,6 @@ The message says where the annotation would be obeyed. One that is meant for ano
 `vk::binding` on Direct3D, is not reported unless the compiler warns of it.
 """
 
-import re
 from collections.abc import Iterator
 
 from bindlens.checks.context import RuleContext
@@ -32,6 +31,7 @@ from bindlens.layout import describe
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import Ignore, Ignored
 from bindlens.layout.model import Kind
+from bindlens.source.written import defines
 
 _MESSAGES = {
     Ignore.ON_FIELD: "a binding on a struct field is ignored, so `{}` is placed with its struct; "
@@ -105,11 +105,8 @@ def _respell(context: RuleContext, declaration: Declaration) -> Iterator[Fix]:
     from difflib import get_close_matches
 
     if semantic := declaration.annotations.semantic:
-        macros = {
-            name
-            for text in context.analysis.texts.values()
-            for name in re.findall(r"define[ \t]+(\w+)[ \t]+register\b", text.content)
-        }
+        written = (each for text in context.analysis.texts.values() for each in defines(text))
+        macros = {define.name for define in written if define.first_word == "register"}
         for name in get_close_matches(semantic.text, sorted(macros), n=1):
             edits = context.editor.replace(semantic.span, name)
             yield Fix(f"Change to `{name}`", edits, safe=False)

@@ -1,11 +1,12 @@
 """Whether slangc would give a warning, after its flags, `#pragma warning` and `[allow]`."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from bindlens.compilers.slangc.options import Options
+from bindlens.expressions.tokens import split
 from bindlens.findings import Location, Span
 from bindlens.layout.facts import Verdict
 from bindlens.program.model import Program
@@ -40,7 +41,7 @@ class Warnings:
     @cached_property
     def _pragmas(self) -> list[Directive]:
         directives = (d for module in self._program.modules for d in module.directives)
-        return [d for d in directives if d.name == "pragma" and _PRAGMA.search(d.text)]
+        return [d for d in directives if d.name == "pragma" and _is_warning(d.text)]
 
     def _by_pragma(self, warning: Diagnostic, location: Location) -> Verdict | None:
         state: Verdict | None = None
@@ -84,6 +85,10 @@ def _names(warning: Diagnostic, name: str) -> bool:
     return name == warning.number or name.replace("-", "").lower() in warning.names
 
 
+def _is_warning(pragma: str) -> bool:
+    return ("warning", "(") in pairwise(split(pragma)[0])
+
+
 def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
     """`warning(disable : 1 2; error : 3)` as actions and their numbers."""
     for clause in text.partition("(")[2].partition(")")[0].split(";"):
@@ -91,5 +96,4 @@ def _clauses(text: str) -> Iterator[tuple[str, list[str]]]:
         yield action.strip(), numbers.split()
 
 
-_PRAGMA = re.compile(r"\bwarning\s*\(")
 _ACTIONS = {"disable": Verdict.SUPPRESSED, "error": Verdict.REFUSES, "once": Verdict.WARNS}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from bindlens.program.model import Program
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
-from bindlens.workspace.inference.clues import module_file
+from bindlens.syntax.clues import module_file
 from bindlens.workspace.tree import Tree
 
 

@@ -1,4 +1,4 @@
-"""What the text around the cursor says. Function bodies are never parsed, so this reads words."""
+"""What the text around the cursor says. It may be half typed or in a macro, so this reads words."""
 
 import re
 from dataclasses import dataclass

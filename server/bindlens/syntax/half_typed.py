@@ -1,0 +1,58 @@
+"""A `register(`, `vk::binding(` or `layout(binding =` that is being typed."""
+
+import re
+from typing import NamedTuple
+
+from bindlens.findings import Edit, Location
+from bindlens.source.text import Text
+from bindlens.syntax.cursor import Cursor
+
+_LONGEST_OPENING = 200  # characters
+# Each matches a line up to the word being typed; `done` is the arguments before that word.
+_REGISTER = re.compile(r":\s*register\s*\((?P<done>\s*\w+\s*,)?\s*$")
+_VK_BINDING = re.compile(r"\[\[?\s*vk(?:::|_)binding\s*\((?P<done>\s*\w+\s*,)?\s*$")
+_QUALIFIER = re.compile(r"(?<=[(,])\s*binding\s*=\s*$")
+_REST_OF_CALL = re.compile(r"(?:[\w \t,]*\))?[ \t]*\]{0,2}")
+_GOES_ON = re.compile(r"\s*[;{:,=]")
+_SPACE = re.compile(r"[ \t]*,[ \t]*(?:space)?([0-9]{1,9})\b")
+_MEMBERS = re.compile(r"\{[^{}]*\}")
+
+
+class HalfTyped(NamedTuple):
+    at: Location  # where the annotation begins
+    is_register: bool
+    is_space: bool  # the second argument is being typed
+    space: int | None  # already written after the cursor
+    removal: Edit  # leaves a declaration that parses, and that has no slot of this annotation's
+
+
+def annotation_at(cursor: Cursor) -> HalfTyped | None:
+    text, word = cursor.text, cursor.word
+    line_start = text.offset(text.position(word.start)[0], 0)
+    start = max(line_start, word.start - _LONGEST_OPENING)
+    for pattern in (_REGISTER, _VK_BINDING, _QUALIFIER):
+        if (opening := pattern.search(text.content, start, word.start)) and cursor.in_code:
+            space = _SPACE.match(text.content, word.end)
+            return HalfTyped(
+                Location(text.path, opening.start(), opening.start()),
+                is_register=pattern is _REGISTER,
+                is_space=bool(opening.groupdict().get("done")),
+                space=int(space[1]) if space else None,
+                removal=_removal(opening, cursor),
+            )
+    return None
+
+
+def _removal(opening: re.Match[str], cursor: Cursor) -> Edit:
+    content, word = cursor.text.content, cursor.word
+    if opening.re is _QUALIFIER:
+        return Edit(word, "65000")  # GLSL needs one, so it gets one that is out of the way
+    rest = _REST_OF_CALL.match(content, word.end)
+    end = rest.end() if rest else word.end
+    closing = ";" if opening.re is _REGISTER and not _GOES_ON.match(content, end) else ""
+    return Edit(Location(word.path, opening.start(), end), closing)
+
+
+def in_one_statement(text: Text, start: int, end: int) -> bool:
+    """Whether no `;` lies between two offsets, except among the members of a block."""
+    return ";" not in _MEMBERS.sub("", text.content[start:end])
