@@ -105,10 +105,18 @@ def test_a_custom_build_step_may_run_dxc_several_times(built):
         ("", "<ShaderType>Compute</ShaderType><ShaderModel>5.0</ShaderModel>"),
         ("", "<ShaderType>Compute</ShaderType>"),
         ("", COMPUTE + "<AdditionalIncludeDirectories>$(SDK)</AdditionalIncludeDirectories>"),
+        ("", "<ShaderType>RootSignature</ShaderType><ShaderModel>6.0</ShaderModel>"),
         ('<Import Project="missing.props"/>', COMPUTE),
         (defaults("<A/>", "Condition=\"$([MSBuild]::VersionEquals('$(V)', 1))\""), COMPUTE),
     ],
-    ids=["fxc", "fxc by default", "unknown property", "missing import", "unknown condition"],
+    ids=[
+        "fxc",
+        "fxc by default",
+        "unknown property",
+        "no stage",
+        "missing import",
+        "unknown condition",
+    ],
 )
 def test_what_is_known_in_part_helps_a_guess(built, more, metadata):
     metadata += "<PreprocessorDefinitions>FOG</PreprocessorDefinitions>"

@@ -8,6 +8,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bindlens import compilers
@@ -21,7 +22,7 @@ _TOKEN = re.compile(
     r"""(?P<skipped>//[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\\n])'|R"(?P<mark>\w*)\(.*?(?:\)(?P=mark)"|\Z))
     |(?:\b(?:L|u8|u|U)|[$@])?"(?P<string>(?:\\.|[^"\\\n])*+)"?
     |^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<operand>[^\n]*)
-    |(?P<label>\b(?:case\b(?:[^:;\n]|::)*|default[ ]*):(?!:))
+    |(?P<label>\b(?:case\b(?:[^:;\n]|::){0,200}+|default[ ]*):(?!:))
     |(?P<code>\w+(?:(?:::|\.|->)\w+)*|[^\s\w])""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
@@ -41,6 +42,8 @@ _COMPARING = re.compile(r"cmp|compare|equals|starts_?with|find", re.IGNORECASE)
 _PROFILE = re.compile(r"(?:[avhdgpcm]s|lib)_(6_\d)")
 _CONDITIONS = {"if", "else", "switch", "match", "?"}
 _LONGEST_FLAG = 5  # words
+_STATEMENT_ENDS = 32  # words that are kept at either end of a long statement
+_MOST_FLAGS = 300  # a file with more is a table of options, and no list of arguments
 
 # A flag that only this program takes, which shows that the file runs it.
 _TELLTALES = {
@@ -68,7 +71,9 @@ def read(text: Text) -> list[Call]:
     names_entry = {"-T", "-E"} <= {word.text for word in words}
     if (program := next(found, "dxc" if names_entry else None)) is None:
         return []
-    flags = list(_flags(program, words, text))
+    flags = list(islice(_flags(program, words, text), _MOST_FLAGS + 1))
+    if len(flags) > _MOST_FLAGS:
+        return []
     # A host that can ask for several shader models falls back to the lowest.
     profiles = [word for word in words if _PROFILE.fullmatch(word.text)]
     lowest = min(profiles, key=lambda word: word.text[-3:], default=None)
@@ -204,6 +209,7 @@ class _Words:
             self._statement = []
         elif code:
             self._statement.append(code)
+            del self._statement[_STATEMENT_ENDS:-_STATEMENT_ENDS]
 
     def _branch(self) -> tuple[str, str] | None:
         """The test that the statement in hand depends on, and the branch that it is."""

@@ -130,7 +130,9 @@ class _Configuration:
             line = self._with_file(line, shader)
             # Below shader model 6 it is fxc that runs, for which dxc is only a guess.
             is_dxc = is_custom or text.get("shadermodel", "").startswith("6")
-            is_whole = self._is_complete and is_dxc and (is_custom or "shadertype" in text)
+            is_whole = (
+                self._is_complete and is_dxc and (is_custom or text.get("shadertype") in _PROFILES)
+            )
             for call in calls_in(
                 (line,), values.mask_path(self._folder), self._project.reading.text
             ):
