@@ -16,6 +16,11 @@ class DoubtKind(Enum):
     UNKNOWN_FLAG = auto()
     UNCERTAIN_FLAG = auto()
     NO_SINGLE_STAGE = auto()
+    # What a guessed command line leaves open.
+    SWITCH = auto()  # on a layout, once for each switch that moves any of its numbers
+    SHADER_MODEL = auto()  # likewise
+    MOVED_BY_SWITCH = auto()  # on a number
+    TOO_MANY_SWITCHES = auto()
     # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
     NO_ENTRY_POINT = auto()
     MAYBE_USED = auto()
@@ -46,6 +51,10 @@ WORDS = {
     DoubtKind.UNKNOWN_FLAG: "`{name}`, which is no known option of {detail}",
     DoubtKind.UNCERTAIN_FLAG: "`{name}`, which cannot be settled by reading the build ({detail})",
     DoubtKind.NO_SINGLE_STAGE: "`{name}`, since the command line gives no single stage",
+    DoubtKind.SWITCH: "the switch `{name}`, which the build or the host may set",
+    DoubtKind.SHADER_MODEL: "the shader model, which is guessed",
+    DoubtKind.MOVED_BY_SWITCH: "a switch: {detail}",
+    DoubtKind.TOO_MANY_SWITCHES: "more switches than bindlens tries",
     DoubtKind.NO_ENTRY_POINT: "which resources the entry point uses, and none is known",
     DoubtKind.MAYBE_USED: "whether the compiler counts `{name}` as used",
     DoubtKind.LINKER_REGISTERS: (

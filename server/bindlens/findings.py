@@ -1,10 +1,13 @@
 """Places in source, and what bindlens has to say about them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from bindlens.doubts import WORDS, DoubtKind
+
+_OTHER_VALUES = 6  # that are put into words
 
 
 class Location(NamedTuple):
@@ -56,11 +59,23 @@ class Doubt:
     name: str = ""  # the macro, declaration, file or flag that it turns on
     place: Place | None = None
     detail: str = ""  # further words, for the kinds that cover many cases
+    # What the number would be instead, and with which switches, as in ("t1", "`FOG`").
+    other_values: tuple[tuple[str, str], ...] = ()
 
     @property
     def cause(self) -> str:
         """Words that complete "depends on ...", as in "`GRID_COUNT`, which is not defined"."""
-        return WORDS[self.kind].format(name=self.name, detail=self.detail)
+        return WORDS[self.kind].format(name=self.name, detail=self.detail or self.alternatives)
+
+    @property
+    def alternatives(self) -> str:
+        """The other values in words, as in "t1 with `FOG` or `RAIN`; t2 with `SNOW`"."""
+        shown, more = self.other_values[:_OTHER_VALUES], len(self.other_values) - _OTHER_VALUES
+        parts = [
+            f"{value} with {' or '.join(switches for same, switches in shown if same == value)}"
+            for value in dict(shown)
+        ]
+        return "; ".join([*parts, f"and {more} more"] if more > 0 else parts)
 
 
 class Severity(StrEnum):
@@ -98,3 +113,8 @@ class Finding:
     holds_for: tuple[str, ...] = ()  # targets, variants or includers, unless it holds for all
     declaration: Location | None = None  # the one that it is on; an ignore comment may be there
     about: tuple[str, ...] = ()  # the names that tell it from others of its rule and place
+
+    @property
+    def identity(self) -> Hashable:
+        """A message's slots differ between targets; its place and what it is about do not."""
+        return self.rule, self.location, self.about

@@ -7,4 +7,5 @@ MACRO_TOKENS = 1_000_000  # that macros may produce in one translation unit
 PARSER_STEPS = 2_000_000  # in one file: over 100,000 declarations; a body is one step
 NESTING = 64  # of types, namespaces, macro arguments and brackets in a constant expression
 FLATTENED_MEMBERS = 100_000  # of a type, and of a whole program, with nested structs written out
+PERMUTATIONS = 128  # that are laid out to find what the switches of one command do
 VARIANTS = 1024  # of one command line

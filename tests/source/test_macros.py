@@ -103,8 +103,8 @@ def test_skipped_branches_may_hold_anything():
     assert (words(expansion), expansion.troubles) == ("b", ())
 
 
-def test_names_that_were_tested_and_never_defined():
+def test_each_condition_is_noted_with_the_macros_that_it_looked_at():
     project = Project("#ifndef GUARD\n#define GUARD\n#if A > 1 || defined(B)\n#endif\n#endif")
-    undefined = project.expand().undefined
-    assert list(undefined) == ["A", "B"]
-    assert project.written(undefined["A"]) == "#if A > 1 || defined(B)"
+    guard, other = project.expand().conditions
+    assert (guard.holds, other.holds, other.macros) == (True, False, {"A": None, "B": None})
+    assert project.written(other.location) == "#if A > 1 || defined(B)"

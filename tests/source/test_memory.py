@@ -69,7 +69,8 @@ def _everything(expansion):
         for piece in expansion.pieces
     ]
     texts = {path: text.content for path, text in expansion.texts.items()}
-    rest = expansion.directives, expansion.troubles, expansion.includes, expansion.undefined
+    conditions = [(it.location, it.holds, sorted(it.macros)) for it in expansion.conditions]
+    rest = expansion.directives, expansion.troubles, expansion.includes, conditions
     return pieces, texts, rest
 
 

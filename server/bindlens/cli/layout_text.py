@@ -20,6 +20,7 @@ from bindlens.cli.terminal import (
     some,
     table,
 )
+from bindlens.findings import Doubt
 from bindlens.layout import describe as words
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.model import Buffer, Layout, Role, Status
@@ -171,6 +172,7 @@ def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
             _size(buffer) if buffer else "",
         )
         text = f"{slot} ({', '.join(filter(None, notes))})" if any(notes) else slot
+        text += _other_values(binding.doubt)
         value = Styled(text, _DOUBTFUL if binding.doubt else "dim" if is_unused else "green")
         is_declared = binding.type is not None and binding.role is Role.DECLARED
         yield _Row(
@@ -181,6 +183,10 @@ def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
             is_here=binding.root is None or _is_in(path, binding.root, analysis),
             is_needed=not is_unused,
         )
+
+
+def _other_values(doubt: Doubt | None) -> str:
+    return f"; {doubt.alternatives}".replace("`", "") if doubt and doubt.other_values else ""
 
 
 def _size(buffer: Buffer) -> str:
@@ -207,6 +213,7 @@ def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
         for member, parents, offset, _ in buffer.walk():
             text = words.number(offset, member.doubt)
             text += f", stride {member.type.stride}" if member.type.stride else ""
+            text += _other_values(member.doubt)
             yield _Row(
                 (buffer.id, *(one.name for one in (*parents, member))),
                 "  " * (len(parents) + 1) + member.name,
@@ -224,7 +231,10 @@ def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
                 (varying.entry.id, varying.direction, varying.name),
                 _name(f"{direction} {varying.name}", varying.entry, analysis.layout),
                 _type(varying.type.name) + (f" : {varying.semantic}" if varying.semantic else ""),
-                Styled(words.location(varying), _DOUBTFUL if varying.doubt else "green"),
+                Styled(
+                    words.location(varying) + _other_values(varying.doubt),
+                    _DOUBTFUL if varying.doubt else "green",
+                ),
             )
 
 

@@ -11,6 +11,7 @@ from bindlens.compilers.unmodelled import doubt_options
 from bindlens.findings import Doubt
 from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.layout.model import Layout
+from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
 from bindlens.program.model import Program, Request
 
@@ -72,6 +73,10 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     _doubt_what_was_not_read(analysis.layout)
     _doubt_unknown_counts(analysis.layout)
     return analysis
+
+
+def digest(invocation: Invocation, front_end: FrontEnd) -> Digest:
+    return front_end.digest(_package(invocation.compiler).request(invocation))
 
 
 def _package(compiler: Compiler) -> _Package:

@@ -18,7 +18,7 @@ def slot(binding: Binding, target: Target) -> str:
     if binding.doubt is None:
         return slot_at(binding.kind, binding.space, binding.index, binding.count, target)
     first = slot_at(binding.kind, binding.space, binding.index, 1, target)
-    if not binding.reason.automatic:
+    if binding.doubt.other_values or not binding.reason.automatic:
         return f"{first}?"
     return f"{first} or {'earlier' if binding.doubt.kind in _OF_USAGE else 'later'}"
 

@@ -1,34 +1,56 @@
 """Puts a doubt on exactly those numbers of a layout that another likely layout has otherwise."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from bindlens.findings import Doubt
+from bindlens.layout import describe
 from bindlens.layout.model import Binding, Buffer, Layout, Varying
 from bindlens.layout.types import ArrayShape, Member, StructShape, TypeLayout
 
 _T = TypeVar("_T", Binding, Buffer, Varying, Member)
 
+# Gives the doubt of a number that differs, from its doubt so far and from words for its other
+# value. The words are None if the other layout does not have it.
+DoubtFor = Callable[[Doubt | None, str | None], Doubt | None]
+
 
 def doubt_differences(layout: Layout, other: Layout, doubt: Doubt) -> None:
     """Changes `layout`. Numbers that already have a doubt keep it."""
-    differs = len(layout.bindings) != len(other.bindings)
+    differences: list[str | None] = []
+
+    def doubt_for(before: Doubt | None, value: str | None) -> Doubt:
+        differences.append(value)
+        return before or doubt
+
+    mark_differences(layout, other, doubt_for)
+    if differences or len(layout.bindings) != len(other.bindings):
+        layout.doubts.append(doubt)
+
+
+def mark_differences(layout: Layout, other: Layout, doubt_for: DoubtFor) -> None:
+    """Changes `layout`, but not its list of doubts."""
     for binding, twin in _pairs(layout.bindings, other.bindings):
         if twin is None or _slot(binding) != _slot(twin):
-            binding.doubt, differs = binding.doubt or doubt, True
+            is_held = twin is not None and not twin.dropped
+            words = describe.slot(twin, other.invocation.target) if twin and is_held else None
+            binding.doubt = doubt_for(binding.doubt, words)
     for varying, match in _pairs(layout.varyings, other.varyings):
         if match is None or (varying.index, varying.component) != (match.index, match.component):
-            varying.doubt, differs = varying.doubt or doubt, True
+            varying.doubt = doubt_for(varying.doubt, describe.location(match) if match else None)
     for buffer, alike in _pairs(layout.buffers, other.buffers):
-        type_ = _doubted(buffer.type, alike.type, doubt) if alike else buffer.type
-        if alike and buffer.stride != alike.stride:
-            type_ = type_._replace(doubt=type_.doubt or doubt)
-        differs |= type_ is not buffer.type
-        buffer.type = type_
-    if differs:
-        layout.doubts.append(doubt)
+        if alike:
+            size = None
+            if buffer.stride != alike.stride:
+                size = f"stride {alike.stride}"
+            elif buffer.size != alike.size:
+                size = f"{alike.size} bytes"
+            type_ = _doubted(buffer.type, alike.type, doubt_for)
+            if size:
+                type_ = type_._replace(doubt=doubt_for(buffer.type.doubt, size))
+            buffer.type = type_
 
 
 def _slot(binding: Binding) -> Hashable:
@@ -48,31 +70,38 @@ def _keyed(things: Iterable[_T]) -> Iterator[tuple[Hashable, _T]]:
         yield (thing.name, seen[thing.name]), thing
 
 
-def _doubted(type_: TypeLayout, other: TypeLayout, doubt: Doubt) -> TypeLayout:
-    """The same object if nothing differs. Types are shared between layouts, so none is changed."""
+def _doubted(type_: TypeLayout, other: TypeLayout, doubt_for: DoubtFor) -> TypeLayout:
+    """With doubts on its members. Types are shared between layouts, so none is changed."""
     if type_ is other:
         return type_
-    shape, differs = type_.shape, type_.size != other.size
-    match shape, other.shape:
+    match type_.shape, other.shape:
         case StructShape() as struct, StructShape(others):
-            members = tuple(_member(*pair, doubt) for pair in _pairs(struct.members, others))
-            shape = struct if members == struct.members else struct._replace(members=members)
-        case ArrayShape() as array, ArrayShape(other_element, _, stride):
-            element, differs = (
-                _doubted(array.element, other_element, doubt),
-                differs or array.stride != stride,
-            )
-            shape = array if element is array.element else array._replace(element=element)
-        case _:
-            differs |= shape != other.shape
-    if not differs and shape is type_.shape:
-        return type_
-    return type_._replace(shape=shape, doubt=type_.doubt or (doubt if differs else None))
+            members = tuple(_member(*pair, doubt_for) for pair in _pairs(struct.members, others))
+            return type_._replace(shape=struct._replace(members=members))
+        case ArrayShape() as array, ArrayShape(element):
+            inner = _doubted(array.element, element, doubt_for)
+            return type_._replace(shape=array._replace(element=inner))
+    return type_
 
 
-def _member(member: Member, other: Member | None, doubt: Doubt) -> Member:
-    type_ = _doubted(member.type, other.type, doubt) if other else member.type
-    differs = other is None or member.offset != other.offset or type_.doubt is doubt
-    if not differs and type_ is member.type:
-        return member
-    return replace(member, type=type_, doubt=member.doubt or (doubt if differs else None))
+def _member(member: Member, other: Member | None, doubt_for: DoubtFor) -> Member:
+    if other is None:
+        return replace(member, doubt=doubt_for(member.doubt, None))
+    type_, doubt = _doubted(member.type, other.type, doubt_for), member.doubt
+    if size := _other_size(member.type, other.type):
+        type_ = type_._replace(doubt=doubt_for(type_.doubt, size))
+    if words := f"byte {other.offset}" if member.offset != other.offset else size:
+        doubt = doubt_for(doubt, words)
+    return replace(member, type=type_, doubt=doubt)
+
+
+def _other_size(type_: TypeLayout, other: TypeLayout) -> str | None:
+    """Words for the other type, if it takes other bytes or holds something else in them."""
+    if type_.stride != other.stride and other.stride is not None:
+        return f"stride {other.stride}"
+    if type_.size != other.size:
+        return f"{other.size} bytes"
+    one, another = type_.innermost.shape, other.innermost.shape
+    if one == another or (isinstance(one, StructShape) and isinstance(another, StructShape)):
+        return None
+    return other.name

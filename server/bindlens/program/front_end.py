@@ -15,6 +15,7 @@ from bindlens.findings import Anchor, Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language
 from bindlens.program import size_limit
 from bindlens.program.annotations import Argument
+from bindlens.program.digest import Digest, digest
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
 from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph
@@ -34,17 +35,28 @@ _ITEMS_PER_BUILDER = 3000  # top-level declarations in a large shader
 class FrontEnd:
     """Only one thread may use it at a time."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, *, for_permutations: bool = False) -> None:
+        """`for_permutations` treats other defines as an edit, and not as another program.
+
+        That is quicker for trying many defines once each, and slower for going back and forth.
+        """
         self.files = files
-        self._loader = Loader(files, _BUILDERS * _ITEMS_PER_BUILDER)
+        self._loader = Loader(files, _BUILDERS * _ITEMS_PER_BUILDER, for_permutations)
         self._builders = LRUCache[Request, _Builder](_BUILDERS)
 
     def build(self, request: Request) -> Program:
         shared = replace(request, entries=())  # the kernels of one file share all but themselves
+        if self._loader.for_permutations:
+            shared = replace(
+                shared, settings=replace(shared.settings, defines=()), module_settings=()
+            )
         builder = self._builders.pop(shared, None) or _Builder(shared, self._loader)
-        program = builder.build(request.entries)  # if this raises, the builder is forgotten
+        program = builder.build(request)  # if this raises, the builder is forgotten
         self._builders[shared] = builder
         return program
+
+    def digest(self, request: Request) -> Digest:
+        return digest(request, ModuleGraph(request, self._loader))
 
     def trim(self, keep: int) -> None:
         """Forget all but the latest requests, as suits a run that sees each shader once."""
@@ -77,18 +89,18 @@ class _Builder:
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}
-        self._version = -1
+        self._version: object = None  # of the files and the defines that gave `_programs`
         self._programs: dict[tuple[Entry, ...], Program] = {}
 
-    def build(self, entries: tuple[Entry, ...]) -> Program:
-        if self._version != self._loader.files.version:
-            self._version, self._programs = self._loader.files.version, {}
-        if entries not in self._programs:
-            self._programs[entries] = self._build(entries)
-        return self._programs[entries]
+    def build(self, request: Request) -> Program:
+        if self._version != (version := (self._loader.files.version, request.settings)):
+            self._version, self._programs = version, {}
+        if request.entries not in self._programs:
+            graph = ModuleGraph(request, self._loader)
+            self._programs[request.entries] = self._build(graph, request.entries)
+        return self._programs[request.entries]
 
-    def _build(self, entries: tuple[Entry, ...]) -> Program:
-        graph = ModuleGraph(self._request, self._loader)
+    def _build(self, graph: ModuleGraph, entries: tuple[Entry, ...]) -> Program:
         lowering = self._resolver(graph)
         self._modules = {
             key: self._modules.get(key) or _module(sources, lowering)
@@ -134,6 +146,7 @@ class _Builder:
             self._loader.files.caches,
             graph.reached_by,
             macro,
+            [outline.expansion for outline in outlines],
         )
 
     def _resolver(self, graph: ModuleGraph) -> Lowering:

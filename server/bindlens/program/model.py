@@ -1,7 +1,8 @@
 """The program: what all three languages lower to, and all that an allocator sees."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Protocol
 
 from bindlens.caches import Caches
@@ -10,7 +11,7 @@ from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language, Stage
 from bindlens.program.annotations import Annotations, Argument
 from bindlens.program.types import Struct, Type, Variable
-from bindlens.source.expansion import Directive, Settings, Trouble
+from bindlens.source.expansion import Condition, Directive, Expansion, Settings, Trouble
 from bindlens.source.text import Text
 
 
@@ -140,10 +141,16 @@ class Program:
     # For each included or imported file, the line of a command-line file that leads to it.
     reached_by: Mapping[str, Location] = field(default_factory=dict)
     macro: Argument | None = None  # the value of `Request.macro`
+    expansions: Sequence[Expansion] = ()  # of its translation units
 
     @property
     def globals(self) -> list[Variable]:
         return [variable for module in self.modules for variable in module.variables]
+
+    @property
+    def conditions(self) -> Iterator[Condition]:
+        """Every `#if` and its like that was evaluated."""
+        return chain.from_iterable(expansion.conditions for expansion in self.expansions)
 
     def locate(self, place: Place) -> Location:
         return self.origin(place).location

@@ -66,8 +66,9 @@ def _file_names(written: str) -> Iterator[str]:
 class Loader:
     """Outlines of files, shared by all programs that preprocess them alike."""
 
-    def __init__(self, files: Files, most_items: int) -> None:
+    def __init__(self, files: Files, most_items: int, for_permutations: bool) -> None:
         self.files = files
+        self.for_permutations = for_permutations
         self.sections = Sections(files.caches)
         self._preprocessor = Preprocessor(files)
         self._loaded = LRUCache[Hashable, LoadedFile](
@@ -79,9 +80,14 @@ class Loader:
         settings = dict(request.module_settings).get(module, request.settings)
         macro = request.macro if path == request.units[0][0] else None
         expansion = self._preprocessor.expand(path, settings, macro)
+        if self.for_permutations:
+            settings = replace(settings, defines=())
         loaded = self._loaded.get(key := (request.language, settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
             outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
+            if loaded and not self.for_permutations:  # An edit has replaced these sections.
+                for section in loaded.outline.sections - outline.sections:
+                    self.sections.forget(section)
             loaded = self._loaded[key] = LoadedFile(outline, self.files, request)
         elif loaded.search_version != self.files.search_version:
             loaded = self._loaded[key] = LoadedFile(loaded.outline, self.files, request)

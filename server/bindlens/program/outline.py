@@ -150,13 +150,13 @@ class Outline:
         found = [
             sections.read("".join(p.text for p in group), group[0].path) for _, group in groups
         ]
+        self.sections = set(found)
         kept: dict[Section, list[SectionItems]] = {section: [] for section in found}
         reusable_items: dict[int, Item] = {}
         for run in before.runs if before else ():
             if run.section in kept:
                 kept[run.section].append(run)
             else:
-                sections.forget(run.section)  # an edit has replaced it
                 reusable_items.update(zip(map(id, run.section.records), run.items, strict=False))
 
         self._extents: list[_Extent] = []

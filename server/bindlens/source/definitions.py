@@ -10,8 +10,9 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from bindlens.expressions.tokens import is_name
-from bindlens.source.expansion import Defines
 from bindlens.source.tokens import Malformed, Token, tokenize
+
+Defines = tuple[tuple[str, str | None], ...]  # in order; None undefines
 
 _HEAD = re.compile(r"([\w$]+)(?:\(([^)]*+)(\)?))?")
 

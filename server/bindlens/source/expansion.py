@@ -1,16 +1,15 @@
 """What goes into the preprocessor, and what comes out."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location, Origin
-from bindlens.source.scan import in_comment
+from bindlens.source.definitions import Defines, Definition
+from bindlens.source.scan import Line, Scan, in_comment
 from bindlens.source.text import Text
-
-Defines = tuple[tuple[str, str | None], ...]  # in order; None undefines
 
 
 class PragmaOnce(Enum):
@@ -70,6 +69,29 @@ class Directive:
     before: int  # index of the first piece that follows it
 
 
+class Condition(NamedTuple):
+    """An `#if`, `#ifdef`, `#ifndef` or `#elif` that was evaluated."""
+
+    scan: Scan
+    number: int  # of its line among the file's directives
+    holds: bool
+    macros: Mapping[str, Definition | None]  # all that it looked at; None if it was not defined
+    settings: Settings  # of the first unit that evaluated it, so its defines may be others
+
+    @property
+    def line(self) -> Line:
+        return self.scan.lines[self.number]
+
+    @property
+    def key(self) -> tuple[str, int]:
+        """This is the same for the same line under any defines."""
+        return self.scan.text.path, self.number
+
+    @property
+    def location(self) -> Location:
+        return self.scan.locate_line(self.line)
+
+
 class TroubleKind(Enum):
     MISSING_INCLUDE = auto()
     MISSING_MODULE = auto()
@@ -110,8 +132,7 @@ class Expansion:
     includes: Mapping[str, Location]  # for each included file, the main file's way to it
     # What `Preprocessor.expand(..., macro=NAME)` asked for, expanded at the end of the unit.
     macro: Piece | None = None
-    # Names that a conditional tested and that nothing defines, each with its first test.
-    undefined: Mapping[str, Location] = field(default_factory=dict)
+    conditions: Sequence[Condition] = ()  # in the order of their evaluation
 
     def is_live(self, path: str, offset: int) -> bool:
         """Whether this character is compiled: not in a comment, a directive or a skipped branch."""

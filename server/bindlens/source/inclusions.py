@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bindlens.findings import Location
 from bindlens.source.definitions import Definition
-from bindlens.source.expansion import Directive, Piece, Trouble
+from bindlens.source.expansion import Condition, Directive, Piece, Trouble
 from bindlens.source.files import Files
 from bindlens.source.reuse import Assumptions
 from bindlens.source.scan import SourceMap
@@ -56,7 +56,7 @@ class Output:
     troubles: dict[tuple[Location, str], Trouble] = field(default_factory=dict)
     texts: dict[str, Text] = field(default_factory=dict)
     paths: set[str] = field(default_factory=set)  # also of the files that could not be read
-    undefined: dict[str, Location] = field(default_factory=dict)
+    conditions: list[Condition] = field(default_factory=list)
 
     def report(self, trouble: Trouble) -> None:
         """A trouble that is reached by two ways is reported once."""
@@ -67,8 +67,7 @@ class Output:
         self.items += other.items
         self.texts |= other.texts
         self.paths |= other.paths
-        for name, location in other.undefined.items():
-            self.undefined.setdefault(name, location)
+        self.conditions += other.conditions
 
 
 @dataclass(slots=True)

@@ -14,7 +14,14 @@ from bindlens.source import characters, once
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
 from bindlens.source.definitions import DefinitionPool
-from bindlens.source.expansion import Directive, PragmaOnce, Settings, Trouble, TroubleKind
+from bindlens.source.expansion import (
+    Condition,
+    Directive,
+    PragmaOnce,
+    Settings,
+    Trouble,
+    TroubleKind,
+)
 from bindlens.source.file_cache import FileCache
 from bindlens.source.inclusions import UNDEFINED, Lookups, Macro, MacroTable, Output
 from bindlens.source.macros import Expander, MacroUse
@@ -156,24 +163,32 @@ class Reader:
                 index = following
             return index
         # The last branch of a conditional that has no `#endif` yet is kept, so as not to lose it.
-        while line.following is not None and not self._holds(line):
+        while line.following is not None and not self._holds(index):
             index = line.following
             line = lines[index]
             self._check_characters(line.start, line.end)
         return index
 
-    def _holds(self, line: Line) -> bool:
+    def _holds(self, index: int) -> bool:
+        line, state = self.scan.lines[index], self._state
         if line.name == "else":
             return True
-        test = _ConditionContext(self, line, self._state)
+        context = _ConditionContext(state, set())
         try:
             if line.name in ("ifdef", "ifndef"):
-                return test.is_defined(_macro_name(line)) != (line.name == "ifndef")
-            use = self._expand_directive(line, condition=True)
-            return evaluate(use.tokens, test, self._state.settings)
+                holds = context.is_defined(_macro_name(line)) != (line.name == "ifndef")
+            else:
+                use = self._expand_directive(line, condition=True)
+                context.names.update(use.assumptions.present)
+                holds = evaluate(use.tokens, context, state.settings)
         except Malformed as error:
             self._report_malformed(line, error)
             return True
+        finally:
+            self._tested.update(context.names)
+        macros = {name: state.table.definitions.get(name) for name in context.names}
+        self.output.conditions.append(Condition(self.scan, index, holds, macros, state.settings))
+        return holds
 
     # Other directives
 
@@ -348,22 +363,19 @@ class Reader:
 class _ConditionContext(NamedTuple):
     """Answers the questions of one conditional."""
 
-    reader: Reader
-    line: Line
     state: State
+    names: set[str]  # that it has looked up
 
     def is_defined(self, name: str) -> bool:
-        defined = self.reader.is_defined(name)
-        if not defined and name not in self.reader.output.undefined:
-            self.reader.output.undefined[name] = self.reader.scan.locate_line(self.line)
-        return defined
+        self.names.add(name)
+        return name in self.state.table.definitions
 
     def value_of(self, name: str) -> int:
         if name in ("true", "false") and self.state.settings.boolean_literals:
             return int(name == "true")
         if name in self.state.settings.feature_tests:
             raise Malformed(f"depends on {excerpt(name)}, which is not modelled")
-        self.is_defined(name)
+        self.names.add(name)
         return 0
 
     def test(self, name: str, operand: Sequence[Token]) -> bool:

@@ -273,7 +273,6 @@ class TranslationUnit:
             else:
                 pieces.append(item)
         self._reached_by.pop(main.path, None)
-        defined = self._table.definitions
         return Expansion(
             main.path,
             tuple(pieces),
@@ -282,7 +281,7 @@ class TranslationUnit:
             output.texts,
             self._reached_by,
             body,
-            {name: place for name, place in output.undefined.items() if name not in defined},
+            output.conditions,
         )
 
 

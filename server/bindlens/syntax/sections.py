@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from tree_sitter import Tree
@@ -40,6 +40,7 @@ class Section:
     balance: Balance
     starts: list[int]  # of each top-level declaration
     records: list[Records]  # the same object for the same text, from one edit to the next
+    derived: dict[object, Any] = field(default_factory=dict)  # see caches.py
 
 
 _EMPTY = Section("", Balance(0, finished=True), [], [])

@@ -8,6 +8,7 @@ from bindlens import checks, compilers
 from bindlens.analysis import Analysis
 from bindlens.findings import Finding, Location, Severity
 from bindlens.invocation import Invocation
+from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
@@ -28,9 +29,9 @@ class _Kept:
 
 
 class Analyser:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, *, for_permutations: bool = False) -> None:
         self._files = files
-        self._front_end = FrontEnd(files)
+        self._front_end = FrontEnd(files, for_permutations=for_permutations)
         self._latest: LRUCache[Invocation, _Kept] = LRUCache(_REMEMBERED)
 
     def analysis(self, invocation: Invocation) -> Analysis:
@@ -42,6 +43,17 @@ class Analyser:
             found = uncertain_flags.findings(kept.analysis, kept.examples, device, self._analyse)
             kept.findings = device, found
         return kept.findings[1]
+
+    def fresh(self, invocation: Invocation) -> Analysis:
+        """An analysis that is not kept, so the caller may add doubts to it."""
+        analysis = self._analyse(invocation)
+        uncertain_flags.try_examples(analysis, self._analyse)
+        return analysis
+
+    def digest(self, invocation: Invocation) -> Digest:
+        digest = compilers.digest(invocation, self._front_end)
+        self._files.consulted.update(text.path for text in digest.texts)
+        return digest
 
     def trim(self) -> None:
         """Make room after a file that will not be asked about again."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
@@ -58,6 +58,7 @@ class _Located:
 
 
 _Items = dict[Hashable, _Located]
+_Switches = frozenset[tuple[str, str | None]]
 
 
 class Snapshot(NamedTuple):
@@ -66,6 +67,7 @@ class Snapshot(NamedTuple):
     target: str
     flags: frozenset[str]  # empty for a guessed command
     items: _Items
+    permutations: dict[_Switches, "Snapshot"]
 
 
 def snapshots(report: Report) -> dict[Hashable, Snapshot]:
@@ -74,8 +76,16 @@ def snapshots(report: Report) -> dict[Hashable, Snapshot]:
     for view in report.views:
         command, invocation = view.command, view.command.invocation
         if command.checked:
-            flags = frozenset(invocation.arguments if command.source else ()) - {*invocation.files}
-            taken[command.key] = Snapshot(invocation.target.label, flags, _located(view.analysis))
+            is_read = command.source or command.origins
+            flags = frozenset(invocation.arguments if is_read else ()) - {*invocation.files}
+            target = invocation.target.label
+            permutations = {
+                frozenset(one.command.variant_defines) - {*command.variant_defines}: Snapshot(
+                    f"{target}, {one.label}", flags, _located(one.analysis), {}
+                )
+                for one in view.permutations
+            }
+            taken[command.key] = Snapshot(target, flags, _located(view.analysis), permutations)
     return taken
 
 
@@ -85,13 +95,34 @@ def compare(old: dict[Hashable, Snapshot], new: dict[Hashable, Snapshot]) -> Ite
     for key, after in new.items():
         like = next((k for k, other in spare.items() if other.target == after.target), None)
         if key in old:
-            yield from _compare(old[key], after)
+            yield from _with_permutations(old[key], after)
         elif like is not None:
-            yield from _compare(spare.pop(like), after)
+            yield from _with_permutations(spare.pop(like), after)
         else:
             yield from _only_here(Kind.ADDED, after, old.values())
     for before in spare.values():
         yield from _only_here(Kind.REMOVED, before, new.values())
+
+
+def _with_permutations(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    """A change is told for the fewest switches that show it."""
+    told = set()
+    for change in _compare(old, new):
+        told.add((change.kind, change.aspect, change.name))
+        yield change
+    for switches, either in (old.permutations | new.permutations).items():
+        before, after = _with_switches(old, switches), _with_switches(new, switches)
+        for change in _compare(before, after) if before and after else ():
+            if (subject := (change.kind, change.aspect, change.name)) not in told:
+                told.add(subject)
+                yield replace(change, target=either.target)
+
+
+def _with_switches(snapshot: Snapshot, switches: _Switches) -> Snapshot | None:
+    """One version with these switches, less those that it lacks. None if that was not laid out."""
+    names = {name for tried in snapshot.permutations for name, _ in tried}
+    own = frozenset(switch for switch in switches if switch[0] in names)
+    return snapshot.permutations.get(own) if own else snapshot
 
 
 def _only_here(kind: Kind, snapshot: Snapshot, others: Iterable[Snapshot]) -> Iterator[Change]:

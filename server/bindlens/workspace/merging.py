@@ -42,10 +42,9 @@ def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
 
 
 def _keyed(findings: Iterable[Finding]) -> Iterator[tuple[Hashable, Finding]]:
-    """A message's slots differ between targets; its place and what it is about do not."""
     seen: Counter[Hashable] = Counter()
     for finding in dict.fromkeys(findings):
-        identity = finding.rule, finding.location, finding.about
+        identity = finding.identity
         seen[identity] += 1
         yield (identity, seen[identity]), finding
 

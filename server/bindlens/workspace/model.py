@@ -90,6 +90,8 @@ class View:
     command: Command
     analysis: Analysis
     label: str  # the target, and whatever else tells it from the file's other commands
+    # The same command with switches set, each with those as its label. Only in a complete report.
+    permutations: tuple["View", ...] = ()
 
     @property
     def layout(self) -> Layout:
@@ -110,7 +112,7 @@ class Report:
     # and without those that a comment silences.
     findings: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
     texts: Mapping[str, Text] = field(default_factory=dict)  # that any location refers to
-    complete: bool = True  # False if some variants were left out to answer sooner
+    complete: bool = True  # False if some variants or switches were left out to answer sooner
 
 
 class Cancelled(Exception):

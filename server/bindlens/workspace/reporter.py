@@ -16,20 +16,25 @@ from bindlens.workspace.merging import Outcome, merge
 from bindlens.workspace.model import Choice, Command, Monitor, Report, View
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan
+from bindlens.workspace.switch_effects import Switches, only_new
+from bindlens.workspace.switch_names import may_have_switches
 
 _PER_KEYSTROKE = 8  # A file with more commands than this needs a complete report for the rest.
 
 
 class Reporter:
-    def __init__(self, analyser: Analyser, pipelines: Pipelines, monitor: Monitor) -> None:
+    def __init__(
+        self, analyser: Analyser, pipelines: Pipelines, switches: Switches, monitor: Monitor
+    ) -> None:
         self._analyser = analyser
         self._pipelines = pipelines
+        self._switches = switches
         self._monitor = monitor
 
     def report(
         self, path: str, plan: Plan, choice: Choice, project: Project, *, complete: bool
     ) -> Report:
-        commands = sorted(plan.commands, key=choice.distance)
+        commands = sorted(self._switches.chosen(plan.commands, choice.variant), key=choice.distance)
         facets = dict(zip(commands, labels.facets(commands), strict=True))
         # The first command is the active one. It is laid out even if it is not checked.
         due = [command for at, command in enumerate(commands) if command.checked or at == 0]
@@ -49,6 +54,17 @@ class Reporter:
             if view.command.checked
         ]
         outcomes.append(Outcome((), _compare_alternatives(views), ()))
+        is_whole = len(now) == len(due)
+        if complete:
+            explored = [self._switches.explore(plan.shader, view, device) for view in views]
+            known = (finding for findings in found.values() for finding in findings)
+            outcomes.append(Outcome((), only_new(explored, known), ()))
+            views = [one.view for one in explored]
+            for permutation in (other for view in views for other in view.permutations):
+                commands.append(permutation.command)
+                texts |= permutation.analysis.texts
+        else:
+            is_whole &= not any(may_have_switches(view.command, view.analysis) for view in views)
         findings = policy.wanted(merge(outcomes), project.severities_in, texts)
         return Report(
             path,
@@ -57,7 +73,7 @@ class Reporter:
             includer=None if plan.shader == path else plan.shader,
             findings=by_file(findings),
             texts=texts,
-            complete=len(now) == len(due),
+            complete=is_whole,
         )
 
     def view(self, command: Command, facets: labels.Facets) -> View:

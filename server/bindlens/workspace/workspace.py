@@ -23,6 +23,7 @@ from bindlens.workspace.open_file import OpenFile
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan, Planner
 from bindlens.workspace.reporter import Reporter
+from bindlens.workspace.switch_effects import Switches, is_moved_by_switches
 from bindlens.workspace.tree import Tree
 
 # A build writes these all the time, and none can change a guess.
@@ -51,7 +52,9 @@ class Workspace:
         self._planner = Planner(
             self.files, self._tree, self._configuration, self._builds, analyser, monitor
         )
-        self._reporter = Reporter(analyser, Pipelines(self._tree, self._planner, analyser), monitor)
+        self._switches = Switches(self.files, self._tree, self._planner, analyser, monitor)
+        pipelines = Pipelines(self._tree, self._planner, analyser)
+        self._reporter = Reporter(analyser, pipelines, self._switches, monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
 
@@ -118,19 +121,20 @@ class Workspace:
         self._open[path] = after
         return not after.confirm(before)
 
-    def report_on(self, invocation: Invocation) -> Report:
+    def report_on(self, invocation: Invocation, *, model_is_guessed: bool = False) -> Report:
         """The report of exactly this compiler run. It has no view if bindlens failed on it."""
         path = invocation.files[0] if invocation.files else invocation.directory
-        plan = Plan(path, (Command(invocation, source="the command line"),), alone=True)
+        command = Command(invocation, source="the command line", model_is_guessed=model_is_guessed)
+        plan = Plan(path, (command,), alone=True)
         return self._report(path, Choice(), complete=True, plan=plan)
 
     def own_report(self, path: str) -> Report:
         """The complete report of a file on its own, even if it is a header."""
         return self._report(path, replace(self.choice(path), includer=path), complete=True)
 
-    def views(self, path: str) -> tuple[View, ...]:
+    def views(self, path: str, report: Report | None = None) -> tuple[View, ...]:
         """The active variant's layouts for every target and entry point, checked or not."""
-        report = self.report(path)
+        report = report or self.report(path)
         if not report.views:
             return ()
         known = {view.command: view for view in report.views}
@@ -138,10 +142,18 @@ class Workspace:
         for command, facets in zip(report.commands, labels.facets(report.commands), strict=True):
             if command.variant in ("", report.views[0].command.variant):
                 try:
-                    views.append(known.get(command) or self._reporter.view(command, facets))
+                    views.append(known.get(command) or self._shown(report, command, facets))
                 except Exception as error:
                     internal_error(path, error)
         return tuple(views)
+
+    def _shown(self, report: Report, command: Command, facets: labels.Facets) -> View:
+        """A target that is only shown has its switches tried if they move the active one."""
+        view, shader = self._reporter.view(command, facets), report.includer or report.path
+        if not is_moved_by_switches(report.views[0].layout):
+            return view
+        device = self._configuration.project(shader).device_for(shader)
+        return self._switches.explore(shader, view, device).view
 
     def includers(self, path: str) -> list[str]:
         """The shaders whose text includes or imports a file, best first. Scans the workspace."""
@@ -224,6 +236,7 @@ class Workspace:
     ) -> Report:
         if not self._open:
             self._analyser.trim()
+            self._switches.trim()
         try:
             plan = plan or self._planner.plan(path, choice)
             if not plan.commands and self._is_unreadable_shader(path):
@@ -266,6 +279,7 @@ class Workspace:
 
     def _start_over(self) -> list[str]:
         self._planner.forget()
+        self._switches.forget()
         for file in self._open.values():
             file.outdate()
         return list(self._open)

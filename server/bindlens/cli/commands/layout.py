@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
         _print_json(_programs_of_runs(rows, options, workspace, places))
     elif rows is None:
         for report in _reports(options, workspace):
-            views = _wanted(workspace.views(report.path), options) if report.views else ()
+            views = _wanted(workspace.views(report.path, report), options) if report.views else ()
             _print_text(report, views, options, places)
     else:
         for row in rows:
@@ -51,6 +51,8 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
             continue
         workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
         report = workspace.report(path, complete=options.format == "json")
+        if not report.complete and report.views[0].command.invocation.guessed:
+            report = workspace.report(path, complete=True)  # which tries its switches
         variants = list(dict.fromkeys(command.variant for command in report.commands))
         if path in named and not report.views:
             reasons = [finding.message for finding in findings_of(report)]
@@ -87,8 +89,11 @@ def _programs_of_files(
 ) -> Iterator[Record]:
     for report in _reports(options, workspace):
         for view in _wanted(report.views, options):
-            alone = workspace.report_on(view.command.invocation)
-            yield layout_json.program(alone, places) | layout_json.provenance(view.command)
+            command = view.command
+            alone = workspace.report_on(
+                command.invocation, model_is_guessed=command.model_is_guessed
+            )
+            yield layout_json.program(alone, places) | layout_json.provenance(command)
 
 
 def _programs_of_runs(

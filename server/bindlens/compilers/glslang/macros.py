@@ -7,7 +7,8 @@ from bindlens.compilers.glslang.extensions import EXTENSIONS
 from bindlens.compilers.glslang.options import Client, options_of
 from bindlens.invocation import Invocation, Language, Stage
 from bindlens.program.model import Request
-from bindlens.source.expansion import Defines, PragmaOnce, Settings
+from bindlens.source.definitions import Defines
+from bindlens.source.expansion import PragmaOnce, Settings
 
 STAGE_MACROS = {
     Stage.VERTEX: "GL_VERTEX_SHADER",

@@ -1,0 +1,132 @@
+"""Which of the names that a shader's conditions test are switches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from itertools import islice
+
+from bindlens.analysis import Analysis
+from bindlens.program.digest import Digest
+from bindlens.source.branches import Values, default_given_by, defined_in, number_in
+from bindlens.source.expansion import Condition, TroubleKind
+from bindlens.source.files import Files, Unreadable
+from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.model import Command
+from bindlens.workspace.tree import Tree
+
+SHADER_MODEL = "__SHADER_TARGET_MINOR"  # dxc has only shader models 6.x
+_MOST_FILES = 100_000  # that are listed; it keeps a search of a home folder short
+_COMPILER_OR_PLATFORM = re.compile(
+    r"__\w*|GL_\w+|_(?:MSC|XBOX|GAMING|M)_\w+|_?WIN(?:32|64)|_XBOX|_DURANGO|VULKAN|true|false"
+)
+
+
+def may_have_switches(command: Command, analysis: Analysis) -> bool:
+    """Whether there may be switches that are worth trying. This is quick, and reads no file."""
+    kinds = [trouble.kind for trouble in analysis.layout.troubles]
+    # Several `#error`s mean that the shader needs many defines at once. It is unsure as it is.
+    if TroubleKind.TOO_LARGE in kinds or kinds.count(TroubleKind.ERROR_DIRECTIVE) > 1:
+        return False
+    return command.invocation.guessed and any(
+        _is_open(name, condition, command) and default_given_by(condition) != ""
+        for condition in analysis.program.conditions
+        for name in condition.macros
+    )
+
+
+def _is_open(name: str, condition: Condition, command: Command) -> bool:
+    if name == SHADER_MODEL:
+        return command.model_is_guessed
+    return condition.macros[name] is None and not _COMPILER_OR_PLATFORM.fullmatch(name)
+
+
+class SwitchNames:
+    """The switches of one command."""
+
+    def __init__(
+        self, command: Command, named: Collection[str], in_project: Callable[[str], bool]
+    ) -> None:
+        """The build or the host has `named` some macros. Shader files define those `in_project`."""
+        self._command = command
+        self._named = named
+        self._in_project = in_project
+
+    def among(self, digest: Digest) -> list[str]:
+        """In the order of their first tests, with those that the build or the host names first."""
+        given = {name for name, _ in self._command.invocation.defines}
+        defined = set[str]().union(*map(defined_in, digest.texts))
+        found: dict[str, bool] = {}
+        for condition in digest.conditions:
+            for name in sorted(condition.macros.keys() - found.keys() - given):
+                if not _is_open(name, condition, self._command):
+                    continue
+                if (default := default_given_by(condition)) is not None:
+                    # An empty default is an include guard. For a type there is no value to try.
+                    found[name] = name in self._named and number_in(default) is not None
+                elif name == SHADER_MODEL or name in self._named:
+                    found[name] = True
+                else:
+                    found[name] = not (name in defined or self._in_project(name))
+        return sorted(filter(found.__getitem__, found), key=lambda name: name not in self._named)
+
+    def other_default(self, condition: Condition) -> Values | None:
+        """For `#ifndef N` and `#define N 4`, a value of `N` that is not the default."""
+        number = number_in(default_given_by(condition) or "")
+        if number is None:
+            return None
+        return dict.fromkeys(condition.macros, 0 if number == 1 else number + 1)
+
+
+class ProjectMacros:
+    """The macros that any shader file of a project defines.
+
+    A file that defines a name and then includes a shader is a permutation already. For that shader
+    by itself, the name is settled as off.
+    """
+
+    def __init__(self, files: Files, tree: Tree) -> None:
+        self._files = files
+        self._tree = tree
+        self._by_root: dict[str, _Definers] = {}
+
+    def forget(self) -> None:
+        """Files have come or gone."""
+        self._by_root.clear()
+
+    def is_defined(self, shader: str, name: str) -> bool:
+        root = self._tree.root_of(shader)
+        if root not in self._by_root:
+            paths = islice(self._tree.walk(root), _MOST_FILES)
+            shaders = [path for path in paths if sort_of(path) in (Sort.SHADER, Sort.HEADER)]
+            self._by_root[root] = _Definers(self._files, shaders)
+        return self._by_root[root].has(name)
+
+
+class _Definers:
+    def __init__(self, files: Files, paths: Collection[str]) -> None:
+        self._files = files
+        self._version = files.version
+        self._names: dict[str, Collection[str]] = dict.fromkeys(paths, ())
+        self._paths: Mapping[str, set[str]] = defaultdict(set)
+        self._read(paths)
+
+    def has(self, name: str) -> bool:
+        files = self._files
+        self._read(files.changed_since(self._version) & self._names.keys())
+        self._version = files.version
+        files.consulted.update(self._paths[name])
+        return bool(self._paths[name])
+
+    def _read(self, paths: Collection[str]) -> None:
+        """A report is not said to rest on all these files, or any edit would outdate every one."""
+        consulted, self._files.consulted = self._files.consulted, set()
+        for path in paths:
+            for name in self._names[path]:
+                self._paths[name].remove(path)
+            try:
+                self._names[path] = defined_in(self._files.read(path))
+            except Unreadable:
+                self._names[path] = ()
+            for name in self._names[path]:
+                self._paths[name].add(path)
+        self._files.consulted = consulted

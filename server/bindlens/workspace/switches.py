@@ -1,0 +1,123 @@
+"""Switches: names that an `#if` tests, and that a guessed command line leaves open.
+
+A shader is shown with every switch off. Each branch that could matter is then laid out once, with
+the fewest switches that reach it, so the work grows with the branches and not with their
+combinations. A branch that only another branch leads to is found when that one is laid out.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bindlens.analysis import Analysis
+from bindlens.findings import Location
+from bindlens.invocation import Compiler, Invocation
+from bindlens.program.digest import Digest
+from bindlens.source.branches import Values, flip, leading_to
+from bindlens.source.expansion import Condition, TroubleKind
+from bindlens.workspace.analyser import Analyser
+from bindlens.workspace.model import Command
+from bindlens.workspace.switch_names import SwitchNames
+
+_Outcomes = set[tuple[tuple[str, int], bool]]  # conditions, by their keys, and whether they held
+
+
+class Permutation(NamedTuple):
+    """A command laid out with some switches set."""
+
+    values: Values
+    command: Command
+    analysis: Analysis | None  # None if it would not compile, or could show nothing new
+    place: Location  # of the `#if` that it was made for
+
+
+def switched(command: Command, values: Values) -> Command:
+    """The same command with these macros defined. It is a variant, and is only shown."""
+    defines = tuple((name, str(value)) for name, value in values.items())
+    return replace(
+        command,
+        invocation=_with_defines(command.invocation, defines),
+        variant=f"{command.variant} {variant_name(values)}".strip(),
+        variant_defines=command.variant_defines + defines,
+        checked=False,
+    )
+
+
+def variant_name(values: Values) -> str:
+    return " ".join(f"{name}={value}" for name, value in values.items())
+
+
+def _with_defines(invocation: Invocation, defines: Sequence[tuple[str, str]]) -> Invocation:
+    return replace(
+        invocation,
+        arguments=(*invocation.arguments, *(f"-D{name}={value}" for name, value in defines)),
+        defines=(*invocation.defines, *defines),
+    )
+
+
+class Search:
+    """Finds the permutations of one command."""
+
+    def __init__(
+        self, command: Command, base: Analysis, names: SwitchNames, analyser: Analyser
+    ) -> None:
+        self._command = command
+        self._base = base
+        self._names = names
+        self._analyser = analyser
+        self._digest = analyser.digest(command.invocation)
+        self._reached: _Outcomes = set()
+        self._mentioned = set(self._digest.mentioned)
+        # Any statement can make an optimiser keep or drop a resource. slangc drops none.
+        self._slots_follow_use = command.invocation.compiler is not Compiler.SLANGC and any(
+            binding.reason.automatic for binding in base.layout.bindings
+        )
+
+    def permutations(self) -> Iterator[Permutation]:
+        """Breadth first, so a permutation comes before those that add switches to it."""
+        tried: list[Values] = [{}]
+        pending = deque([(tried[0], self._digest)])
+        self._reach(self._digest)
+        while pending:
+            earlier, digest = pending.popleft()
+            for condition, changes in self._flips(digest, earlier):
+                if (values := {**earlier, **changes}) in tried:
+                    continue
+                tried.append(values)
+                variant, analysis = switched(self._command, values), None
+                other = self._analyser.digest(variant.invocation)
+                if not any(one.kind is TroubleKind.ERROR_DIRECTIVE for one in other.troubles):
+                    self._reach(other)
+                    pending.append((values, other))
+                    analysis = self._analysis(variant, other)
+                yield Permutation(values, variant, analysis, condition.location)
+
+    def _reach(self, digest: Digest) -> None:
+        self._reached.update((one.key, one.holds) for one in digest.conditions)
+
+    def _analysis(self, variant: Command, digest: Digest) -> Analysis | None:
+        """None if it could show nothing new, or if it has lost the entry point."""
+        base = self._digest
+        is_alike = digest.declarations == base.declarations and (
+            not self._slots_follow_use or digest.code == base.code
+        )
+        if digest.mentioned <= self._mentioned and is_alike:
+            return None
+        self._mentioned.update(digest.mentioned)
+        analysis = self._analyser.analysis(variant.invocation)
+        return (
+            analysis if analysis.layout.entry_points or not self._base.layout.entry_points else None
+        )
+
+    def _flips(self, digest: Digest, values: Values) -> Iterator[tuple[Condition, Values]]:
+        """Each condition with an outcome that nothing has reached, and the values that give it."""
+        by_key = {condition.key: condition for condition in digest.conditions}
+        switches = list(dict.fromkeys([*self._names.among(digest), *values]))
+        for condition in digest.conditions if switches else ():
+            if (condition.key, not condition.holds) in self._reached:
+                continue
+            if own := [name for name in switches if name in condition.macros]:
+                changes = self._names.other_default(condition)
+                if changes := changes or flip(condition, leading_to(condition, by_key), own):
+                    yield condition, changes

@@ -1,0 +1,230 @@
+"""Names that an `#if` tests and a guessed command line leaves open."""
+
+import pytest
+
+from bindlens import limits
+from bindlens.doubts import DoubtKind
+from bindlens.workspace import changes
+from bindlens.workspace.model import Choice
+from fixture import slots
+
+MAIN = "float4 main(int3 at : AT) : SV_Target {{ return {}; }}"
+READS = MAIN.format("a.Load(at) + b.Load(at)")
+MATERIAL = """
+//- a.hlsl
+cbuffer Material {
+    float4 base;
+#if USE_SHEEN
+    float4 sheen;
+#endif
+    float4 emissive;
+};
+#ifdef USE_NORMALS
+Texture2D normals;
+#endif
+Texture2D albedo;
+float4 main(int3 at : AT) : SV_Target {
+    float4 color = albedo.Load(at) * base + emissive;
+#ifdef USE_NORMALS
+    color += normals.Load(at);
+#endif
+    return color;
+}
+"""
+HOST = '\n//- host.cpp\nvoid f() {{ compile("a.hlsl", "-D{}=1"); }}'
+
+
+def other_values(project, name="a.hlsl"):
+    """For each slot, offset and location that a switch moves, what it would be."""
+    layout = project.report(name, complete=True).views[0].layout
+    members = [visit.member for buffer in layout.buffers for visit in buffer.walk()]
+    numbers = [*layout.bindings, *members, *layout.varyings]
+    return {one.name: one.doubt.alternatives for one in numbers if one.doubt}
+
+
+def tried(project):
+    return [one.label for one in project.report("a.hlsl", complete=True).views[0].permutations]
+
+
+def before_b(condition, prefix=""):
+    """A shader in which `b` moves if the condition holds."""
+    lines = f"#if {condition}\nTexture2D a;\n#else\n#define a b\n#endif\nTexture2D b;"
+    return f"//- a.hlsl\n{prefix}\n{lines}\n{READS}"
+
+
+def test_only_the_numbers_that_a_switch_moves_are_in_doubt(project):
+    shader = project(MATERIAL)
+    assert other_values(shader) == {
+        "albedo": "t1 with `USE_NORMALS`",
+        "emissive": "byte 32 with `USE_SHEEN`",
+    }
+    doubts = shader.report("a.hlsl", complete=True).views[0].layout.doubts
+    assert [(one.kind, one.name) for one in doubts] == [
+        (DoubtKind.SWITCH, "USE_SHEEN"),
+        (DoubtKind.SWITCH, "USE_NORMALS"),
+    ]
+
+
+def test_the_first_answer_does_not_wait_for_switches_and_is_not_changed_by_them(project):
+    shader = project(MATERIAL)
+    shader.report("a.hlsl", complete=True)
+    first = shader.report("a.hlsl")
+    assert (first.complete, first.views[0].layout.certain) == (False, True)
+
+
+def test_a_whole_command_line_has_no_switches(project):
+    database = '[{"directory": ".", "file": "a.hlsl", "command": "dxc -T ps_6_0 a.hlsl"}]'
+    assert other_values(project(f"{MATERIAL}//- compile_commands.json\n{database}")) == {}
+
+
+def test_a_target_that_is_only_shown_has_the_doubts_too(project):
+    shader = project(MATERIAL)
+    views = shader.workspace.views(shader.path("a.hlsl"), shader.report("a.hlsl", complete=True))
+    assert [view.command.checked for view in views] == [True, False]
+    assert not any(view.layout.certain for view in views)
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "expected"),
+    [
+        (
+            "#version 450\n#ifdef FOG\n#define AT 2\n#else\n#define AT 1\n#endif\n"
+            "layout(location = AT) out vec4 color;\nvoid main() { color = vec4(1); }",
+            "a.frag",
+            {"color": "location 2 with `FOG`"},
+        ),
+        (
+            'import fog;\nTexture2D b;\n[shader("compute")] void main() {}\n'
+            "//- fog.slang\n#if MODE == 2\nTexture2D noise;\n#endif\nTexture2D fog;",
+            "a.slang",
+            {"fog": "t2 with `MODE=2`"},
+        ),
+    ],
+)
+def test_switches_in_other_languages(project, source, name, expected):
+    assert other_values(project(f"//- {name}\n{source}"), name) == expected
+
+
+def test_a_switch_that_only_removes_a_use(project):
+    body = "\n#ifndef FLAT\n a.Load(at) +\n#endif\n b.Load(at)"
+    shader = project(f"//- a.hlsl\nTexture2D a;\nTexture2D b;\n{MAIN.format(body)}")
+    assert other_values(shader) == {"b": "t0 with `FLAT`"}
+
+
+def test_a_branch_within_a_branch_and_an_include(project):
+    prefix = '#ifdef OUTER\n#include "h.hlsli"\n#endif'
+    header = "\n//- h.hlsli\n#if INNER == 3\n#define BOTH 1\n#endif"
+    shader = project(before_b("BOTH", prefix) + header)
+    assert other_values(shader) == {"b": "t1 with `OUTER` and `INNER=3`"}
+
+
+def test_a_guessed_shader_model_is_a_switch(project):
+    shader = project(before_b("__SHADER_TARGET_MINOR < 6"))
+    assert other_values(shader) == {"b": "t1 with shader model 6.5"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        before_b("defined(__cplusplus) || _WIN32 || __PSSL__"),
+        before_b("N > 4", "#ifndef N\n#define N 4\n#endif"),
+        before_b("FOG") + '\n//- foggy.hlsl\n#define FOG 1\n#include "a.hlsl"',
+        before_b("FOG", "#if FOG\n#error not supported\n#endif"),
+    ],
+    ids=["platform", "default", "defined by a shader", "error"],
+)
+def test_names_that_are_settled(project, text):
+    assert other_values(project(text)) == {}
+
+
+def test_a_default_that_the_host_sets_is_a_switch(project):
+    text = "//- a.hlsl\n#ifndef N_MAPS\n#define N_MAPS 4\n#endif\nTexture2D a[N_MAPS], b;\n"
+    shader = project(text + MAIN.format("a[at.z].Load(at) + b.Load(at)") + HOST.format("N_MAPS"))
+    assert other_values(shader)["b"] == "t5 with `N_MAPS=5`"
+
+
+def test_a_shader_that_starts_to_define_a_name_settles_it(project):
+    shader = project(before_b("FOG") + "\n//- other.hlsl\n")
+    assert other_values(shader)
+    shader.open("other.hlsl", "#define FOG 1")
+    assert not other_values(shader)
+
+
+def test_a_branch_that_the_shader_never_reaches_is_not_laid_out(project):
+    unreached = "#if WIDE\nstatic const int TAPS = 9;\nfloat4 f() { return a.Load(TAPS); }\n#endif"
+    assert tried(project(f"//- a.hlsl\nTexture2D a, b;\n{unreached}\n{READS}")) == []
+
+
+def independent(count):
+    members = "".join(f"#if S{n}\n    float4 m{n};\n#endif\n" for n in range(count))
+    return f"//- a.hlsl\ncbuffer C {{\n{members}    float4 last;\n}};\n{MAIN.format('last')}"
+
+
+def test_independent_switches_are_tried_one_at_a_time(project):
+    shader = project(independent(40))
+    assert tried(shader) == [f"S{n}=1" for n in range(40)]
+    assert other_values(shader)["last"].endswith("or `S5`; and 34 more")
+
+
+def test_switches_past_the_limit_are_a_doubt(project, monkeypatch):
+    monkeypatch.setattr(limits, "PERMUTATIONS", 2)
+    (view,) = project(independent(3)).report("a.hlsl", complete=True).views
+    assert len(view.permutations) == 2
+    assert view.layout.doubts[-1].kind is DoubtKind.TOO_MANY_SWITCHES
+
+
+CLASH = f"""//- a.hlsl
+Texture2D a : register(t0);
+#if SHADOWS
+Texture2D b : register(t0);
+#else
+Texture2D b : register(t1);
+#endif
+{READS}"""
+
+
+@pytest.mark.parametrize(("host", "severity"), [("", "info"), (HOST.format("SHADOWS"), "warning")])
+def test_a_finding_names_its_switch_and_is_loud_only_if_the_host_does(project, host, severity):
+    (finding,) = project(CLASH + host).findings("a.hlsl", "binding-overlap")
+    assert (finding.holds_for, finding.severity) == (("SHADOWS=1",), severity)
+    assert not any(fix.safe for fix in finding.fixes)
+
+
+def test_a_use_behind_a_switch_can_make_an_overlap(project):
+    body = "a.Load(at)\n#if DETAIL\n + b.Load(at)\n#endif\n"
+    declarations = "Texture2D a : register(t0);\nTexture2D b : register(t0);"
+    shader = project(f"//- a.hlsl\n{declarations}\n{MAIN.format(body)}{HOST.format('DETAIL')}")
+    assert [one.holds_for for one in shader.findings("a.hlsl")] == [("DETAIL=1",)]
+
+
+def test_a_finding_that_needs_no_switch_is_told_once(project):
+    text = CLASH.replace("register(t1)", "register(t1); Texture2D c : register(s1)")
+    text = text.replace("#if SHADOWS", "Texture2D d : register(u0);\n#if SHADOWS")
+    found = project(text).findings("a.hlsl", "register-class-mismatch")
+    assert [one.holds_for for one in found] == [(), ()]
+
+
+def test_a_switch_can_be_set_like_a_variant(project):
+    shader = project(MATERIAL)
+    offered = [one.variant for one in shader.report("a.hlsl", complete=True).commands]
+    assert "USE_NORMALS=1" in offered
+    shader.workspace.choose(shader.path("a.hlsl"), Choice(variant="USE_NORMALS=1"))
+    assert slots(shader.report("a.hlsl").views[0].layout)["albedo"] == "t1"
+    assert other_values(shader) == {"emissive": "byte 32 with `USE_SHEEN`"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("float4 sheen;", "float4 sheen, tint;", [("Direct3D 12, USE_SHEEN=1", "byte 48")]),
+        ("float4 base;", "float4 base, tint;", [("Direct3D 12", "byte 32?")]),
+        ("#if USE_SHEEN", "#if USE_SHEEN // glossy", []),
+    ],
+)
+def test_a_move_is_told_for_the_fewest_switches(project, old, new, expected):
+    shader = project(MATERIAL)
+    before = changes.snapshots(shader.report("a.hlsl", complete=True))
+    shader.open("a.hlsl", (shader.root / "a.hlsl").read_text().replace(old, new))
+    after = changes.snapshots(shader.report("a.hlsl", complete=True))
+    moved = [one for one in changes.compare(before, after) if one.name == "Material.emissive"]
+    assert [(one.target, one.after) for one in moved] == expected
