@@ -1,10 +1,16 @@
 """Results are kept by a workspace, or by what they describe."""
 
 import gc
+import pkgutil
 import weakref
+from importlib import import_module
 
+from cachetools import Cache
+
+import bindlens
 from bindlens.caches import Caches, cached, cached_on_owner
 from bindlens.source.text import Text
+from bindlens.workspace import Workspace
 
 
 class Result:
@@ -50,3 +56,48 @@ def test_results_are_freed_with_what_keeps_them():
     del caches, text
     gc.collect()
     assert len(results) == 0
+
+
+# These build constants when they are first needed. They keep nothing that was read from a file.
+CONSTANTS = {"bindlens.program.builtins.builtins", "bindlens.syntax.trees._language"}
+SHADER = """
+Texture2D t; cbuffer C { float4 c; };
+[shader("pixel")] float4 main(int3 p : P) : SV_Target { return t.Load(p) * c; }
+"""
+GLSL = "#version 450\nlayout(binding = 0) uniform U { vec4 c; };\nvoid main() {}"
+
+
+def module_state():
+    """Every global and class attribute of the package, by its full name."""
+    for module in pkgutil.walk_packages(bindlens.__path__, "bindlens."):
+        if module.name != "bindlens.__main__" and "-" not in module.name:  # not the parser
+            for name, value in vars(import_module(module.name)).items():
+                if getattr(value, "__module__", module.name).startswith(
+                    "bindlens."
+                ) or not callable(value):
+                    yield f"{module.name}.{name}", value
+                if isinstance(value, type) and value.__module__ == module.name:
+                    yield from ((f"{module.name}.{name}.{n}", v) for n, v in vars(value).items())
+
+
+def test_no_module_has_a_cache():
+    kinds = (Caches, Cache, weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
+    found = {
+        f"{value.__module__}.{value.__qualname__}" if hasattr(value, "cache_info") else name
+        for name, value in module_state()
+        if hasattr(value, "cache_info") or isinstance(value, kinds)
+    }
+    assert found == CONSTANTS
+
+
+def test_checking_a_project_adds_to_no_global(tmp_path):
+    def sizes():
+        containers = ((n, v) for n, v in module_state() if isinstance(v, dict | set | list))
+        return {name: len(value) for name, value in containers if "__" not in name}
+
+    for name, text in {"a.hlsl": SHADER, "b.slang": SHADER, "c.frag": GLSL}.items():
+        (tmp_path / name).write_text(f"{text}\n// {tmp_path}")
+    before = sizes()
+    workspace = Workspace([str(tmp_path)])
+    assert all(workspace.report(str(path), complete=True).views for path in tmp_path.iterdir())
+    assert sizes() == before
