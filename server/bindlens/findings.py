@@ -84,6 +84,11 @@ class Severity(StrEnum):
     INFO = "info"
     HINT = "hint"
 
+    @property
+    def rank(self) -> int:
+        """Sorts the most severe first."""
+        return list(Severity).index(self)
+
 
 class Edit(NamedTuple):
     location: Location

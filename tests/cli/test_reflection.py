@@ -197,3 +197,74 @@ def test_what_is_merely_unused_is_not_removed(diff):
         float4 main() : SV_Target { return fog + sun; }
     """
     assert diff("fog + sun", "0", text) == (0, [])
+
+
+D3D, VULKAN = "dxc -T vs_6_0", "dxc -T vs_6_0 -spirv"
+SLANG = "slangc -entry main -stage vertex -target "
+MAIN = "float4 main(float3 at : POSITION) : SV_Position { return 0; }"
+
+
+@pytest.fixture
+def diff_under(write, diff):
+    def diff_under(command, declarations, old, new):
+        name = "a.frag" if command.startswith("glslang") else "a.hlsl"
+        body = (
+            f"#version 450\n{declarations}\nvoid main() {{}}"
+            if name == "a.frag"
+            else f"{declarations}\n{MAIN}"
+        )
+        configuration = f'version = 1\n[[shaders]]\nfiles = ["{name}"]\ncommands = ["{command}"]'
+        return diff(old, new, f"//- bindlens.toml\n{configuration}\n//- {name}\n{body}")
+
+    return diff_under
+
+
+@pytest.mark.parametrize(
+    ("command", "declarations", "old", "new"),
+    [
+        (D3D, "", "float3 at", "uint3 at"),
+        (D3D, "", "POSITION", "NORMAL"),
+        (D3D, "RWTexture2D<float> t : register(u0);", "<float>", "<float4>"),
+        (
+            VULKAN,
+            "[[vk::binding(0)]] Texture2D t;",
+            "Texture2D",
+            "[[vk::combinedImageSampler]] Texture2D",
+        ),
+        (VULKAN, '[[vk::image_format("rgba8")]] RWTexture2D<float4> t;', "rgba8", "rgba16f"),
+        (SLANG + "spirv", "[[vk::push_constant]] ConstantBuffer<float2> c;", "<float2>", "<uint2>"),
+        (SLANG + "wgsl", "Texture2D<float> t;", "Texture2D<float>", "DepthTexture2D"),
+        (SLANG + "metal", "struct M { Texture2D t; }; ParameterBlock<M> m;", "2D", "Cube"),
+        ("glslang -V", "layout(binding = 0, rgba8) uniform image2D t;", "rgba8", "r32f"),
+    ],
+)
+def test_diff_sees_a_change_on_each_target(diff_under, command, declarations, old, new):
+    status, changes = diff_under(command, declarations, old, new)
+    assert (status, [change for change, _ in changes]) == (1, ["changed"])
+
+
+def test_diff_sees_another_component(diff_under):
+    output = "layout(location = 0, component = 0) out float x;"
+    assert diff_under("glslang -V", output, "component = 0", "component = 1") == (
+        1,
+        [("moved", "x")],
+    )
+
+
+def test_diff_tells_loose_namesakes_apart(diff_under):
+    first, second = (f"namespace {name} {{ uniform float x; }}" for name in "AB")
+    changes = diff_under(SLANG + "spirv", first + second, first + second, second + first)
+    assert changes == (1, [("moved", "$Globals.x")] * 2)
+
+
+def test_renaming_a_base_is_no_change(diff_under):
+    text = "struct Base { float a; }; struct S : Base { float b; }; ConstantBuffer<S> c;"
+    assert diff_under(VULKAN, text, "Base", "Root") == (0, [])
+
+
+def test_renaming_an_entry_point_hides_no_move(diff):
+    text = '//- a.slang\n[shader("compute")] void first(Texture2D a, Texture2D b) {}'
+    status, changes = diff(
+        "first(Texture2D a, Texture2D b", "second(Texture2D b, Texture2D a", text
+    )
+    assert (status, sorted(changes)) == (1, [("moved", "a"), ("moved", "b")])

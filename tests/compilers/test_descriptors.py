@@ -41,6 +41,11 @@ _IN_HLSL = {
 }
 # slangc writes no SPIR-V for these.
 _IN_DXC = _IN_HLSL | {
+    "[[vk::combinedImageSampler]] [[vk::binding(0)]] Texture2D r; "
+    "[[vk::combinedImageSampler]] [[vk::binding(0)]] SamplerState s;": (
+        "combined_image_sampler",
+        1,
+    ),
     "tbuffer r { float4 x; };": ("storage_buffer", 1),
     "TextureBuffer<S> r;": ("storage_buffer", 1),
 }
@@ -80,10 +85,11 @@ DESCRIPTORS = [
     for declaration, expected in table.items()
 ]
 
-# slangc cannot keep these unless they are used.
+# The SPIR-V has these only if they are used.
 _USES = {
     "Append": "r.Append((S)0); return 0;",
     "ByteAddress": "return r.Load(0);",
+    "combined": "return r.Sample(s, 0);",
 }
 _FIELDS = "float a[3]; float3 b[2]; row_major float2x3 m; column_major float3x2 n[2];"
 # The strides of `a`, `b` and `n`, then those within `m` and `n`.
@@ -111,7 +117,9 @@ def shader(command, declarations):
 def emitted(arguments, folder):
     """From SPIR-V in which unused resources are kept, and not from slangc's reflection."""
     if arguments[0] != "slangc":
-        return oracles.ask(arguments, folder)
+        # dxc joins a texture and its sampler in a pass that `-fcgl` leaves out.
+        is_combined = "combined" in (folder / arguments[-1]).read_text()
+        return oracles.ask([a for a in arguments if not (is_combined and a == "-fcgl")], folder)
     answer = Answer(True)
     for code in slang.emit([*arguments[1:], "-preserve-params"], folder):
         spirv.fill(answer, code)
@@ -123,6 +131,11 @@ def compiled(text):
     analysis, answer = both(shlex.join(fixture.commands[0]), fixture.files, emitted)
     assert answer.accepted, answer.messages
     return analysis.layout, answer
+
+
+def test_a_flattened_array_has_one_descriptor_at_each_binding():
+    (binding,) = layout(shader(f"{DXC} -fspv-flatten-resource-arrays", "Texture2D r[3];")).bindings
+    assert (binding.count, binding.descriptors) == (3, 1)
 
 
 @pytest.mark.parametrize(("command", "declaration", "expected"), DESCRIPTORS)

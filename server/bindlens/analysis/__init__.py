@@ -45,9 +45,12 @@ class Analysis:
             status = self.layout.statuses[binding, entry] = self._status(binding, entry)
         return status
 
+    def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Status:
+        """A cheap upper bound on `status`: whether reachable code names it, even to no effect."""
+        return Status.UNUSED if binding.dropped else self.usage.mentions(binding, entry)
+
     def may_use(self, binding: Binding, entry: EntryPoint | None = None) -> bool:
-        """A cheap stand-in for `status`. False proves it unused, and True proves nothing."""
-        return not binding.dropped and self.usage.mentions(binding, entry) is not Status.UNUSED
+        return self.mentions(binding, entry) is not Status.UNUSED
 
     def _status(self, binding: Binding, entry: EntryPoint | None) -> Status:
         if binding.dropped:

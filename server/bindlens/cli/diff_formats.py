@@ -29,6 +29,7 @@ class Entry:
     kind: Kind
     aspect: Aspect
     name: str
+    id: str
     site: Site
     shaders: dict[_Step, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
     causes: dict[Cause, None] = field(default_factory=dict)
@@ -40,10 +41,12 @@ def by_declaration(found: Mapping[str, Iterable[Change]]) -> list[Entry]:
     for shader, changes in found.items():
         for change in changes:
             # A struct's member is one declaration, in however many buffers; a resource is not.
-            name = change.name if change.aspect is Aspect.SLOT else ""
+            name = change.id if change.aspect is Aspect.SLOT else ""
             key = list(Kind).index(change.kind), change.site, change.aspect, name
             if key not in entries:
-                entries[key] = Entry(change.kind, change.aspect, change.name, change.site)
+                entries[key] = Entry(
+                    change.kind, change.aspect, change.name, change.id, change.site
+                )
             entries[key].shaders[_Step(change.target, change.before, change.after)][shader] = None
             for cause in change.causes:
                 edit = cause.site, cause.event
@@ -79,7 +82,7 @@ def markdown(entries: Sequence[Entry], revision: str, unsure: int) -> Iterator[L
         for entry in group:
             for step, where in _commonest(entry, literal):
                 words = (prose(word or "") for word in (step.before, step.after))
-                cells = (literal(entry.name), step.target, *words)
+                cells = (literal(entry.id), step.target, *words)
                 yield table_row((*cells, where, literal(_place(entry.site))))
 
 
@@ -97,7 +100,7 @@ def _sections(entries: Iterable[Entry]) -> dict[tuple[Kind, tuple[Cause, ...]], 
 def _text_rows(entry: Entry) -> Iterator[Line]:
     for at, ((target, before, after), where) in enumerate(_commonest(entry, str)):
         yield [
-            "" if at else entry.name,
+            "" if at else entry.id,
             Styled(target, "dim"),
             Styled(" -> ".join(filter(None, (before, after))), _STYLES[entry.kind]),
             Styled(f"in {where}", "dim"),
@@ -134,6 +137,7 @@ def _entry_record(entry: Entry) -> Record:
         "change": entry.kind,
         "what": entry.aspect,
         "name": entry.name,
+        "id": entry.id,
         **_site_record(entry.site),
         "values": [
             {**step._asdict(), "shaders": list(map(_file, shaders))}

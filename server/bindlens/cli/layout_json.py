@@ -10,10 +10,7 @@ from bindlens.findings import Doubt
 from bindlens.layout.apis import APIS
 from bindlens.layout.members import Visit
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Status, Varying
-from bindlens.layout.types import (
-    Length,
-    MatrixShape,
-)
+from bindlens.layout.types import Length, MatrixShape, TypeLayout
 from bindlens.workspace import Command, Report
 
 _USED = {Status.USED: True, Status.UNUSED: False, Status.UNDECIDED: None}
@@ -89,7 +86,7 @@ def _binding(binding: Binding, layout: Layout) -> Record:
     if binding.dropped:
         record["unused"] = True
     if buffer:
-        record |= {"packing": buffer.packing, "size": buffer.size}
+        record |= {"packing": buffer.packing, "size": buffer.size, **_matrix(buffer.type)}
         record |= {} if buffer.stride is None else {"stride": buffer.stride}
     if binding.kind is Kind.BINDING and APIS[layout.invocation.target].has_descriptor_types:
         record |= {"descriptor": binding.descriptor, "descriptors": _length(count)}
@@ -101,6 +98,7 @@ def _offset(visit: Visit, buffer: Buffer) -> Record:
     member, type_ = visit.member, visit.member.type
     record: Record = {
         "name": ".".join((buffer.name, *(one.name for one in (*visit.parents, member)))),
+        "id": ".".join((str(buffer.id), *buffer.names(visit))),
         "buffer": str(buffer.id),
         "type": type_.name,
         "offset": visit.offset,
@@ -111,8 +109,7 @@ def _offset(visit: Visit, buffer: Buffer) -> Record:
         record["dimensions"] = [
             {"length": _length(d.length), "stride": d.stride} for d in dimensions
         ]
-    if isinstance(matrix := type_.innermost.shape, MatrixShape):
-        record |= {"matrixStride": matrix.stride, "rowMajor": matrix.row_major}
+    record |= _matrix(type_)
     if member.declaration.bits is not None:
         record["bits"] = member.declaration.bits
     doubts = (one.doubt for one in (member, *visit.parents))
@@ -127,8 +124,15 @@ def _location(varying: Varying) -> Record:
         "semantic": varying.semantic,
         "direction": varying.direction,
         "index": varying.index,
+        "component": varying.component,
         **_doubt(varying.doubt),
     }
+
+
+def _matrix(type_: TypeLayout) -> Record:
+    if isinstance(matrix := type_.innermost.shape, MatrixShape):
+        return {"matrixStride": matrix.stride, "rowMajor": matrix.row_major}
+    return {}
 
 
 def _length(length: Length) -> int | None:

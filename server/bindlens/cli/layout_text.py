@@ -66,7 +66,7 @@ def describe(
 def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     command = views[0].command
     entries = [
-        f"{entry.name} ({entry.stage})" if entry.stage else entry.name
+        f"{entry.path} ({entry.stage})" if entry.stage else entry.path
         for view in views
         for entry in view.layout.entry_points
     ]
@@ -196,7 +196,7 @@ def _size(buffer: Buffer) -> str:
 
 
 def _name(name: str, entry: EntryPoint | None, layout: Layout) -> str:
-    return f"{entry.name}: {name}" if entry and len(layout.entry_points) > 1 else name
+    return f"{entry.path}: {name}" if entry and len(layout.entry_points) > 1 else name
 
 
 def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
@@ -210,13 +210,14 @@ def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
         name = _name(buffer.id.path, buffer.entry, analysis.layout)
         value = Styled(_size(buffer), _DOUBTFUL if buffer.doubt else "dim")
         yield _Row(buffer.id, name, _type(buffer.type.name), value, is_here)
-        for member, parents, offset, _ in buffer.walk():
-            text = words.number(offset, member.doubt)
+        for visit in buffer.walk():
+            member, names = visit.member, buffer.names(visit)
+            text = words.number(visit.offset, member.doubt)
             text += f", stride {member.type.stride}" if member.type.stride else ""
             text += _other_values(member.doubt)
             yield _Row(
-                (buffer.id, *(one.name for one in (*parents, member))),
-                "  " * (len(parents) + 1) + member.name,
+                (buffer.id, *names),
+                "  " * len(names) + names[-1],
                 _type(member.type.name),
                 Styled(text, _DOUBTFUL if member.doubt else "green"),
                 is_here,

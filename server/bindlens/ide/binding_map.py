@@ -17,15 +17,7 @@ from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration, EntryPoint
-from bindlens.layout.model import (
-    REGISTERS,
-    UNNUMBERED,
-    Binding,
-    Kind,
-    Role,
-    Status,
-    Varying,
-)
+from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Status, Varying
 from bindlens.layout.ranges import END, overlaps
 from bindlens.workspace import Report, View
 
@@ -207,7 +199,7 @@ def _location_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
         if varying.index is not None:
             groups[varying.entry, varying.direction].append(_location_claim(varying, analysis))
     for (entry, direction), claims in groups.items():
-        yield Row(entry.name, direction, _cells(claims, _SIDES[direction], is_blamed))
+        yield Row(entry.path, direction, _cells(claims, _SIDES[direction], is_blamed))
 
 
 def _location_claim(varying: Varying, analysis: Analysis) -> _Claim:

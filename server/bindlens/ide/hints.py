@@ -11,9 +11,7 @@ from bindlens.ide import wording
 from bindlens.layout import describe
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Role, Varying, Why
-from bindlens.layout.types import (
-    Member,
-)
+from bindlens.layout.types import Member
 
 
 class HintKind(StrEnum):

@@ -1,6 +1,5 @@
 """From the cursor to what it names in one layout. Only declarations of that name are located."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +31,8 @@ class Reference:
     def is_on(self, path: str) -> bool:
         """Whether the path of a binding, member or varying leads through it."""
         wanted = ".".join(self.chain or (self.variable.name,))
-        return f".{wanted}." in f".{_SEPARATOR.sub('.', path)}."
+        names = (step.partition("[")[0] for step in path.replace("::", ".").split("."))
+        return f".{wanted}." in f".{'.'.join(names)}."
 
     def bindings(self, layout: Layout) -> list[Binding]:
         """Its own, and those of all that it holds."""
@@ -73,7 +73,6 @@ class Reference:
 
 
 Hovered = Reference | Struct | EntryPoint
-_SEPARATOR = re.compile(r"(?:\[\d*\])*\.|::")
 _T = TypeVar("_T")
 
 

@@ -84,7 +84,7 @@ _Cells = dict[tuple[str, ...], str]  # by the path of a member
 
 
 @dataclass(slots=True)
-class _Way:
+class _PackingColumn:
     """One packing of a buffer, and who uses it."""
 
     buffer: Buffer
@@ -95,7 +95,7 @@ class _Way:
 
 def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bool:
     """The members, with a column for each way in which they are packed. False if there are none."""
-    ways: dict[object, _Way] = {}
+    ways: dict[object, _PackingColumn] = {}
     names: _Cells = {}
     for view, buffers in packed:
         for buffer in buffers:
@@ -104,7 +104,9 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
                 names.setdefault(path, name)
                 cells[path] = cell
             if cells or buffer.stride:
-                way = ways.setdefault((_total(buffer), *cells.items()), _Way(buffer, cells))
+                way = ways.setdefault(
+                    (_total(buffer), *cells.items()), _PackingColumn(buffer, cells)
+                )
                 way.labels[view.label] = way.packings[buffer.packing] = None
     columns = list(ways.values())
     if columns:
@@ -135,7 +137,7 @@ def _declaration(type_: TypeLayout, name: str) -> str:
     return wording.declaration(type_.name, type_.innermost.name, name)
 
 
-def _byte_rows(ways: Sequence[_Way], names: _Cells) -> Rows:
+def _byte_rows(ways: Sequence[_PackingColumn], names: _Cells) -> Rows:
     # The totals lead, so that they survive when a long table is cut short.
     rows = [["", *(wording.labels(way.labels) for way in ways)]] if len(ways) > 1 else []
     rows.append(["packing", *(", ".join(way.packings) for way in ways)])

@@ -4,31 +4,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import astuple, replace
 from enum import StrEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from bindlens.findings import Span
 from bindlens.invocation import Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
-from bindlens.layout.declaration import Declaration
+from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.members import walk
-from bindlens.layout.model import (
-    UNNUMBERED,
-    Binding,
-    Buffer,
-    Direction,
-    Layout,
-    Role,
-    Varying,
-    Why,
-)
-from bindlens.layout.types import (
-    MatrixShape,
-    ScalarShape,
-    StructShape,
-    TypeLayout,
-    VectorShape,
-)
+from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role, Varying, Why
+from bindlens.layout.types import MatrixShape, ScalarShape, StructShape, TypeLayout, VectorShape
 
 
 class Aspect(StrEnum):
@@ -38,7 +24,7 @@ class Aspect(StrEnum):
     LOCATION = "location"
 
 
-class Form(NamedTuple):
+class Contents(NamedTuple):
     """What the host must put at a slot or an offset."""
 
     key: Hashable  # equal for two spellings of one type
@@ -52,13 +38,15 @@ class Item(NamedTuple):
     name: str
     declaration: Declaration | None
     words: str
-    lane: Hashable  # items of one lane push each other along
+    sequence: Hashable  # its items push each other along, as a struct's members do
     position: tuple[int, int] | None  # its space and index, if they are known
     extent: Hashable = None  # how much it takes
-    form: Form | None = None  # None if that is not known, or is nothing to the host
+    contents: Contents | None = None  # None if that is not known, or is nothing to the host
     dropped: bool = False  # the compiler leaves it out, so the host cannot rely on it
     is_written: bool = False  # the source gives the number
     annotation: Span | None = None  # that gives it
+    on_demand: bool = False  # it exists only while code uses it, as a counter or a heap does
+    id: str = ""  # `name`, with the namespace and the entry point that tell it from namesakes
 
     @property
     def place(self) -> tuple[int, int] | None:
@@ -66,11 +54,18 @@ class Item(NamedTuple):
         return None if self.dropped else self.position
 
     def moves_to(self, other: "Item") -> bool:
-        other_kind = self.aspect is Aspect.SLOT and self.lane != other.lane
+        other_kind = self.aspect is Aspect.SLOT and self.sequence != other.sequence
         return other_kind or self.position != other.position
 
-    def changes_to(self, other: "Item") -> bool:
-        return bool(self.form and other.form and self.form.key != other.form.key)
+    def changes_to(self, other: "Item") -> tuple[str, str] | None:
+        """The words for both types, if the host must now put something else there."""
+        if self.dropped or other.dropped or not (self.contents and other.contents):
+            return None
+        return (
+            None
+            if self.contents.key == other.contents.key
+            else (self.contents.words, other.contents.words)
+        )
 
 
 def items(layout: Layout) -> dict[Hashable, Item]:
@@ -87,24 +82,30 @@ def moves_nothing(before: Layout, after: Layout) -> bool:
     """The proof that an edit is safe: whatever the host could rely on before still holds."""
     now = items(after)
     return all(
-        key in now and not (item.moves_to(now[key]) or item.changes_to(now[key]))
+        key in now and not ((item.place and item.moves_to(now[key])) or item.changes_to(now[key]))
         for key, item in items(before).items()
-        if item.place
+        if not item.dropped and (item.position or item.contents)
     )
 
 
 def _items(layout: Layout) -> Iterator[tuple[Hashable, Item]]:
-    for binding in layout.bindings:
-        if binding.index is not None or binding.doubt or binding.dropped:
-            yield (binding.id, binding.role), _slot(binding, layout)
+    # A stage's only entry point is known by the stage, so that renaming it hides no move.
+    stages = Counter(entry.stage for entry in layout.entry_points)
+
+    def owner(entry: EntryPoint | None) -> Hashable:
+        return entry and (entry.stage if entry.stage and stages[entry.stage] <= 1 else entry.id)
+
+    for binding in layout.held_bindings:
+        yield (binding.id.path, owner(binding.entry), binding.role), _slot(binding, layout)
     for buffer in layout.buffers:
         holder = layout.binding_of(buffer)
         dropped = holder is not None and holder.dropped
-        for item in _bytes(buffer):
-            yield (item.name, buffer.id.entry), item._replace(dropped=dropped)
+        for path, item in _bytes(buffer, owner(buffer.entry)):
+            yield path, item._replace(dropped=dropped)
     for varying in layout.varyings:
-        if varying.index is not None:
-            yield (varying.name, varying.direction, varying.entry.id), _location(varying)
+        if varying.index is not None or _is_an_end(varying):
+            sequence = varying.direction, owner(varying.entry)
+            yield (varying.name, sequence), _location(varying, sequence)
 
 
 def _slot(binding: Binding, layout: Layout) -> Item:
@@ -112,81 +113,124 @@ def _slot(binding: Binding, layout: Layout) -> Item:
     index = 0 if binding.kind in UNNUMBERED else binding.index
     return Item(
         Aspect.SLOT,
-        binding.id.path,
+        binding.name,
         binding.declaration,
         f"unused; it would take {words}" if binding.dropped else words,
         binding.kind,
         None if index is None else (binding.space, index),
         binding.count,
-        _resource_form(binding, layout),
+        _resource_contents(binding, layout),
         binding.dropped,
         binding.reason.why in (Why.EXPLICIT, Why.TRANSLATED),
         binding.reason.annotation,
+        on_demand=binding.role in (Role.COUNTER, Role.HEAP),
+        id=f"{binding.id} (counter)" if binding.role is Role.COUNTER else str(binding.id),
     )
 
 
-def _resource_form(binding: Binding, layout: Layout) -> Form | None:
+def _resource_contents(binding: Binding, layout: Layout) -> Contents | None:
     type_, traits, count = binding.type, binding.traits, binding.descriptors
-    if type_ is None or binding.kind in UNNUMBERED or not isinstance(count, int | None):
+    if type_ is None or not isinstance(count, int | None):
         return None
+    # A struct's members are items of their own, but any other element is part of the resource.
+    buffer = layout.buffer_of(binding)
+    element = _type_contents(buffer.type) if buffer else None
+    element = None if element and element.key == _STRUCT else element
+    if binding.kind in UNNUMBERED:
+        return element or Contents(_STRUCT, type_.name)
     if traits is None:
-        return Form(type_.name, type_.name) if binding.doubt is None else None
+        return Contents(type_.name, type_.name) if binding.doubt is None else None
     view: Hashable = astuple(replace(traits, rov=False))
-    words = type_.name
     if APIS[layout.invocation.target].has_descriptor_types:
         view = binding.descriptor  # All buffers of one descriptor type are alike to the host.
-        words += f" ({binding.descriptor.label})" if binding.descriptor else ""
-    buffer = layout.buffer_of(binding) if binding.role is Role.DECLARED else None
-    element = _type_form(buffer.type) if buffer else None
-    shape = traits.dimension, traits.array, traits.multisample, type_.texel, type_.compares
-    held = element.key if element and element.key != _STRUCT else None
-    return Form((view, shape, count, held), words)
+    shape = (
+        traits.dimension,
+        traits.array,
+        traits.multisample,
+        type_.texel,
+        type_.format,
+        type_.compares,
+    )
+    counts = count, binding.count
+    notes = (
+        describe.descriptor(binding, layout.invocation.target),
+        "" if counts == (1, 1) else f"count {max(count or 0, binding.count or 0) or 'unbounded'}",
+        type_.format,
+        element.words if element and element.words not in type_.name else "",
+    )
+    words = f"{type_.name} ({', '.join(filter(None, notes))})" if any(notes) else type_.name
+    return Contents((view, shape, counts, element and element.key), words)
 
 
-def _bytes(buffer: Buffer) -> Iterator[Item]:
-    """Offsets count from the enclosing struct, so that its move is not also its members'."""
-    top, entry = buffer.id
+def _bytes(buffer: Buffer, entry: Hashable) -> Iterator[tuple[Hashable, Item]]:
+    """Offsets count from the enclosing struct, so that its move is not also its members'.
+
+    The members of a base count as those of the derived struct, so the base's name is no matter.
+    """
+    top = entry, buffer.id.path
     if buffer.stride is not None:
-        yield _stride(top, buffer.declaration, (top, entry), buffer.stride)
-    for member, parents, _, _ in walk(buffer.type):
-        owner = ".".join((top, *(parent.name for parent in parents)))
-        name, form = f"{owner}.{member.name}", _type_form(member.type, member.declaration.bits)
-        yield Item(
-            Aspect.OFFSET,
-            name,
-            member.declaration,
-            f"byte {describe.number(member.offset, member.doubt)}",
-            (owner, entry),
-            (0, member.offset),
-            (member.size, form and form.key),
-            form,
-            is_written=member.explicit,
+        item = _stride(buffer.name, buffer.declaration, top, buffer.stride)
+        yield top, item._replace(id=str(buffer.id))
+    for visit in walk(buffer.type):
+        member, steps = visit.member, (*visit.parents, visit.member)
+        if member.declaration.transparent:
+            continue
+        names = buffer.names(visit)
+        path = (
+            *top,
+            *(n for n, one in zip(names, steps, strict=True) if not one.declaration.transparent),
         )
-        if member.type.stride is not None:
-            yield _stride(name, member.declaration, (name, entry), member.type.stride)
+        bases = takewhile(lambda one: one.declaration.transparent, reversed(visit.parents))
+        offset = member.offset + sum(base.offset for base in bases)
+        contents = _type_contents(member.type, member.declaration.bits)
+        item = Item(
+            Aspect.OFFSET,
+            ".".join((buffer.name, *(one.name for one in steps))),
+            member.declaration,
+            f"byte {describe.number(offset, member.doubt)}",
+            path[:-1],
+            (0, offset),
+            (member.size, contents and contents.key),
+            contents,
+            is_written=member.explicit,
+            id=".".join((str(buffer.id), *names)),
+        )
+        yield path, item
+        if member.type.stride:
+            stride = _stride(item.name, member.declaration, path, member.type.stride)
+            yield path, stride._replace(id=item.id)
 
 
-def _stride(name: str, declaration: Declaration | None, lane: Hashable, stride: int) -> Item:
-    return Item(Aspect.STRIDE, name, declaration, f"stride {stride}", lane, (0, stride))
+def _stride(name: str, declaration: Declaration | None, sequence: Hashable, stride: int) -> Item:
+    return Item(Aspect.STRIDE, name, declaration, f"stride {stride}", sequence, (0, stride))
 
 
-def _location(varying: Varying) -> Item:
-    # The host describes only a pipeline's two ends.
-    is_an_end = (varying.entry.stage, varying.direction) in _ENDS
+def _is_an_end(varying: Varying) -> bool:
+    """The host describes only the two ends of a pipeline."""
+    return (varying.entry.stage, varying.direction) in _ENDS
+
+
+def _location(varying: Varying, sequence: Hashable) -> Item:
+    contents = _type_contents(varying.type) if _is_an_end(varying) else None
+    if contents and varying.index is None:  # The host finds it by its semantic.
+        contents = Contents(
+            (contents.key, varying.semantic), f"{contents.words} : {varying.semantic}"
+        )
     return Item(
         Aspect.LOCATION,
         varying.name,
         varying.declaration,
         f"{varying.direction} {describe.location(varying)}",
-        (varying.direction, varying.entry.id, Aspect.LOCATION),
-        (0, varying.index or 0),
+        (Aspect.LOCATION, sequence),
+        None if varying.index is None else (0, 4 * varying.index + varying.component),
         varying.count,
-        _type_form(varying.type) if is_an_end else None,
+        contents,
         is_written=varying.reason.why is Why.EXPLICIT,
+        id=varying.name,
     )
 
 
-def _type_form(type_: TypeLayout, bits: int | None = None) -> Form | None:
+def _type_contents(type_: TypeLayout, bits: int | None = None) -> Contents | None:
     """A struct's members are items of their own, so all structs are alike here."""
     element, lengths = type_.innermost, tuple(one.length for one in type_.dimensions)
     if element.shape is None or not all(isinstance(length, int | None) for length in lengths):
@@ -202,7 +246,7 @@ def _type_form(type_: TypeLayout, bits: int | None = None) -> Form | None:
             is_vector = 1 in (rows, columns) and element.size == rows * columns * scalar.size
             key = _scalar_key(scalar), rows, columns, None if is_vector else (row_major, stride)
             words = f"{'row' if row_major else 'column'}-major {words}, stride {stride}"
-    return Form((key, lengths) if lengths else key, words)
+    return Contents((key, lengths) if lengths else key, words)
 
 
 def _scalar_key(scalar: ScalarShape) -> tuple[str, int]:

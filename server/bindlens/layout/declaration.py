@@ -28,6 +28,11 @@ class Declaration:
     shares_statement: bool  # as in `Texture2D a, b;`, where an attribute applies to both
     is_parameter_block: bool
 
+    @property
+    def path(self) -> str:
+        """The name with its namespace."""
+        return "::".join((*self.namespace, self.name))
+
 
 class EntryPoint(NamedTuple):
     name: str
@@ -36,13 +41,18 @@ class EntryPoint(NamedTuple):
     span: Span | None = None  # of the name; None if the function was not found
 
     @property
+    def path(self) -> str:
+        """The name with its namespace."""
+        return "::".join((*self.namespace, self.name))
+
+    @property
     def id(self) -> str:
         """As in "main(vertex)". In GLSL, every stage of a program has a `main`."""
-        return f"{'::'.join((*self.namespace, self.name))}({self.stage or ''})"
+        return f"{self.path}({self.stage or ''})"
 
 
 class ResourceId(NamedTuple):
-    """Names a resource alike in every target, variant and revision."""
+    """Names a resource alike in every variant and revision, and wherever it is kept whole."""
 
     path: str  # with its namespace, as in `Scene::material.albedo`
     entry: str = ""  # the `EntryPoint.id`, for a parameter

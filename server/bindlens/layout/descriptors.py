@@ -10,8 +10,11 @@ class ResourceType(NamedTuple):
     name: str  # as a user would write it, with its array dimensions
     element: str  # the same without them
     traits: Traits | None = None  # None for a constant, or for a type that is not known
-    texel: str = ""  # "float", "int" or "uint", for a texture or a typed buffer
-    compares: bool = False  # a comparison or shadow sampler
+    # What the format of a texture or typed buffer must fit: "float", "int" or "uint" if it is only
+    # read, else its whole element.
+    texel: str = ""
+    compares: bool = False  # a comparison or shadow sampler, or a depth texture
+    format: str = ""  # that is written on it, such as `rgba8`
     is_generic: bool = False  # a type parameter that nothing has specialised
 
 
@@ -48,7 +51,7 @@ def descriptor_of(traits: Traits) -> Descriptor | None:
     if traits.special:
         return _SPECIAL_DESCRIPTORS.get(traits.special)
     if traits.resource_class is ResourceClass.SAMPLER:
-        return Descriptor.SAMPLER
+        return Descriptor.COMBINED if traits.combined else Descriptor.SAMPLER
     if traits.resource_class is ResourceClass.CBV:
         return Descriptor.UNIFORM_BUFFER
     if traits.raw or traits.row_layout:

@@ -96,11 +96,14 @@ class Binding:
     doubt: Doubt | None = None
     role: Role = Role.DECLARED
     entry: EntryPoint | None = None  # whose parameter it is
-    descriptors: Length = 1  # array elements, with those of enclosing arrays
+    descriptors: Length = 1  # the array elements at each slot, with those of enclosing arrays
     # The allocator found it unused, and let others have its slot. `index` is the slot that is
     # written on it, or the one that it would take. Allocators look only where a slot depends on
     # it, so this is no substitute for its `Status`.
     dropped: bool = False
+    steps: tuple[
+        str | int, ...
+    ] = ()  # the fields and indices that lead to it from `root`, under dxc
 
     @property
     def id(self) -> ResourceId:
@@ -158,6 +161,13 @@ class Buffer:
     @property
     def doubt(self) -> Doubt | None:
         return self.type.doubt
+
+    def names(self, visit: Visit) -> list[str]:
+        """The way to a member. A global in a buffer that the compiler made has its namespace."""
+        first, *rest = members = (*visit.parents, visit.member)
+        if self.declaration:
+            return [member.name for member in members]
+        return [first.declaration.path, *(member.name for member in rest)]
 
     def walk(self, enter: Callable[[Member], bool] | None = None) -> Iterator[Visit]:
         """See `members.walk`."""

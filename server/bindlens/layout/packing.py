@@ -158,7 +158,7 @@ class Packer:
 
     def array(self, element: TypeLayout, length: Length) -> TypeLayout:
         if not element.size and not element.doubt:
-            return NOTHING
+            return NOTHING._replace(shape=ArrayShape(element, length, 0))
         alignment = max(element.alignment, self.packing.aggregate_alignment)
         stride = round_up(element.size, alignment)
         doubt, size = element.doubt, 0

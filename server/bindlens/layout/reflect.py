@@ -77,6 +77,8 @@ def type_of(variable: Variable, language: Language = Language.HLSL) -> ResourceT
             keywords = _BLOCK_KEYWORDS[DIALECTS[language].spelling]
             keyword = keywords.get(variable.type.kind, known.name)
             known = known._replace(name=keyword, element=keyword)
+        if known.texel and (written := _written_format(variable)):
+            known = known._replace(format=written)
         variable.derived[ResourceType] = known
     return known
 
@@ -86,7 +88,7 @@ def resource_type(type_: Type, language: Language = Language.HLSL) -> ResourceTy
     name = spell(type_, spelling)
     names = name, name if element is type_ else spell(element, spelling)
     if isinstance(element, Resource):
-        compares = element.name.endswith(("Shadow", "ComparisonState"))
+        compares = any(word in element.name for word in ("Shadow", "Comparison", "Depth"))
         return ResourceType(*names, element.traits, _texel(element), compares)
     traits = element.traits if isinstance(element, Block) else None
     return ResourceType(*names, traits, is_generic=isinstance(element, Open))
@@ -104,13 +106,30 @@ def new_binding(
     return Binding(variable.name, kind, 0, index, 1, type_of(variable, language), own, own, reason)
 
 
+def _written_format(variable: Variable) -> str:
+    """As in `layout(rgba8)` or `[[vk::image_format("r32f")]]`."""
+    written = variable.annotations
+    if (attribute := written.attribute("vk::image_format", "format")) and attribute.arguments:
+        return str(attribute.arguments[0].value)
+    names = (qualifier.name for qualifier in written.qualifiers)
+    return next((name for name in names if name.lstrip("rgba")[:1].isdigit()), "")
+
+
 def _texel(resource: Resource) -> str:
     traits, element = resource.traits, resource.element
     if traits.raw or traits.resource_class is ResourceClass.SAMPLER:
         return ""
+    if (
+        element is None
+        and resource.name[0].isupper()
+        and traits.resource_class is ResourceClass.UAV
+    ):
+        return "float4"  # HLSL's default
     if element is None:
         starts = (texel for start, texel in _GLSL_TEXELS.items() if resource.name.startswith(start))
         return next(starts, "float")
+    if traits.resource_class is ResourceClass.UAV:
+        return spell(element)
     scalar = element.element if isinstance(element, Vector) else element
     name = scalar.name if isinstance(scalar, Scalar) else ""
     return next((texel for texel in ("uint", "int") if texel in name), "float")

@@ -25,18 +25,9 @@ from bindlens.program.scopes import (
     Value,
     named,
 )
-from bindlens.program.types import (
-    Matrix,
-    Open,
-    Unknown,
-    spell,
-)
+from bindlens.program.types import Matrix, Open, Unknown, spell
 from bindlens.syntax.arguments import generic_parameters, split_arguments
-from bindlens.syntax.records import (
-    EnumRecord,
-    Fragment,
-    StructRecord,
-)
+from bindlens.syntax.records import EnumRecord, Fragment, StructRecord
 
 
 class Resolver(Definitions, ABC):

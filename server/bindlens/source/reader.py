@@ -27,14 +27,7 @@ from bindlens.source.inclusions import UNDEFINED, Lookups, Macro, MacroTable, Ou
 from bindlens.source.macros import Expander, MacroUse
 from bindlens.source.pieces import PlacedText
 from bindlens.source.scan import BRANCHES, OPENERS, Line, Scan, SourceMap
-from bindlens.source.tokens import (
-    TOO_MANY_TOKENS,
-    Malformed,
-    Token,
-    TooLarge,
-    excerpt,
-    quoted,
-)
+from bindlens.source.tokens import TOO_MANY_TOKENS, Malformed, Token, TooLarge, excerpt, quoted
 
 _DIRECTIVE_COST = 64  # characters charged for a directive, besides its own
 STEP_COST = 1024  # and for each block of lines and each include, even an empty one

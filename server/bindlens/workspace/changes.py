@@ -41,6 +41,7 @@ class Change:
     kind: Kind
     aspect: Aspect
     name: str
+    id: str  # the name, with what tells it from namesakes
     site: Site  # in the old version, for something removed
     target: str  # its label
     before: str | None
@@ -108,12 +109,12 @@ def _with_permutations(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     """A change is told for the fewest switches that show it."""
     told = set()
     for change in _compare(old, new):
-        told.add((change.kind, change.aspect, change.name))
+        told.add((change.kind, change.aspect, change.id))
         yield change
     for switches, either in (old.permutations | new.permutations).items():
         before, after = _with_switches(old, switches), _with_switches(new, switches)
         for change in _compare(before, after) if before and after else ():
-            if (subject := (change.kind, change.aspect, change.name)) not in told:
+            if (subject := (change.kind, change.aspect, change.id)) not in told:
                 told.add(subject)
                 yield replace(change, target=either.target)
 
@@ -137,21 +138,20 @@ def _compare(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     moves, edits = defaultdict(list), defaultdict(list)
     for key in new.items | old.items:
         before, after = old.items.get(key), new.items.get(key)
+        if before and after and (types := before.item.changes_to(after.item)):
+            yield _change(Kind.CHANGED, after, new.target, *types)
         if before and after and before.item.place and not after.item.dropped:
             if before.item.moves_to(after.item):
-                moves[after.item.lane].append((before, after))
-            if before.item.form and after.item.form and before.item.changes_to(after.item):
-                forms = before.item.form.words, after.item.form.words
-                yield _change(Kind.CHANGED, after, new.target, *forms)
+                moves[after.item.sequence].append((before, after))
         elif after and _is_new(before.item if before else None, after.item):
             yield _came_or_went(Kind.ADDED, after, new.target)
-        elif before and before.item.place and after is None:
+        elif before and before.item.place and after is None and not before.item.on_demand:
             yield _came_or_went(Kind.REMOVED, before, new.target)
         if edit := _edit(before, after):
-            edits[edit.item.lane].append(edit)
-    for lane in moves.values():
-        reordering = _reordering(lane)
-        for before, after in lane:
+            edits[edit.item.sequence].append(edit)
+    for sequence in moves.values():
+        reordering = _reordering(sequence)
+        for before, after in sequence:
             causes = _causes(before.item, after.item, edits) or reordering
             shifted = after.item.is_written and before.spelling == after.spelling
             if old.flags != new.flags and (shifted or not causes):
@@ -163,7 +163,7 @@ def _compare(old: Snapshot, new: Snapshot) -> Iterator[Change]:
 def _is_new(before: Item | None, after: Item) -> bool:
     """Whether there is a number to tell of that there was not before."""
     if before is None:
-        return after.aspect is Aspect.SLOT or not after.dropped
+        return bool(after.place) or (after.aspect is Aspect.SLOT and after.position is not None)
     stays_as_written = after.is_written and not before.moves_to(after)
     return after.aspect is Aspect.SLOT and after.place is not None and not stays_as_written
 
@@ -181,7 +181,8 @@ def _change(
     after: str | None,
     causes: tuple[Cause, ...] = (),
 ) -> Change:
-    return Change(kind, one.item.aspect, one.item.name, one.site, target, before, after, causes)
+    item = one.item
+    return Change(kind, item.aspect, item.name, item.id, one.site, target, before, after, causes)
 
 
 class _Edit(NamedTuple):
@@ -206,21 +207,25 @@ def _edit(old: _Located | None, new: _Located | None) -> _Edit | None:
         event = "was placed elsewhere" if new.item.is_written else "is no longer placed by hand"
     else:
         return None
-    return _Edit(latest.item, places, Cause(event, latest.site, latest.item.name))
+    return _Edit(latest.item, places, Cause(event, latest.site, latest.item.id))
 
 
 def _causes(before: Item, after: Item, edits: dict[Hashable, list[_Edit]]) -> tuple[Cause, ...]:
     """The edits at or below it; for a move to another space, those of any kind of slot."""
     if not (before.place and after.place):
         return ()
-    lane, top = edits.get(after.lane, []), max(before.place, after.place)
+    sequence, top = edits.get(after.sequence, []), max(before.place, after.place)
     if after.aspect is Aspect.STRIDE:
-        return _first(lane)
+        return _first(sequence)
     if before.is_written or after.is_written:
-        return _first(edit for edit in lane if edit.item.name == after.name)
+        return _first(edit for edit in sequence if edit.item.id == after.id)
     if before.place[0] == after.place[0]:
-        return _first(edit for edit in lane if any((top[0], 0) <= at <= top for at in edit.places))
-    slots = [edit for lane in edits.values() for edit in lane if edit.item.aspect is Aspect.SLOT]
+        return _first(
+            edit for edit in sequence if any((top[0], 0) <= at <= top for at in edit.places)
+        )
+    slots = [
+        edit for sequence in edits.values() for edit in sequence if edit.item.aspect is Aspect.SLOT
+    ]
     left, entered = before.place[0], after.place[0]
     nearest = [e for e in slots if any(space in (left, entered) for space, _ in e.places)]
     return _first(nearest or slots)

@@ -5,10 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from bindlens.findings import Finding, Severity
+from bindlens.findings import Finding
 from bindlens.workspace.labels import Facets, describe
 
-_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 _RELATED = 8  # a thousand variants may each have their own slot to tell of
 
 _T = TypeVar("_T")
@@ -38,7 +37,7 @@ def merge(outcomes: Sequence[Outcome]) -> list[Finding]:
         if () not in found and (where := describe(found, readers[finding.location.path])):
             finding = replace(finding, holds_for=finding.holds_for + where)
         merged.append(finding)
-    return sorted(merged, key=lambda one: (one.location, _RANKS[one.severity], one.rule))
+    return sorted(merged, key=lambda one: (one.location, one.severity.rank, one.rule))
 
 
 def _keyed(findings: Iterable[Finding]) -> Iterator[tuple[Hashable, Finding]]:
@@ -53,7 +52,7 @@ def _combined(findings: list[Finding]) -> Finding:
     """In the words of the most severe. A fix is safe only if all offer it as safe."""
     if len(findings) == 1:
         return findings[0]
-    first = min(findings, key=lambda finding: _RANKS[finding.severity])
+    first = min(findings, key=lambda finding: finding.severity.rank)
     everywhere = not all(finding.holds_for for finding in findings)
     return replace(
         first,

@@ -42,7 +42,6 @@ from bindlens.layout.facts import (
 from bindlens.layout.model import Binding, Kind, Role, Status, Why
 
 _COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
-_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 class _View(NamedTuple):
@@ -64,11 +63,11 @@ def _overlaps(context: RuleContext) -> Iterator[Finding]:
             continue
         if second.root is None and context.declarer(second) is None:
             first, second = second, first
-        rank = _RANKS[worst[second][0]] if second in worst else len(_RANKS)
-        if verdict is not Verdict.REFUSES and rank <= _RANKS[Severity.WARNING]:
+        rank = worst[second][0].rank if second in worst else len(Severity)
+        if verdict is not Verdict.REFUSES and rank <= Severity.WARNING.rank:
             continue
         severity, outcome = _judge(context, fact, _is_alias(view(first), view(second)))
-        if severity and _RANKS[severity] < rank:
+        if severity and severity.rank < rank:
             worst[second] = severity, outcome, first
     for second, (severity, outcome, first) in worst.items():
         shared = max(first.index or 0, second.index or 0)
@@ -146,7 +145,7 @@ def _meet(context: RuleContext, pair: tuple[Binding, Binding], if_unsure: bool) 
         if context.layout.troubles and not if_unsure
         else {Status.USED, Status.UNDECIDED}
     )
-    mentions = context.analysis.usage.mentions
+    mentions = context.analysis.mentions
     if any(all(mentions(binding, entry) in used for binding in pair) for entry in entries):
         return True
     # Each Direct3D or Metal stage has slots of its own; a set serves the whole pipeline.

@@ -29,10 +29,7 @@ from bindlens.findings import Finding, Fix, Severity
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.members import Visit, walk
 from bindlens.layout.model import Buffer
-from bindlens.layout.types import (
-    Member,
-    TypeLayout,
-)
+from bindlens.layout.types import Member, TypeLayout
 
 # Never an array, whose own packing would differ. The longest that fits leaves no gap, so a host
 # struct with the same members matches too.

@@ -26,9 +26,7 @@ from bindlens.findings import Finding, Severity
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.members import walk
 from bindlens.layout.model import Buffer, Kind, Role
-from bindlens.layout.types import (
-    Member,
-)
+from bindlens.layout.types import Member
 
 
 class _Value(NamedTuple):

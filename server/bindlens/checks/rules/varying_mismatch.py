@@ -24,11 +24,7 @@ from bindlens.invocation import Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import Api
 from bindlens.layout.model import Direction, Varying, Why
-from bindlens.layout.types import (
-    ScalarShape,
-    TypeLayout,
-    VectorShape,
-)
+from bindlens.layout.types import ScalarShape, TypeLayout, VectorShape
 
 _FEEDS = {
     Stage.MESH: {Stage.FRAGMENT},

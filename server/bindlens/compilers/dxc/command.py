@@ -6,12 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from bindlens.compilers.dxc.option_table import (
-    PINNED,
-    READ_BINARIES,
-    SCANNER,
-    reaches,
-)
+from bindlens.compilers.dxc.option_table import PINNED, READ_BINARIES, SCANNER, reaches
 from bindlens.compilers.options import (
     INPUT,
     Given,
@@ -20,14 +15,7 @@ from bindlens.compilers.options import (
     vulkan_binding_flags,
     vulkan_version,
 )
-from bindlens.invocation import (
-    PROFILE_STAGES,
-    CommandError,
-    Compiler,
-    Entry,
-    Invocation,
-    Target,
-)
+from bindlens.invocation import PROFILE_STAGES, CommandError, Compiler, Entry, Invocation, Target
 from bindlens.program.types import Order
 
 LIBRARY = "lib"

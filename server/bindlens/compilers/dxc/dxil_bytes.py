@@ -17,9 +17,7 @@ from bindlens.layout.packing import (
     round_up,
     vectors_of,
 )
-from bindlens.layout.types import (
-    TypeLayout,
-)
+from bindlens.layout.types import TypeLayout
 from bindlens.program.types import (
     Array,
     Matrix,

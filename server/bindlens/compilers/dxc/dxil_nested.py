@@ -65,6 +65,7 @@ class Nested:
             assert isinstance(type_, Resource | Block)
             binding = leaf_binding(leaf, root, KINDS[type_.traits.resource_class], FIRST_FREE)
             binding.doubt = doubt or unread
+            binding.steps = leaf.steps if root is member else (member.name, *leaf.steps)
             by_kind[binding.kind].append(binding)
             yield Claim(binding, Rank.NESTED)
             if isinstance(type_, Resource) and type_.traits.strided and type_.element:

@@ -66,7 +66,7 @@ class _Group:
         for binding, rank in claims:
             is_written = rank is Rank.TEXTURE_BUFFER and binding.reason.why is Why.EXPLICIT
             if is_written and binding.index is not None:
-                self._ranges.claim(binding.index, binding.count, binding.name)
+                self._ranges.claim(binding.index, binding.count, binding.id.path)
 
     def assign(self) -> None:
         if self._options.library and self._options.default_space is None:
@@ -103,7 +103,7 @@ class _Group:
 
     def _take(self, binding: Binding, use: Status) -> None:
         assert binding.index is not None
-        self._ranges.claim(binding.index, binding.count, binding.name)
+        self._ranges.claim(binding.index, binding.count, binding.id.path)
         if binding.count is None:
             self._unbounded = self._unbounded or binding
         if binding.doubt:

@@ -17,6 +17,7 @@ from bindlens.program.types import (
     all_fields,
     innermost,
 )
+from bindlens.program.usage import Path
 from bindlens.program.usage.sources import holds_resources
 
 
@@ -24,6 +25,7 @@ class Leaf(NamedTuple):
     name: str
     variable: Variable
     type: Type
+    steps: Path  # from the variable that was taken apart
 
 
 def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[Leaf], Doubt | None]:
@@ -31,28 +33,30 @@ def leaves(variable: Variable, name: str, *, split_arrays: bool) -> tuple[list[L
 
     Without `split_arrays`, an array of resources is one leaf.
     """
-    found = list(_walk(variable, variable.type, name, split_arrays))
+    found = list(_walk(variable, variable.type, name, (), split_arrays))
     doubts = [each for each in found if isinstance(each, Doubt)]
     return [each for each in found if isinstance(each, Leaf)], doubts[0] if doubts else None
 
 
-def _walk(variable: Variable, type_: Type, name: str, split: bool) -> Iterator[Leaf | Doubt]:
+def _walk(
+    variable: Variable, type_: Type, name: str, steps: Path, split: bool
+) -> Iterator[Leaf | Doubt]:
     if doubt := unknown_in(type_):
         yield doubt
     if not holds_resources(type_):
         return
     if isinstance(type_, Struct):
         for field in all_fields(type_):
-            yield from _walk(field, field.type, f"{name}.{field.name}", split)
+            yield from _walk(field, field.type, f"{name}.{field.name}", (*steps, field.name), split)
     elif isinstance(type_, Array) and (split or not isinstance(innermost(type_), Resource | Block)):
         if not isinstance(type_.length, int):
             yield type_.length or Doubt(
                 DoubtKind.NOT_EVALUATED, name, variable.span, "has no length"
             )
         for at in range(type_.length if isinstance(type_.length, int) else 1):
-            yield from _walk(variable, type_.element, f"{name}[{at}]", split)
+            yield from _walk(variable, type_.element, f"{name}[{at}]", (*steps, at), split)
     else:
-        yield Leaf(name, variable, type_)
+        yield Leaf(name, variable, type_, steps)
 
 
 def unknown_in(type_: Type) -> Doubt | None:

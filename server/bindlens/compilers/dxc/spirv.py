@@ -18,19 +18,9 @@ from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Reason, Role, Why
-from bindlens.layout.packing import (
-    ROW,
-    body_of,
-)
-from bindlens.layout.ranges import (
-    overlapping_bindings,
-    overlapping_members,
-)
-from bindlens.layout.reflect import (
-    declared,
-    new_binding,
-    resource_type,
-)
+from bindlens.layout.packing import ROW, body_of
+from bindlens.layout.ranges import overlapping_bindings, overlapping_members
+from bindlens.layout.reflect import declared, new_binding, resource_type
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import Program
 from bindlens.program.resources import Counter
@@ -128,7 +118,10 @@ class SpirvAllocator(Allocator):
         slots = self.registers(variable)
         binding = new_binding(variable, Kind.BINDING, _UNBOUND)
         binding.root, binding.descriptors = declared(root), element_count(variable.type)
+        binding.steps = () if root is variable else (variable.name,)
         item = self._add(Item([binding], variable, slots[0] if slots else None))
+        if item.attribute("vk::combinedimagesampler") and binding.type and binding.traits:
+            binding.type = binding.type._replace(traits=replace(binding.traits, combined=True))
         element = innermost(variable.type)
         self._contents(binding, element)
         if attachment := item.attribute("vk::input_attachment_index"):
@@ -192,7 +185,7 @@ class SpirvAllocator(Allocator):
         found, doubt = leaves(variable, variable.name, split_arrays=False)
         bindings = [leaf_binding(leaf, variable, Kind.BINDING, _UNBOUND) for leaf in found]
         for binding, leaf in zip(bindings, found, strict=True):
-            binding.descriptors = element_count(leaf.type)
+            binding.descriptors, binding.steps = element_count(leaf.type), leaf.steps
             self._contents(binding, innermost(leaf.type))
         slots = self.registers(variable)
         self._add(

@@ -11,18 +11,10 @@ from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore
 from bindlens.layout.model import Binding, Reason, Role, Why
-from bindlens.layout.ranges import (
-    Ranges,
-)
+from bindlens.layout.ranges import Ranges
 from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Attribute
-from bindlens.program.types import (
-    Block,
-    BlockKind,
-    Resource,
-    Variable,
-    innermost,
-)
+from bindlens.program.types import Block, BlockKind, Resource, Variable, innermost
 
 
 @dataclass(slots=True)
@@ -128,7 +120,7 @@ class Binder:
         if isinstance(space, int) and isinstance(index, int):
             ranges = self._sets[space]
             end = self._spread_out(item, space, index, reason, None)
-            ranges.claim(index, end - index, item.bindings[-1].name if item.bindings else "")
+            ranges.claim(index, end - index, item.bindings[-1].id.path if item.bindings else "")
             ranges.doubt = ranges.doubt or item.doubt
             return
         doubt = self._allocator.doubt(next(n for n in (space, index) if isinstance(n, Doubt)))
@@ -163,7 +155,7 @@ class Binder:
         annotation = item.register.span if item.register and not item.register.letter else None
         reason = Reason(Why.FIRST_FREE, annotation, ranges.owner_below(index), flag, lowest)
         self._spread_out(item, space, index, reason, ranges.doubt or self._anywhere)
-        ranges.claim(index, width, item.bindings[-1].name if item.bindings else "")
+        ranges.claim(index, width, item.bindings[-1].id.path if item.bindings else "")
         ranges.doubt = ranges.doubt or item.doubt
 
     def _spread_out(
@@ -179,6 +171,8 @@ class Binder:
                 item.variable and declared(item.variable)
             ):
                 binding.count = width
+                if binding.descriptors == width:  # Each element is now a binding of its own.
+                    binding.descriptors = 1
             if self._spread and isinstance(binding.descriptors, Doubt):
                 item.doubt = item.doubt or self._allocator.doubt(binding.descriptors)
             if previous:

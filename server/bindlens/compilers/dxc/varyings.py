@@ -9,13 +9,8 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
 from bindlens.layout.model import Direction, Reason, Varying, Why
-from bindlens.layout.packing import (
-    unpacked,
-)
-from bindlens.layout.reflect import (
-    declared,
-    entry_point,
-)
+from bindlens.layout.packing import unpacked
+from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint, Program
 from bindlens.program.types import (

@@ -16,29 +16,15 @@ from bindlens.compilers.glslang.declarations import (
 )
 from bindlens.compilers.glslang.locations import Locator
 from bindlens.compilers.glslang.macros import STAGE_MACROS
-from bindlens.compilers.glslang.options import (
-    Client,
-    DefaultBlock,
-    Options,
-    Sort,
-    options_of,
-)
+from bindlens.compilers.glslang.options import Client, DefaultBlock, Options, Sort, options_of
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Language, Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import IgnoredInitializer, MemberOverlap, Overlap, Repeated, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Why
-from bindlens.layout.ranges import (
-    overlapping_bindings,
-    overlapping_members,
-)
-from bindlens.layout.reflect import (
-    declared,
-    empty_layout,
-    new_binding,
-    resource_type,
-)
+from bindlens.layout.ranges import overlapping_bindings, overlapping_members
+from bindlens.layout.reflect import declared, empty_layout, new_binding, resource_type
 from bindlens.program.builtins import UINT
 from bindlens.program.model import Module, Program
 from bindlens.program.types import (

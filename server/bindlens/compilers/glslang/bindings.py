@@ -11,10 +11,7 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Language, Stage
 from bindlens.layout.facts import MissingBinding, Overlap, Verdict
 from bindlens.layout.model import Binding, Fact, Kind, Status, Why
-from bindlens.layout.ranges import (
-    Ranges,
-    overlapping_bindings,
-)
+from bindlens.layout.ranges import Ranges, overlapping_bindings
 from bindlens.layout.reflect import declared, new_binding
 from bindlens.program.types import Struct, innermost
 

@@ -10,17 +10,10 @@ from bindlens.invocation import Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
 from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
-from bindlens.layout.packing import (
-    unpacked,
-)
+from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
-from bindlens.layout.reflect import (
-    declared,
-)
-from bindlens.layout.types import (
-    ScalarShape,
-    VectorShape,
-)
+from bindlens.layout.reflect import declared
+from bindlens.layout.types import ScalarShape, VectorShape
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.builtins import FLOAT
 from bindlens.program.types import (

@@ -22,9 +22,7 @@ from bindlens.invocation import Invocation, Stage
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import UnderRenderTarget
 from bindlens.layout.model import Direction, Kind, Reason, Why
-from bindlens.layout.reflect import (
-    empty_layout,
-)
+from bindlens.layout.reflect import empty_layout
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Program
 

@@ -8,12 +8,8 @@ from bindlens.compilers.slangc.warnings import OVERLAP, Warnings, allows
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import NoRoom, Overlap, Repeated, SharedSpace, SupposedOverlap, Verdict
 from bindlens.layout.model import UNNUMBERED, Binding, Fact, Kind
-from bindlens.layout.ranges import (
-    overlapping_bindings,
-)
-from bindlens.layout.reflect import (
-    declared,
-)
+from bindlens.layout.ranges import overlapping_bindings
+from bindlens.layout.reflect import declared
 from bindlens.program.resources import Special
 from bindlens.program.types import Resource, Variable
 

@@ -20,14 +20,8 @@ from bindlens.layout.packing import (
     unknown,
     within_row,
 )
-from bindlens.layout.reflect import (
-    declared,
-)
-from bindlens.layout.types import (
-    Member,
-    StructShape,
-    TypeLayout,
-)
+from bindlens.layout.reflect import declared
+from bindlens.layout.types import Member, StructShape, TypeLayout
 from bindlens.program.types import (
     VOID,
     Array,

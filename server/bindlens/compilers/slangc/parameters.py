@@ -14,9 +14,7 @@ from bindlens.invocation import Language
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import Ignore, Ignored, IgnoredInitializer, Verdict
 from bindlens.layout.model import Fact, Kind, Reason, Why
-from bindlens.layout.reflect import (
-    declared,
-)
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import UNANNOTATED, Annotations
 from bindlens.program.builtins import INT
 from bindlens.program.model import Module, Nested, Program

@@ -118,7 +118,9 @@ class Recorder:
             space, index = (0, None) if first is None else (first + own_space, offset)
         root = parameter.variable
         variable = variable or root
-        held = resource_type(type_) if type_ else type_of(variable)
+        held = type_of(variable)
+        if type_:  # It is a nameless part of the variable, such as what a handle refers to.
+            held = resource_type(type_)._replace(name=held.name, element=held.element)
         what = held, declared(variable), declared(root)
         where = self._shown[kind], space, index, count
         return Binding(

@@ -13,13 +13,8 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Target
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.model import Buffer, Kind
-from bindlens.layout.packing import (
-    Packing,
-)
-from bindlens.layout.types import (
-    StructShape,
-    TypeLayout,
-)
+from bindlens.layout.packing import Packing
+from bindlens.layout.types import StructShape, TypeLayout
 from bindlens.program.resources import ResourceClass
 from bindlens.program.types import Type, Variable
 

@@ -21,17 +21,9 @@ from bindlens.layout.facts import (
     Verdict,
 )
 from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
-from bindlens.layout.packing import (
-    unpacked,
-)
-from bindlens.layout.ranges import (
-    Ranges,
-    overlapping_varyings,
-)
-from bindlens.layout.reflect import (
-    declared,
-    entry_point,
-)
+from bindlens.layout.packing import unpacked
+from bindlens.layout.ranges import Ranges, overlapping_varyings
+from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import (
