@@ -9,7 +9,7 @@ from bindlens.layout.model import Binding, Role, Status
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import Function, Program
 from bindlens.program.types import Block, Resource, Variable, fields_within, innermost
-from bindlens.program.usage import HEAPS, Certainty, Manner, Path, Reach, Scope
+from bindlens.program.usage import HEAPS, Certainty, Optimiser, Path, Reach, Scope
 
 _STATUSES = {
     Certainty.NO: Status.UNUSED,
@@ -24,13 +24,13 @@ class Usage:
         self,
         program: Program,
         exports: Sequence[Function] | None = None,
-        manner: Manner | None = None,
+        optimiser: Optimiser | None = None,
     ) -> None:
         """A library's `exports` stand in for its entry points.
 
-        Without a `manner` of optimising, whatever reachable code names counts as used.
+        Without an `optimiser`, whatever reachable code names counts as used.
         """
-        self._manner = manner
+        self._optimiser = optimiser
         self._program = program
         self._exports = exports
         self._reaches: dict[Function | None, Reach] = {}
@@ -54,7 +54,7 @@ class Usage:
         words = self._words if root and not (root.transparent or binding.entry) else None
         if root and words and root.name not in words:
             return Status.UNUSED
-        if self._manner is None:
+        if self._optimiser is None:
             return self.mentions(binding, entry)
         return self._ask(binding, entry, _keeps)
 
@@ -92,7 +92,7 @@ class Usage:
                 return self.reach()
             roots = [key] if key else self._exports or [e.function for e in entries]
             roots = [*roots, *self._patch_functions(roots)] or self._program.names.all_functions()
-            self._reaches[key] = Reach(self.scope, roots, self._manner or Manner())
+            self._reaches[key] = Reach(self.scope, roots, self._optimiser or Optimiser())
         return self._reaches[key]
 
     def _patch_functions(self, roots: Sequence[Function]) -> list[Function]:

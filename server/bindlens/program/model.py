@@ -1,6 +1,6 @@
 """The program: what all three languages lower to, and all that an allocator sees."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Protocol
@@ -98,6 +98,10 @@ Nested = Sequence["Variable | Nested"]
 
 class Names(Protocol):
     """Look-ups that few programs need. Each is computed when it is first asked for."""
+
+    @property
+    def code_version(self) -> Hashable:
+        """It is equal for two programs that have the same functions and statics."""
 
     def functions(self, name: str) -> Sequence[Function]:
         """Every function and method of this name, in any scope."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 from weakref import proxy
@@ -53,6 +53,8 @@ class _CodeIndex:
         self.statics: dict[str, list[_Found]] = defaultdict(list)
         for item in run.items:
             self._add(item, item.records, ())
+        groups = (*self.functions.values(), *self.statics.values())
+        self.items = frozenset(found.item for group in groups for found in group)
         self._containing: dict[tuple[str, bool], list[_Found]] = {}
 
     def containing(self, text: str, *, statics: bool = False) -> list[_Found]:
@@ -91,6 +93,10 @@ class ProgramNames:
         runs = (run for outline in self._outlines for run in outline.runs)
         is_glsl = self._lowering.request.language is Language.GLSL
         return [_code_index(run, is_glsl) for run in runs]
+
+    @cached_property
+    def code_version(self) -> Hashable:
+        return self._lowering.token, tuple(index.items for index in self._code_indices)
 
     def functions(self, name: str) -> list[Function]:
         groups = [d.functions[name] for d in self._code_indices if name in d.functions]

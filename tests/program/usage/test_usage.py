@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from bindlens import compilers
 from bindlens.layout.model import Status
+from bindlens.program import usage
 from bindlens.program.front_end import FrontEnd
-from bindlens.program.usage import sketch
 from bindlens.source.files import Files
 from fixture import analysis
 from generated.dxc_judge import compiled, needs_dxc, wrong_uses
@@ -207,7 +207,7 @@ def test_text_that_was_not_read_may_use_anything():
 
 
 def test_written_registers_that_do_not_overlap_ask_nothing(monkeypatch):
-    monkeypatch.delattr(sketch, "outline")
+    monkeypatch.delattr(usage, "reachable")
     text = shader("Buffer<float> other : register(t1);", "return tex[0];")
     assert len(analysis(text.replace("> tex;", "> tex : register(t0);")).layout.bindings) == 2
 
@@ -261,3 +261,28 @@ def test_an_edit_to_anything_that_was_read_changes_the_answer(tmp_path, old, new
         laid_out = compilers.analyse(invocation, front_end)
         answers.append(laid_out.usage.of(laid_out.layout.bindings[0]))
     assert answers == [Status.USED, Status.UNUSED, Status.USED]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return tex[0];", "return 0;"),
+        ("= read();", "= 1;"),
+        ("float read() { return tex[0]; }", ""),
+        ("register(t1)", "register(t2)"),
+    ],
+)
+def test_reachable_code_is_found_again_only_when_code_changes(tmp_path, old, new):
+    text = """Buffer<float> tex : register(t0);
+        Buffer<float> other : register(t1);
+        float read() { return tex[0]; }
+        static float start = read();
+        float main() : SV_Target { return start; }"""
+    invocation = compilers.parse_command(["dxc", "-T", "ps_6_0", "a.hlsl"], str(tmp_path))
+    front_end, words = FrontEnd(Files()), []
+    for version in (text, text.replace(old, new)):
+        front_end.files.overlay(invocation.files[0], version)
+        words.append(compilers.analyse(invocation, front_end).usage.reach().words)
+    code_is_same = old.startswith("register")
+    assert "tex" in words[0]
+    assert ("tex" in words[1]) == (words[1] is words[0]) == code_is_same

@@ -36,7 +36,7 @@ from bindlens.program.types import (
     all_fields,
     innermost,
 )
-from bindlens.program.usage import Manner
+from bindlens.program.usage import Optimiser
 
 
 class Allocator:
@@ -49,8 +49,8 @@ class Allocator:
         self.constant, self.storage = constant, storage
         exports = self._exports() if self.options.library else None
         flags = self.options.flags
-        manner = Manner(self.options.library, "-Gis" in flags, optimised="-Od" not in flags)
-        self.usage = Usage(program, exports, manner)
+        optimiser = Optimiser(self.options.library, "-Gis" in flags, optimised="-Od" not in flags)
+        self.usage = Usage(program, exports, optimiser)
         self.layout = empty_layout(invocation, program)
         self._doubts: set[Doubt] = set()
 

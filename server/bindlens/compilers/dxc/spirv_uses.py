@@ -7,7 +7,7 @@ from bindlens.analysis.usage import Usage
 from bindlens.program.model import Program
 from bindlens.program.resources import Counter
 from bindlens.program.types import Array, Open, Resource, Type, Unknown, Variable
-from bindlens.program.usage import COUNTING, HEAPS, Certainty, CodeSearch, Sighting
+from bindlens.program.usage import COUNTING, HEAPS, Certainty, CodeSearch, Reference
 
 COUNTER_HEAP = "counters"
 
@@ -28,17 +28,17 @@ def find_uses(program: Program, usage: Usage, countable: Collection[Variable]) -
     single = {variable.name for variable in countable if not isinstance(variable.type, Array)}
     arrays = {variable.name for variable in countable} - single
     reach, most = usage.reach(), Certainty.YES if usage.has_roots else Certainty.MAYBE
-    for sighting in reach.emitted(single, {*arrays, *heaps}):
-        certainty = min(sighting.certainty, most)
-        if isinstance(sighting.what, str):
-            _note_heap(uses, sighting.what, reach.heap_types(sighting), certainty)
-        elif (variable := sighting.what.variable) in countable and _counts(sighting, variable):
+    for reference in reach.emitted(single, {*arrays, *heaps}):
+        certainty = min(reference.certainty, most)
+        if isinstance(reference.what, str):
+            _note_heap(uses, reference.what, reach.heap_types(reference), certainty)
+        elif (variable := reference.what.variable) in countable and _counts(reference, variable):
             uses.counters[variable] = max(certainty, uses.counters.get(variable, certainty))
     return uses
 
 
-def _counts(sighting: Sighting, variable: Variable) -> bool:
-    if (mention := sighting.mention) is None:
+def _counts(reference: Reference, variable: Variable) -> bool:
+    if (mention := reference.mention) is None:
         return True
     is_buffer = mention.subscripts <= isinstance(variable.type, Array)
     return is_buffer and mention.member in (None, *COUNTING)

@@ -1,8 +1,10 @@
 """Which globals some functions reach. Each analysis runs only if the one before leaves a doubt.
 
-1. `sketch`: the words in reachable code. It proves most unused globals unused.
+1. `reachable`: the words in reachable code. It proves most unused globals unused.
 2. `mentions`: names as a compiler resolves them, without those under a constant-false `if`.
 3. `interpreter`: what outputs and effects depend on, with every call inlined.
+
+`CodeSearch` answers other questions about code, such as where a name is used.
 """
 
 from collections.abc import Hashable, MutableMapping, Sequence, Set
@@ -12,13 +14,12 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from bindlens.caches import cached
-from bindlens.invocation import Language
-from bindlens.program.model import Function, Static
+from bindlens.program.model import Function
 from bindlens.program.types import Type, Variable
-from bindlens.program.usage import sketch
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import reads_in
-from bindlens.program.usage.mentions import Mentions, Sighting, names_freely
+from bindlens.program.usage.mentions import Mentions, Reference, may_name_global
+from bindlens.program.usage.reachable import Reachable, handed_on, reachable
 from bindlens.program.usage.scope import Certainty, Scope, members_of
 from bindlens.program.usage.search import CodeSearch
 from bindlens.program.usage.sources import Path
@@ -28,11 +29,11 @@ __all__ = [
     "HEAPS",
     "Certainty",
     "CodeSearch",
-    "Manner",
+    "Optimiser",
     "Path",
     "Reach",
+    "Reference",
     "Scope",
-    "Sighting",
 ]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
@@ -45,8 +46,8 @@ def _interpreted() -> MutableMapping[Hashable, tuple[_Kept, Certainty]]:
     return LRUCache(32)
 
 
-class Manner(NamedTuple):
-    """How the compiler treats the code."""
+class Optimiser(NamedTuple):
+    """The options that decide how much code the optimiser may remove."""
 
     library: bool = False  # other code may run before and after it
     strict: bool = False  # floating-point arithmetic is not simplified, so `x * 0` reads `x`
@@ -54,40 +55,31 @@ class Manner(NamedTuple):
 
 
 class Reach:
-    def __init__(self, scope: Scope, roots: Sequence[Function], manner: Manner) -> None:
+    """What the code that starts at some functions uses."""
+
+    def __init__(self, scope: Scope, roots: Sequence[Function], optimiser: Optimiser) -> None:
         self._scope = scope
         self._roots = roots
-        self._manner = manner
+        self._optimiser = optimiser
 
     @cached_property
-    def _statics(self) -> list[Static]:
-        if self._scope.program.language is Language.GLSL:  # an initialiser counts once it is read
-            return []
-        return sketch.statics_with_effects(self._scope)
-
-    @cached_property
-    def _outline(self) -> sketch.Outline:
-        return sketch.outline(self._scope, [*self._roots, *self._statics])
+    def _reachable(self) -> Reachable:
+        return reachable(self._scope, self._roots)
 
     @cached_property
     def words(self) -> Set[str]:
         """A global whose name is not among these is not used, unless it is transparent."""
-        return self._outline.words
-
-    @cached_property
-    def _texts(self) -> list[tuple[frozenset[str], Function | Static]]:
-        code = self._outline.code
-        return [(self._scope.words(text), each) for each in code for text in sketch.texts_of(each)]
+        return self._reachable.words
 
     @cached_property
     def _mentions(self) -> Mentions:
-        return Mentions(self._scope, [*self._statics, *self._roots])
+        return Mentions(self._scope, [*self._reachable.statics, *self._roots])
 
     @cached_property
     def _kept(self) -> tuple[_Kept, Certainty]:
         """Reused while the code and the globals that it names are the same objects."""
-        named = frozenset(sighting.what for sighting in self._mentions.sightings)
-        key = tuple(self._roots), frozenset(self._outline.code), named, self._manner
+        named = frozenset(reference.what for reference in self._mentions.references)
+        key = tuple(self._roots), self._reachable.code, named, self._optimiser
         results = _interpreted(self._scope.program.caches)
         if key not in results:
             results[key] = self._interpret()
@@ -100,43 +92,40 @@ class Reach:
         from bindlens.program.usage.interpreter import Interpreter
 
         interpreter = Interpreter(self._scope)
-        interpreter.shares_statics = self._manner.library
-        interpreter.confused |= self._manner.strict or "precise" in self.words
-        if not self._manner.optimised:
-            interpreter.confused |= not self.words.isdisjoint(("for", "while", "switch"))
+        interpreter.shares_statics = self._optimiser.library
+        interpreter.incomplete |= self._optimiser.strict or "precise" in self.words
+        if not self._optimiser.optimised:
+            interpreter.incomplete |= not self.words.isdisjoint(("for", "while", "switch"))
         try:
-            for static in self._statics:
+            for static in self._reachable.statics:
                 interpreter.static(static)
             for root in self._roots:
                 interpreter.enter(root)
         except (Exhausted, RecursionError):
-            interpreter.confused = True
-        others = Certainty.MAYBE if interpreter.confused else Certainty.NO
+            interpreter.incomplete = True
+        others = Certainty.MAYBE if interpreter.incomplete else Certainty.NO
         return interpreter.sources.judge(interpreter.needed()), others
 
-    def emitted(self, handed_on: Set[str], named: Set[str]) -> Sequence[Sighting]:
+    def emitted(self, buffers: Set[str], named: Set[str]) -> Sequence[Reference]:
         """Every mention, in order, when all static initialisers run and nothing is optimised.
 
         To spare parsing, there are none unless some code may assign, pass, return or count with
-        one of the buffers in `handed_on`, or spells one of `named`.
+        one of the `buffers`, or spells one of `named`.
         """
         scope = self._scope
-        statics = [static for static in scope.names.all_statics() if static.initializer]
-        roots: list[Function | Static] = [*statics, *self._roots]
-        reachable = sketch.outline(scope, roots)
-        texts = (text for code in reachable.code for text in sketch.texts_of(code))
-        if not reachable.words.isdisjoint(named) or any(
-            not handed_on.isdisjoint(sketch.handed_on(scope.program.caches, text))
-            for text in texts
-            if not handed_on.isdisjoint(scope.words(text))
+        found = reachable(scope, self._roots, all_statics=True)
+        if not found.words.isdisjoint(named) or any(
+            not buffers.isdisjoint(handed_on(scope.program.caches, text))
+            for _, text, words in found.texts
+            if not buffers.isdisjoint(words)
         ):
-            return Mentions(scope, roots).sightings
+            return Mentions(scope, [*found.statics, *self._roots]).references
         return ()
 
-    def heap_types(self, sighting: Sighting) -> Sequence[Type]:
+    def heap_types(self, reference: Reference) -> Sequence[Type]:
         """What a heap is read as at this mention: one of these. Empty if that is not known."""
-        at = sighting.mention and sighting.mention.heap_at
-        reads = reads_in(self._scope, sighting.code, frozenset(HEAPS))
+        at = reference.mention and reference.mention.heap_at
+        reads = reads_in(self._scope, reference.code, frozenset(HEAPS))
         return next((read.types for read in reads if read.start == at), ())
 
     def could_name(self, what: Variable | str) -> bool:
@@ -158,14 +147,14 @@ class Reach:
         if isinstance(what, str) or "_mentions" in vars(self):
             return False
         names = {member.name for member in members_of(what)} if what.transparent else {what.name}
-        holders = (code for words, code in self._texts if not words.isdisjoint(names))
-        return not any(names_freely(self._scope, code, names) for code in holders)
+        holders = (code for code, _, words in self._reachable.texts if not words.isdisjoint(names))
+        return not any(may_name_global(self._scope, code, names) for code in holders)
 
     def counts_with(self, variable: Variable) -> bool:
         """Whether code certainly calls a buffer's `IncrementCounter` or `DecrementCounter`."""
         return not self.words.isdisjoint(COUNTING) and any(
             mention and mention.member in COUNTING and certainty is Certainty.YES
-            for mention, what, certainty, _ in self._mentions.sightings
+            for mention, what, certainty, _ in self._mentions.references
             if not isinstance(what, str) and what.variable is variable
         )
 

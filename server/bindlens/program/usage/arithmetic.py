@@ -17,7 +17,7 @@ from bindlens.program.usage.values import (
     compose,
     convert,
     element_type,
-    mix,
+    from_all,
     part,
     part_types,
     split,
@@ -93,7 +93,7 @@ def _leaf(name: str, operands: Sequence[Value], common: Scalar | None, type_: Ty
         try:
             return Value(type_, number=fit(FOLDS[key](*(fit(n, common) for n in numbers)), type_))
         except (KeyError, ArithmeticError, TypeError, ValueError):
-            return Value(type_, mark=mix(None, operands, name).mark)
+            return Value(type_, digest=from_all(None, operands, name).digest)
     if name in ("&&", "||") and any(n is not None and bool(n) == (name == "||") for n in numbers):
         return Value(type_, number=name == "||")
     if name in ("*", "&") and 0 in numbers:
@@ -102,17 +102,21 @@ def _leaf(name: str, operands: Sequence[Value], common: Scalar | None, type_: Ty
         for at, neutral in _NEUTRAL.get(name, ()):
             if numbers[at] == neutral:
                 return convert(operands[1 - at], type_)
-    result = mix(type_, operands, name)
+    result = from_all(type_, operands, name)
     # Operands that need no source may be constants, and the optimiser folds any function of those.
     may_fold = not result.sure and all(each.formula.traced for each in operands)
     if key in FOLDS and (may_fold or _is_transparent(name, numbers, type_)):
         result.computed(name, *[terms.converted(operand.formula, common) for operand in operands])
     if name in _TESTS:
-        result.maybe |= RUNTIME  # so that a test of constants that were not computed is `shaky`
+        result.maybe |= (
+            RUNTIME  # so that a test of constants that were not computed is `may_be_constant`
+        )
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if lost := _absorbed(name, operands):
-        result.sure = mix(None, [each for at, each in enumerate(operands) if at not in lost]).sure
+        result.sure = from_all(
+            None, [each for at, each in enumerate(operands) if at not in lost]
+        ).sure
     elif name in _UNDOES and len(operands) == 2:
         for whole, piece in (operands, operands[::-1]):
             if whole.sure & piece.sure and _holds(whole.term, _UNDOES[name], piece.formula):
@@ -147,7 +151,9 @@ def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
             return lost
     if name in ("&&", "||") and not all(each.sure or each.formula.traced for each in operands):
         return (0, 1)
-    if name in ("*", "&") and any(each.shaky and not each.formula.number for each in operands):
+    if name in ("*", "&") and any(
+        each.may_be_constant and not each.formula.number for each in operands
+    ):
         return (0, 1)  # it may turn out to be zero
     return ()
 
@@ -203,7 +209,7 @@ def _fold_components(name: str, value: Value) -> Value:
         return value
     is_opaque = value.number is None and is_real(scalar)  # dxc does not look into a real `dot`
     if not (parts := value.parts or (() if is_opaque else split(value))):
-        return value.like(scalar)
+        return value.derived(scalar)
     folded = [_fold_components(name, each) for each in parts]
     return reduce(lambda left, right: componentwise(name, (left, right)), folded)
 
@@ -233,15 +239,19 @@ def _mul(left: Value, right: Value) -> Value:
                 return compose(type_, [_dot(left, row) for row in split(_transpose(right))])
         case Matrix(element, rows), Matrix(_, _, columns):
             type_ = Matrix(element, rows, columns)
-    return Value(type_, number=0) if 0 in (left.number, right.number) else mix(type_, (left, right))
+    return (
+        Value(type_, number=0)
+        if 0 in (left.number, right.number)
+        else from_all(type_, (left, right))
+    )
 
 
 def _transpose(value: Value) -> Value:
     if not isinstance(matrix := value.type, Matrix):
-        return mix(None, (value,))
+        return from_all(None, (value,))
     type_ = Matrix(matrix.element, matrix.columns, matrix.rows)
     if not value.parts:
-        return value.like(type_)
+        return value.derived(type_)
     columns = zip(*map(split, value.parts), strict=False)
     return compose(type_, [compose(element_type(type_), column) for column in columns])
 
@@ -258,7 +268,7 @@ def _cross(left: Value, right: Value) -> Value:
 
 
 def _first_shaped(*operands: Value) -> Value:
-    return mix(operands[0].type, operands)
+    return from_all(operands[0].type, operands)
 
 
 # Built-in functions whose result's components each come from several, by name and arity.
@@ -272,7 +282,8 @@ MIXING: dict[tuple[str, int], Callable[..., Value]] = {
     ("and", 2): lambda *operands: componentwise("&&", operands),
     ("or", 2): lambda *operands: componentwise("||", operands),
     **dict.fromkeys(
-        [("length", 1), ("distance", 2), ("determinant", 1)], lambda *operands: mix(FLOAT, operands)
+        [("length", 1), ("distance", 2), ("determinant", 1)],
+        lambda *operands: from_all(FLOAT, operands),
     ),
     **dict.fromkeys(
         [("normalize", 1), ("reflect", 2), ("refract", 3), ("faceforward", 3)], _first_shaped

@@ -11,7 +11,7 @@ from bindlens.program.usage import terms
 from bindlens.program.usage.folding import is_real
 from bindlens.program.usage.state import State
 from bindlens.program.usage.terms import Term
-from bindlens.program.usage.values import Value, compose, mix
+from bindlens.program.usage.values import Value, compose, from_all
 from bindlens.program.usage.witness import Witnesses
 
 _TESTS = frozenset({"step", *(symbol for symbol, _ in TESTS)})
@@ -92,4 +92,4 @@ def any_of(tests: Sequence[Value]) -> Value:
         return Value(BOOL, number=True)
     if not (undecided := [test for test in tests if test.number is None]):
         return Value(BOOL, number=False)
-    return mix(BOOL, undecided).computed(terms.ANY, *[test.formula for test in undecided])
+    return from_all(BOOL, undecided).computed(terms.ANY, *[test.formula for test in undecided])

@@ -22,7 +22,7 @@ class Behaviour(NamedTuple):
     effect: Effect
     result: Type | None = None
     outputs: Sequence[int] = ()  # the arguments that it overwrites
-    unclear: Sequence[int] = ()  # those that it may read, or overwrite
+    maybe_outputs: Sequence[int] = ()  # those that it may read, or overwrite
 
 
 _KEPT_FUNCTIONS = re.compile(
@@ -47,7 +47,7 @@ def of_function(name: str, arguments: Sequence[Value]) -> Behaviour:
         return Behaviour(Effect.KEPT, outputs=_original_value(name, len(arguments)))
     if arguments and _SAME_TYPE.fullmatch(name):
         return Behaviour(Effect.UNKNOWN, arguments[0].type)
-    return Behaviour(Effect.UNKNOWN, unclear=_unset(arguments))
+    return Behaviour(Effect.UNKNOWN, maybe_outputs=_uninitialised(arguments))
 
 
 def of_method(receiver: Type | None, name: str, arguments: Sequence[Value]) -> Behaviour:
@@ -60,14 +60,14 @@ def of_method(receiver: Type | None, name: str, arguments: Sequence[Value]) -> B
         first = range(min(count, 1))
         if count < 3:
             return Behaviour(Effect.NONE, outputs=range(count))
-        return Behaviour(Effect.NONE, outputs=range(1, count), unclear=first)
+        return Behaviour(Effect.NONE, outputs=range(1, count), maybe_outputs=first)
     if not isinstance(receiver, Resource):
-        return Behaviour(Effect.UNKNOWN, unclear=_unset(arguments))
+        return Behaviour(Effect.UNKNOWN, maybe_outputs=_uninitialised(arguments))
     if name.startswith("Gather"):
         texel = Vector(scalar_of(texel) or FLOAT, 4)
     elif name.startswith(("SampleCmp", "Calculate")):
         texel = FLOAT
-    return Behaviour(Effect.NONE, texel, unclear=_status(name, arguments))
+    return Behaviour(Effect.NONE, texel, maybe_outputs=_status(name, arguments))
 
 
 def _original_value(name: str, count: int) -> Sequence[int]:
@@ -76,7 +76,7 @@ def _original_value(name: str, count: int) -> Sequence[int]:
     return (count - 1,) if count >= 3 else ()
 
 
-def _unset(arguments: Sequence[Value]) -> Sequence[int]:
+def _uninitialised(arguments: Sequence[Value]) -> Sequence[int]:
     return [at for at, argument in enumerate(arguments) if argument.undefined]
 
 

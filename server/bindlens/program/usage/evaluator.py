@@ -29,7 +29,7 @@ from bindlens.program.usage.values import (
     contents,
     convert,
     field_index,
-    mix,
+    from_all,
     part,
     part_types,
 )
@@ -57,7 +57,7 @@ class Evaluator(ABC):
         self.operators = {function.name for function in scope.implicit_functions}
         self.sources = Sources()
         self.used = NOTHING  # all that effects and outputs depend on
-        self.confused = False  # some code was not followed, so anything that it names may be used
+        self.incomplete = False  # some code was not followed, so anything that it names may be used
         self.shares_statics = False  # other code may run before and after, as in a library
         self.frame = Frame()
         self.state = State({}, {}, NOTHING, certain=True)
@@ -79,13 +79,14 @@ class Evaluator(ABC):
 
     def keep(self, *values: Value, surely: bool = True) -> None:
         """Note an effect that needs these values."""
-        needed = mix(None, (*values, self.state.guard))
+        needed = from_all(None, (*values, self.state.guard))
         sure = needed.sure if surely and self.state.certain else 0
         self.used = Value(None, self.used.sure | sure, self.used.maybe | needed.maybe)
 
     def needed(self) -> Value:
-        lingering = mix(None, (self._stored.get(type_, NOTHING) for type_ in self._in_memory))
-        return mix(None, (self.used, lingering.weakened()))
+        """A value with the sources that the code which has been run depends on."""
+        lingering = from_all(None, (self._stored.get(type_, NOTHING) for type_ in self._in_memory))
+        return from_all(None, (self.used, lingering.weakened()))
 
     def _element(self, base: Value, index: Value) -> Value:
         if index.number is None and base.parts:
@@ -95,11 +96,12 @@ class Evaluator(ABC):
 
     def _store(self, array: Value, *values: Value) -> None:
         earlier = self._stored.get(array.type, NOTHING)
-        self._stored[array.type] = mix(None, (earlier, self.state.guard, *values))
+        self._stored[array.type] = from_all(None, (earlier, self.state.guard, *values))
 
     def give_up(self, *values: Value) -> Value:
-        self.confused = True
-        return mix(None, values).weakened()
+        """The result of code that is not followed. From now on, nothing counts as surely unused."""
+        self.incomplete = True
+        return from_all(None, values).weakened()
 
     def evaluate(self, node: tree.Expression) -> Value:
         self.steps -= 1
@@ -125,14 +127,14 @@ class Evaluator(ABC):
             return [value for item in node.items for value in self._items(item)]
         return [self.evaluate(node)]
 
-    def elsewhere(self, text: str, type_: Type | None, frame: Frame) -> Value:
-        """An initialiser or a default argument, which sees no locals."""
+    def evaluate_text(self, text: str, type_: Type | None, frame: Frame) -> Value:
+        """Evaluate an initialiser or a default argument, which sees no locals."""
         if (parsed := self.scope.expression(text)) is None:
             return self.give_up()
         outer = self.frame, self.state
         self.frame, self.state = frame, State({}, {}, NOTHING, certain=True)
         value = self.initialise(cast(tree.Expression, parsed.code), type_)
-        self.confused |= bool(self.state.statics)
+        self.incomplete |= bool(self.state.statics)
         self.frame, self.state = outer
         return value
 
@@ -142,10 +144,10 @@ class Evaluator(ABC):
             type_ = known(static.variable().type)
             self.initial[key] = value = Value(type_, number=0)
             if "groupshared" in static.modifiers:
-                value = Value(type_, RUNTIME, mark=hash(key))
+                value = Value(type_, RUNTIME, digest=hash(key))
             elif static.initializer:
                 frame = Frame(static.namespace, home_of(static))
-                value = self.elsewhere(static.initializer, type_, frame)
+                value = self.evaluate_text(static.initializer, type_, frame)
             elif static.owner:  # it is defined somewhere else
                 value = self.give_up()
             if self.shares_statics and "const" not in static.modifiers and value.number is not None:
@@ -165,7 +167,7 @@ class Evaluator(ABC):
         if (this := self.state.locals.get(THIS)) is None:
             return False
         if not isinstance(struct := contents(this.type), Struct):
-            self.confused = True
+            self.incomplete = True
             return not self.resolve(name)
         if field_index(struct, name.name) is None:
             return False
@@ -224,15 +226,15 @@ class Evaluator(ABC):
     def _binary(self, node: tree.Binary) -> Value:
         left, symbol = self.evaluate(node.left), node.operator
         if left.number is not None and symbol == ("||" if left.number else "&&"):
-            self._perhaps(node.right)
+            self._skipped_operand(node.right)
             return Value(BOOL, number=bool(left.number))
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
         return self.overloaded(symbol, left, right) or self.operate(symbol, left, right)
 
-    def _perhaps(self, node: tree.Expression) -> None:
-        """An operand that is skipped, except before HLSL 2021."""
+    def _skipped_operand(self, node: tree.Expression) -> None:
+        """Run an operand that `&&`, `||` or `?:` skips, as it does only since HLSL 2021."""
         skipped = self.state
         self.state = skipped.under(certain=False)
         self.evaluate(node)
@@ -244,7 +246,7 @@ class Evaluator(ABC):
             taken, skipped = node.then, node.otherwise
             if not condition.number:
                 taken, skipped = skipped, taken
-            self._perhaps(skipped)
+            self._skipped_operand(skipped)
             return self.evaluate(taken)
         before, states, values = self.state, [], []
         is_scalar = isinstance(condition.type, Scalar)
@@ -262,7 +264,7 @@ class Evaluator(ABC):
         value = self.evaluate(node.operand)
         if type_ := self.scope.type(node.type, self.frame.namespace):
             return convert(value, type_)
-        return construct(None, value.parts) if value.parts else value.like(None)
+        return construct(None, value.parts) if value.parts else value.derived(None)
 
     def _assign(self, node: tree.Assign) -> Value:
         value = self.evaluate(node.value)
@@ -291,7 +293,7 @@ class Evaluator(ABC):
             case tree.Cast(_, inner):
                 base, write = self.place(inner)
                 value = convert(base, self.scope.type(node.type, self.frame.namespace))
-                return value, lambda new: write(self.give_up(base, new).like(base.type))
+                return value, lambda new: write(self.give_up(base, new).derived(base.type))
         value = self.evaluate(node)  # a call that gives a reference, as to a node's record
         return value, lambda new: self.keep(new, surely=isinstance(node, tree.Call))
 

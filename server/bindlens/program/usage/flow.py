@@ -47,18 +47,18 @@ class Flow(Evaluator, ABC):
                 self.evaluate(node)
         return self.state
 
-    def land(self, keyword: str, mark: int, state: State | None) -> State | None:
-        """Join the jumps of one kind since `mark` with the state that falls through."""
+    def join_jumps(self, keyword: str, first_jump: int, state: State | None) -> State | None:
+        """Join the jumps of one kind, from `first_jump` on, with the state that falls through."""
         jumps = self.frame.jumps
-        arriving = [each for kind, each in jumps[mark:] if kind == keyword]
-        jumps[mark:] = [jump for jump in jumps[mark:] if jump[0] != keyword]
+        arriving = [each for kind, each in jumps[first_jump:] if kind == keyword]
+        jumps[first_jump:] = [jump for jump in jumps[first_jump:] if jump[0] != keyword]
         for earlier in reversed(arriving):
             state = self.joiner.join(earlier, state, earlier.guard)
         return state
 
-    def _rejoin(self, state: State | None, before: State, mark: int) -> State | None:
+    def _rejoin(self, state: State | None, before: State, first_jump: int) -> State | None:
         """Unless a jump left the statement, its conditions do not govern what follows."""
-        if state and len(self.frame.jumps) == mark:
+        if state and len(self.frame.jumps) == first_jump:
             state.resume(before)
         return state
 
@@ -72,7 +72,7 @@ class Flow(Evaluator, ABC):
         else:
             value = Value(type_, undefined=not (type_ and isinstance(innermost(type_), Intrinsic)))
         self.state.locals[node.local.slot] = (
-            self.give_up(value).like(type_) if node.lasting else value
+            self.give_up(value).derived(type_) if node.is_static else value
         )
 
     def _jump(self, node: statements.Jump) -> State | None:
@@ -87,13 +87,13 @@ class Flow(Evaluator, ABC):
 
     def _if(self, node: statements.If) -> State | None:
         condition = convert(self.truth(node.condition), BOOL)
-        before, mark = self.state, len(self.frame.jumps)
+        before, first_jump = self.state, len(self.frame.jumps)
         if condition.number is not None:
             return self.run(node.then if condition.number else node.otherwise, before)
         self.steps -= (len(before.locals) + 4 * len(before.path)) // _LOCALS_PER_STEP
         then = self.run(node.then, self.branches.enter(before, condition, outcome=True))
         otherwise = self.run(node.otherwise, self.branches.enter(before, condition, outcome=False))
-        return self._rejoin(self.joiner.join(then, otherwise, condition), before, mark)
+        return self._rejoin(self.joiner.join(then, otherwise, condition), before, first_jump)
 
     def _switch(self, node: statements.Switch) -> State | None:
         selector = self.evaluate(node.selector)
@@ -102,21 +102,21 @@ class Flow(Evaluator, ABC):
             case: convert(self.operate("==", selector, label), BOOL)
             for case, label in labels.items()
         }
-        before, mark = self.state, len(self.frame.jumps)
+        before, first_jump = self.state, len(self.frame.jumps)
         matched = any_of([*tests.values()])
         state = None
         for case in node.cases:
             entered = self.branches.enter(before, tests.get(case, matched), outcome=case in tests)
             state = self.run(case.body, self.joiner.join(state, entered, matched))
-        state = self.land("break", mark, state)
+        state = self.join_jumps("break", first_jump, state)
         if len(tests) == len(node.cases):  # there is no `default`
             skipped = self.branches.enter(before, matched, outcome=False)
             state = self.joiner.join(state, skipped, matched)
-        return self._rejoin(state, before, mark)
+        return self._rejoin(state, before, first_jump)
 
     def _loop(self, node: statements.Loop) -> State | None:
-        """The first passes keep their numbers; then one stands for all the others."""
-        before, mark, budget = self.state, len(self.frame.jumps), self.steps - _UNROLLED_STEPS
+        """Follow passes one by one while the test is constant, then one that stands for any."""
+        before, first_jump, budget = self.state, len(self.frame.jumps), self.steps - _UNROLLED_STEPS
         head = self._test(node, before.under(), first=True) if node.tests_first else before.under()
         counters = _counters(self.scope.program.caches, node)
         while head and (tail := self._pass(node, head.under())):
@@ -127,12 +127,12 @@ class Flow(Evaluator, ABC):
                 self._repeat(node, head)
                 break
             head = self._test(node, tail, first=False)
-        if (after := self.land("break", mark, None)) is None:
+        if (after := self.join_jumps("break", first_jump, None)) is None:
             return None
         # Dead values that feed each other in a cycle, or the test that ends it, may stay.
         self.keep(carried(before, after), after.guard, surely=False)
         path = after.path
-        self._rejoin(after, before, mark)
+        self._rejoin(after, before, first_jump)
         if node.condition and not counters.isdisjoint(_slots(node.condition.walk())):
             after.path = path  # every pass is accounted for, so the test is known to have failed
         return after
@@ -161,10 +161,10 @@ class Flow(Evaluator, ABC):
         return enter(outcome=True)
 
     def _pass(self, node: statements.Loop, state: State) -> State | None:
-        mark = len(self.frame.jumps)
+        first_jump = len(self.frame.jumps)
         before = State({}, {}, state.guard, state.certain, state.path)
-        after = self.land("continue", mark, self.run(node.body, state))
-        return self.run(node.step, self._rejoin(after, before, mark))
+        after = self.join_jumps("continue", first_jump, self.run(node.body, state))
+        return self.run(node.step, self._rejoin(after, before, first_jump))
 
 
 @cached(1024)

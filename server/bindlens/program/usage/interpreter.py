@@ -12,18 +12,18 @@ from bindlens.program.usage.arithmetic import COMPONENTWISE, MIXING
 from bindlens.program.usage.builtins import Behaviour, Effect
 from bindlens.program.usage.evaluator import RESULT, THIS, Frame, select
 from bindlens.program.usage.flow import Flow
+from bindlens.program.usage.reachable import clip_planes
 from bindlens.program.usage.scope import Scope, home_of, known
-from bindlens.program.usage.sketch import clip_planes
 from bindlens.program.usage.state import State, Store
 from bindlens.program.usage.values import (
     NOTHING,
     RUNTIME,
     Value,
-    blur,
     construct,
     contents,
     convert,
-    mix,
+    from_all,
+    from_any,
 )
 
 Place = tuple[Value, Callable[[Value], None]]
@@ -36,19 +36,19 @@ class Interpreter(Flow):
         super().__init__(scope)
         self._active: list[Function] = []
         # Conversions and constructors run where no call shows it.
-        self.confused = any(name[-1].isalnum() or name[-1] == ">" for name in self.operators)
+        self.incomplete = any(name[-1].isalnum() or name[-1] == ">" for name in self.operators)
 
     def enter(self, function: Function) -> None:
         """Run an entry point, whose result and `out` parameters the pipeline reads."""
         self.state = State({}, {}, NOTHING, certain=True)
         parameters = function.signature().parameters
         places: list[Place] = [
-            (Value(known(p.type), RUNTIME, mark=hash(p)), self.keep) for p in parameters
+            (Value(known(p.type), RUNTIME, digest=hash(p)), self.keep) for p in parameters
         ]
         this = (Value(None, RUNTIME), self.keep) if function.owner else None
         self.keep(self._invoke(function, places, this))
         for text in clip_planes(function):
-            self.keep(self.elsewhere(text, None, Frame(function.namespace, function.namespace)))
+            self.keep(self.evaluate_text(text, None, Frame(function.namespace, function.namespace)))
 
     def call(self, node: tree.Call) -> Value:
         callee = node.callee
@@ -77,14 +77,14 @@ class Interpreter(Flow):
         if not self.operators or (name := f"operator{symbol}") not in self.operators:
             return None
         type_ = contents(operands[0].type)
-        self.confused |= type_ is None
+        self.incomplete |= type_ is None
         if not isinstance(type_, Struct):
             return None
         methods = overloads.methods_of(type_, self.scope.methods(name, len(operands) - 1))
-        places: list[Place] = [(operand, self._lose) for operand in operands]
+        places: list[Place] = [(operand, self._write_unfollowed) for operand in operands]
         return self._dispatch(methods, places[1:], places[0])
 
-    def _lose(self, value: Value) -> None:
+    def _write_unfollowed(self, value: Value) -> None:
         self.give_up(value)
 
     def _method(self, receiver: Place, name: str, nodes: Sequence[tree.Expression]) -> Value:
@@ -96,7 +96,7 @@ class Interpreter(Flow):
             return self._dispatch(own, places, receiver)
         if (methods and not isinstance(type_, Resource | Intrinsic)) or name == "operator()":
             return self._unfollowed([receiver, *places])
-        return self._behave(
+        return self._apply_behaviour(
             name, builtins.of_method(type_, name, values), places, nodes, receiver[0]
         )
 
@@ -113,11 +113,11 @@ class Interpreter(Flow):
         if type_ := self.scope.type(callee, self.frame.namespace):
             return construct(type_, [self.evaluate(node) for node in nodes])
         places = [self.place(node) for node in nodes]
-        return self._behave(
+        return self._apply_behaviour(
             name, builtins.of_function(name, [value for value, _ in places]), places, nodes
         )
 
-    def _behave(
+    def _apply_behaviour(
         self,
         name: str,
         behaviour: Behaviour,
@@ -131,17 +131,17 @@ class Interpreter(Flow):
                 inputs.append(value)
             elif behaviour.effect is Effect.KEPT:
                 inputs.append(value.weakened())
-        result = mix(behaviour.result, inputs, name)
+        result = from_all(behaviour.result, inputs, name)
         if behaviour.effect is not Effect.NONE:
-            result.mark = self.steps  # two such calls need not agree
+            result.digest = self.steps  # two such calls need not agree
             self.keep(result, surely=behaviour.effect is Effect.KEPT)
         for at in behaviour.outputs:
             value, write = places[at]
-            write(result.like(value.type, at))
-        for at in behaviour.unclear:
+            write(result.derived(value.type, at))
+        for at in behaviour.maybe_outputs:
             value, write = places[at]
             if value.undefined:
-                write(result.like(value.type, at))
+                write(result.derived(value.type, at))
             elif isinstance(nodes[at], tree.Local):
                 write(Value(value.type, value.sure, result.maybe))
         return result
@@ -167,15 +167,15 @@ class Interpreter(Flow):
         self.state.certain = before.certain
         value = self.state.locals.pop(_OVERLOAD)
         same_type = len({function.signature().result.type for function in chosen}) == 1
-        return value if same_type else blur(None, [value])
+        return value if same_type else from_any(None, [value])
 
     def _invoke(self, function: Function, places: Sequence[Place], this: Place | None) -> Value:
         signature = function.signature()
         parameters = signature.parameters
         if function.body is None:  # a library may link to it
             outputs = [at for at, p in enumerate(parameters[: len(places)]) if _is_output(p)]
-            self.confused |= not self.shares_statics
-            return self._behave(
+            self.incomplete |= not self.shares_statics
+            return self._apply_behaviour(
                 function.name, Behaviour(Effect.KEPT, known(signature.result.type), outputs), places
             )
         body = self.scope.body(function)
@@ -190,7 +190,7 @@ class Interpreter(Flow):
         self._active.append(function)
         self.steps -= _STEPS_PER_CALL
         start = State(locals_, dict(caller.statics), caller.guard, caller.certain, caller.path)
-        end = self.land("return", 0, self.run(body.code, start))
+        end = self.join_jumps("return", 0, self.run(body.code, start))
         self._active.pop()
         self.frame, self.state = outer, caller
         if end is None:
@@ -214,7 +214,7 @@ class Interpreter(Flow):
                     value = Value(value.type, 0, value.maybe)  # dxc may pass it by reference
             elif from_end <= len(function.defaults):
                 where = Frame(frame.namespace, frame.within)
-                value = self.elsewhere(function.defaults[-from_end], type_, where)
+                value = self.evaluate_text(function.defaults[-from_end], type_, where)
             else:
                 value = self.give_up()
             locals_[at] = value

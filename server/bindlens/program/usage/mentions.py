@@ -8,13 +8,15 @@ from bindlens.expressions.tree import Expression
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
 from bindlens.program.types import Array, Variable, all_fields
-from bindlens.program.usage import sketch
 from bindlens.program.usage.body import HEAPS, Body, Form, Mention
 from bindlens.program.usage.parser import global_names
+from bindlens.program.usage.reachable import texts_of
 from bindlens.program.usage.scope import Certainty, Global, Scope, home_of
 
 
-class Sighting(NamedTuple):
+class Reference(NamedTuple):
+    """A mention, with the global or heap that it stands for."""
+
     mention: Mention | None  # None in code that could not be parsed
     what: Global | str  # a string is one of HEAPS
     certainty: Certainty
@@ -31,7 +33,7 @@ class Mentions:
         self._named: dict[Variable | str, Certainty] = {}
         self._conditions: dict[tuple[Expression, tuple[str, ...]], int | None] = {}
         self._resolved: dict[tuple[Mention, tuple[str, ...]], Certainty] = {}
-        self.sightings: list[Sighting] = []
+        self.references: list[Reference] = []
         self._reach(list(roots), Certainty.YES)
         self._reach(scope.implicit_functions, Certainty.MAYBE)
         while self._queue:
@@ -115,7 +117,7 @@ class Mentions:
         self._guess_code(name)
         for found in self._scope.globals.get(name, ()):
             if found.root.namespace:
-                self._sight(None, found, Certainty.MAYBE)
+                self._refer(None, found, Certainty.MAYBE)
 
     def _variable(self, mention: Mention, within: tuple[str, ...], certainty: Certainty) -> None:
         candidates = self._scope.variables(mention.name, within)
@@ -125,15 +127,16 @@ class Mentions:
             if not isinstance(found, Global):
                 self._reach([found], certainty)
             elif not _asks_length(mention, found.variable):
-                self._sight(mention, found, certainty)
+                self._refer(mention, found, certainty)
         if not candidates and mention.name.name in HEAPS:
-            self._sight(mention, mention.name.name, certainty)
+            self._refer(mention, mention.name.name, certainty)
 
     def _guess(self, text: str) -> None:
+        """In code that could not be parsed, any word may mean anything of that name."""
         for word in sorted(self._scope.words(text)):
             self._guess_code(word)
             for found in (word,) if word in HEAPS else self._scope.globals.get(word, ()):
-                self._sight(None, found, Certainty.MAYBE)
+                self._refer(None, found, Certainty.MAYBE)
 
     def _guess_code(self, word: str) -> None:
         if word in self._scope.function_names:
@@ -141,8 +144,8 @@ class Mentions:
         if word in self._scope.static_names:
             self._reach(self._scope.names.statics(word), Certainty.MAYBE)
 
-    def _sight(self, mention: Mention | None, what: Global | str, certainty: Certainty) -> None:
-        self.sightings.append(Sighting(mention, what, certainty, self._code))
+    def _refer(self, mention: Mention | None, what: Global | str, certainty: Certainty) -> None:
+        self.references.append(Reference(mention, what, certainty, self._code))
         for key in (what,) if isinstance(what, str) else (what.root, what.variable):
             self._named[key] = max(self.of(key), certainty)
 
@@ -150,7 +153,7 @@ class Mentions:
 _BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
 
 
-def names_freely(scope: Scope, code: Function | Static, names: Set[str]) -> bool:
+def may_name_global(scope: Scope, code: Function | Static, names: Set[str]) -> bool:
     """Whether one of these names may stand for a global in this code."""
     return any(
         body is None
@@ -167,6 +170,6 @@ def _asks_length(mention: Mention, variable: Variable) -> bool:
 
 
 def _parsed(scope: Scope, code: Function | Static) -> Iterator[tuple[str, Body | None]]:
-    for text in sketch.texts_of(code):
+    for text in texts_of(code):
         is_body = isinstance(code, Function) and text is code.body
         yield text, scope.body(code) if is_body else scope.expression(text)

@@ -9,14 +9,14 @@ from bindlens.program.usage.scope import known
 from bindlens.program.usage.values import (
     Choice,
     Value,
-    blur,
     choose,
     compose,
     contents,
     convert,
     element_type,
     field_index,
-    mix,
+    from_all,
+    from_any,
     part,
     split,
 )
@@ -36,13 +36,13 @@ def read_member(base: Value, name: str) -> Value:
         vector = Vector(type_ if isinstance(type_, Scalar) else type_.element, len(picked))
         if base.parts:
             return compose(vector, picked)
-        swizzled = base.like(vector, name)
+        swizzled = base.derived(vector, name)
         if base.number is None:
             swizzled.computed(terms.SWIZZLE, *[each.formula for each in picked])
         return swizzled
     elif isinstance(type_, Resource):  # `mips` and `sample`
-        return base.like(Array(type_, None))
-    return blur(None, [base]) if base.parts else base.like(None, name)
+        return base.derived(Array(type_, None))
+    return from_any(None, [base]) if base.parts else base.derived(None, name)
 
 
 def write_member(base: Value, name: str, value: Value) -> Value:
@@ -54,25 +54,25 @@ def write_member(base: Value, name: str, value: Value) -> Value:
         for at, path in enumerate(paths):
             base = _write_path(base, path, part(value, at))
         return base
-    return blur(base.type, [base, value])
+    return from_any(base.type, [base, value])
 
 
 def read_index(base: Value, index: Value) -> Value:
     type_ = contents(base.type)
     if isinstance(type_, Resource):
-        return mix(texel_type(type_), (base, index))
+        return from_all(texel_type(type_), (base, index))
     if isinstance(type_, Intrinsic):  # a patch, or the records of a node
         first = type_.arguments[0] if type_.arguments else None
-        return mix(None if isinstance(first, int) else known(first), (base, index))
+        return from_all(None if isinstance(first, int) else known(first), (base, index))
     if not base.parts:
         if isinstance(type_, Vector) and index.number is not None:
             return part(base, int(index.number))
-        element = base.like(element_type(type_))
+        element = base.derived(element_type(type_))
         if base.number is not None or base.undefined:
             return element
-        return mix(element.type, (element, index))
+        return from_all(element.type, (element, index))
     if isinstance(type_, Array) and type_.length is None:  # one part stands for all
-        return _tainted(base.parts[0], index)
+        return _indexed_by(base.parts[0], index)
     if index.number is not None:
         return part(base, int(index.number))
     result = base.parts[0]
@@ -86,7 +86,11 @@ def read_index(base: Value, index: Value) -> Value:
 def write_index(base: Value, index: Value, value: Value) -> Value:
     if not (parts := split(base)):
         written = (index, value) if base.undefined else (base, index, value)
-        return mix(base.type, written) if isinstance(base.type, Array) else blur(base.type, written)
+        return (
+            from_all(base.type, written)
+            if isinstance(base.type, Array)
+            else from_any(base.type, written)
+        )
     if index.number is not None:
         return _write_path(base, (int(index.number),), value)
     # An element that was never written must not hide the index, as it may hide a condition.
@@ -105,10 +109,10 @@ def texel_type(resource: Resource) -> Type | None:
     return known(resource.element)
 
 
-def _tainted(value: Value, index: Value) -> Value:
+def _indexed_by(value: Value, index: Value) -> Value:
     if value.parts:
-        return compose(value.type, [_tainted(each, index) for each in value.parts])
-    return mix(value.type, (value, index))
+        return compose(value.type, [_indexed_by(each, index) for each in value.parts])
+    return from_all(value.type, (value, index))
 
 
 def _swizzle(name: str) -> tuple[tuple[int, ...], ...]:
@@ -133,6 +137,6 @@ def _write_path(base: Value, path: tuple[int, ...], value: Value) -> Value:
         return convert(value, base.type)
     parts = list(split(base))
     if not 0 <= path[0] < len(parts):
-        return blur(base.type, [base, value])
+        return from_any(base.type, [base, value])
     parts[path[0]] = _write_path(parts[path[0]], path[1:], value)
     return compose(base.type, parts)

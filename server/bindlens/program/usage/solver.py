@@ -109,11 +109,11 @@ class _Search:
             places = range(len(node.operands))
             if not (free := [n for n in places if self._nodes[node.operands[n]].number is None]):
                 return
-            place, wanted = self._mend(at, self._turned(free), wanted)
+            place, wanted = self._mend(at, self._rotated(free), wanted)
             at = node.operands[place]
         self._inputs[at] = _as_input(wanted, node)
 
-    def _turned(self, items: list[_T]) -> list[_T]:
+    def _rotated(self, items: list[_T]) -> list[_T]:
         start = int(self._random.random() * len(items))
         return items[start:] + items[:start]
 
@@ -166,7 +166,7 @@ class _Search:
             found += [int(wanted).bit_length() - 1]
         elif operator.startswith("as"):
             found = [wanted, reinterpreted(wanted)]
-        return self._turned(found)
+        return self._rotated(found)
 
 
 def _as_input(number: Number, node: _Node) -> Number:

@@ -57,12 +57,12 @@ class Sources:
         return self._bits.setdefault(source, RUNTIME << len(self._bits) + 1)
 
     def _source(self, type_: Type, root: Variable, path: Path) -> Value:
-        return Value(type_, self._bit(Source(root, path)), mark=hash((root, path)))
+        return Value(type_, self._bit(Source(root, path)), digest=hash((root, path)))
 
     def _expand(self, type_: Type, root: Variable, path: Path, buffer: Path | None) -> Value:
         """`buffer` leads to the block that holds the plain data here."""
         if not holds_resources(type_):
-            return Value(known(type_), self._bit(Source(root, buffer)), mark=hash((root, path)))
+            return Value(known(type_), self._bit(Source(root, buffer)), digest=hash((root, path)))
         parts: list[Value] = []
         match type_:
             case Block(element=element):

@@ -16,8 +16,8 @@ from bindlens.program.usage.values import (
     alike,
     changes,
     choose,
-    forget,
-    mix,
+    from_all,
+    widened,
 )
 
 Store = dict[Hashable, Value]
@@ -33,7 +33,7 @@ class State:
 
     def under(self, condition: Value = NOTHING, *, certain: bool = True) -> "State":
         """A copy, for code that also depends on this condition."""
-        guard = mix(None, (self.guard, condition))
+        guard = from_all(None, (self.guard, condition))
         certain &= self.certain
         return State(dict(self.locals), dict(self.statics), guard, certain, self.path)
 
@@ -64,7 +64,7 @@ class Joiner:
 
     def widen(self, before: State, after: State, counters: Iterable[int]) -> State:
         """Forget the numbers that a loop's pass changed. A counter may take any number of steps."""
-        state = self._combine(before, after, lambda old, new: forget(old, new, after.guard))
+        state = self._combine(before, after, lambda old, new: widened(old, new, after.guard))
         passes = Term(next(self._inputs), UINT, traced=bool(after.guard.sure))
         for slot in counters:
             value = state.locals.get(slot)
@@ -87,7 +87,7 @@ class Joiner:
             key: merge(first.statics.get(key, initial[key]), second.statics.get(key, initial[key]))
             for key in first.statics.keys() | second.statics.keys()
         }
-        guard = mix(None, (first.guard, second.guard))
+        guard = from_all(None, (first.guard, second.guard))
         return State(locals_, statics, guard, first.certain or second.certain, second.path)
 
 
@@ -95,7 +95,7 @@ def carried(before: State, after: State) -> Value:
     """What a loop's pass hands on to the next."""
     stores = (before.locals, after.locals), (before.statics, after.statics)
     pairs = ((old.get(key, NOTHING), value) for old, new in stores for key, value in new.items())
-    return mix(None, starmap(changes, pairs))
+    return from_all(None, starmap(changes, pairs))
 
 
 def settled(before: State, after: State) -> bool:

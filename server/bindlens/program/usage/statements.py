@@ -11,7 +11,7 @@ class Declare(Node):
     local: Local
     lengths: tuple[Expression | None, ...]  # None for `[]`
     initializer: Expression | None
-    lasting: bool  # it is static and not const, so it keeps its value between calls
+    is_static: bool  # it is static and not const, so it keeps its value between calls
 
 
 @dataclass(slots=True, eq=False)

@@ -30,10 +30,14 @@ _COMMUTATIVE = frozenset({"+", "*", "&", "|", "^", "==", "!=", "min", "max"})
 
 
 class Value:
-    """Immutable. Two values are the same object only if they are equal when the shader runs."""
+    """What is known of a value before the shader runs. It never changes once it is handed on.
+
+    A source is a resource or buffer that a value was read from, and has one bit in `sure` and
+    `maybe`. Two values are the same object only if they are equal when the shader runs.
+    """
 
     __slots__ = (
-        "mark",
+        "digest",
         "maybe",
         "number",
         "parts",
@@ -51,23 +55,23 @@ class Value:
         number: Number | None = None,
         parts: "tuple[Value, ...]" = (),
         undefined: bool = False,
-        mark: int = 0,
+        digest: int = 0,
     ) -> None:
         self.type = type_
-        # Sets of sources, a bit each. With no sure one, the optimiser may well know the value.
-        self.sure = sure  # no optimiser can compute it without these
+        # If no source is sure, the optimiser may be able to work out the value.
+        self.sure = sure  # the sources without which no optimiser can compute it
         self.maybe = maybe | sure
         self.number = number  # of every component
         self.parts = parts  # fields, elements, rows or components; none if all are alike
         self.undefined = undefined
         self.term: Term | None = None  # how it was computed; None if it is as good as an input
-        # A digest of how it was computed. An optimiser may find two with the same one equal.
-        self.mark = mark if number is None else hash((number,))
+        # A hash of how it was computed. The optimiser may find two values with the same one equal.
+        self.digest = digest if number is None else hash((number,))
 
-    def like(self, type_: Type | None, step: int | str = "") -> "Value":
-        """One of its parts, or the result of an operation on it."""
-        mark = hash((self.mark, step))
-        value = Value(type_, self.sure, self.maybe, self.number, (), self.undefined, mark)
+    def derived(self, type_: Type | None, step: int | str = "") -> "Value":
+        """A value with the same sources: one of its parts, or the result of an operation on it."""
+        digest = hash((self.digest, step))
+        value = Value(type_, self.sure, self.maybe, self.number, (), self.undefined, digest)
         if self.term and isinstance(step, int):
             value.term = self.term.component(step)
         return value
@@ -80,7 +84,7 @@ class Value:
         if self.number is not None:
             return terms.constant(self.number)
         scalar, traced = scalar_of(self.type), bool(self.sure)
-        return Term(self.mark, scalar, traced=traced, is_vector=isinstance(self.type, Vector))
+        return Term(self.digest, scalar, traced=traced, is_vector=isinstance(self.type, Vector))
 
     def computed(self, operator: str, *operands: Term) -> "Value":
         """Give this new value its term. Only scalars and vectors have one."""
@@ -97,14 +101,14 @@ class Value:
         return self
 
     @property
-    def shaky(self) -> bool:
+    def may_be_constant(self) -> bool:
         """Whether it was read from something, and yet may turn out to be a constant."""
         return bool(self.maybe) and not self.sure
 
     def resembles(self, other: "Value") -> bool:
         if (self.term or other.term) and self.formula.key == other.formula.key:
             return True
-        return self.mark == other.mark and self.maybe == other.maybe
+        return self.digest == other.digest and self.maybe == other.maybe
 
     def weakened(self) -> "Value":
         """The same value, given that the optimiser may not need its sources."""
@@ -116,27 +120,27 @@ class Value:
 NOTHING = Value(None)
 
 
-def mix(type_: Type | None, values: Iterable[Value], operation: str = "") -> Value:
-    """Something computed from all of these."""
-    sure = maybe = mark = 0
+def from_all(type_: Type | None, values: Iterable[Value], operation: str = "") -> Value:
+    """A value that is computed from all of these, and so needs the sources of each."""
+    sure = maybe = digest = 0
     weight = 1 if operation in _COMMUTATIVE else 3
     for value in values:
         sure |= value.sure
         maybe |= value.maybe
-        mark = mark * weight + value.mark
-    return Value(type_, sure, maybe, None, (), False, hash((mark, operation)))
+        digest = digest * weight + value.digest
+    return Value(type_, sure, maybe, None, (), False, hash((digest, operation)))
 
 
-def blur(type_: Type | None, values: Sequence[Value]) -> Value:
-    """Something whose every part comes from one or another of these."""
+def from_any(type_: Type | None, values: Sequence[Value]) -> Value:
+    """A value whose every part comes from one of these. Only their shared sources are sure."""
     sure = -1 if values else 0
     for value in values:
-        sure &= blur(None, value.parts).sure if value.parts else value.sure
-    return Value(type_, sure, mix(None, values).maybe)
+        sure &= from_any(None, value.parts).sure if value.parts else value.sure
+    return Value(type_, sure, from_all(None, values).maybe)
 
 
 def compose(type_: Type | None, parts: Sequence[Value]) -> Value:
-    whole = mix(type_, parts)
+    whole = from_all(type_, parts)
     whole.parts = tuple(parts)
     return whole
 
@@ -176,7 +180,7 @@ def part_types(type_: Type | None) -> Sequence[Type | None]:
 
 
 def _weight(type_: Type) -> int:
-    """Its members, with nested structs and arrays written out."""
+    """The number of members in a type, with nested structs and arrays written out."""
     count, element = element_count(type_), innermost(type_)
     each = _struct_weight(element) if isinstance(element, Struct) else 1
     return each * count if isinstance(count, int) else each
@@ -188,16 +192,18 @@ def _struct_weight(struct: Struct) -> int:
 
 
 def split(value: Value) -> Sequence[Value]:
-    """Its parts; none for a scalar, or if the type does not tell."""
-    return value.parts or [value.like(type_, at) for at, type_ in enumerate(part_types(value.type))]
+    """The parts of a value. There are none for a scalar, or if the type is not known."""
+    return value.parts or [
+        value.derived(type_, at) for at, type_ in enumerate(part_types(value.type))
+    ]
 
 
 def part(value: Value, at: int) -> Value:
     if value.parts:
-        return value.parts[at] if 0 <= at < len(value.parts) else value.weakened().like(None)
+        return value.parts[at] if 0 <= at < len(value.parts) else value.weakened().derived(None)
     if isinstance(struct := contents(value.type), Struct):
-        return value.like(_fields(struct)[0][at], at)
-    return value.like(
+        return value.derived(_fields(struct)[0][at], at)
+    return value.derived(
         value.type if isinstance(value.type, Scalar) else element_type(value.type), at
     )
 
@@ -208,7 +214,7 @@ def convert(value: Value, type_: Type | None) -> Value:
         return value
     if not value.parts:
         number = fit(value.number, type_)
-        result = Value(type_, value.sure, value.maybe, number, (), value.undefined, value.mark)
+        result = Value(type_, value.sure, value.maybe, number, (), value.undefined, value.digest)
         has_shape = isinstance(value.type, Scalar | Vector) or isinstance(type_, Scalar)
         if number is not None or not has_shape:
             return result
@@ -232,25 +238,25 @@ def construct(type_: Type | None, items: Sequence[Value]) -> Value:
         return compose(type_, [convert(*pair) for pair in zip(items, wanted, strict=True)])
     if not wanted:
         is_table = isinstance(type_, Array) and not isinstance(innermost(type_), Resource)
-        return mix(type_, items) if is_table else blur(type_, items)
+        return from_all(type_, items) if is_table else from_any(type_, items)
     slots = _leaves(Value(type_))
     leaves = [_leaves(item) for item in items]
     vague = [at for at, item in enumerate(items) if item.type is None]
     missing = len(slots) - sum(map(len, leaves))
     if missing > 0 and len(vague) == 1:
-        leaves[vague[0]] += [items[vague[0]].like(None) for _ in range(missing)]
+        leaves[vague[0]] += [items[vague[0]].derived(None) for _ in range(missing)]
     elif missing > 0 and vague:  # only the first and the last component are beyond doubt
-        middle = [blur(None, items) for _ in slots[2:]]
+        middle = [from_any(None, items) for _ in slots[2:]]
         leaves = [leaves[0][:1], middle, leaves[-1][-1:]]
     elif missing > 0:
-        return blur(type_, items)
+        return from_any(type_, items)
     return _fill(type_, iter([leaf for item in leaves for leaf in item]).__next__)
 
 
 def construct_unsized(array: Array, items: Sequence[Value]) -> Value:
     """`T x[] = {...}` has as many elements as the items fill."""
     if any(item.type is None for item in items):
-        return blur(array, items)
+        return from_any(array, items)
     scalars = sum(len(_leaves(item)) for item in items)
     length = scalars // len(_leaves(Value(known(array.element))))
     return construct(Array(array.element, length), items)
@@ -298,7 +304,7 @@ def choose(first: Value, second: Value, choice: Choice) -> Value:
     sure |= (first.sure if trust[0] else 0) | (second.sure if trust[1] else 0)
     if all(trust) and not (is_open or first.resembles(second) or _may_agree(first, second)):
         sure |= choice.cause.sure
-    result = mix(first.type or second.type, (first, second, choice.cause), "?")
+    result = from_all(first.type or second.type, (first, second, choice.cause), "?")
     result.sure = sure
     one, other = first.formula, second.formula
     if is_open or one.key == other.key:  # the optimiser takes an undefined value to be the other
@@ -307,18 +313,24 @@ def choose(first: Value, second: Value, choice: Choice) -> Value:
 
 
 def _may_agree(first: Value, second: Value) -> bool:
-    return (first.shaky and not second.sure) or (second.shaky and not first.sure)
+    return (first.may_be_constant and not second.sure) or (
+        second.may_be_constant and not first.sure
+    )
 
 
-def forget(before: Value, after: Value, choice: Value) -> Value:
-    """What a loop's first pass made of a value, as any pass might leave it."""
+def widened(before: Value, after: Value, choice: Value) -> Value:
+    """A value that one pass of a loop changed, without the number that only that pass gives it."""
     if before is after or (after.number is not None and after.number == before.number):
         return after
     if after.parts and len(olds := split(before)) == len(after.parts):
         pairs = zip(olds, after.parts, strict=True)
-        return compose(after.type, [forget(*pair, choice) for pair in pairs])
-    result = mix(after.type, (after, choice)).computed_as(after.formula)
-    return result.weakened() if after.shaky or (before.undefined and not after.sure) else result
+        return compose(after.type, [widened(*pair, choice) for pair in pairs])
+    result = from_all(after.type, (after, choice)).computed_as(after.formula)
+    return (
+        result.weakened()
+        if after.may_be_constant or (before.undefined and not after.sure)
+        else result
+    )
 
 
 def changes(before: Value, after: Value) -> Value:
@@ -326,7 +338,7 @@ def changes(before: Value, after: Value) -> Value:
     if before is after:
         return NOTHING
     if after.parts and len(before.parts) == len(after.parts):
-        return mix(None, map(changes, before.parts, after.parts))
+        return from_all(None, map(changes, before.parts, after.parts))
     return after
 
 
