@@ -1,8 +1,9 @@
 """Decides how a file is compiled: by which commands, and for a header, through which shader."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from bindlens.workspace.labels import named_variants
 from bindlens.workspace.model import Choice, Command, Monitor, Settings
 from bindlens.workspace.tree import Tree
 
-_TRIES = 12  # of shaders whose text mentions a header, until one really includes it
+_TRIES = 12  # This many shaders that mention a header are built, to find one that includes it.
 _NO_CHOICE = Choice()
 
 
@@ -59,16 +60,17 @@ class Planner:
     def plan(self, path: str, choice: Choice) -> Plan:
         if choice.includer and (plan := self._through(choice.includer, path, choice)):
             return plan
-        if choice.includer != path and self._is_included(path, choice):
+        own_commands = cache(lambda: self.commands(path, choice))
+        if choice.includer != path and self._is_included(path, own_commands):
             if path not in self._found_includers or not self._is_still_includer(path, choice):
                 self._found_includers[path] = self._find_includer(path)
             includer = self._found_includers[path]
             if includer and (plan := self._through(includer, path, choice)):
                 return plan
-        return self._plan(path, self.commands(path, choice))
+        return self._plan(path, own_commands())
 
     def commands(self, path: str, choice: Choice = _NO_CHOICE) -> tuple[Command, ...]:
-        """Of the file on its own."""
+        """The commands of a file on its own, from the first source that has any."""
         commands = self._configured(path) or self._built(path)
         if not commands:
             return _with_variant_defines(self._guessed(path, choice))
@@ -82,7 +84,7 @@ class Planner:
         return self._builds.macros(shader)
 
     def includers(self, path: str) -> Iterator[str]:
-        """Shaders with a command line first, since theirs is the true answer."""
+        """The shaders that include a file. Those with a command line come first."""
         listed = self._listed_near(path)
         yield from self._includers.among(listed, path)
         known = set(listed)
@@ -103,7 +105,7 @@ class Planner:
         return is_likely and not self._is_listed(path)
 
     def has_templates(self, path: str) -> bool:
-        """A pattern such as `shaders/` is not meant to make shaders of the headers there."""
+        """Whether `bindlens.toml` gives it commands. A pattern never makes a header a shader."""
         is_unit = sort_of(path) not in (Sort.HEADER, Sort.SHARED)
         described = is_unit and self._configuration.project(path).describes(path)
         return described and not self._guesser.clues(path).is_part
@@ -170,7 +172,7 @@ class Planner:
         return self._configuration.project(path).additions(path, last)
 
     def _borrowed(self, path: str, like: Command, choice: Choice) -> list[Command]:
-        """For a target or compiler that the build does not use, with the build's defines."""
+        """Commands with the build's defines, for a target or compiler that it does not use."""
         built = like.invocation
         defines = tuple(f"{name}={value}" for name, value in built.defines if value is not None)
         settings = Settings(defines, built.include_paths, built.include_aliases)
@@ -182,12 +184,12 @@ class Planner:
             if command.invocation.target is wanted.target
         ]
 
-    def _is_included(self, path: str, choice: Choice) -> bool:
+    def _is_included(self, path: str, own_commands: Callable[[], Sequence[Command]]) -> bool:
         if not os.path.isabs(path) or self._configuration.database_templates(path):
             return False
         if self.looks_included(path):
             return True
-        commands = self.commands(path, choice)
+        commands = own_commands()
         return (
             bool(commands) and commands[0].invocation.guessed and not self._has_entry(commands[0])
         )
@@ -200,7 +202,7 @@ class Planner:
         return includer is None or self._through(includer, header, choice) is not None
 
     def _find_includer(self, header: str) -> str | None:
-        """The first that has an entry point, else the first of all."""
+        """The first includer that has an entry point, or else the first of all."""
         candidates = self.includers(header)
         if self._is_whole_module(header):
             # A guessed importer knows no more than the module does, and would move its slots.
@@ -226,7 +228,7 @@ class Planner:
         return by_likeness(set(self._configuration.listed_files(header)), header)
 
     def _through(self, includer: str, header: str, choice: Choice) -> Plan | None:
-        """None if no command of the includer reads the header."""
+        """The plan to see a header through a shader; None if none of its commands reads it."""
         commands = self.commands(includer, choice)
         tried = [command for command in commands if command.checked] or commands[:1]
         for command in tried[:_TRIES]:

@@ -10,10 +10,13 @@ from dataclasses import replace
 
 from bindlens import checks, compilers
 from bindlens.analysis import Analysis
+from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Finding, Severity
 from bindlens.invocation import CommandError, Invocation
 from bindlens.layout.doubting import doubt_differences
+from bindlens.layout.types import StructShape
+from bindlens.source.text import Text
 
 _NARROW = re.compile("half|min1|16")
 _LOUD = (Severity.ERROR, Severity.WARNING)
@@ -63,14 +66,22 @@ def findings(
 
 def _has_narrow_types(analysis: Analysis) -> bool:
     """Whether a buffer holds a type that `-enable-16bit-types` narrows, or code tests for it."""
-    types = (
-        type_
-        for buffer in analysis.layout.buffers
-        for type_ in (buffer.type, *(visit.member.type for visit in buffer.walk()))
-    )
-    return any(one.scalar and _NARROW.search(one.scalar.name) for one in types) or any(
-        "__HLSL_ENABLE_16_BIT" in text.content for text in analysis.texts.values()
-    )
+    pending = [buffer.type for buffer in analysis.layout.buffers]
+    seen = set()  # Structs are shared by many buffers.
+    while pending:
+        shape = (type_ := pending.pop()).innermost.shape
+        if not isinstance(shape, StructShape):
+            if (scalar := type_.scalar) and _NARROW.search(scalar.name):
+                return True
+        elif id(shape) not in seen:
+            seen.add(id(shape))
+            pending += (member.type for member in shape.members)
+    return any(map(_tests_for_narrow_types, analysis.texts.values()))
+
+
+@cached_on_owner
+def _tests_for_narrow_types(text: Text) -> bool:
+    return "__HLSL_ENABLE_16_BIT" in text.content
 
 
 def _warnings(found: Iterable[Finding]) -> set[Hashable]:

@@ -67,19 +67,22 @@ class Search:
         self._monitor = monitor
         self._read: dict[str, _Read] = {}
         self._projects: dict[str, Found] = {}  # by root
-        self._searched: set[str] = set()  # roots, even if their results have been dropped since
+        self._is_quick: dict[str, bool] = {}  # by root
         self._to_check: deque[str] = deque()
 
     def is_quick(self, root: str) -> bool:
         """Whether `project` would answer at once. Most of a repeated search is remembered."""
-        if root in self._searched:
-            return True
-        folders, count = [root], 0
+        if root not in self._is_quick:
+            self._is_quick[root] = self._is_small(root)
+        return self._is_quick[root]
+
+    def _is_small(self, root: str) -> bool:
+        folders, count = deque([root]), 0
         while folders and count <= _SMALL:
-            folder = folders.pop()
-            names = self._tree.listing(folder)
-            count += 1 + sum(format_of(name) is not None for name in names)
-            folders += self._subfolders(folder)
+            folder = folders.popleft()
+            below = list(self._subfolders(folder))
+            count += len(below) + len(self._tree.summary(folder, _readable))
+            folders += below
         return count <= _SMALL
 
     def project(self, root: str) -> Found:
@@ -94,7 +97,7 @@ class Search:
             self._monitor.step(_TASK, 1, 1)
             told = (one for path in sorted(paths) if any((one := self._evidence(path))[2:]))
             self._projects[root] = Found(tuple(told), frozenset(shader_folders))
-            self._searched.add(root)
+            self._is_quick[root] = True
         return self._projects[root]
 
     def in_foreign_folders(self, shader: str) -> list[Evidence]:

@@ -8,7 +8,7 @@ from bindlens.program.types import Struct, Variable, all_fields, innermost
 from bindlens.workspace.inference import names
 from bindlens.workspace.inference.clues import clues
 
-# The first that a function has decides.
+# The first of these attributes that a function has decides its stage.
 _ATTRIBUTE_STAGES = {
     "nodelaunch": Stage.NODE,
     "patchconstantfunc": Stage.HULL,
@@ -23,7 +23,7 @@ _FRAGMENT_OUTPUTS = ("SV_TARGET", "SV_DEPTH", "SV_COVERAGE", "SV_STENCILREF")
 
 
 def find_entries(program: Program, path: str) -> tuple[Entry, ...]:
-    """Those written in the file, in order; and `main`, which may come from a header."""
+    """The entry points that a file defines, in order, and a `main` from any of its headers."""
     if path not in program.texts:
         return ()
     calls = clues(program.texts[path]).calls
@@ -52,7 +52,7 @@ def _could_be_entry(function: Function, *, is_called: bool) -> bool:
 
 
 def _is_main(name: str) -> bool:
-    """As in `main`, `VSMain` and `main_ps`."""
+    """Whether a name is like `main`, `VSMain` or `main_ps`."""
     return name.lower().startswith("main") or name.lower().endswith("main")
 
 

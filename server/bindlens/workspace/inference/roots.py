@@ -38,7 +38,7 @@ def roots_for(
 
 
 def _root_for(name: str, includer: str, files: Files, tree: Tree) -> str | None:
-    """A folder above the includer, else the nearest one. None if several are as near."""
+    """The folder that holds a file: one above its includer, or else the only nearest one."""
     if not os.path.isabs(includer) or os.path.isabs(name):
         return None
     for folder in tree.folders_above(includer):
