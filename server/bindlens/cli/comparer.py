@@ -22,7 +22,7 @@ from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.workspace import Report, Workspace, changes
 from bindlens.workspace.changes import Cause, Change, Kind
 from bindlens.workspace.configuration import PROJECT_FILE
-from bindlens.workspace.inference.names import Sort, extension, sort_of
+from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.tree import is_within
 
 # Behind one of these there may be declarations that bindlens has not seen.
@@ -75,11 +75,11 @@ class Comparer:
         self._changed_headers = [
             path
             for path in revision.changed
-            if sort_of(path) is Sort.HEADER or extension(path) in ("h", "inc", "inl", "glsl")
+            if kind_of(path) is FileKind.HEADER or extension(path) in ("h", "inc", "inl", "glsl")
         ]
         # Any other change may alter a command line, or which file an include finds.
         self._only_shaders_were_edited = all(
-            sort_of(path) in (Sort.SHADER, Sort.HEADER) and os.path.isfile(path)
+            kind_of(path) in (FileKind.SHADER, FileKind.HEADER) and os.path.isfile(path)
             for path in revision.changed
         )
         self._edits: dict[str, bool] = {}
@@ -152,7 +152,9 @@ class Comparer:
         own, other = (self._old, self._new) if side is Side.BEFORE else (self._new, self._old)
         if Places(own.workspace.files).text(path).content:
             return False
-        shaders = (p for p in self._revision.changed if sort_of(p) in (Sort.SHADER, Sort.AMBIGUOUS))
+        shaders = (
+            p for p in self._revision.changed if kind_of(p) in (FileKind.SHADER, FileKind.AMBIGUOUS)
+        )
         return any(other.has(shader) and not own.has(shader) for shader in shaders)
 
     def _may_differ(self, old: Report, new: Report) -> bool:

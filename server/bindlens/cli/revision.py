@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bindlens.cli import git
 from bindlens.source.store import Disk, Store, Unreadable
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.tree import ancestors
 
 _ALIKE = 0.5  # A renamed file keeps at least this share of its lines, as in git.
@@ -165,7 +165,7 @@ class Revision:
 
 
 def _is_shader(path: str) -> bool:
-    return sort_of(path) in (Sort.SHADER, Sort.AMBIGUOUS)
+    return kind_of(path) in (FileKind.SHADER, FileKind.AMBIGUOUS)
 
 
 def _same_name(path: str, other: str) -> bool:

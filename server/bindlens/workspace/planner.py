@@ -16,7 +16,7 @@ from bindlens.workspace.configuration.additions import Addition, extended
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference.guesser import Guesser
 from bindlens.workspace.inference.includers import Includers, by_likeness
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.inference.targets import api_targets
 from bindlens.workspace.labels import named_variants
 from bindlens.workspace.model import Choice, Command, Monitor, Settings
@@ -101,12 +101,12 @@ class Planner:
         """Whether it is probably a header or a module, judged without building it."""
         found = self._guesser.clues(path)
         is_module = found.language is Language.SLANG and not found.may_have_entry
-        is_likely = sort_of(path) in (Sort.HEADER, Sort.SHARED) or found.is_part or is_module
+        is_likely = kind_of(path) in (FileKind.HEADER, FileKind.CPP) or found.is_part or is_module
         return is_likely and not self._is_listed(path)
 
     def has_templates(self, path: str) -> bool:
         """Whether `bindlens.toml` gives it commands. A pattern never makes a header a shader."""
-        is_unit = sort_of(path) not in (Sort.HEADER, Sort.SHARED)
+        is_unit = kind_of(path) not in (FileKind.HEADER, FileKind.CPP)
         described = is_unit and self._configuration.project(path).describes(path)
         return described and not self._guesser.clues(path).is_part
 
@@ -120,7 +120,7 @@ class Planner:
         return bool(self._configuration.database_templates(path) or self._whole_commands(path))
 
     def _whole_commands(self, path: str) -> list[CommandTemplate]:
-        is_header = sort_of(path) in (Sort.HEADER, Sort.SHARED)
+        is_header = kind_of(path) in (FileKind.HEADER, FileKind.CPP)
         return [] if is_header else self._builds.whole_commands(path)
 
     def _configured(self, path: str) -> list[Command]:
@@ -221,7 +221,9 @@ class Planner:
     def _is_whole_module(self, path: str) -> bool:
         found = self._guesser.clues(path)
         return (
-            sort_of(path) is Sort.SHADER and found.language is Language.SLANG and not found.is_part
+            kind_of(path) is FileKind.SHADER
+            and found.language is Language.SLANG
+            and not found.is_part
         )
 
     def _listed_near(self, header: str) -> list[str]:

@@ -10,7 +10,7 @@ from bindlens.program.digest import Digest
 from bindlens.source.branches import Values, default_given_by, defined_in, number_in
 from bindlens.source.expansion import Condition, TroubleKind
 from bindlens.source.files import Files, Unreadable
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.model import Command
 from bindlens.workspace.tree import Tree
 
@@ -97,7 +97,9 @@ class ProjectMacros:
         root = self._tree.root_of(shader)
         if root not in self._by_root:
             paths = islice(self._tree.walk(root), _MOST_FILES)
-            shaders = [path for path in paths if sort_of(path) in (Sort.SHADER, Sort.HEADER)]
+            shaders = [
+                path for path in paths if kind_of(path) in (FileKind.SHADER, FileKind.HEADER)
+            ]
             self._by_root[root] = _Definers(self._files, shaders)
         return self._by_root[root].has(name)
 

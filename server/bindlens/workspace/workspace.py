@@ -16,7 +16,7 @@ from bindlens.workspace.analyser import Analyser, internal_error
 from bindlens.workspace.builds import Builds
 from bindlens.workspace.configuration import Configuration
 from bindlens.workspace.inference.includers import referred_to
-from bindlens.workspace.inference.names import Sort, extension, sort_of
+from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
 from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
 from bindlens.workspace.open_file import OpenFile
@@ -257,10 +257,12 @@ class Workspace:
         return Report(path, findings={path: (finding,)}, texts={path: text})
 
     def _may_be_shader(self, path: str) -> bool:
-        sort = sort_of(path)
-        if sort is Sort.AMBIGUOUS or (sort is Sort.OTHER and self._planner.has_templates(path)):
+        kind = kind_of(path)
+        if kind is FileKind.AMBIGUOUS or (
+            kind is FileKind.OTHER and self._planner.has_templates(path)
+        ):
             return self._planner.reads_as_shader(path) or self._is_unreadable_shader(path)
-        return sort in (Sort.SHADER, Sort.HEADER)
+        return kind in (FileKind.SHADER, FileKind.HEADER)
 
     def _is_unreadable_shader(self, path: str) -> bool:
         return is_unreadable_shader(path, self.files, self._store)

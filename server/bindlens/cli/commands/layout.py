@@ -13,7 +13,7 @@ from bindlens.findings import Severity
 from bindlens.invocation import Invocation, Target
 from bindlens.workspace import Choice, Report, View, Workspace
 from bindlens.workspace.configuration.compile_commands import Row
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 
 
 def run(options: Namespace) -> int:
@@ -47,7 +47,7 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
     if not (paths := selection.files(options, workspace)):
         raise Failure("no shader was found")
     for path in paths:
-        if path not in named and sort_of(path) is Sort.HEADER:
+        if path not in named and kind_of(path) is FileKind.HEADER:
             continue
         workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
         report = workspace.report(path, complete=options.format == "json")

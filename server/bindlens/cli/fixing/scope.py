@@ -7,7 +7,7 @@ from functools import cached_property
 
 from bindlens.cli.checker import Checked, Checker, Task
 from bindlens.cli.fixing.drafts import identity
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.tree import ancestors, is_hidden, is_within
 
 
@@ -74,7 +74,7 @@ class Scope:
         return {
             path: None
             for path in shaders
-            if path not in self._checked and sort_of(path) is not Sort.HEADER
+            if path not in self._checked and kind_of(path) is not FileKind.HEADER
         }
 
     @cached_property

@@ -15,7 +15,7 @@ from bindlens.workspace.builds.flags import OPAQUE, Call, Flag, call_with, merge
 from bindlens.workspace.builds.values import Alternatives, Piece, Value
 from bindlens.workspace.configuration import response_files, shell
 from bindlens.workspace.configuration.response_files import Loader
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 
 PROGRAM_NAME = re.compile(r"dxc|slangc|glslc|glslang|shadermake", re.IGNORECASE)
 # Flags that tell which compiler a variable such as `$COMPILER` holds. The first match decides.
@@ -146,7 +146,9 @@ def _sorted_out(
 
 
 def _names_shaders(word: str) -> bool:
-    return any(sort_of(glob) in (Sort.SHADER, Sort.AMBIGUOUS) for glob in values.globs(word))
+    return any(
+        kind_of(glob) in (FileKind.SHADER, FileKind.AMBIGUOUS) for glob in values.globs(word)
+    )
 
 
 def _pattern(glob: str, directory: str) -> str:

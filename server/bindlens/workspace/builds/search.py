@@ -13,7 +13,7 @@ from bindlens.source.store import Store
 from bindlens.workspace.builds import evidence
 from bindlens.workspace.builds.evidence import GENERATED, Evidence, Format, format_of
 from bindlens.workspace.builds.reading import Reading
-from bindlens.workspace.inference.names import Sort, extension, sort_of
+from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.model import Monitor
 from bindlens.workspace.tree import Tree, ancestors, is_hidden
 
@@ -159,7 +159,7 @@ class Search:
                 if (format_ := format_of(name)) and (format_ in GENERATED or not in_build):
                     paths.append(os.path.join(folder, name))
             if not in_build and any(
-                sort_of(name) in (Sort.SHADER, Sort.AMBIGUOUS) for name in names
+                kind_of(name) in (FileKind.SHADER, FileKind.AMBIGUOUS) for name in names
             ):
                 shader_folders |= {folder, *ancestors(folder)}
         return paths, shader_folders
@@ -200,5 +200,5 @@ def _promise(path: str) -> tuple[bool, bool]:
 
 
 def _matters(path: str) -> bool:
-    is_source = format_of(os.path.basename(path)) or sort_of(path) is not Sort.OTHER
+    is_source = format_of(os.path.basename(path)) or kind_of(path) is not FileKind.OTHER
     return bool(is_source or not extension(path) or path.endswith(_ENDINGS_LOOKED_FOR))

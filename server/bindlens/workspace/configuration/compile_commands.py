@@ -15,7 +15,7 @@ from bindlens.workspace.configuration.mistakes import Mistake
 from bindlens.workspace.configuration.response_files import Loader, expand
 from bindlens.workspace.configuration.shell import ShellCommand, commands
 from bindlens.workspace.configuration.templates import CommandTemplate
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 
 _COMPILER = re.compile(r"""(?:slangc|dxc|glsl\w*)(?:\.exe)?(?:["'\s]|$)""", re.IGNORECASE)
 _HOST_SOURCE = re.compile(r"\.(?:c|cc|cpp|cxx|c\+\+|m|mm|cu|ixx|cppm|rc|s|asm)$", re.IGNORECASE)
@@ -52,7 +52,7 @@ def _rows(text: Text, load: Loader) -> Iterator[tuple[Row, CommandTemplate | Non
         try:
             started = _commands(entry, os.path.dirname(text.path))
             runs = [one for one in started if compilers.compiler_named(one.arguments[0])]
-            for_shader = bool(runs) or sort_of(_file(entry)) is Sort.SHADER
+            for_shader = bool(runs) or kind_of(_file(entry)) is FileKind.SHADER
             # If there is no compiler, parsing another command gives the reason.
             for command in runs or started[-1:] or [ShellCommand((), "")]:
                 words, origins = expand(*command, load) if runs else (command.arguments, ())

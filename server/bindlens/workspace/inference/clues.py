@@ -6,7 +6,7 @@ from bindlens.caches import cached_on_owner
 from bindlens.invocation import Language
 from bindlens.source.text import Text
 from bindlens.syntax.clues import TextClues
-from bindlens.workspace.inference.names import Sort, extension, sort_of, usual_language
+from bindlens.workspace.inference.names import FileKind, extension, kind_of, usual_language
 
 
 class Clues(TextClues):
@@ -17,7 +17,7 @@ class Clues(TextClues):
     @cached_property
     def language(self) -> Language | None:
         """None if nothing suggests that this is a shader."""
-        if sort_of(self._path) is Sort.SHARED:
+        if kind_of(self._path) is FileKind.CPP:
             return None
         usual, versioned = usual_language(self._path), self.version is not None
         if usual is Language.SLANG and (not versioned or self.marks_entries or self.kernels):

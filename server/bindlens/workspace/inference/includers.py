@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from bindlens.source.files import Files, Unreadable
 from bindlens.workspace.configuration import Configuration
 from bindlens.workspace.inference.clues import clues
-from bindlens.workspace.inference.names import Sort, sort_of
+from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.model import Monitor
 from bindlens.workspace.tree import Tree
 
@@ -43,7 +43,7 @@ class Includers:
         searched = None
         for folder in self._tree.folders_above(header):
             paths = self._tree.walk(folder, partial(self._enter, searched=searched))
-            shaders = [path for path in paths if sort_of(path) is Sort.SHADER]
+            shaders = [path for path in paths if kind_of(path) is FileKind.SHADER]
             for shader in by_likeness(shaders, header):
                 if not self._configuration.is_excluded(shader):
                     yield shader

@@ -9,21 +9,23 @@ from enum import Enum, auto
 from bindlens.invocation import PROFILE_STAGES, STAGE_EXTENSIONS, Language, Stage
 
 
-class Sort(Enum):
+class FileKind(Enum):
     """What a file is, by its extension."""
 
     SHADER = auto()
     HEADER = auto()
-    SHARED = auto()  # C or C++, which is a shader's header only if a shader includes it
+    CPP = auto()  # C or C++, which is a shader's header only if a shader includes it
     AMBIGUOUS = auto()  # often a shader, but also a model, or F#
     OTHER = auto()
 
 
-_SORTS = {
-    **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), Sort.SHADER),
-    **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), Sort.HEADER),
-    **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), Sort.SHARED),
-    **dict.fromkeys(("mesh", "task", "vs", "fs", "ps", "gs", "vsh", "fsh", "psh"), Sort.AMBIGUOUS),
+_KINDS = {
+    **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), FileKind.SHADER),
+    **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), FileKind.HEADER),
+    **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), FileKind.CPP),
+    **dict.fromkeys(
+        ("mesh", "task", "vs", "fs", "ps", "gs", "vsh", "fsh", "psh"), FileKind.AMBIGUOUS
+    ),
 }
 _LANGUAGES = {
     **dict.fromkeys(("slang", "slangh"), Language.SLANG),
@@ -52,12 +54,12 @@ def extension(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
 
 
-def sort_of(path: str) -> Sort:
-    return _SORTS.get(extension(path), Sort.OTHER)
+def kind_of(path: str) -> FileKind:
+    return _KINDS.get(extension(path), FileKind.OTHER)
 
 
 def usual_language(path: str) -> Language | None:
-    return None if sort_of(path) is Sort.AMBIGUOUS else _LANGUAGES.get(extension(path))
+    return None if kind_of(path) is FileKind.AMBIGUOUS else _LANGUAGES.get(extension(path))
 
 
 def stage_of_file(path: str) -> Stage | None:
