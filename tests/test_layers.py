@@ -95,7 +95,6 @@ def test_no_rule_or_editor_feature_names_a_target_a_language_or_a_compiler():
 
 # What these match is never a shader's text. Searches of that belong to `program/` and above.
 MAY_MATCH_PATTERNS = {
-    "analysis/usage": "the path in a binding's name",
     "compilers/__init__": "a program's name",
     "compilers/options": "command-line words",
     "compilers/dxc/command": "command-line words",

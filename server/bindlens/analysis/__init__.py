@@ -65,9 +65,9 @@ class Analysis:
     def _status_of_parameter(self, binding: Binding, entry: EntryPoint) -> Status:
         buffer = self.layout.buffer_of(binding)
         members = buffer.members if buffer else ()
-        names = [binding.root.name] if binding.root else [member.name for member in members]
-        function = self.usage.functions[entry]
-        is_named = any(self.search.spells(name, function) for name in names)
+        names = {binding.root.name} if binding.root else {member.name for member in members}
+        if (is_named := self.search.uses_parameter(self.usage.functions[entry], names)) is None:
+            return Status.UNDECIDED
         return Status.USED if is_named else Status.UNUSED
 
     # Places

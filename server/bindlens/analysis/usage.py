@@ -1,6 +1,5 @@
 """Which entry points use which bindings. Nothing is computed until it is asked for."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 
@@ -9,14 +8,13 @@ from bindlens.layout.model import Binding, Role, Status
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import Function, Program
 from bindlens.program.types import Block, Resource, Variable, fields_within, innermost
-from bindlens.program.usage import HEAPS, Certainty, Optimiser, Path, Reach, Scope
+from bindlens.program.usage import HEAPS, Certainty, Optimiser, Reach, Scope
 
 _STATUSES = {
     Certainty.NO: Status.UNUSED,
     Certainty.MAYBE: Status.UNDECIDED,
     Certainty.YES: Status.USED,
 }
-_STEP = re.compile(r"\[(\d+)\]|([^\W\d]\w*)")
 
 
 class Usage:
@@ -54,9 +52,7 @@ class Usage:
         words = self._words if root and not (root.transparent or binding.entry) else None
         if root and words and root.name not in words:
             return Status.UNUSED
-        if self._optimiser is None:
-            return self.mentions(binding, entry)
-        return self._ask(binding, entry, _keeps)
+        return self._ask(binding, entry, _names if self._optimiser is None else _keeps)
 
     def mentions(self, binding: Binding, entry: EntryPoint | None = None) -> Status:
         """Whether a function that the entry point calls names it, even to no effect."""
@@ -136,22 +132,22 @@ def patch_constant_function(program: Program, hull: Function) -> Function | None
     return defined[-1] if defined else None
 
 
+def _names(reach: Reach, binding: Binding, root: Variable) -> Certainty:
+    """A resource in a struct or a block needs its own name as well as that of the global."""
+    field = binding.declaration if binding.declaration is not binding.root else None
+    if field and field.name and field.name not in reach.words:
+        return Certainty.NO
+    return reach.mentions(root)
+
+
 def _keeps(reach: Reach, binding: Binding, root: Variable) -> Certainty:
     if not reach.could_name(root):
         return Certainty.NO
     is_data = binding.role is Role.GLOBALS or (
         binding.declaration is binding.root and _is_loose(root)
     )
-    return reach.keeps(root, None if is_data else _path(binding, root))
+    return reach.keeps(root, None if is_data else binding.steps)
 
 
 def _is_loose(variable: Variable) -> bool:
     return not isinstance(innermost(variable.type), Resource | Block)
-
-
-def _path(binding: Binding, root: Variable) -> Path:
-    """The way from the global to the resource, read from the binding's name."""
-    if binding.declaration is binding.root:
-        return ()
-    steps = [int(index) if index else name for index, name in _STEP.findall(binding.name)]
-    return tuple(steps[steps.index(root.name) + 1 :] if root.name in steps[:-1] else steps)

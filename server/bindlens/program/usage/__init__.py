@@ -167,7 +167,7 @@ class Reach:
     def keeps(self, root: Variable, path: Path | None = ()) -> Certainty:
         """Whether optimised code still reads a resource or buffer in a global.
 
-        A path without indices stands for every element. None asks for the global's loose data.
+        An index that a path lacks stands for any element. None asks for the global's loose data.
         """
         if not self.mentions(root):
             return Certainty.NO
@@ -175,14 +175,27 @@ class Reach:
         sources = kept.get(root, {})
         if path is None or path in sources or not sources:
             return sources.get(path, others)
-        fields = _fields(path)
-        near = [
-            (at, certainty) for at, certainty in sources.items() if at and _fields(at) == fields
-        ]
-        if fields == path:
-            return max((certainty for _, certainty in near), default=others)
-        return Certainty.MAYBE if any(len(at) < len(path) for at, _ in near) else others
+        shared = (min(read, _overlap(path, at)) for at, read in sources.items() if at is not None)
+        return max([others, *shared])
 
 
-def _fields(path: Path) -> Path:
-    return tuple(step for step in path if isinstance(step, str))
+def _overlap(path: Path, source: Path) -> Certainty:
+    """Whether a read of the source is a read of the path. A missing index stands for any."""
+    ours, theirs = _subscripts(path), _subscripts(source)
+    if [name for name, _ in ours] != [name for name, _ in theirs]:
+        return Certainty.NO
+    pairs = [(one, other) for (_, one), (_, other) in zip(ours, theirs, strict=True)]
+    if any(one[: len(other)] != other[: len(one)] for one, other in pairs):
+        return Certainty.NO
+    return Certainty.MAYBE if any(len(other) < len(one) for one, other in pairs) else Certainty.YES
+
+
+def _subscripts(path: Path) -> list[tuple[str, list[int]]]:
+    """The global and each field on a path, with the indices that follow it."""
+    found: list[tuple[str, list[int]]] = [("", [])]
+    for step in path:
+        if isinstance(step, str):
+            found.append((step, []))
+        else:
+            found[-1][1].append(step)
+    return found

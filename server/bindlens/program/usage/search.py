@@ -28,6 +28,15 @@ class CodeSearch:
         """Whether this identifier stands in the function's body."""
         return name in self._scope.words(function.body or "")
 
+    def uses_parameter(self, function: Function, names: Set[str]) -> bool | None:
+        """Whether the body refers to one of these parameters. None if it cannot be read."""
+        if names.isdisjoint(self._scope.words(function.body or "")):
+            return False
+        if (body := self._scope.body(function)) is None:
+            return None
+        slots = {slot for slot, name in enumerate(function.parameter_names) if name in names}
+        return any(isinstance(node, tree.Local) and node.slot in slots for node in body.code.walk())
+
     def names(self, names: Set[str]) -> bool:
         """Whether any function spells one of these names."""
         bodies = (entry.function.body or "" for entry in self._program.entry_points)
