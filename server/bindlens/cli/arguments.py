@@ -165,6 +165,6 @@ _COMMANDS = {
         _diff,
     ),
     "explain": ("say what a rule finds, and what to do about it", None, _explain),
-    "init": ("write a first bindlens.toml from the shaders in a folder", None, _init),
+    "init": ("start a bindlens.toml with what could not be inferred", None, _init),
     "serve": ("run the language server on standard input and output", None, _serve),
 }

@@ -1,74 +1,67 @@
-"""`bindlens init`: writes down what is guessed, for the user to correct."""
+"""`bindlens init`: writes down what could not be inferred, for the user to settle.
 
-import json
+Whatever was inferred stays out of the file, so that it goes on following the build.
+"""
+
 import os
-import re
-import shlex
+import textwrap
 from argparse import Namespace
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from itertools import filterfalse
-from pathlib import Path
 from typing import NamedTuple
 
 from bindlens.cli import parallel
 from bindlens.cli.selection import Setup
 from bindlens.cli.terminal import Failure, counted, relative, show
+from bindlens.doubts import DoubtKind
+from bindlens.invocation import Compiler, Target
+from bindlens.source.expansion import TroubleKind
 from bindlens.workspace import Settings
 from bindlens.workspace.configuration import PROJECT_FILE
 from bindlens.workspace.configuration.project import VERSION
-from bindlens.workspace.inference.dialects import DIALECTS
 from bindlens.workspace.tree import project_root
 
-_SHARED_ROOTS = 4  # so few are one project's, and may be given to all of its shaders
-_HEAD = f"""\
-# How this project's shaders are compiled. The commands below are guesses: give them
-# the flags of your build, above all -D, -I and the -fvk-* options. They are never run.
-version = {VERSION}
-"""
-_TAIL = """
-# Variants are written as in "dxc -D SHADOWS={0,1}".
-
-# Stages that run together:
-# [[pipelines]]
-# name = "forward"
-# stages = ["shaders/mesh.hlsl:vertexMain", "shaders/lit.hlsl:pixelMain"]
-
-# The limits of the smallest device that you support:
-# [device]
-# push-constant-bytes = 256
-
-# "error", "warning", "info", "hint" or "off"; `bindlens explain` lists the rules.
-# [rules]
-# hidden-binding = "off"
-"""
+_WIDTH = 100
+_NOT_FOUND = (TroubleKind.MISSING_INCLUDE, TroubleKind.MISSING_MODULE)
 
 
-class _Build(NamedTuple):
-    commands: tuple[str, ...]  # without include folders
-    roots: tuple[str, ...]
+class _Unsettled(NamedTuple):
+    """What is not known about one shader."""
 
-
-class _Guessed(NamedTuple):
-    build: _Build | None  # None: configured elsewhere, or not built for any target
     read: frozenset[str]
+    guessed_targets: frozenset[Target]  # empty if it has a command line
+    switches: frozenset[str]
+    undefined: frozenset[str]  # macros that a number needs
+    not_found: frozenset[str]  # includes and modules
+    flags: frozenset[tuple[Compiler, str]]  # that the build may pass, each with its place
 
 
-class _Guesser:
+class _Reader:
     def __init__(self, setup: Setup) -> None:
         self._setup, self.workspace = setup, setup.workspace()
 
-    def __reduce__(self) -> tuple[type["_Guesser"], tuple[Setup]]:
-        return _Guesser, (self._setup,)
+    def __reduce__(self) -> tuple[type["_Reader"], tuple[Setup]]:
+        """A worker that is not forked makes its own workspace."""
+        return _Reader, (self._setup,)
 
-    def __call__(self, path: str) -> _Guessed:
+    def __call__(self, path: str) -> _Unsettled:
         report = self.workspace.own_report(path)
-        guessed = [one.invocation for one in report.commands if one.checked and not one.source]
-        if not guessed:
-            return _Guessed(None, frozenset(report.texts))
-        lines = (f"{one.compiler} {DIALECTS[one.compiler].targets[one.target]}" for one in guessed)
-        build = _Build(tuple(dict.fromkeys(map(str.strip, lines))), guessed[0].include_paths)
-        return _Guessed(build, frozenset(report.texts))
+        views = [view for view in report.views if view.command.checked]
+        doubts = [(view.layout.invocation, one) for view in views for one in view.layout.doubts]
+        troubles = [trouble for view in views for trouble in view.layout.troubles]
+        return _Unsettled(
+            frozenset(report.texts),
+            frozenset(view.layout.invocation.target for view in views if not view.command.source),
+            frozenset(one.name for _, one in doubts if one.kind is DoubtKind.SWITCH),
+            frozenset(one.name for _, one in doubts if one.kind is DoubtKind.UNDEFINED),
+            frozenset(trouble.name for trouble in troubles if trouble.kind in _NOT_FOUND),
+            frozenset(
+                (invocation.compiler, f"{one.name} ({one.detail})")
+                for invocation, one in doubts
+                if one.kind is DoubtKind.UNCERTAIN_FLAG
+            ),
+        )
 
 
 def run(options: Namespace) -> int:
@@ -78,71 +71,70 @@ def run(options: Namespace) -> int:
         raise Failure(f"`{options.folder}` is not a folder")
     if os.path.lexists(path):
         raise Failure(f"`{relative(path)}` already exists")
-    guesser = _Guesser(Setup((project_root(folder),), Settings()))
-    shaders = filterfalse(guesser.workspace.looks_included, guesser.workspace.shaders_in(folder))
-    results = parallel.run_on_files("Reading", guesser, sorted(shaders), guesser.workspace)
-    builds = _with_shared_roots({shader: result.build for shader, result in results.items()})
+    reader = _Reader(Setup((project_root(folder),), Settings()))
+    shaders = filterfalse(reader.workspace.looks_included, reader.workspace.shaders_in(folder))
+    results = parallel.run("Reading", reader, sorted(shaders)).values()
+    sections = [list(section(results)) for section in (_targets, _macros, _folders, _flags)]
+    lines = [
+        "# What bindlens could not infer. To settle a point, fill in its key and remove the `#`.",
+        f"version = {VERSION}",
+        *(line for section in sections if section for line in ("", *section)),
+    ]
     try:
         with open(path, "x", encoding="utf-8") as file:
-            file.write("".join((_HEAD, *_sections(builds, folder), _TAIL)))
+            file.writelines(f"{line}\n" for line in lines)
     except OSError as error:
         raise Failure(f"`{relative(path)}` cannot be written: {error.strerror}") from None
-    described = counted(sum(map(bool, builds.values())), "shader")
-    show(
-        [[f"Wrote {relative(path)}, for {described}. Its commands are guesses: please read them."]]
-    )
+    state = "Its comments say what is left open" if any(sections) else "Nothing is left open"
+    show([[f"Wrote {relative(path)}, for {counted(len(results), 'shader')}. {state}."]])
     return 0
 
 
-def _with_shared_roots(builds: Mapping[str, _Build | None]) -> dict[str, _Build | None]:
-    roots = sorted({root for build in builds.values() if build for root in build.roots})
-    if len(roots) > _SHARED_ROOTS:
-        return dict(builds)
-    shared = tuple(sorted(roots, key=len, reverse=True))
-    return {shader: build and build._replace(roots=shared) for shader, build in builds.items()}
+def _targets(shaders: Collection[_Unsettled]) -> Iterator[str]:
+    counts = Counter(target for shader in shaders for target in shader.guessed_targets)
+    if targets := sorted(counts):
+        checked = " and ".join(f"{counts[target]} for {target.label}" for target in targets)
+        yield f"# Of the shaders that have no command line, bindlens checks {checked}."
+        names = ", ".join(f'"{target}"' for target in targets)
+        yield f"# targets = [{names}]"
 
 
-def _sections(builds: Mapping[str, _Build | None], folder: str) -> Iterator[str]:
-    by_extension: dict[str, dict[tuple[str, ...], _Build | None]] = defaultdict(dict)
-    for shader, build in builds.items():
-        parts = Path(shader).relative_to(folder).parts
-        by_extension[os.path.splitext(shader)[1]][tuple(map(_literal, parts))] = build
-    patterns = defaultdict(list)
-    for extension, shaders in sorted(by_extension.items()):
-        for build, pattern in _cover(shaders, _literal(extension), 0):
-            patterns[build].append(pattern)
-    for build, listed in patterns.items():
-        if build:
-            roots = [os.path.relpath(root, folder).replace(os.sep, "/") for root in build.roots]
-            flags = "".join(f" -I {shlex.quote(root)}" for root in roots)
-            commands = [command + flags for command in build.commands]
-            yield f"\n[[shaders]]\nfiles = {_array(listed)}\ncommands = {_array(commands)}\n"
+def _macros(shaders: Collection[_Unsettled]) -> Iterator[str]:
+    switches = _commonest(shader.switches for shader in shaders)
+    undefined = _commonest(shader.undefined.difference(switches) for shader in shaders)
+    yield from _listed("Open switches that move a slot or an offset", switches, lines=5)
+    yield from _listed("Names that a slot or an offset needs, and nothing defines", undefined)
+    if switches or undefined:
+        yield '# defines = []  # as in "NAME=1"'
 
 
-def _cover(
-    shaders: Mapping[tuple[str, ...], _Build | None], extension: str, depth: int
-) -> Iterator[tuple[_Build | None, str]]:
-    """Patterns for shaders whose paths agree in `depth` parts: one, if they are built alike."""
-    first = next(iter(shaders))
-    if len(set(shaders.values())) == 1:
-        shared = os.path.commonpath([os.path.join(os.curdir, *parts[:-1]) for parts in shaders])
-        pattern = Path(shared, "**", f"*{extension}").as_posix()
-        yield shaders[first], "/" + "/".join(first) if len(first) == depth else pattern
-        return
-    below: dict[str, dict[tuple[str, ...], _Build | None]] = defaultdict(dict)
-    for parts, build in shaders.items():
-        below[parts[depth]][parts] = build
-    for group in below.values():
-        yield from _cover(group, extension, depth + 1)
+def _folders(shaders: Collection[_Unsettled]) -> Iterator[str]:
+    if names := _commonest(shader.not_found for shader in shaders):
+        yield from _listed("Includes and modules that were not found", names)
+        yield "# include-paths = []"
 
 
-def _literal(name: str) -> str:
-    """As a pattern that matches itself, also if it has bytes that TOML cannot hold."""
-    return re.sub(r"^[!#]|[\[\]*\\\udc80-\udcff]", "?", name)
+def _flags(shaders: Collection[_Unsettled]) -> Iterator[str]:
+    """The group comes last, since every key below its header belongs to it."""
+    if flags := _commonest({flag for _, flag in shader.flags} for shader in shaders):
+        yield from _listed("Flags that the build may pass, or whose values it computes", flags)
+        yield from ("# [[shaders]]", '# files = ["*"]')
+        compilers = {compiler for shader in shaders for compiler, _ in shader.flags}
+        yield "# flags = { " + ", ".join(f'{name} = ""' for name in sorted(compilers)) + " }"
 
 
-def _array(items: Sequence[str]) -> str:
-    quoted = [json.dumps(item, ensure_ascii=False) for item in items]
-    if len(line := ", ".join(quoted)) < 80:
-        return f"[{line}]"
-    return "[\n" + "".join(f"    {item},\n" for item in quoted) + "]"
+def _commonest(groups: Iterable[Iterable[str]]) -> list[str]:
+    counts = Counter(name for group in groups for name in group)
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
+def _listed(title: str, names: Collection[str], lines: int = 2) -> Iterator[str]:
+    """A comment with the title, and as many of the names as fit in so many lines."""
+    if names:
+        yield f"# {title} ({len(names)}, the commonest first):"
+        # A TOML comment may hold neither control characters nor bytes that are not UTF-8.
+        text = "".join(char if char.isprintable() else "?" for char in ", ".join(names))
+        for line in textwrap.wrap(
+            text, _WIDTH - 4, max_lines=lines, placeholder=" ...", break_on_hyphens=False
+        ):
+            yield f"#   {line}"
