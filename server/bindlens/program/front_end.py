@@ -93,10 +93,12 @@ class _Builder:
         self._programs: dict[tuple[Entry, ...], Program] = {}
 
     def build(self, request: Request) -> Program:
-        if self._version != (version := (self._loader.files.version, request.settings)):
+        # The stored request is used where it will do, since caches match it by identity.
+        current = request if self._loader.for_permutations else self._request
+        if self._version != (version := (self._loader.files.version, current.settings)):
             self._version, self._programs = version, {}
         if request.entries not in self._programs:
-            graph = ModuleGraph(request, self._loader)
+            graph = ModuleGraph(current, self._loader)
             self._programs[request.entries] = self._build(graph, request.entries)
         return self._programs[request.entries]
 

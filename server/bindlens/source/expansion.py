@@ -39,6 +39,10 @@ class Settings:
     features: tuple[tuple[str, frozenset[str]], ...] = ()
     version_defines: Callable[[str], Defines] | None = None  # what a `#version` line changes
 
+    def __hash__(self) -> int:
+        """Every module of a program is looked up by its settings, so this must be quick."""
+        return hash(self.defines)
+
 
 class Piece(Protocol):
     """A run of expanded text from one file, between includes and kept directives.
