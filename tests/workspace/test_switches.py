@@ -152,7 +152,28 @@ def test_a_shader_that_starts_to_define_a_name_settles_it(project):
 
 def test_a_branch_that_the_shader_never_reaches_is_not_laid_out(project):
     unreached = "#if WIDE\nstatic const int TAPS = 9;\nfloat4 f() { return a.Load(TAPS); }\n#endif"
-    assert tried(project(f"//- a.hlsl\nTexture2D a, b;\n{unreached}\n{READS}")) == []
+    text = f'//- a.hlsl\nTexture2D a, b;\n#include "h.hlsli"\n{READS}\n//- h.hlsli\n{unreached}'
+    assert tried(project(text)) == []
+
+
+@pytest.mark.parametrize("name", ["a.hlsl", "a.slang"])
+def test_an_entry_point_behind_a_switch_is_checked_and_compared(project, name):
+    text = f"""//- {name}
+Texture2D a : register(t0);
+Texture2D b : register(t1);
+Texture2D c;
+float4 VSMain(float4 p : P) : SV_Position {{ return p; }}
+#if PIXEL
+float4 PSMain(int3 at : AT) : SV_Target {{ return a.Load(at) + b.Load(at) + c.Load(at); }}
+#endif
+"""
+    shader = project(text + HOST.format("PIXEL"))
+    before = changes.snapshots(shader.report(name, complete=True))
+    shader.open(name, (shader.root / name).read_text().replace("(t1)", "(t0)"))
+    after = changes.snapshots(shader.report(name, complete=True))
+    moves = [one for one in changes.compare(before, after) if one.kind is changes.Kind.MOVED]
+    assert ("c", "t2", "t1") in [(one.name, one.before, one.after) for one in moves]
+    assert "binding-overlap" in [one.rule for one in shader.findings(name)]
 
 
 def independent(count):

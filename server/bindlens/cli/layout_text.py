@@ -20,7 +20,6 @@ from bindlens.cli.terminal import (
     some,
     table,
 )
-from bindlens.findings import Doubt
 from bindlens.layout import describe as words
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.model import Buffer, Layout, Role, Status
@@ -172,7 +171,7 @@ def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
             _size(buffer) if buffer else "",
         )
         text = f"{slot} ({', '.join(filter(None, notes))})" if any(notes) else slot
-        text += _other_values(binding.doubt)
+        text += words.other_values(binding.doubt)
         value = Styled(text, _DOUBTFUL if binding.doubt else "dim" if is_unused else "green")
         is_declared = binding.type is not None and binding.role is Role.DECLARED
         yield _Row(
@@ -183,10 +182,6 @@ def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
             is_here=binding.root is None or _is_in(path, binding.root, analysis),
             is_needed=not is_unused,
         )
-
-
-def _other_values(doubt: Doubt | None) -> str:
-    return f"; {doubt.alternatives}".replace("`", "") if doubt and doubt.other_values else ""
 
 
 def _size(buffer: Buffer) -> str:
@@ -214,7 +209,7 @@ def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
             member, names = visit.member, buffer.names(visit)
             text = words.number(visit.offset, member.doubt)
             text += f", stride {member.type.stride}" if member.type.stride else ""
-            text += _other_values(member.doubt)
+            text += words.other_values(member.doubt)
             yield _Row(
                 (buffer.id, *names),
                 "  " * len(names) + names[-1],
@@ -233,7 +228,7 @@ def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
                 _name(f"{direction} {varying.name}", varying.entry, analysis.layout),
                 _type(varying.type.name) + (f" : {varying.semantic}" if varying.semantic else ""),
                 Styled(
-                    words.location(varying) + _other_values(varying.doubt),
+                    words.location(varying) + words.other_values(varying.doubt),
                     _DOUBTFUL if varying.doubt else "green",
                 ),
             )

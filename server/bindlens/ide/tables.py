@@ -38,7 +38,7 @@ def _slot_rows(view: View, bindings: Sequence[Binding]) -> Iterator[list[str]]:
     for at, binding in enumerate(bindings):
         note = "counter" if binding.role is Role.COUNTER else describe.descriptor(binding, target)
         unused = "unused" if wording.is_unused([binding], view.analysis) else ""
-        slot = describe.slot(binding, target)
+        slot = describe.slot(binding, target) + describe.other_values(binding.doubt)
         yield ["" if at else view.label, slot, note, unused]
 
 
@@ -58,7 +58,7 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
     for column, (_, own) in enumerate(numbered, 3):
         for one in own:
             if one.index is not None or one.doubt:
-                rows[_key(one)][column] = describe.location(one)
+                rows[_key(one)][column] = describe.location(one) + describe.other_values(one.doubt)
     header = [["", "", "", *(view.label for view, _ in numbered)]] if numbered else []
     return header + list(rows.values())
 
@@ -77,6 +77,7 @@ def offsets(view: View, places: Sequence[tuple[Buffer, Visit]]) -> Iterator[list
         holder = view.layout.binding_of(buffer)
         slot = f" ({describe.slot(holder, view.layout.invocation.target)})" if holder else ""
         offset = f"offset {describe.number(visit.offset, visit.unsure)}"
+        offset += describe.other_values(member.doubt)
         yield ["" if at else view.label, offset, size, f"in {buffer.id.path}{slot}"]
 
 

@@ -1,6 +1,7 @@
 """The words for slots, locations and kinds of resource, the same wherever they are shown."""
 
 from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.invocation import Target
 from bindlens.layout.apis import APIS
 from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Varying
@@ -65,6 +66,11 @@ def title(binding: Binding) -> str:
     """The name for a message."""
     name = f"`{binding.id.path}`"
     return f"the counter of {name}" if binding.role is Role.COUNTER else name
+
+
+def other_values(doubt: Doubt | None) -> str:
+    """What follows a number that switches move, as in "; t1 with FOG". Empty for any other."""
+    return f"; {doubt.alternatives}".replace("`", "") if doubt and doubt.other_values else ""
 
 
 def number(value: int, doubt: object) -> str:

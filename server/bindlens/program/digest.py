@@ -34,6 +34,7 @@ class Digest(NamedTuple):
     declarations: Sequence[str]
     code: Sequence[str]  # all that the entry points may reach
     mentioned: Set[str]  # the globals, and members of blocks, that this code names
+    functions: Set[str]  # those in the shader's own file, of which any may be an entry point
     conditions: Sequence[Condition]
     texts: Sequence[Text]
     troubles: Sequence[Trouble]  # only those of the preprocessor and of imports
@@ -127,6 +128,7 @@ def digest(request: Request, graph: ModuleGraph) -> Digest:
         declarations,
         [one.text for one in code],
         names & set[str]().union(*bodies),
+        next(iter(outlines)).own_functions(),
         [condition for expansion in expansions for condition in expansion.conditions],
         [text for expansion in expansions for text in expansion.texts.values()],
         graph.troubles,

@@ -206,6 +206,11 @@ class Outline:
         origin = piece.origin(start, min(end, len(piece.text)))
         return origin if end <= len(piece.text) else origin._replace(editable=False)
 
+    def own_functions(self) -> set[str]:
+        """The names of the free functions that its main file has, and not its includes."""
+        own = (run for run, _, pieces in self._extents if pieces[0].path == self.expansion.path)
+        return {record.result.name.text for run in own for _, record in run.functions}
+
     def _text(self, piece: int) -> str:
         return self.expansion.pieces[piece].text
 

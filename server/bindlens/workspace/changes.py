@@ -80,13 +80,14 @@ def snapshots(report: Report) -> dict[Hashable, Snapshot]:
             is_read = command.source or command.origins
             flags = frozenset(invocation.arguments if is_read else ()) - {*invocation.files}
             target = invocation.target.label
-            permutations = {
-                frozenset(one.command.variant_defines) - {*command.variant_defines}: Snapshot(
-                    f"{target}, {one.label}", flags, _located(one.analysis), {}
-                )
-                for one in view.permutations
-            }
-            taken[command.key] = Snapshot(target, flags, _located(view.analysis), permutations)
+            own = taken[command.key] = Snapshot(target, flags, _located(view.analysis), {})
+            for one in view.permutations:
+                other = Snapshot(f"{target}, {one.label}", flags, _located(one.analysis), {})
+                if one.command.entry == command.entry:
+                    switches = frozenset(one.command.variant_defines) - {*command.variant_defines}
+                    own.permutations[switches] = other
+                else:  # This entry point only exists with those switches.
+                    taken[one.command.key] = other
     return taken
 
 

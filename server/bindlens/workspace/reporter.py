@@ -60,9 +60,11 @@ class Reporter:
             known = (finding for findings in found.values() for finding in findings)
             outcomes.append(Outcome((), only_new(explored, known), ()))
             views = [one.view for one in explored]
-            for permutation in (other for view in views for other in view.permutations):
-                commands.append(permutation.command)
-                texts |= permutation.analysis.texts
+            for view in views:
+                for other in view.permutations:
+                    texts |= other.analysis.texts
+                    if other.command.entry == view.command.entry:  # so it can be chosen
+                        commands.append(other.command)
         else:
             is_whole &= not any(may_have_switches(view.command, view.analysis) for view in views)
         findings = policy.wanted(merge(outcomes), project.severities_in, texts)

@@ -106,7 +106,8 @@ class Switches:
             if one.analysis is None or done == limits.PERMUTATIONS:
                 doubted.layout.doubts.append(Doubt(DoubtKind.TOO_MANY_SWITCHES, place=one.place))
                 break
-            _doubt_moves(doubted.layout, one.analysis.layout, one)
+            if one.command.entry == command.entry:
+                _doubt_moves(doubted.layout, one.analysis.layout, one)
             if SHADER_MODEL not in one.values:
                 others.append(View(one.command, one.analysis, variant_name(one.values)))
                 invocation = one.command.invocation

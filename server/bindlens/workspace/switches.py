@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bindlens import compilers
 from bindlens.analysis import Analysis
 from bindlens.findings import Location
 from bindlens.invocation import Compiler, Invocation
@@ -17,6 +18,8 @@ from bindlens.program.digest import Digest
 from bindlens.source.branches import Values, flip, leading_to
 from bindlens.source.expansion import Condition, TroubleKind
 from bindlens.workspace.analyser import Analyser
+from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference.entries import find_entries
 from bindlens.workspace.model import Command
 from bindlens.workspace.switch_names import SwitchNames
 
@@ -27,7 +30,7 @@ class Permutation(NamedTuple):
     """A command laid out with some switches set."""
 
     values: Values
-    command: Command
+    command: Command  # It may name an entry point that only exists with those switches.
     analysis: Analysis | None  # None if it would not compile, or could show nothing new
     place: Location  # of the `#if` that it was made for
 
@@ -85,30 +88,54 @@ class Search:
                 if (values := {**earlier, **changes}) in tried:
                     continue
                 tried.append(values)
-                variant, analysis = switched(self._command, values), None
-                other = self._analyser.digest(variant.invocation)
+                variant, place = switched(self._command, values), condition.location
+                other, analysis = self._analyser.digest(variant.invocation), None
                 if not any(one.kind is TroubleKind.ERROR_DIRECTIVE for one in other.troubles):
                     self._reach(other)
                     pending.append((values, other))
-                    analysis = self._analysis(variant, other)
-                yield Permutation(values, variant, analysis, condition.location)
+                    analysis = self._analyse_if_new(variant, other)
+                has_entry = analysis and (
+                    analysis.layout.entry_points or not self._base.layout.entry_points
+                )
+                yield Permutation(values, variant, analysis if has_entry else None, place)
+                for command in self._for_new_entries(variant, analysis) if analysis else ():
+                    yield Permutation(
+                        values, command, self._analyser.analysis(command.invocation), place
+                    )
 
     def _reach(self, digest: Digest) -> None:
         self._reached.update((one.key, one.holds) for one in digest.conditions)
 
-    def _analysis(self, variant: Command, digest: Digest) -> Analysis | None:
-        """None if it could show nothing new, or if it has lost the entry point."""
+    def _analyse_if_new(self, variant: Command, digest: Digest) -> Analysis | None:
+        """None if its layout and its findings could show nothing that has not been seen."""
         base = self._digest
-        is_alike = digest.declarations == base.declarations and (
-            not self._slots_follow_use or digest.code == base.code
-        )
-        if digest.mentioned <= self._mentioned and is_alike:
+        if (
+            digest.declarations == base.declarations
+            and (digest.code == base.code or not self._slots_follow_use)
+            and digest.mentioned <= self._mentioned
+            and digest.functions <= base.functions
+        ):
             return None
         self._mentioned.update(digest.mentioned)
-        analysis = self._analyser.analysis(variant.invocation)
-        return (
-            analysis if analysis.layout.entry_points or not self._base.layout.entry_points else None
-        )
+        return self._analyser.analysis(variant.invocation)
+
+    def _for_new_entries(self, variant: Command, analysis: Analysis) -> Iterator[Command]:
+        """A command for each entry point that only exists with the variant's switches."""
+        invocation, before = variant.invocation, self._base.program.names
+        laid_out = {entry.name for entry in analysis.layout.entry_points}
+        for entry in find_entries(analysis.program, invocation.files[0]):
+            if entry.stage and entry.name not in laid_out and not before.functions(entry.name):
+                flags = DIALECTS[invocation.compiler].entry(entry, None)
+                named = compilers.parse_command(
+                    (*invocation.arguments, *flags), invocation.directory
+                )
+                named = replace(
+                    named,
+                    include_aliases=invocation.include_aliases,
+                    uncertain_flags=invocation.uncertain_flags,
+                    guessed=True,
+                )
+                yield replace(variant, invocation=named)
 
     def _flips(self, digest: Digest, values: Values) -> Iterator[tuple[Condition, Values]]:
         """Each condition with an outcome that nothing has reached, and the values that give it."""
