@@ -99,6 +99,7 @@ K = FaultKind
 VERDICTS = {
     "": None,
     "CBV(b0),": None,
+    "CBV(b0),\\x20SRV(t0),\\040UAV(u0)\\0 and more": None,
     "cbv(b007x, SPACE = +010)": None,
     "RootFlags(00), DescriptorTable(visibility = SHADER_VISIBILITY_ALL, CBV(b0))": None,
     "StaticSampler(s0, maxLOD = 1.e+3, minLOD = -.5F, mipLODBias = 1f)": None,

@@ -9,6 +9,8 @@ LAST = 2**32 - 1  # as a count it means `unbounded`, and as an offset it means "
 _LARGEST_FLOAT = 3.4028234663852886e38
 # A string literal with the blanks after it, or other text: a macro's value needs no quotes.
 _PIECE = re.compile(r'"((?:\\.|[^"\\])*)"?\s*|[^"]+', re.DOTALL)
+_SPACE = re.compile(r"\\(?:x0*20(?![0-9a-fA-F])|040|40(?![0-7]))")  # written as an escape
+_END = re.compile(r"\\0{1,3}(?![0-7])")  # dxc reads no further than a NUL
 _REAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[fF]?"
 # A number that runs on, as `0x10` or `4u`, is one token here so that a fault covers all of it.
 _TOKEN = re.compile(rf"{_REAL}\w*|\w+|\\.|[^ ]", re.DOTALL)
@@ -29,9 +31,10 @@ def tokenize(text: str) -> list[Token]:
         is_literal = piece[1] is not None
         contents.append(piece[1] if is_literal else re.sub(r"\s", " ", piece[0]))
         offsets += range(*piece.span(1 if is_literal else 0))
+    content = _END.split(_SPACE.sub(lambda escape: " " * len(escape[0]), "".join(contents)))[0]
     tokens = [
         Token(match[0], match[0].upper(), Span(None, offsets[start], offsets[end - 1] + 1))
-        for match in _TOKEN.finditer("".join(contents))
+        for match in _TOKEN.finditer(content)
         for start, end in [match.span()]
     ]
     return [*tokens, Token("", "", Span(None, max(len(text) - 1, 0), len(text)))]
