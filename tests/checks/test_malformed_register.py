@@ -1,4 +1,6 @@
-from fixture import check, fixed, slots
+import pytest
+
+from fixture import analyses, check, findings, fixed, slots
 
 
 def test_misspelt_space_under_dxc():
@@ -61,3 +63,17 @@ def test_slangc_lets_a_huge_number_overflow():
     """
     check(shader, ignore=["unknown-layout"])
     assert slots(shader) == {"t": "none?"}
+
+
+@pytest.mark.parametrize("command", ["dxc -T ps_6_0", "slangc -target hlsl -profile sm_6_0"])
+@pytest.mark.parametrize("register", ["SLOT", "t3, SPACE"])
+def test_a_word_that_may_be_a_macro_puts_the_slots_that_it_could_move_in_doubt(command, register):
+    shader = f"""
+        //- a.hlsl: {command}
+        Texture2D fixed : register(t7);
+        Texture2D decal : register({register});
+        Texture2D free;
+        float4 main(int3 p : P) : SV_Target {{ return fixed.Load(p) + decal.Load(p) + free.Load(p); }}
+    """
+    assert {name for name, slot in slots(shader).items() if "?" in slot} == {"decal", "free"}
+    assert "unknown-layout" not in {finding.rule for finding in findings(analyses(shader))}

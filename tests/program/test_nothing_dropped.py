@@ -25,6 +25,8 @@ def kinds(program):
         "CBUFFER(Frame, 0) { float4 tint; };",
         "BINDING(0, 1) cbuffer Frame { float4 tint; };",
         "struct ALIGNED Light { float4 color; };",
+        "Texture2D NAME(albedo) : register(t0);",
+        "[[vk::binding(0)]] Texture2D NAME(albedo);",
         # A half-typed line above a declaration.
         *(
             f"{line}\nTexture2D albedo;"
@@ -49,6 +51,7 @@ def kinds(program):
         "Texture2D albedo,\nSamplerState linear_;",
         "uniform Texture2Dalbedo;",
         "cbuffer Frame register(b0) { float4 tint; };",
+        "cbuffer : Frame { float4 tint; };",
         "static Frame { float4 tint; };",
         "Texture2D Frame { float4 tint; };",
         "[[vk::binding(0) 1]] Texture2D albedo;",
@@ -76,6 +79,10 @@ def test_text_that_parses_as_something_else_is_a_trouble(source, language):
         "layout(std430 binding = 0) buffer B { int n; };",
         "SET(0) uniform Tint { vec4 c; };",
         "sampler2D albedo;",
+        "layout(SLOT) uniform sampler2D albedo;",
+        "layout(SET(1), binding = 0) uniform Tint { vec4 c; } tint;",
+        "layout(binding = 0, PACKING) uniform Tint { vec4 c; };",
+        "layout(PACKING) buffer;",
     ],
 )
 def test_a_glsl_declaration_that_lacks_a_part_is_a_trouble(source):
@@ -115,6 +122,8 @@ def test_an_enumerator_after_a_missing_comma_has_no_value():
         (SLANG, "void f<T, U>() where T : I where optional U : J { }"),
         (SLANG, "static let b = x as T; static var c = new C();"),
         (GLSL, "precision highp float; invariant gl_Position, color;"),
+        (GLSL, "layout(STD140, ROW_MAJOR, BINDING = 1) uniform U { mat4 m; };"),
+        (GLSL, "layout(EARLY_FRAGMENT_TESTS) in; layout(RGBA8) uniform image2D image;"),
         (GLSL, "layout(std430) buffer; layout(buffer_reference) buffer Node;"),
         (GLSL, "layout(binding = 2, offset = 4) uniform atomic_uint;"),
         (GLSL, "layout(location = 0) rayPayloadEXT vec4 hit;"),
@@ -163,4 +172,6 @@ def test_no_slip_drops_a_declaration_in_silence(language, position, slip, replac
     )
     before, after = (set(_names(variables(p).values())) for p in (build(source, language), program))
     renamed = {name.strip("\u201d") for name in after if name}
+    if source[start - 1 : end] == "};" and slip.strip() in renamed:
+        renamed.add("Frame")  # The block has been given an instance name, and goes by that.
     assert program.troubles or None in after or before <= renamed

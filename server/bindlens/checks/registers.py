@@ -1,7 +1,6 @@
 """What the rules about ill-formed `register(...)` annotations have in common."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
 
 from bindlens.checks.context import RuleContext
 from bindlens.findings import Fix, Severity
@@ -11,11 +10,7 @@ _BadRegister = Malformed | UnknownClass | WrongClass
 
 
 def may_be_macro(fact: _BadRegister) -> bool:
-    """As in `SLOT`, or `tSLOT` after a paste."""
-    name = takewhile(
-        lambda letter: letter.isalnum() or letter == "_", fact.word.text if fact.word else ""
-    )
-    return any(letter.isupper() or letter == "_" for letter in islice(name, 1, None))
+    return bool(fact.word and fact.word.possible_macro)
 
 
 def severity(context: RuleContext, fact: _BadRegister) -> Severity:

@@ -8,8 +8,10 @@ from typing import Protocol, cast
 from bindlens.analysis import Analysis
 from bindlens.compilers.options import Given
 from bindlens.compilers.unmodelled import doubt_options
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import CommandError, Compiler, Invocation
+from bindlens.layout.facts import Malformed, UnknownClass
 from bindlens.layout.model import Layout
 from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
@@ -71,6 +73,7 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     analysis = package.allocate(invocation, program)
     doubt_options(analysis.layout)
     _doubt_what_was_not_read(analysis.layout)
+    _doubt_registers_with_macros(analysis.layout)
     _doubt_unknown_counts(analysis.layout)
     return analysis
 
@@ -92,6 +95,22 @@ def _doubt_what_was_not_read(layout: Layout) -> None:
         for binding in layout.bindings:
             if binding.doubt is None and binding.reason.automatic:
                 binding.doubt = doubts[0]
+
+
+def _doubt_registers_with_macros(layout: Layout) -> None:
+    """With its macro defined, `register(SLOT)` may claim any slot, and so move automatic ones."""
+    doubts = {
+        fact.declaration: Doubt(DoubtKind.UNDEFINED, name, fact.word.span)
+        for fact in layout.facts
+        if isinstance(fact, Malformed | UnknownClass)
+        if fact.word and (name := fact.word.possible_macro)
+    }
+    if doubts:
+        layout.doubts += doubts.values()
+        first = next(iter(doubts.values()))
+        for binding in layout.bindings:
+            own = (doubts[one] for one in (binding.declaration, binding.root) if one in doubts)
+            binding.doubt = binding.doubt or next(own, first if binding.reason.automatic else None)
 
 
 def _doubt_unknown_counts(layout: Layout) -> None:

@@ -47,8 +47,15 @@ class Word(NamedTuple):
         letters, digits, rest = _WORD.split(text, maxsplit=1)[1:]
         return cls(text, span, letters, int(digits) if digits else None, rest.strip())
 
+    @property
+    def possible_macro(self) -> str | None:
+        """The name that it starts with, if that looks like `SLOT`, or `tSLOT` after a paste."""
+        match = _MACRO.match(self.text)
+        return match[0] if match else None
+
 
 _WORD = re.compile(r"^([A-Za-z]*)([0-9]{0,40})")
+_MACRO = re.compile(r"\w+?[A-Z_]\w*")
 
 
 class Register(NamedTuple):

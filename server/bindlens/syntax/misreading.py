@@ -6,10 +6,10 @@ some part of a declaration holds only what that part can hold.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bindlens.expressions.tokens import LITERAL
-from bindlens.syntax.records import Fragment, VariableRecord
+from bindlens.syntax.records import Fragment, Head, VariableRecord
 from bindlens.syntax.words import MODIFIERS, STORAGE, Declared, Word, WordKind, is_modifier
 
 EFFECT_BLOCKS = frozenset({"technique", "technique10", "technique11", "pass", "semantic"})
@@ -25,6 +25,22 @@ _NAME = r"(?<![\w.])[^\W\d]\w*+"
 _TWO_NAMES = rf"(?P<first>{_NAME})(?:<[\w\s,:]*+>)?\s++(?=(?P<second>{_NAME}))"
 _ANY_TWO_NAMES = re.compile(_TWO_NAMES)
 _MARKS = re.compile(rf"{LITERAL}|(?P<open>[(\[{{])|(?P<close>[)\]}}])|{_TWO_NAMES}")
+_PLACING_ATTRIBUTE = re.compile(r"vk(?:::|_)(?:binding|push_constant|constant_id|offset)\b")
+_CAPITALS = re.compile(r"(?P<name>[A-Z_][A-Z0-9_]*)\s*(?:\(.*\))?", re.DOTALL)
+# The qualifiers that a variable can have without a value. GLSL takes them in any letter case.
+_BARE_QUALIFIER = re.compile(
+    r"STD140|STD430|SCALAR|SHARED|PACKED|(?:ROW|COLUMN)_MAJOR|PUSH_CONSTANT|BUFFER_(?:REFERENCE|TYPE)"
+    r"|(?:HITOBJECT)?SHADERRECORD(?:EXT|NV)|(?:BINDLESS|BOUND)_(?:SAMPLER|IMAGE)|DESCRIPTOR_HEAP"
+    r"|(?:R|RG|RGB|RGBA|BGRA|SIZE)[0-9]\w*"
+)
+
+
+def macros_among_qualifiers(head: Head) -> Iterator[Fragment]:
+    """The words in `layout(...)` that are written as macros are, as in `layout(SET(0), FORMAT)`."""
+    for qualifier in head.qualifiers:
+        match = _CAPITALS.fullmatch(qualifier.content.text)
+        if match and not _BARE_QUALIFIER.fullmatch(match["name"]):
+            yield Fragment(match["name"], qualifier.content.start)
 
 
 def holds_declaration(text: str) -> bool:
@@ -72,3 +88,10 @@ def is_function_trailer(words: Sequence[Word], *, has_arrow: bool) -> bool:
     """Whether the words after a parameter list name only a result and an error type."""
     names = [word.text for word in words if word.kind is WordKind.NAME and not is_modifier(word)]
     return len(names) <= has_arrow + 2 * names.count("throws") + names.count("noexcept")
+
+
+def is_placed(record: VariableRecord) -> bool:
+    """Whether it is given a slot or an offset, as no function can be."""
+    if any(one.name.text in ("register", "packoffset") for one in record.annotations):
+        return True
+    return any(_PLACING_ATTRIBUTE.match(one.content.text) for one in record.head.attributes)

@@ -129,6 +129,8 @@ class _Reader(PartReader):
         if is_default and not (has_others or first.initializer):  # `layout(std430) buffer;`
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)
+            if words.name.text in ("uniform", "buffer"):  # The others place nothing.
+                yield from _macro_qualifiers(words.head)
             yield first
         elif words.name.text and misreading.needs_no_type(first, has_others=has_others):
             yield first
@@ -140,6 +142,7 @@ class _Reader(PartReader):
         self, parts: Parts, head: Head, base: TypeSyntax, start: int, found: list[VariableRecord]
     ) -> Iterator[Record]:
         """The variables that were already found, and one for each declarator node."""
+        yield from _macro_qualifiers(head)
         shared = TypeSyntax(base.base, tuple(s for s in base.suffixes if s.text != "*"))
         for node in parts.nodes.get("declarator", ()):
             own = self._parts(node)
@@ -235,6 +238,10 @@ class _Reader(PartReader):
         if words.name.text in ("cbuffer", "tbuffer"):  # it has no name
             head = words.head._replace(modifiers=words.head.modifiers | {words.name.text})
             words = words._replace(head=head, name=Fragment("_", words.name.start))
+            semantics = (
+                one for one in map(self._annotation, parts.annotations) if not one.arguments
+            )
+            yield from (Malformed(one.name.start, one.end) for one in semantics)  # `cbuffer : C`
         if words.type and isinstance(word := words.type.base, Fragment) and word.text in MODIFIERS:
             words = words._replace(head=head_of(parts.words[:-1])[0], type=None)
         body = self.fragment(parts.nodes["members"][0])
@@ -253,10 +260,11 @@ class _Reader(PartReader):
         struct = StructRecord(NO_HEAD, "struct", words.name, None, (), self._members(parts))
         base = TypeSyntax(struct)
         declares = bool(_MORE_THAN_FIELDS.search(body.text))
-        instances = list(self._declarators(parts, words.head, base, start, []))
-        for variable in instances or [self._variable(parts, words._replace(type=base), start)]:
+        is_named = "declarator" in parts.nodes
+        own = [] if is_named else [self._variable(parts, words._replace(type=base), start)]
+        for variable in self._declarators(parts, words.head, base, start, own):
             if isinstance(variable, VariableRecord):
-                yield BlockRecord(variable, struct, bool(instances), declares)
+                yield BlockRecord(variable, struct, is_named, declares)
             elif isinstance(variable, Malformed):
                 yield variable
 
@@ -288,6 +296,8 @@ class _Reader(PartReader):
             words = words._replace(type=TypeSyntax(Fragment("void", words.name.start)))
         yield from _strays(stray for stray in words.strays if stray.text != "operator")
         result = self._variable(parts, words, parts.words[0].start)
+        if body is None and misreading.is_placed(result):  # `Texture2D NAME(a) : register(t0);`
+            yield Malformed(words.name.start, words.name.end, words.name.text)
         path, operator, symbol = words.name.text.partition("operator")
         if not operator or symbol[:1].isalnum() or symbol[:1] == "_" or path[-1:].isalnum():
             path, operator, symbol = words.name.text, "", ""
@@ -336,6 +346,11 @@ class _Reader(PartReader):
 def _strays(words: Iterable[Word]) -> Iterator[Malformed]:
     for word in words:
         yield Malformed(word.start, word.end, word.text if word.kind is WordKind.NAME else None)
+
+
+def _macro_qualifiers(head: Head) -> Iterator[Malformed]:
+    for name in misreading.macros_among_qualifiers(head):
+        yield Malformed(name.start, name.end, name.text)
 
 
 def _swallowed(part: Fragment | None) -> Iterator[Malformed]:

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
 from bindlens.findings import Finding, Severity
+from bindlens.layout.facts import Malformed, UnknownClass
 from bindlens.source.expansion import TroubleKind
 
 _WITHOUT_A_RULE = (TroubleKind.ERROR_DIRECTIVE, TroubleKind.MALFORMED)
@@ -35,8 +36,10 @@ def _doubts(context: RuleContext) -> Iterator[Finding]:
     if any(trouble.kind in _HIDE_DECLARATIONS for trouble in troubles):
         return  # its own rule says so, and the names that are unknown probably follow from it
     said = {trouble.cause for trouble in troubles if trouble.kind not in _WITHOUT_A_RULE}
+    bad_registers = (*context.facts_of(Malformed), *context.facts_of(UnknownClass))
+    marked = {fact.word.span for fact in bad_registers if fact.word}  # by their own rules
     for doubt in context.layout.doubts:
-        if doubt.cause not in said:
+        if doubt.cause not in said and doubt.place not in marked:
             said.add(doubt.cause)
             about = doubt.kind.name, doubt.name
             message = f"the layout is unsure: it depends on {doubt.cause}"
