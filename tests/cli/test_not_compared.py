@@ -126,6 +126,25 @@ def test_an_unknown_number_must_be_the_same_one(diff, length, passes):
 
 
 @pytest.mark.parametrize(
+    ("code", "before", "after", "status"),
+    [
+        ("Texture2D a : register(@);", "SLOT_A", "SLOT_B", 2),
+        ("#define N (X + @)\nTexture2D a[N];", "1", "2", 2),
+        ("static const int K = @, L = K;\nTexture2D a[X + L];", "1", "2", 2),
+        ("static const int K = X;\nTexture2D a[K + @];", "1", "2", 2),
+        ("Texture2D a[X\n+ @];", "1", "2", 2),
+        ("cbuffer C {\n@\n};", "Lost a;\nLost b;", "Lost b;\nLost a;", 2),
+        ("cbuffer C {\nLost a;\n@};", "", "float last;\n", 0),
+        ("Texture2D a[X];\nstatic const float GAIN = @;", "1", "2", 0),
+        ("Texture2D a[X];\nint count() { return X + @; }", "1", "2", 0),
+    ],
+)
+def test_an_unknown_number_must_come_from_the_same_code(diff, code, before, after, status):
+    sides = ({"a.slang": code.replace("@", text) + "\nTexture2D z;"} for text in (before, after))
+    assert diff(*sides)[0] == status
+
+
+@pytest.mark.parametrize(
     ("before", "after", "side"),
     [
         ({"b.hlsl": GOOD}, {"a.hlsl": LOST + GOOD}, "after"),

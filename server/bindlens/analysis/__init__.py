@@ -1,16 +1,17 @@
 """A layout together with its program, for the few features that look up or edit source text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from bindlens.analysis.root_signature import Coverage, coverage
 from bindlens.analysis.signature_sources import SignatureSources, find_signatures
 from bindlens.analysis.usage import Usage
-from bindlens.findings import Location, Origin, Place
+from bindlens.findings import Doubt, Location, Origin, Place
 from bindlens.layout.declaration import Declaration, EntryPoint, Site
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Role, Status
 from bindlens.layout.reflect import declared
+from bindlens.program import unknowns
 from bindlens.program.model import Program
 from bindlens.program.types import Type, struct_of
 from bindlens.program.usage import HEAPS, CodeSearch
@@ -112,6 +113,10 @@ class Analysis:
         struct = struct_of(block.type) if block else None
         members = struct.fields if struct else ()
         return self.search.names({declaration.name, *(member.name for member in members)})
+
+    def code_behind(self, doubts: Iterable[Doubt]) -> list[tuple[Doubt, str]]:
+        """The declarations that depend on these doubts, in a form that revisions can compare."""
+        return unknowns.code_behind(self.program, doubts)
 
     def reaches(self, declaration: Declaration, entry: EntryPoint | None) -> bool:
         """Whether the code that an entry point may run spells its name."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from operator import ne
 from typing import NamedTuple
 
@@ -16,13 +17,14 @@ from bindlens.cli.revision import Revision
 from bindlens.cli.selection import NO_SHADER, UNLISTED, Setup
 from bindlens.cli.terminal import relative, some
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Severity
+from bindlens.findings import Doubt, Severity
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.workspace import Report, Workspace, changes
 from bindlens.workspace.changes import Cause, Change, Kind
 from bindlens.workspace.configuration import PROJECT_FILE
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
+from bindlens.workspace.model import View
 from bindlens.workspace.tree import is_within
 
 # Behind one of these there may be declarations that bindlens has not seen.
@@ -146,6 +148,8 @@ class Comparer:
             if was != now:
                 side = Side.AFTER if now - was else Side.BEFORE
                 yield NotCompared(path, side, min(now - was or was - now)[0])
+            elif now and (reason := _edited_unknown(old, new)):
+                yield NotCompared(path, Side.BOTH, reason)
 
     def _may_be_renamed(self, path: str, side: Side) -> bool:
         """A file that cannot be read is not recognised under another name."""
@@ -219,15 +223,34 @@ def _unknown_values(report: Report, version: _Version) -> set[tuple[str, str]]:
     """Each reason with the line that it is on, since `a[N + 1]` is as unknown as `a[N]`."""
     places, found = Places(version.workspace.files), set()
     for view in report.views:
-        for doubt in view.layout.doubts if view.command.checked else ():
-            if doubt.kind in _UNKNOWN_VALUES:
-                line = ""
-                if doubt.place:
-                    location = view.analysis.locate(doubt.place)
-                    line = places.text(location.path).line(places.region(location).line - 1)
-                code = "".join(line.partition("//")[0].split())
-                found.add((f"the layout depends on {doubt.cause}", code))
+        for doubt in _unknown_doubts(view):
+            line = ""
+            if doubt.place:
+                location = view.analysis.locate(doubt.place)
+                line = places.text(location.path).line(places.region(location).line - 1)
+            code = "".join(line.partition("//")[0].split())
+            found.add((f"the layout depends on {doubt.cause}", code))
     return found
+
+
+def _edited_unknown(old: Report, new: Report) -> str | None:
+    """The reason for an unknown number, if the code that gives it was edited or reordered."""
+    before = {view.command.key: view for view in old.views}
+    for view in new.views:
+        if view.command.checked and view.command.key in before:
+            was, now = (
+                one.analysis.code_behind(_unknown_doubts(one))
+                for one in (before[view.command.key], view)
+            )
+            for earlier, later in zip_longest(was, now):
+                if not (earlier and later and earlier[1] == later[1]):
+                    return f"the layout depends on {(later or earlier)[0].cause}"
+    return None
+
+
+def _unknown_doubts(view: View) -> list[Doubt]:
+    doubts = view.layout.doubts if view.command.checked else ()
+    return [doubt for doubt in doubts if doubt.kind in _UNKNOWN_VALUES]
 
 
 def _flags(report: Report) -> set[tuple[str, ...]]:

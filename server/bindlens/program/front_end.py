@@ -145,6 +145,7 @@ class _Builder:
             texts,
             names,
             origin,
+            partial(_expanded, graph.outlines),
             self._loader.files.caches,
             graph.reached_by,
             macro,
@@ -217,6 +218,11 @@ def _origin(outlines: Mapping[str, Outline], main: str, place: Place) -> Origin:
         return place.anchor.piece.origin(place.start, place.end)
     outline = outlines.get(place.anchor.unit) if isinstance(place.anchor, Anchor) else None
     return (outline and outline.origin(place)) or Origin(Location(main, 0, 0), editable=False)
+
+
+def _expanded(outlines: Mapping[str, Outline], span: Span) -> str:
+    outline = outlines.get(span.anchor.unit) if isinstance(span.anchor, Anchor) else None
+    return outline.expanded(span) if outline else ""
 
 
 def _module(sources: ModuleFiles, lowering: Lowering) -> Module:

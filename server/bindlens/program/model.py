@@ -141,6 +141,7 @@ class Program:
     texts: Mapping[str, Text]  # every file that was read
     names: Names
     origin: Callable[[Place], Origin]
+    expanded: Callable[[Span], str]  # the text of a span, after macro expansion
     caches: Caches  # those of the workspace
     # For each included or imported file, the line of a command-line file that leads to it.
     reached_by: Mapping[str, Location] = field(default_factory=dict)

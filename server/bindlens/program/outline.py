@@ -211,6 +211,12 @@ class Outline:
         own = (run for run, _, pieces in self._extents if pieces[0].path == self.expansion.path)
         return {record.result.name.text for run in own for _, record in run.functions}
 
+    def expanded(self, span: Span) -> str:
+        for run, _, _ in self._extents:
+            if (start := run.starts.get(span.anchor)) is not None:
+                return run.section.text[start + span.start : start + span.end]
+        return ""
+
     def _text(self, piece: int) -> str:
         return self.expansion.pieces[piece].text
 
