@@ -32,7 +32,7 @@ def test_the_committed_schema_is_current():
 
 
 def test_the_format_has_every_device_limit():
-    limits = {limit.name for limit in fields(checks.Device)} - {"pipeline_layout"}
+    limits = {limit.name for limit in fields(checks.Device) if limit.type == int | None}
     assert set(schema.Device.__struct_fields__) == limits
 
 
