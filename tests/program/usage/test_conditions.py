@@ -43,6 +43,7 @@ DROPPED = [f"if ({condition.strip()}) o[N] = R;" for condition in NEVER_TRUE.spl
 KEPT = [f"if ({condition.strip()}) o[N] = R;" for condition in SOMETIMES_TRUE.split(";")] + [
     "if (f > 0) { if (f > -1) o[N] = R; }",
     "if (u == 2) o[N] = R * u;",
+    "if (any((WaveGetLaneIndex() + v.yx) & 4)) o[N] = R;",
     "switch (u & 7) { case 0: case 1: break; case 5: o[N] = R; }",
     "for (uint k = 0; k < u; k += 3) if (k == 300) o[k] = R;",
     "uint n = 0; for (uint k = 0; k < u; k++) if (o[k] > 0) n++; if (n > 40) o[N] = R;",

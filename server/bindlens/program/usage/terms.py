@@ -64,6 +64,8 @@ def constant(number: Number) -> Term:
 
 def apply(operator: str, type_: Scalar | None, *operands: Term, is_vector: bool = False) -> Term:
     key, traced = hash((operator, type_ and type_.name)), True
+    if not is_vector:  # where the shape of a result is unknown, one component stands for all
+        operands = tuple([operand.component(0) for operand in operands])
     for operand in operands:
         key, traced = hash((key, operand.key)), traced and operand.traced
     return Term(

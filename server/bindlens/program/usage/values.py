@@ -97,7 +97,8 @@ class Value:
     def computed_as(self, term: Term) -> "Value":
         """Give this new value the term of another, converted to its own type."""
         if self.type is None or isinstance(self.type, Scalar | Vector):
-            self.term = terms.converted(term, scalar_of(self.type))
+            whole = term if isinstance(self.type, Vector) else term.component(0)
+            self.term = terms.converted(whole, scalar_of(self.type))
         return self
 
     @property
@@ -218,8 +219,7 @@ def convert(value: Value, type_: Type | None) -> Value:
         has_shape = isinstance(value.type, Scalar | Vector) or isinstance(type_, Scalar)
         if number is not None or not has_shape:
             return result
-        whole = value.formula if isinstance(type_, Vector) else value.formula.component(0)
-        return result.computed_as(whole)
+        return result.computed_as(value.formula)
     if isinstance(type_, Scalar):
         return convert(value.parts[0], type_)
     wanted = part_types(type_)
