@@ -34,6 +34,7 @@ DROPPED = [f"if ({condition.strip()}) o[N] = R;" for condition in NEVER_TRUE.spl
     "if (f == 0.5) { if (floor(f) == 2) o[N] = R; }",
     "if (u == 3) { if (countbits(u) < w >> 31) o[N] = R; }",
     "if (countbits((u > 3 ? v.yx.x : v.y) - v.y) == 8) o[N] = R;",
+    "if ((bool)v.x) o[N] = 1; else if (any((v & 3) > v.y)) o[N] = R;",
     "int k = 0; if (u > 3) k = 1; if (k && u < 2) o[N] = R;",
     "switch (u & 1) { case 5: o[N] = R; }",
     "for (uint k = 0; k < (u & 1) / 2; k++) o[k] = R;",

@@ -215,7 +215,8 @@ def _fold_components(name: str, value: Value) -> Value:
 
 
 def _truth(value: Value) -> Value:
-    return componentwise("!=", (value, Value(INT, number=0)))
+    is_bool = scalar_of(value.type) == BOOL
+    return value if is_bool else componentwise("!=", (value, Value(INT, number=0)))
 
 
 def _dot(left: Value, right: Value) -> Value:

@@ -16,7 +16,7 @@ from bindlens.program.usage.terms import Term
 
 # How many operations of a term are looked at. Whatever lies further back counts as an input.
 _CONDITION, _OTHER = 16, 6
-_NEAR = 4  # operations within which two conditions must meet to be searched together
+_NEAR = 5  # operations within which two conditions must meet to be searched together
 _RELATED = 24  # earlier conditions that are searched together with a new one
 _EFFORT = 400_000  # operations for a whole shader, after which nothing more is found
 
