@@ -92,3 +92,7 @@ def test_a_question_that_only_clang_can_answer_is_a_doubt(condition):
 )
 def test_the_last_of_two_rival_flags_wins(line, flag, in_force):
     assert (flag in parse(f"a.hlsl {line}").options.flags) == in_force
+
+
+def test_an_equals_sign_before_the_name_defines_it_as_nothing():
+    assert parse("a.hlsl -D=FOG").defines == (("FOG", ""),)

@@ -112,7 +112,7 @@ def parse(arguments: Sequence[str], directory: str) -> Invocation:
         directory,
         (given[INPUT][-1].path(directory),),
         (Entry(name, stage),) if name and has_entry else (),
-        tuple(each.define() for each in given["-D"]),
+        tuple(map(_define, given["-D"])),
         tuple(each.path(directory) for each in given["-I"]),
         options=options,
         vulkan_version=vulkan_version(options.environment) if options.spirv else None,
@@ -120,6 +120,12 @@ def parse(arguments: Sequence[str], directory: str) -> Invocation:
         idle_flags=() if options.spirv else vulkan_binding_flags(scanned),
         unknown_flags=unknown_flags(scanned),
     )
+
+
+def _define(given: Given) -> tuple[str, str]:
+    """dxc makes a space of the first `=`, so `-D=NAME` defines `NAME` as nothing."""
+    name, value = given.define()
+    return (name, value) if name else (value, "")
 
 
 def _last(given: dict[str, list[Given]], name: str) -> str | None:
