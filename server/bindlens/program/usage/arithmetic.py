@@ -56,6 +56,7 @@ _ABSORBS: dict[str, Sequence[tuple[int, Number, tuple[int, ...]]]] = {
     ">>": [(0, 0, (1,))],
     "mad": [(0, 0, (1,)), (1, 0, (0,))],
     "pow": [(1, 0, (0,)), (0, 0, (1,)), (0, 1, (1,))],
+    "ldexp": [(0, 0, (1,))],
     "lerp": [(2, 0, (1,)), (2, 1, (0,))],
 }
 _NEUTRAL = {"+": [(0, 0), (1, 0)], "-": [(1, 0)], "*": [(0, 1), (1, 1)], "/": [(1, 1)]}
@@ -151,11 +152,15 @@ def _absorbed(name: str, operands: Sequence[Value]) -> tuple[int, ...]:
             return lost
     if name in ("&&", "||") and not all(each.sure or each.formula.traced for each in operands):
         return (0, 1)
-    if name in ("*", "&") and any(
-        each.may_be_constant and not each.formula.number for each in operands
-    ):
-        return (0, 1)  # it may turn out to be zero
-    return ()
+    if name in ("*", "&") and any(_may_become(each, 0) for each in operands):
+        return (0, 1)
+    rows = (row for row in _ABSORBS.get(name, ()) if row[0] < len(operands))
+    return tuple(one for at, n, lost in rows if _may_become(operands[at], n) for one in lost)
+
+
+def _may_become(value: Value, number: Number) -> bool:
+    """Whether the optimiser may find that a value is always this number."""
+    return value.may_be_constant and value.formula.number in (None, number)
 
 
 def _common_type(name: str, operands: Sequence[Value]) -> Type | None:
