@@ -148,8 +148,8 @@ class Comparer:
             if was != now:
                 side = Side.AFTER if now - was else Side.BEFORE
                 yield NotCompared(path, side, min(now - was or was - now)[0])
-            elif now and (reason := _edited_unknown(old, new)):
-                yield NotCompared(path, Side.BOTH, reason)
+            elif now and (unknown := _edited_unknown(old, new)):
+                yield NotCompared(path, Side.BOTH, unknown)
 
     def _may_be_renamed(self, path: str, side: Side) -> bool:
         """A file that cannot be read is not recognised under another name."""

@@ -36,8 +36,9 @@ def _doubts(context: RuleContext) -> Iterator[Finding]:
     if any(trouble.kind in _HIDE_DECLARATIONS for trouble in troubles):
         return  # its own rule says so, and the names that are unknown probably follow from it
     said = {trouble.cause for trouble in troubles if trouble.kind not in _WITHOUT_A_RULE}
-    bad_registers = (*context.facts_of(Malformed), *context.facts_of(UnknownClass))
-    marked = {fact.word.span for fact in bad_registers if fact.word}  # by their own rules
+    # A bad word in a `register` is marked by its own rule.
+    marked = {fact.word.span for fact in context.facts_of(Malformed) if fact.word}
+    marked |= {fact.word.span for fact in context.facts_of(UnknownClass)}
     for doubt in context.layout.doubts:
         if doubt.cause not in said and doubt.place not in marked:
             said.add(doubt.cause)
