@@ -50,6 +50,9 @@ def kinds(program):
         # A slip of one character or word.
         "Texture2D albedo,\nSamplerState linear_;",
         "uniform Texture2Dalbedo;",
+        "uniform Frame = { float4 tint; };",
+        "property\ncbuffer Frame { float4 tint; };",
+        "import;",
         "cbuffer Frame register(b0) { float4 tint; };",
         "cbuffer : Frame { float4 tint; };",
         "static Frame { float4 tint; };",

@@ -74,7 +74,8 @@ def needs_no_type(record: VariableRecord, *, has_others: bool) -> bool:
     if has_others or not (head.modifiers or head.qualifiers):
         return False
     is_built_in = record.name.text.startswith("gl_") or record.name.text == "atomic_uint"
-    return bool(record.initializer) or is_built_in or record.is_reference
+    may_infer = head.modifiers.isdisjoint(STORAGE) or not head.modifiers.isdisjoint(("let", "var"))
+    return bool(record.initializer and may_infer) or is_built_in or record.is_reference
 
 
 def needs_no_result(declared: Declared, *, may_be_constructor: bool) -> bool:

@@ -126,7 +126,10 @@ class _Reader(PartReader):
             yield from self._declarators(parts, words.head, base, first.start, [first])
             return
         is_default = words.name.text in MODIFIERS or not (words.name.text or words.head.attributes)
-        if is_default and not (has_others or first.initializer):  # `layout(std430) buffer;`
+        is_bare_keyword = words.name.text in _KEYWORDS and "members" not in parts.nodes  # `import;`
+        if is_default and not (
+            is_bare_keyword or has_others or first.initializer
+        ):  # `layout(std430) buffer;`
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)
             if words.name.text in ("uniform", "buffer"):  # The others place nothing.
@@ -315,7 +318,8 @@ class _Reader(PartReader):
         unfinished, _ = self._head(parts.before)
         words, body = sort_words(parts.words), parts.one("body")
         yield from (*unfinished, *_strays(words.strays))
-        if body is None:  # Only an interface may have this, and its members take no place.
+        # Only an interface has properties without a body, and its members take no place.
+        if body is None or any(word.text in ("cbuffer", "uniform") for word in parts.words):
             yield self._malformed(node)
         result = self._variable(parts, words, node.start_byte + self._origin)
         yield FunctionRecord(result, (), None, tuple, body and self.fragment(body))
