@@ -21,7 +21,7 @@ def test_every_hook_has_the_same_files():
 
 
 def test_every_shader_and_header_extension_is_covered():
-    for extension in names._SORTS.keys() - HOST_SOURCES:
+    for extension in names._KINDS.keys() - HOST_SOURCES:
         assert FILES.search(f"src/a.{extension}") and FILES.search(f"A.{extension.upper()}")
 
 
