@@ -66,7 +66,7 @@ class Pipelines:
         beside = self._tree.listing(folder) if named else {}
         found = [path for path in named if os.path.basename(path) in beside]
         if view.command.source:
-            found = list(filter(self._planner.is_configured, found))
+            found = [path for path in found if self._planner.is_configured_like(shader, path)]
         has_other_end = any(stage_of_file(path) in _ENDS for path in found)
         if not has_other_end or self._tree.summary(folder, has_stray_stage):
             return []

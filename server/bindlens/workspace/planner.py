@@ -91,8 +91,11 @@ class Planner:
         others = (shader for shader in self._includers.nearby_shaders(path) if shader not in known)
         yield from self._includers.among(others, path)
 
-    def is_configured(self, path: str) -> bool:
-        return self.has_templates(path) or self._is_listed(path)
+    def is_configured_like(self, shader: str, other: str) -> bool:
+        """Whether another file has a command line too. It reads no build that `shader` did not."""
+        if self._is_configured(other):
+            return True
+        return not self._is_configured(shader) and bool(self._whole_commands(other))
 
     def reads_as_shader(self, path: str) -> bool:
         return self._guesser.clues(path).language is not None
@@ -114,6 +117,9 @@ class Planner:
         is_guessed = bool(commands) and commands[0].source is None
         is_checked = is_guessed and self._builds.checks_push_constants(shader)
         return Plan(shader, commands, host_checks_push_constants=is_checked)
+
+    def _is_configured(self, path: str) -> bool:
+        return self.has_templates(path) or bool(self._configuration.database_templates(path))
 
     def _is_listed(self, path: str) -> bool:
         """Whether a build gives the file a whole command line."""

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from bindlens.workspace.builds import search
 
 ITEM = '<FxCompile Include="shaders/a.hlsl" ShaderType="Compute" ShaderModel="6.3"/>'
@@ -52,8 +54,19 @@ def test_a_change_to_any_file_takes_effect(built):
     assert project.line().endswith("-Gis")
 
 
-def test_the_first_answer_does_not_wait_for_a_large_project(built):
-    project = built(MANY | {"build.sh": "dxc -spirv $file"})
+def test_a_shader_with_a_configured_command_line_reads_no_build(built, monkeypatch):
+    entry = {"directory": ".", "command": "dxc -T ps_6_0 skyPS.hlsl", "file": "skyPS.hlsl"}
+    files = {"skyPS.hlsl": "float4 main() : SV_Target { return 0; }", "skyVS.hlsl": ""}
+    project, searched = built(files | {"compile_commands.json": json.dumps([entry])}), []
+    monkeypatch.setattr(search.Search, "project", lambda self, root: searched.append(root))
+    assert (project.warnings("skyPS.hlsl"), searched) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "files", [MANY, {"a.cpp": ";" * search._SMALL_BYTES}], ids=["many", "long"]
+)
+def test_the_first_answer_does_not_wait_for_a_large_project(built, files):
+    project = built(files | {"build.sh": "dxc -spirv $file"})
     shader = str(project.root / "shaders/a.hlsl")
     project.workspace.overlay(shader, (project.root / "shaders/a.hlsl").read_text())
     first = project.workspace.report(shader)

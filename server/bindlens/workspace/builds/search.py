@@ -5,10 +5,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
-from bindlens.source.files import Files
+from bindlens.source.files import Files, Unreadable
 from bindlens.source.store import Store
 from bindlens.workspace.builds import evidence
 from bindlens.workspace.builds.evidence import GENERATED, Evidence, Format, format_of
@@ -21,6 +21,7 @@ _TASK = "Reading the build"
 _MOST_FOLDERS = 5000
 _MOST_FILES = 5000
 _SMALL = 300  # files and folders; a project of this size is read in about the time of a keystroke
+_SMALL_BYTES = 100_000  # in all its build files and host code
 _DEPTH_IN_BUILD = 3  # enough for `out/build/x64-Debug/app`
 _CHECKED_AT_ONCE = 200  # of the files that told of no compiler run, each time that they are polled
 
@@ -77,13 +78,19 @@ class Search:
         return self._is_quick[root]
 
     def _is_small(self, root: str) -> bool:
-        folders, count = deque([root]), 0
-        while folders and count <= _SMALL:
-            folder = folders.popleft()
-            below = list(self._subfolders(folder))
-            count += len(below) + len(self._tree.summary(folder, _readable))
-            folders += below
-        return count <= _SMALL
+        folders, paths = [root], list[str]()
+        for folder in folders:
+            folders += self._subfolders(folder)
+            paths += (os.path.join(folder, one) for one in self._tree.summary(folder, _readable))
+            if len(folders) + len(paths) > _SMALL:
+                return False
+        return all(total <= _SMALL_BYTES for total in accumulate(map(self._size, paths)))
+
+    def _size(self, path: str) -> int:
+        try:
+            return len(self._new_reading().data(path))
+        except Unreadable:
+            return 0
 
     def project(self, root: str) -> Found:
         if root not in self._projects:
