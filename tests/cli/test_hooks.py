@@ -42,7 +42,7 @@ def test_every_configuration_file_that_is_looked_for_is_covered(write):
 def test_every_kind_of_build_file_is_covered():
     """Host code is left out, or nearly every commit would start the hooks."""
     named = evidence._BY_NAME | {f"a.{end}": kind for end, kind in evidence._BY_EXTENSION.items()}
-    host = (evidence.Format.HOST, evidence.Format.MANIFEST)
+    host = (evidence.Format.HOST, evidence.Format.OTHER)
     builds = [name for name, kind in named.items() if kind not in host]
     assert builds and [name for name in builds if not FILES.search(f"src/{name}")] == []
 

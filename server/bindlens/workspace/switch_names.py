@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 
 from bindlens.analysis import Analysis
+from bindlens.invocation import Compiler, Target
 from bindlens.program.digest import Digest
 from bindlens.source.branches import Values, default_given_by, defined_in, number_in
 from bindlens.source.expansion import Condition, TroubleKind
@@ -17,7 +18,7 @@ from bindlens.workspace.tree import Tree
 SHADER_MODEL = "__SHADER_TARGET_MINOR"  # dxc has only shader models 6.x
 _MOST_FILES = 100_000  # that are listed; it keeps a search of a home folder short
 _COMPILER_OR_PLATFORM = re.compile(
-    r"__\w*|GL_\w+|_(?:MSC|XBOX|GAMING|M)_\w+|_?WIN(?:32|64)|_XBOX|_DURANGO|VULKAN|true|false"
+    r"__\w*|GL_\w+|_(?:MSC|XBOX|GAMING|M)_\w+|_?WIN(?:32|64)|_XBOX|_DURANGO|true|false"
 )
 
 
@@ -37,6 +38,10 @@ def may_have_switches(command: Command, analysis: Analysis) -> bool:
 def _is_open(name: str, condition: Condition, command: Command) -> bool:
     if name == SHADER_MODEL:
         return command.model_is_guessed
+    if name == "VULKAN":  # glslang defines it; for the others, a Vulkan build has to
+        by_itself = command.invocation.compiler is Compiler.GLSLANG
+        if by_itself or command.invocation.target is not Target.VULKAN:
+            return False
     return condition.macros[name] is None and not _COMPILER_OR_PLATFORM.fullmatch(name)
 
 

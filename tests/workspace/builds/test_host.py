@@ -52,8 +52,9 @@ def test_each_back_end_gets_the_flags_that_are_passed_with_it(built):
         ("a.cpp", 'void f() { if (vk) a.Add(TEXT("-spirv")); if (vk) { a.Add(SHIFT); } }'),
         ("build.rs", 'fn f<\'a>() { dxc.arg("-spirv").args(["-fvk-t-shift", "30", "0"]); }'),
         ("A.cs", 'void F() { var a = new[] { "-spirv", "-fvk-t-shift", "30", "0" }; }'),
+        ("build.rs", 'fn f() { dxc.arg("-spirv").arg("-fvk-t-shift").arg("30").arg("0"); }'),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_ways_to_write_an_argument_list(built, name, code):
     project = built({name: code.replace("SHIFT", '"-fvk-t-shift 30 0"')})
@@ -70,13 +71,33 @@ def test_ways_to_write_an_argument_list(built, name, code):
         'void f() { run(std::format("-spirv -fvk-t-shift {} 0", t)); }',
         'void f() { a.add("-spirv");\n#ifdef SHIFT\n a.add("-fvk-t-shift 30 0");\n#endif\n}',
         'void f() { a.add("-spirv"); } void g() { a.add("-fvk-t-shift 30 0"); }',
+        'void f() { for (int s = 0; s < 8; s++) a = { "-spirv", "-fvk-t-shift", "30", str(s) }; }',
+        'void f() { for (int s = 0; s < 8; ++s) a = { "-spirv", "-fvk-t-shift", "30", s }; }',
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_shift_that_may_be_otherwise_is_uncertain(built, code):
     project = built({"a.cpp": code})
     assert project.line(target=Target.VULKAN).endswith("-spirv")
     assert [flag.split()[0] for flag in project.uncertain()] == ["-fvk-t-shift"]
+
+
+def test_a_flag_under_the_name_that_dxcapi_gives_it(built):
+    project = built({"a.cpp": "void f() { a.push_back(DXC_ARG_PACK_MATRIX_ROW_MAJOR); }"})
+    assert project.line().endswith("-Zpr")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("main.cpp", "#define GLFW_INCLUDE_VULKAN\n#include <GLFW/glfw3.h>"),
+        ("main.cpp", "import vulkan_hpp;"),
+        ("main.c", "#include <SDL3/SDL_vulkan.h>"),
+        ("CMakeLists.txt", "target_link_libraries(game ${Vulkan_LIBRARIES})"),
+    ],
+)
+def test_vulkan_without_its_own_header(built, name, text):
+    assert built({name: text, "a.slang": SLANG}).targets("a.slang") == ["vulkan"]
 
 
 def test_flags_in_comments_and_in_other_peoples_code_do_not_count(built):

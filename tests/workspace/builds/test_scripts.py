@@ -228,6 +228,69 @@ def test_glslang_and_glslc(built):
     shader = "#version 450\nuniform sampler2D s;\nvoid main() {}"
     project = built({"build.sh": "glslc -fauto-bind-uniforms -DA $f -o $o", "a.frag": shader})
     assert project.line("a.frag").endswith("-DA -fauto-bind-uniforms")
+    layout = project.report("a.frag").views[0].layout
+    assert layout.invocation.arguments[0] == "glslc" and layout.certain
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("CMakeLists.txt", "execute_process(COMMAND ${CMAKE_COMMAND} -E env A=1 dxc FLAGS ${S})"),
+        ("build.bat", 'echo "A & B" && dxc FLAGS %file%'),
+        ("Makefile", "A = $(B)\nB = $(C)\nC = -Zpr\nC = FLAGS\na: a.hlsl\n\tdxc $(A) $(file)"),
+        ("Makefile", "C = FLAGS\nB := $(C)\nC = -Zpr\nB := $(B)\na: a.hlsl\n\tdxc $(B) $(file)"),
+        ("build.py", "run(args=['dxc', *'FLAGS'.split(), file])"),
+        ("build.py", "copy(dxc, output_path)\nrun('dxc', 'FLAGS', file)"),
+    ],
+    ids=["cmake -E env", "echo", "make =", "make :=", "args=", "several arguments"],
+)
+def test_other_ways_to_write_a_command(built, name, text):
+    flags = "-spirv -T cs_6_2 -fvk-b-shift 20 0 -fvk-t-shift 30 0"
+    project = built({name: text.replace("FLAGS", flags)})
+    assert (project.line(), project.uncertain()) == (SHIFTED, [])
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "T = 100 + 100",
+        "B = 100\nT = B + 100",
+        "T = 100\nT += 100",
+        "T = 100\nT *= 2",
+        "try:\n T = 1\n f()\nexcept E:\n T = 2",
+    ],
+)
+def test_a_number_that_python_computes_is_uncertain(built, setting):
+    project = built({"build.py": setting + "\nrun(f'dxc -spirv -fvk-t-shift {T} 0 {file}')"})
+    assert project.line().endswith("-spirv")
+    assert [flag.split()[0] for flag in project.uncertain()] == ["-fvk-t-shift"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("flags.cmake", "set(DXC_FLAGS -fvk-t-shift 30 0)"),
+        ("find.sh", "find . -exec dxc -spirv -fvk-t-shift 30 0 {} ';'"),
+        ("flags.py", "for c in classes:\n flags += [f'-fvk-{c}-shift', shifts[c], '0']"),
+        ("build.ps1", "& $dxc -spirv -fvk-t-shift 30 0 $file"),
+        ("flags.cpp", 'void f() { a.push_back(std::format("-fvk-{}-shift", c)); }'),
+    ],
+)
+@pytest.mark.parametrize("file", ["shaders/a.hlsl", "$file"])
+def test_a_shift_that_cannot_be_followed_to_a_command_is_uncertain(built, name, text, file):
+    project = built({name: text, "build.sh": f"dxc -spirv {file}"})
+    assert (len(project.uncertain()), project.warnings()) == (1, [])
+
+
+def test_a_shift_in_a_comment_or_for_another_shader_is_no_doubt(built):
+    script = "# -fvk-use-dx-layout\ndxc -spirv -fvk-t-shift 30 0 b.hlsl\ndxc -spirv shaders/a.hlsl"
+    assert built({"build.sh": script, "a.bat": "@rem -fvk-t-shift 1 0"}).uncertain() == []
+
+
+def test_shadermake_shifts_registers_even_if_its_run_is_not_found(built):
+    toml = 'version = 1\ntargets = ["vulkan"]'
+    project = built({"shaders/Shaders.cfg": "a.hlsl -T cs", "bindlens.toml": toml})
+    assert (project.uncertain(), project.warnings()) == (["--*RegShift"], [])
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ SHADER = """
 
 
 def shifted_by(built, flags, register=1, **files):
-    script = f'[ $a ] && sometimes=-fvk-use-dx-layout\ndxc -spirv {flags} "$file"'
+    choice = "[ $a ] && sometimes=-fvk-use-dx-layout\n" if "sometimes" in flags else ""
+    script = f'{choice}dxc -spirv {flags} "$file"'
     return built({"build.sh": script, "shaders/a.hlsl": SHADER % register, **files})
 
 
@@ -46,7 +47,7 @@ def test_only_what_a_flag_could_move_is_in_doubt(built, flags, names, warnings):
 def test_the_doubt_names_the_flag_and_its_line(built):
     cause = doubted(shifted_by(built, "-fvk-t-shift $T 0"))["first"]
     assert "`-fvk-t-shift $T 0`" in cause
-    assert "build.sh:2" in cause
+    assert "build.sh:1" in cause
 
 
 def test_what_no_shift_can_cure_is_still_a_warning(built):

@@ -11,7 +11,7 @@ _OPERAND = r'(?:"[^"]*"|[^\s"=])++'
 # What may start a statement. Whatever matches none of these is a command.
 _START = re.compile(
     rf"""[\s@&]*+(?:
-      (?P<comment>(?:rem\b|echo\b|:).*)
+      (?P<comment>(?:rem\b|:).*|echo\b(?:\^.|"[^"]*"|[^&])*+)
     | (?P<if>if\s+(?:/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+{_OPERAND}
         |{_OPERAND}\s*(?:==|equ|neq|lss|leq|gtr|geq)\s*{_OPERAND}))
     | (?P<else>\)\s*else\b)

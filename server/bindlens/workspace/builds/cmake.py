@@ -47,6 +47,7 @@ def walk(script: Script) -> None:
     if script.text.path.endswith("CMakeLists.txt"):
         script.set(_OWN_FOLDER[0], script.literal(script.folder, 0))
     script.set(_OWN_FOLDER[1], script.literal(script.folder, 0))
+    script.set("CMAKE_COMMAND", script.literal("cmake", 0))
     for name, arguments in _commands(script.text.content):
         match name:
             case "if" | "while" | "macro":

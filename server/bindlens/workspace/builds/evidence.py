@@ -12,7 +12,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from bindlens.invocation import Target
+from bindlens.invocation import FlagOrigin, Target
 from bindlens.source.files import Unreadable
 from bindlens.workspace.builds.reading import Reading, decoded
 
@@ -35,7 +35,7 @@ class Format(StrEnum):
     SHELL = "posix_shell"
     PYTHON = "python_script"
     HOST = "host"
-    MANIFEST = "manifest"  # it only names dependencies
+    OTHER = "other"  # It has no reader, but it may name dependencies, macros and flags.
 
 
 GENERATED = (Format.NINJA, Format.MSBUILD)  # a generator may have written them into a build folder
@@ -43,7 +43,7 @@ _BY_NAME = {
     "build.ninja": Format.NINJA,
     "cmakelists.txt": Format.CMAKE,
     **dict.fromkeys(("makefile", "gnumakefile"), Format.MAKE),
-    "cargo.toml": Format.MANIFEST,
+    **dict.fromkeys(("cargo.toml", "meson.build", "premake5.lua", "xmake.lua"), Format.OTHER),
 }
 _HOST_EXTENSIONS = "c cc cpp cxx cppm ixx h hh hpp hxx inl m mm rs cs zig odin"
 _BY_EXTENSION = {
@@ -55,6 +55,7 @@ _BY_EXTENSION = {
     "cmd": Format.BATCH,
     "sh": Format.SHELL,
     "bash": Format.SHELL,
+    "ps1": Format.OTHER,
     **dict.fromkeys(_HOST_EXTENSIONS.split(), Format.HOST),
 }
 _LARGEST_SOURCE = 2 << 20  # bytes; a larger script or C++ file is generated data
@@ -65,6 +66,8 @@ _FLAG = re.compile(
     rb"|-auto-map-|-am[bl]\b|matrix-layout-|emit-spirv"
     rb"|target (?:spirv|dx|hlsl|metal|wgsl)|T ?[a-z]+_6_|T\")"
 )
+_VULKAN_FLAG = re.compile(rb"-fvk-(?:\S{1,40}?-shift|use-(?:dx|gl|scalar)-layout)")
+_COMMENT = re.compile(rb"(?i)(?:^|\s)(?:#(?!define)|//|/\*)|^[\s@]*(?:rem\b|::|\*)")
 _TEST = re.compile(r"^test[_A-Z-]|(?:[_-]t|T)ests?\.")  # tests pass every flag that there is
 _PROGRAMS = (b"dxc", b"slangc", b"glslc", b"glslang", b"shadermake")
 _SHADER_EXTENSIONS = (b"hlsl", b"glsl", b".slang", b".frag", b".comp")
@@ -75,8 +78,10 @@ _COMPARES_LIMIT = re.compile(
     rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
 )
 _INCLUDE = re.compile(rb'include[ \t]*[<"](?:[\w./-]*/)?(\w+)\.h(?:pp)?[>"]')
+_BRINGS_VULKAN = (b"#define GLFW_INCLUDE_VULKAN", b"import vulkan")
 _HEADERS = {
     **dict.fromkeys((b"vulkan", b"vulkan_core", b"vulkan_raii", b"volk"), Target.VULKAN),
+    **dict.fromkeys((b"sdl_vulkan", b"vkbootstrap"), Target.VULKAN),
     **dict.fromkeys((b"d3d12", b"d3dx12", b"d3d12_x", b"d3d12_xs"), Target.D3D12),
     **dict.fromkeys((b"d3d11", *(b"d3d11_%d" % minor for minor in range(1, 5))), Target.D3D11),
     b"metal": Target.METAL,
@@ -96,7 +101,7 @@ _DEPENDENCIES = {
     },
     **{name: {Target.METAL: rb"import <Metal/"} for name in (".m", ".mm")},
     "cmakelists.txt": {
-        Target.VULKAN: rb"Vulkan::Vulkan\b",
+        Target.VULKAN: rb"Vulkan::Vulkan\b|\$\{Vulkan_LIBRAR",
         Target.D3D12: rb"(?i)link_libraries\s*\([^)]*\bd3d12\b",
     },
 }
@@ -122,6 +127,7 @@ class Evidence(NamedTuple):
     checks_push_constants: bool = False  # it compares something with the device's limit
     project: "Project | None" = None
     by_file: "CallIndex | None" = None
+    stray_flags: Sequence[FlagOrigin] = ()  # shifts and packing rules that are in none of `calls`
 
 
 def format_of(name: str) -> Format | None:
@@ -149,30 +155,47 @@ def read(path: str, format_: Format, reading: Reading) -> Evidence:
         return Evidence(path, format_, others, by_file=ninja.CallIndex(every) if every else None)
     if len(data) > _LARGEST_SOURCE:
         return Evidence(path, format_)
+    is_test = format_ is Format.HOST and _TEST.search(os.path.basename(path))
+    calls = () if is_test else _calls(data, path, format_, reading)
     return Evidence(
         path,
         format_,
-        _calls(data, path, format_, reading),
+        calls,
         _lines(_macros(data, format_), data),
         _lines(_apis(data, path), data),
         checks_push_constants=b"maxPushConstantsSize" in data
         and bool(_COMPARES_LIMIT.search(data)),
+        stray_flags=() if is_test else _stray_flags(data, path, calls),
     )
 
 
 def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequence["Call"]:
-    calls, has_flags = [], format_ is not Format.MANIFEST and _FLAG.search(data)
-    is_script = format_ not in (Format.HOST, Format.MANIFEST)
+    calls, has_flags = [], _FLAG.search(data) or b"DXC_ARG_PACK" in data
+    is_script = format_ not in (Format.HOST, Format.OTHER)
     if is_script and (has_flags or any(map(data.lower().__contains__, _PROGRAMS))):
         from bindlens.workspace.builds.script import calls_of
 
         walk = import_module(f"{__package__}.{format_}").walk
         calls = calls_of(walk, decoded(data, path), reading.text)
-    if has_flags and format_ is Format.HOST and not _TEST.search(os.path.basename(path)):
+    if has_flags and format_ is Format.HOST:
         from bindlens.workspace.builds import host
 
         calls = host.read(decoded(data, path))
     return calls
+
+
+def _stray_flags(data: bytes, path: str, calls: Sequence["Call"]) -> list[FlagOrigin]:
+    """Flags that the file passes in some way that was not followed, or sets for another file."""
+    found = (
+        (flag[0].decode(errors="replace"), flag.start())
+        for flag in _VULKAN_FLAG.finditer(data)
+        if not _COMMENT.search(data[max(0, flag.start() - 200) : flag.start()].split(b"\n")[-1])
+    )
+    return [
+        FlagOrigin(flag, path, line)
+        for flag, line in _lines(found, data).items()
+        if not any(call.has_flag_like(flag) for call in calls)
+    ]
 
 
 def _macros(data: bytes, format_: Format) -> Iterator[tuple[str, int]]:
@@ -193,6 +216,7 @@ def _apis(data: bytes, path: str) -> Iterator[tuple[Target, int]]:
     patterns = _DEPENDENCIES.get(name) or _DEPENDENCIES.get(os.path.splitext(name)[1], {})
     found = [(api, re.search(pattern, data)) for api, pattern in patterns.items()]
     places = [(use.start(), api) for api, use in found if use]
+    places += [(at, Target.VULKAN) for at in map(data.find, _BRINGS_VULKAN) if at >= 0]
     for include in _INCLUDE.finditer(data):
         if api := _HEADERS.get(include[1].lower()):
             places.append((include.start(), api))

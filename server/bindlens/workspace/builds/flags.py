@@ -97,14 +97,24 @@ class Call(NamedTuple):
                 self.model,
                 self.origins(),
                 self._uncertain_flags(target),
+                self._needs_glslc(),
             )
 
     def doubted(self) -> "Call":
         """The same call, if it is not known to be one that compiles the shader."""
         return self._replace(flags=(), uncertain=self.flags + self.uncertain, model=None)
 
+    def has_flag_like(self, flag: str) -> bool:
+        """Given a shift or a packing rule, whether it may pass any flag of that kind."""
+        kind = _PACKING if _PACKING.match(flag) else _SHIFT
+        return any(kind.match(one.name) for one in (*self.flags, *self.uncertain))
+
     def origins(self) -> tuple[FlagOrigin, ...]:
         return tuple(dict.fromkeys(flag.origin for flag in self.flags if flag.name != "-o"))
+
+    def _needs_glslc(self) -> bool:
+        flags = (flag for flag in (*self.flags, *self.uncertain) if not _is_respelled(flag))
+        return self.compiler is Compiler.GLSLANG and any(one.name[:2] == "-f" for one in flags)
 
     def _uncertain_flags(self, target: Target) -> tuple[UncertainFlag, ...]:
         """Those that could move something. The shifts count as one, since they act together."""
@@ -119,6 +129,8 @@ class Call(NamedTuple):
         return tuple(UncertainFlag(*pair) for pair in examples.values() if pair[1])
 
     def _example(self, flag: Flag, target: Target) -> tuple[str, ...]:
+        if flag.name == OPAQUE and self._needs_glslc():
+            return "-fauto-bind-uniforms", "-fauto-map-locations"
         if flag.name == OPAQUE:
             return tuple(
                 word
@@ -173,6 +185,16 @@ def call_with(
         model=model if model.startswith("6") else None,
         is_library=kind == "lib",
     )
+
+
+def stray(origins: Iterable[FlagOrigin], calls: Sequence[Call]) -> ExtraFlags:
+    """The shifts and packing rules that the build names somewhere, and that these calls lack."""
+    by_example: dict[tuple[str, ...], UncertainFlag] = {}
+    for origin in origins:
+        if not any(call.has_flag_like(origin.flag) for call in calls):
+            example = (origin.flag,) if _PACKING.match(origin.flag) else ANY_SHIFTS
+            by_example.setdefault(example, UncertainFlag(origin, example))
+    return ExtraFlags(Target.VULKAN, Compiler.DXC, uncertain=tuple(by_example.values()))
 
 
 def merged(calls: Sequence[Call]) -> Call:

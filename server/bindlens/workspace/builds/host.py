@@ -35,6 +35,12 @@ _PLUMBING = re.compile(
 _CONSTANT = re.compile(
     r"\b(\w+)\s*(?::\s*\w+\s*)?[-+|]?=(?!=)\s*([^;,}\n]*)|#\s*define\s+(\w+)(.*)"
 )
+_CHANGED = re.compile(r"\b(\w+)(?:\+\+|--|\s*(?:[*/%&^]|<<|>>)=)|(?:\+\+|--)(\w+)")
+# What `dxcapi.h` defines for the flags that move something.
+_NAMED_FLAGS = {
+    "DXC_ARG_PACK_MATRIX_ROW_MAJOR": "-Zpr",
+    "DXC_ARG_PACK_MATRIX_COLUMN_MAJOR": "-Zpc",
+}
 _NUMBER = re.compile(r"(\d+)[uU]?")
 _FORMAT_FIELD = re.compile(r"\$?\{[^{}]*\}|%l?[sdui]")
 _PROSE = re.compile(r"\s(?:is|are|be|not|the|for|to|of|and|with|must|can|requires?|option)\b|[.:]$")
@@ -162,7 +168,8 @@ class _Words:
         for token in _TOKEN.finditer(self._content):
             code = token["code"]
             brackets = max(0, brackets + (code == "(") - (code == ")"))
-            if code in (",", ";", "{", "}", "[", "]", "=", "?", ":") or token["label"]:
+            is_next = code == "arg" and self._statement[-1:] == ["."]  # Rust chains `.arg(...)`
+            if code in (",", ";", "{", "}", "[", "]", "=", "?", ":") or token["label"] or is_next:
                 yield from (_Word(word, start, conditions) for word in pending.split())
                 pending = ""
             elif added := self._text(token, pending):
@@ -182,6 +189,8 @@ class _Words:
             gap = " " if string.startswith("-") and values.is_hole(before) else ""
             return gap + _FORMAT_FIELD.sub(lambda field: values.hole(field[0]), string)
         code = token["code"] or ""
+        if code in _NAMED_FLAGS:
+            return f" {_NAMED_FLAGS[code]} "
         if (not code[:1].isalnum() and code[:1] != "_") or _PLUMBING.fullmatch(code):
             return ""
         number = _NUMBER.fullmatch(self._constants.get(code, code))
@@ -251,4 +260,6 @@ def _constants(content: str) -> Mapping[str, str]:
     found = defaultdict(list)
     for name, value, macro, body in _CONSTANT.findall(content):
         found[name or macro].append((value or body).partition("//")[0].strip())
+    for after, before in _CHANGED.findall(content):  # as the counter of a loop is
+        found.pop(after or before, None)
     return {name: given[0] for name, given in found.items() if len(given) == 1}

@@ -4,7 +4,7 @@ import re
 
 from bindlens.workspace.builds import values
 from bindlens.workspace.builds.script import Script
-from bindlens.workspace.builds.values import Alternatives
+from bindlens.workspace.builds.values import Alternatives, Piece
 
 _LINE = re.compile(r"(?:\\\r?\n|[^\r\n])++")
 _UNCOMMENTED = re.compile(r"[^#]*")
@@ -15,9 +15,9 @@ _ASSIGNMENT = re.compile(
 _DIRECTIVE = re.compile(r"\s*(ifn?eq|ifn?def|else|endif|define|endef)\b\s*(\S?)")
 _RULE = re.compile(r"(?:[^:]+::?)+\s*(?P<first>\$\([^)]*\)\S*|[^\s;|]*)")
 _REFERENCE = re.compile(
-    r"\$\$(?:\{\w+\}|\w+)|\$\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+)\)"
-    r"|\$\{(?P<curly>[^{}]*)\}|\$(?P<letter>.)"
+    r"\$\$(?:\{\w+\}|\w+)|\$\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|\$\{[^{}]*\}|\$."
 )
+_DEFERRED = re.compile(r"\$[({]?([^(){}]+)[)}]?")
 _RECIPE_START = re.compile(r"[\s@+-]*")
 
 
@@ -26,7 +26,7 @@ def walk(script: Script) -> None:
     recipes: list[tuple[tuple[int, int], tuple[int, int]]] = []
     content, prerequisite, in_definition = script.text.content, (0, 0), False
     script.set("CURDIR", script.literal(script.folder, 0))
-    script.begin()
+    simple: set[str] = set()  # the variables that `:=` made, which are filled in at once
     for line in _LINE.finditer(content):
         start, end = (_UNCOMMENTED.match(content, *line.span()) or line).span()
         if directive := _DIRECTIVE.match(content, start, end):
@@ -37,7 +37,13 @@ def walk(script: Script) -> None:
             command = _RECIPE_START.match(content, start, end) or line
             recipes.append(((0, 0) if in_definition else prerequisite, (command.end(), end)))
         elif assignment := _ASSIGNMENT.match(content, start, end):
-            _assign(script, assignment, _expanded(script, assignment.end(), end))
+            name, how = assignment["name"], assignment["how"]
+            if how.startswith(":"):
+                simple.add(name)
+            elif not how:
+                simple.discard(name)
+            read = _expanded if name in simple else _unexpanded
+            _assign(script, assignment, read(script, assignment.end(), end))
         elif rule := _RULE.match(content, start, end):
             prerequisite = rule.span("first")
     for prerequisite, recipe in recipes:
@@ -76,6 +82,26 @@ def _assign(script: Script, assignment: re.Match[str], value: Alternatives) -> N
 
 
 def _expanded(script: Script, start: int, end: int) -> Alternatives:
+    """With its variables, and theirs in turn, filled in as they are now."""
+    known: dict[str, Alternatives] = {}
+
+    def filled(value: Alternatives) -> Alternatives:
+        return values.either(*(values.joined(map(look_up, one)) for one in value))
+
+    def look_up(piece: Piece) -> Alternatives:
+        found = values.is_hole(piece.text) and _DEFERRED.fullmatch(values.readable(piece.text))
+        if not found or found[1] not in script.variables:
+            return ((piece,),)
+        if found[1] not in known:
+            known[found[1]] = ((piece,),)  # in case it refers to itself
+            known[found[1]] = filled(script.variables[found[1]])
+        return known[found[1]]
+
+    return filled(_unexpanded(script, start, end))
+
+
+def _unexpanded(script: Script, start: int, end: int) -> Alternatives:
+    """With a hole for each variable."""
     content, parts = script.text.content, list[Alternatives]()
 
     def literal(start: int, end: int) -> Alternatives:
@@ -84,7 +110,6 @@ def _expanded(script: Script, start: int, end: int) -> Alternatives:
 
     end = start + len(content[start:end].rstrip())
     for found in _REFERENCE.finditer(content, start, end):
-        name = found["round"] or found["curly"] or found["letter"] or ""
-        parts += literal(start, found.start()), script.get(name, found[0], found.start())
+        parts += literal(start, found.start()), script.unknown(found[0], found.start())
         start = found.end()
     return values.joined((*parts, literal(start, end)))

@@ -67,7 +67,13 @@ class _Walk:
                         if isinstance(parameter, ast.arg):
                             script.set(parameter.arg, self._unknown(parameter))
                     self.block(statement.body)
-            case ast.With(body=body) | ast.ClassDef(body=body) | ast.Try(body=body):
+            case ast.Try(body, handlers, on_success, last):
+                self.block([*body, *on_success])
+                for handler in handlers:
+                    with script.sometimes():
+                        self.block(handler.body)
+                self.block(last)
+            case ast.With(body=body) | ast.ClassDef(body=body):
                 self.block(body)
             case _:
                 self._note_runs(statement)
@@ -78,11 +84,14 @@ class _Walk:
             case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 self._assign(target, value)
             case ast.AugAssign(target, ast.Add(), value):
-                self._extend(target, self._value(value))
+                self._assign(target, ast.copy_location(ast.BinOp(target, ast.Add(), value), value))
+            case ast.AugAssign(target):
+                self._assign(target, None)
             case ast.Expr(
                 ast.Call(ast.Attribute(target, "append" | "extend" | "insert"), [*_, one])
             ):
-                self._extend(target, self._list([one]))
+                longer = values.joined((self._value(target), self._list([one])))
+                self._script.set(ast.unparse(target), longer)
             case ast.Expr(ast.Call(ast.Attribute(target, "remove" | "pop" | "clear"))):
                 self._assign(target, None)
             case ast.Expr(ast.Call(ast.Attribute(_, "chdir"), [folder])):
@@ -96,22 +105,26 @@ class _Walk:
             known = self._value(value) if value else self._unknown(target)
             self._script.set(ast.unparse(target), known)
 
-    def _extend(self, target: ast.expr, more: Alternatives) -> None:
-        self._script.set(ast.unparse(target), values.joined((self._value(target), more)))
-
     def _note_runs(self, node: ast.AST) -> None:
         """Scripts wrap `subprocess` in their own functions, so any call may run its argument."""
         match node:
             case ast.Call(function, _) if _RUNS_NOTHING.match(_name(function)):
                 return
-            case ast.Call(function, [first, *_], keywords) if not self._builds_text(function):
+            case ast.Call(function, given, keywords) if not self._builds_text(function):
+                given = given or [one.value for one in keywords if one.arg == "args"]
                 folders = [self._value(one.value) for one in keywords if one.arg == "cwd"]
                 before = len(self._script.calls)
-                self._script.run(self._value(first), *map(self._script.resolved, folders))
+                self._script.run(self._line(given), *map(self._script.resolved, folders))
                 if len(self._script.calls) > before:
                     return
         for child in ast.iter_child_nodes(node):
             self._note_runs(child)
+
+    def _line(self, arguments: Sequence[ast.expr]) -> Alternatives:
+        """The first argument of a call, or all of them in one such as `run("dxc", "-spirv")`."""
+        words = (one.value for one in arguments[1:] if isinstance(one, ast.Constant))
+        has_flags = any(str(word).startswith("-") for word in words)
+        return self._list(arguments if has_flags else arguments[:1])
 
     def _builds_text(self, function: ast.expr) -> bool:
         return _name(function) in {*_SAME_TEXT, "join", "split", "format", "extend", "len"}
@@ -129,7 +142,9 @@ class _Walk:
             case ast.IfExp(_, one, other):
                 return values.either(self._value(one), self._value(other))
             case ast.BinOp(left, ast.Add(), right):
-                return values.joined((self._value(left), self._value(right)))
+                whole = values.joined((self._value(left), self._value(right)))
+                is_sum = any(values.text_of(one).isdigit() for one in whole)
+                return self._unknown(node) if is_sum else whole
             case ast.BinOp(left, ast.Div(), right):
                 return self._path([left, right])
             case ast.BinOp(ast.Constant(str(template)) as left, ast.Mod(), right):

@@ -12,7 +12,7 @@ from bindlens import compilers
 from bindlens.invocation import CommandError, Compiler, FlagOrigin, Language, Target
 from bindlens.workspace.builds import matching
 from bindlens.workspace.builds.evidence import Evidence, Format, format_of
-from bindlens.workspace.builds.flags import Call, merged
+from bindlens.workspace.builds.flags import Call, merged, stray
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference.dialects import COMPILERS, unknown_shifts
 from bindlens.workspace.tree import ancestors
@@ -73,7 +73,12 @@ class Selection:
         every = [call for one in self._evidence for call in one.calls if call.by_shadermake]
         calls = [one for one in every if any(matching.matches(glob, config) for glob in one.inputs)]
         compiler = calls[0].compiler if calls else None
-        return self._with_calls([call for call in calls if call.compiler is compiler], compiler)
+        built = self._with_calls([call for call in calls if call.compiler is compiler], compiler)
+        if calls:
+            return built
+        # ShaderMake shifts registers by default, and the run that says by how much was not found.
+        shifts = unknown_shifts(FlagOrigin("--*RegShift", config, 0))
+        return built._replace(flags=(*built.flags, shifts))
 
     @cached_property
     def checks_push_constants(self) -> bool:
@@ -95,6 +100,12 @@ class Selection:
         projects = (one.project for one in self._evidence if one.project)
         return by_ninja or [named for project in projects for named in project.calls(self._shader)]
 
+    @cached_property
+    def _stray_flags(self) -> list[FlagOrigin]:
+        return [
+            flag for one in self._evidence for flag in one.stray_flags if self._serves(one.path)
+        ]
+
     def _from_scripts(self, language: Language) -> list[PartialCommand]:
         usual = COMPILERS[language]
         exact, by_pattern, unnamed = self._script_calls({usual, Compiler.SLANGC}, usual)
@@ -111,11 +122,12 @@ class Selection:
         for_any = [call for call in for_any if call.compiler is compiler]
         general += self._likeliest(one for one in for_any if one.target not in named_targets)
         rest = self._with_calls(general, compiler, elsewhere=(*unnamed, *hosts))
+        rest = rest._replace(flags=(*rest.flags, stray(self._stray_flags, general)))
         own = [
             rest._replace(
                 entry=call.entry,
                 is_library=call.is_library,
-                flags=tuple(call.extra_flags()),
+                flags=(*call.extra_flags(), stray(self._stray_flags, [call])),
                 only_for=call.target,
                 variant=variant,
             )

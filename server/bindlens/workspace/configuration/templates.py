@@ -36,6 +36,7 @@ class ExtraFlags(NamedTuple):
     model: str | None = None
     origins: tuple[FlagOrigin, ...] = ()
     uncertain: tuple[UncertainFlag, ...] = ()
+    needs_glslc: bool = False  # some of the flags are glslc's own, which glslang would refuse
 
 
 class PartialCommand(NamedTuple):

@@ -1,7 +1,7 @@
 """How each compiler's command line spells a target, an entry point and a file."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from bindlens.invocation import (
@@ -65,6 +65,12 @@ def _slangc_file(path: str, language: Language) -> tuple[str, ...]:
 
 def _glslang_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
     return ("-S", _GLSLANG_STAGES[entry.stage]) if entry.stage in _GLSLANG_STAGES else ()
+
+
+def glslc_start(path: str, entry: Sequence[str]) -> tuple[str, ...]:
+    """How glslc is given a file, and the stage that glslang's `entry` flags name."""
+    stages = (f"-fshader-stage={stage}" for stage in entry[1:])
+    return "glslc", *stages, path, "--target-env=vulkan1.2"
 
 
 DIALECTS = {

@@ -10,7 +10,7 @@ from bindlens import compilers
 from bindlens.caches import Caches, cached
 from bindlens.invocation import Compiler, Entry, Invocation, Language, Target, UncertainFlag
 from bindlens.workspace.configuration.templates import ExtraFlags, PartialCommand
-from bindlens.workspace.inference.dialects import COMPILERS, DIALECTS, unknown_shifts
+from bindlens.workspace.inference.dialects import COMPILERS, DIALECTS, glslc_start, unknown_shifts
 from bindlens.workspace.inference.targets import checked_targets
 from bindlens.workspace.model import Choice, Command
 
@@ -64,12 +64,13 @@ class CommandWriter:
         found = [one for one in found if one.compiler in (None, compiler)]
         found += _unseen_build(partial, target, guess) if compiler is Compiler.DXC else ()
         model = partial.model or next((one.model for one in found if one.model), None)
-        given = [word for program, word in partial.arguments if program == compiler]
+        is_glslc = any(one.needs_glslc for one in found)
+        own_program = "glslc" if is_glslc else compiler
+        given = [word for program, word in partial.arguments if program == own_program]
         # The compilers disagree on which of two defines wins, so only the later one is kept.
         every_define = (*(define for one in found for define in one.defines), *settings.defines)
         defines = {define.partition("=")[0].strip(): define for define in every_define if define}
         ending = (
-            *dialect.target_flags(target, model),
             *(f"-D{define}" for define in defines.values()),
             *(f"-I{folder}" for folder in settings.include_paths),
             *_not_overridden([word for one in found for word in one.arguments], given),
@@ -85,7 +86,9 @@ class CommandWriter:
         entries = [partial.entry] if partial.entry else guess.entries
         spellings = dict.fromkeys(dialect.entry(entry, model) for entry in entries) or [()]
         for entry in [dialect.library(model)] if partial.is_library else spellings:
-            arguments = (compiler.value, *dialect.file(self.path, self.language), *entry, *ending)
+            file, for_target = dialect.file(self.path, self.language), dialect.target_flags
+            start = (compiler.value, *file, *entry, *for_target(target, model))
+            arguments = (*(glslc_start(self.path, entry) if is_glslc else start), *ending)
             invocation = parsed(
                 self._caches, arguments, self._directory, settings.include_aliases, uncertain
             )
