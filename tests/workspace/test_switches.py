@@ -176,6 +176,32 @@ float4 PSMain(int3 at : AT) : SV_Target {{ return a.Load(at) + b.Load(at) + c.Lo
     assert "binding-overlap" in [one.rule for one in shader.findings(name)]
 
 
+@pytest.mark.parametrize(("reads", "overlaps"), [("b.Load(0)", 0), ("a.Load(0) + b.Load(0)", 1)])
+def test_stages_that_are_all_behind_switches_may_share_a_slot(project, reads, overlaps):
+    shader = project(f"""//- a.hlsl
+Texture2D a : register(t0);
+Texture2D b : register(t0);
+#ifdef VERTEX
+float4 main() : SV_Position {{ return a.Load(0); }}
+#endif
+#ifdef PIXEL
+float4 main() : SV_Target {{ return {reads}; }}
+#endif
+""")
+    assert [one.rule for one in shader.findings("a.hlsl")].count("binding-overlap") == overlaps
+
+
+@pytest.mark.parametrize(("target", "switches"), [("vulkan", ["VULKAN=1"]), ("d3d12", [])])
+def test_dxc_does_not_define_vulkan(project, target, switches):
+    settings = f'\n//- bindlens.toml\nversion = 1\ntargets = ["{target}"]'
+    assert tried(project(before_b("VULKAN") + settings)) == switches
+
+
+def test_a_configured_command_has_no_switches_though_its_entry_point_is_guessed(project):
+    group = '\n//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.hlsl"]\ncommands = ["dxc"]'
+    assert tried(project(MATERIAL + group)) == []
+
+
 def independent(count):
     members = "".join(f"#if S{n}\n    float4 m{n};\n#endif\n" for n in range(count))
     return f"//- a.hlsl\ncbuffer C {{\n{members}    float4 last;\n}};\n{MAIN.format('last')}"

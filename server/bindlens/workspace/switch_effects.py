@@ -29,12 +29,15 @@ from bindlens.workspace.switches import Permutation, Search, switched, variant_n
 from bindlens.workspace.tree import Tree
 
 _SETTING = re.compile(r"(\w+)=([0-9]{1,18})")
+_LOUD = (Severity.ERROR, Severity.WARNING)
 _TASK = "Trying switches"
 
 
 class Explored(NamedTuple):
     view: View  # with its permutations, and a doubt on each number that one of them moves
     findings: list[Finding]  # of the permutations; each names its switches
+    # If every entry point is behind a switch: the identities of the warnings that any of them has.
+    behind_entries: frozenset[Hashable] | None = None
 
 
 class Switches:
@@ -86,16 +89,16 @@ class Switches:
         key = shader, command.invocation, command.model_is_guessed, command.checked, device
         if key not in self._explored:
             self._explored[key] = self._explore(shader, view, device)
-        known, findings = self._explored[key]
-        return Explored(
-            replace(view, analysis=known.analysis, permutations=known.permutations), findings
-        )
+        known = self._explored[key].view
+        view = replace(view, analysis=known.analysis, permutations=known.permutations)
+        return self._explored[key]._replace(view=view)
 
     def _explore(self, shader: str, view: View, device: checks.Device) -> Explored:
         command = view.command
         named = self._planner.host_macros(shader).keys()
         names = SwitchNames(command, named, partial(self._project.is_defined, shader))
         others, findings, doubted = list[View](), list[Finding](), None
+        warned = set[Hashable]()
         every = Search(command, view.analysis, names, self._permuted).permutations()
         for done, one in enumerate(every):
             self._monitor.step(_TASK, done, limits.PERMUTATIONS + 1)
@@ -113,10 +116,14 @@ class Switches:
                 invocation = one.command.invocation
                 found = self._permuted.findings(invocation, device) if command.checked else ()
                 findings += _behind_switches(found, one.analysis.layout, one.values, named)
+                if one.analysis.layout.entry_points:
+                    warned.update(it.identity for it in found if it.severity in _LOUD)
         self._monitor.step(_TASK, 1, 1)
-        return Explored(
-            replace(view, analysis=doubted or view.analysis, permutations=tuple(others)), findings
-        )
+        view = replace(view, analysis=doubted or view.analysis, permutations=tuple(others))
+        if view.layout.entry_points or not any(one.layout.entry_points for one in others):
+            return Explored(view, findings)
+        explored = Explored(view, findings, frozenset(warned))
+        return explored._replace(findings=unless_stages_differ(findings, explored))
 
 
 def is_moved_by_switches(layout: Layout) -> bool:
@@ -165,14 +172,20 @@ def _behind_switches(
     is_named = all(name in named for name in values)
     for finding in findings:
         if finding.rule != "unknown-layout" and finding.location not in unread:
-            is_loud = finding.severity in (Severity.ERROR, Severity.WARNING)
             loud = Severity.WARNING if is_named else Severity.INFO
             yield replace(
                 finding,
-                severity=loud if is_loud else finding.severity,
+                severity=loud if finding.severity in _LOUD else finding.severity,
                 fixes=tuple(replace(fix, safe=False) for fix in finding.fixes),
                 holds_for=(variant_name(values),),
             )
+
+
+def unless_stages_differ(findings: Sequence[Finding], explored: Explored) -> list[Finding]:
+    """If every entry point is behind a switch, an overlap counts only where one of them has it."""
+    if (warned := explored.behind_entries) is None:
+        return list(findings)
+    return [one for one in findings if one.rule != "binding-overlap" or one.identity in warned]
 
 
 def only_new(explored: Sequence[Explored], known: Iterable[Finding]) -> list[Finding]:

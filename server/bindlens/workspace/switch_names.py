@@ -38,6 +38,8 @@ def may_have_switches(command: Command, analysis: Analysis) -> bool:
 def _is_open(name: str, condition: Condition, command: Command) -> bool:
     if name == SHADER_MODEL:
         return command.model_is_guessed
+    if command.source:  # Its defines are given, even if its entry point is guessed.
+        return False
     if name == "VULKAN":  # glslang defines it; for the others, a Vulkan build has to
         by_itself = command.invocation.compiler is Compiler.GLSLANG
         if by_itself or command.invocation.target is not Target.VULKAN:

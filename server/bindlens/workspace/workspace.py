@@ -121,10 +121,11 @@ class Workspace:
         self._open[path] = after
         return not after.confirm(before)
 
-    def report_on(self, invocation: Invocation, *, model_is_guessed: bool = False) -> Report:
+    def report_on(self, run: Invocation | Command) -> Report:
         """The report of exactly this compiler run. It has no view if bindlens failed on it."""
-        path = invocation.files[0] if invocation.files else invocation.directory
-        command = Command(invocation, source="the command line", model_is_guessed=model_is_guessed)
+        command = run if isinstance(run, Command) else Command(run, source="the command line")
+        command = replace(command, variant="", variant_defines=(), checked=True)
+        path = next(iter(command.invocation.files), command.invocation.directory)
         plan = Plan(path, (command,), alone=True)
         return self._report(path, Choice(), complete=True, plan=plan)
 

@@ -89,11 +89,8 @@ def _programs_of_files(
 ) -> Iterator[Record]:
     for report in _reports(options, workspace):
         for view in _wanted(report.views, options):
-            command = view.command
-            alone = workspace.report_on(
-                command.invocation, model_is_guessed=command.model_is_guessed
-            )
-            yield layout_json.program(alone, places) | layout_json.provenance(command)
+            alone = workspace.report_on(view.command)
+            yield layout_json.program(alone, places) | layout_json.provenance(view.command)
 
 
 def _programs_of_runs(
