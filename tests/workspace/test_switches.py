@@ -202,6 +202,13 @@ def test_a_configured_command_has_no_switches_though_its_entry_point_is_guessed(
     assert tried(project(MATERIAL + group)) == []
 
 
+@pytest.mark.parametrize("default", ["(4 * 4)", "1 << 4", "(ROWS + 2)"])
+def test_a_computed_default_that_the_host_sets(project, default):
+    macros = f"#define ROWS 4\n#ifndef LIGHTS\n#define LIGHTS {default}\n#endif"
+    text = f"//- a.hlsl\n{macros}\ncbuffer C {{ float4 a[LIGHTS], b; }};\n{MAIN.format('b')}"
+    assert other_values(project(text + HOST.format("LIGHTS")))["b"] == "byte 16 with `LIGHTS`"
+
+
 def independent(count):
     members = "".join(f"#if S{n}\n    float4 m{n};\n#endif\n" for n in range(count))
     return f"//- a.hlsl\ncbuffer C {{\n{members}    float4 last;\n}};\n{MAIN.format('last')}"

@@ -17,6 +17,7 @@ from bindlens.workspace.tree import Tree
 
 SHADER_MODEL = "__SHADER_TARGET_MINOR"  # dxc has only shader models 6.x
 _MOST_FILES = 100_000  # that are listed; it keeps a search of a home folder short
+_ARITHMETIC = re.compile(r"[\w\s()]+(?:(?:[-+*/]|<<)[\w\s()]+)+")
 _COMPILER_OR_PLATFORM = re.compile(
     r"__\w*|GL_\w+|_(?:MSC|XBOX|GAMING|M)_\w+|_?WIN(?:32|64)|_XBOX|_DURANGO|true|false"
 )
@@ -69,7 +70,7 @@ class SwitchNames:
                     continue
                 if (default := default_given_by(condition)) is not None:
                     # An empty default is an include guard. For a type there is no value to try.
-                    found[name] = name in self._named and number_in(default) is not None
+                    found[name] = name in self._named and _other_number(default) is not None
                 elif name == SHADER_MODEL or name in self._named:
                     found[name] = True
                 else:
@@ -78,10 +79,15 @@ class SwitchNames:
 
     def other_default(self, condition: Condition) -> Values | None:
         """For `#ifndef N` and `#define N 4`, a value of `N` that is not the default."""
-        number = number_in(default_given_by(condition) or "")
-        if number is None:
-            return None
-        return dict.fromkeys(condition.macros, 0 if number == 1 else number + 1)
+        number = _other_number(default_given_by(condition) or "")
+        return None if number is None else dict.fromkeys(condition.macros, number)
+
+
+def _other_number(default: str) -> int | None:
+    """None if the default is no number. One such as `(4 * 4)` is taken not to be 1."""
+    if (number := number_in(default)) is not None:
+        return 0 if number == 1 else number + 1
+    return 1 if _ARITHMETIC.fullmatch(default) else None
 
 
 class ProjectMacros:
