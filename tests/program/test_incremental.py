@@ -102,6 +102,15 @@ def test_an_edit_in_a_body_or_on_a_global_keeps_every_other_variable():
     assert found[1]["t"].annotations.registers[0].words[0].number == 1
 
 
+def test_a_global_is_used_once_it_has_the_name_that_unchanged_code_spells():
+    editor, path = Editor("water.hlsl"), os.path.join(ROOT, "water.hlsl")
+    code = "float4 main() : SV_Target { return first.Load(0) + last.Load(0); }\n"
+    for name, expected in [("firs", "t0"), ("first", "t1"), ("firsts", "t0")]:
+        result = editor.write(path, f"Texture2D {name};\nTexture2D last;\n\n{code}")
+        assert result[0]["last"].startswith(expected)
+        assert result == editor.from_scratch()
+
+
 def test_edits_in_a_file_of_many_declarations():
     forms = ["Texture2D t{0};", "struct S{0} {{ float a; }};", "S1 s{0};", "void f{0}()\n{{\n}}"]
     lines = [forms[n % 4].format(n) for n in range(300)]

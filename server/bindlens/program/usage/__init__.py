@@ -18,7 +18,7 @@ from bindlens.program.model import Function
 from bindlens.program.types import Type, Variable
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import reads_in
-from bindlens.program.usage.mentions import Mentions, Reference, may_name_global
+from bindlens.program.usage.mentions import Mentions, Reference, find_mentions, may_name_global
 from bindlens.program.usage.reachable import Reachable, handed_on, reachable
 from bindlens.program.usage.scope import Certainty, Scope, members_of
 from bindlens.program.usage.search import CodeSearch
@@ -38,6 +38,12 @@ __all__ = [
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
 COUNTING = ("IncrementCounter", "DecrementCounter")
+
+
+@cached(1)
+def _mentioned() -> MutableMapping[Hashable, Mentions]:
+    """A workspace's latest results of resolving names."""
+    return LRUCache(8)
 
 
 @cached(1)
@@ -73,7 +79,14 @@ class Reach:
 
     @cached_property
     def _mentions(self) -> Mentions:
-        return Mentions(self._scope, [*self._reachable.statics, *self._roots])
+        """Reused while the code and the globals that it could name are the same objects."""
+        scope, code = self._scope, self._reachable
+        spelled = (scope.globals[word] for word in sorted(code.words & scope.globals.keys()))
+        key = code, tuple(map(tuple, spelled))
+        results = _mentioned(scope.program.caches)
+        if key not in results:
+            results[key] = find_mentions(scope, [*code.statics, *self._roots])
+        return results[key]
 
     @cached_property
     def _kept(self) -> tuple[_Kept, Certainty]:
@@ -119,7 +132,7 @@ class Reach:
             for _, text, words in found.texts
             if not buffers.isdisjoint(words)
         ):
-            return Mentions(scope, [*found.statics, *self._roots]).references
+            return find_mentions(scope, [*found.statics, *self._roots]).references
         return ()
 
     def heap_types(self, reference: Reference) -> Sequence[Type]:
@@ -140,7 +153,7 @@ class Reach:
         """Whether reachable code names a global, a member of a `cbuffer`, or a heap."""
         if not self.could_name(what) or self._is_only_local(what):
             return Certainty.NO
-        return self._mentions.of(what)
+        return self._mentions.certainties.get(what, Certainty.NO)
 
     def _is_only_local(self, what: Variable | str) -> bool:
         """Parsing the few bodies that hold a word may spare parsing them all."""

@@ -1,7 +1,7 @@
 """Which globals are named in the code that a compiler emits, before it optimises any of it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from bindlens.expressions.tree import Expression
@@ -23,26 +23,33 @@ class Reference(NamedTuple):
     code: Function | Static
 
 
-class Mentions:
+class Mentions(NamedTuple):
+    references: Sequence[Reference]
+    # For each global, `cbuffer`, member of one, or heap that is named at all.
+    certainties: Mapping[Variable | str, Certainty]
+
+
+def find_mentions(scope: Scope, roots: Iterable[Function | Static]) -> Mentions:
+    walk = _Walk(scope, roots)
+    return Mentions(walk.references, walk.certainties)
+
+
+class _Walk:
     """Functions are visited breadth first, as dxc emits them for SPIR-V."""
 
     def __init__(self, scope: Scope, roots: Iterable[Function | Static]) -> None:
         self._scope = scope
         self._queue: deque[tuple[Function | Static, Certainty]] = deque()
         self._reached: dict[int, Certainty] = {}
-        self._named: dict[Variable | str, Certainty] = {}
         self._conditions: dict[tuple[Expression, tuple[str, ...]], int | None] = {}
         self._resolved: dict[tuple[Mention, tuple[str, ...]], Certainty] = {}
         self.references: list[Reference] = []
+        self.certainties: dict[Variable | str, Certainty] = {}
         self._reach(list(roots), Certainty.YES)
         self._reach(scope.implicit_functions, Certainty.MAYBE)
         while self._queue:
             self._code, certainty = self._queue.popleft()
             self._visit(self._code, certainty)
-
-    def of(self, what: Variable | str) -> Certainty:
-        """For a global, a `cbuffer` or one of its members, or a heap."""
-        return self._named.get(what, Certainty.NO)
 
     def _reach(self, codes: Sequence[Function | Static], certainty: Certainty) -> None:
         for code in codes:
@@ -147,7 +154,7 @@ class Mentions:
     def _refer(self, mention: Mention | None, what: Global | str, certainty: Certainty) -> None:
         self.references.append(Reference(mention, what, certainty, self._code))
         for key in (what,) if isinstance(what, str) else (what.root, what.variable):
-            self._named[key] = max(self.of(key), certainty)
+            self.certainties[key] = max(self.certainties.get(key, Certainty.NO), certainty)
 
 
 _BUILT_IN_METHODS = ("Load", "Store", "Sample", "Gather", "Get", "Interlocked", "Append", "Consume")
