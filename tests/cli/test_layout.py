@@ -15,6 +15,12 @@ LIT = """
 """
 
 
+def test_the_heading_names_a_switch_that_can_be_chosen(write, bindlens):
+    members = "#if A\nfloat a;\n#endif\n#if B\nfloat b;\n#endif\nfloat c;"
+    write(f"//- a.hlsl\ncbuffer C {{\n{members}\n}};\nfloat4 main() : SV_Target {{ return c; }}")
+    assert '2 variants, such as --variant "A=1"' in bindlens("layout a.hlsl").out
+
+
 def test_the_table_has_a_column_for_each_target(write, bindlens):
     write(LIT)
     assert bindlens("layout lit.slang --target d3d12 --target vulkan").out == dedent("""\

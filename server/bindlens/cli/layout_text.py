@@ -78,7 +78,10 @@ def _heading(report: Report, views: Sequence[View]) -> Iterator[Line]:
     if not all(one.checked for one in report.commands):
         checked = {one.invocation.target.label: None for one in report.commands if one.checked}
         note += f"; checked for {' and '.join(checked) or 'no target'}"
-    if len(variants := {one.variant for one in report.commands} - {""}) > 1:
+    variants = {one.variant for one in report.commands} - {""}
+    if len(variants) > 1 and not command.variant:
+        note += f'; {len(variants)} variants, such as --variant "{min(variants)}"'
+    elif len(variants) > 1:
         note += f'; --variant "{command.variant}", one of {len(variants)}'
     yield [Styled(note, "dim")]
 
