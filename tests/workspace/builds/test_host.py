@@ -73,8 +73,11 @@ def test_ways_to_write_an_argument_list(built, name, code):
         'void f() { a.add("-spirv"); } void g() { a.add("-fvk-t-shift 30 0"); }',
         'void f() { for (int s = 0; s < 8; s++) a = { "-spirv", "-fvk-t-shift", "30", str(s) }; }',
         'void f() { for (int s = 0; s < 8; ++s) a = { "-spirv", "-fvk-t-shift", "30", s }; }',
+        'void g() { int t = 3; } void f(int t) { a = { "-spirv", "-fvk-t-shift", t, "0" }; }',
+        'struct S { int t = 0; void f() { a = { "-spirv", "-fvk-t-shift", t, "0" }; } };',
+        'const int t = 0100; void f() { a = { "-spirv", "-fvk-t-shift", t, "0" }; }',
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_shift_that_may_be_otherwise_is_uncertain(built, code):
     project = built({"a.cpp": code})

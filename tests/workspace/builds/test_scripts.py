@@ -257,6 +257,7 @@ def test_other_ways_to_write_a_command(built, name, text):
         "B = 100\nT = B + 100",
         "T = 100\nT += 100",
         "T = 100\nT *= 2",
+        "T = 1\ndef set_up():\n global T\n T = 2",
         "try:\n T = 1\n f()\nexcept E:\n T = 2",
     ],
 )
@@ -280,6 +281,24 @@ def test_a_number_that_python_computes_is_uncertain(built, setting):
 def test_a_shift_that_cannot_be_followed_to_a_command_is_uncertain(built, name, text, file):
     project = built({name: text, "build.sh": f"dxc -spirv {file}"})
     assert (len(project.uncertain()), project.warnings()) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("build.sh", "T=1\nread -r T\nRUN $T 0"),
+        ("build.sh", "T=1\nlet T+=1\nRUN $T 0"),
+        ("build.bat", "set T=1\nset /a T+=1\nRUN %T% 0"),
+        ("build.bat", "set T=1\nif defined A (echo a) else (set T=2)\nRUN %T% 0"),
+        ("build.py", "c = ['RUN', '1', '0']\nc[-2] = '2'\nrun(c)\nrun('dxc -spirv ' + file)"),
+        ("build.py", "c = []\ndef f():\n c.append('-Zpr')\nrun(['dxc', '-spirv', file, *c])"),
+    ],
+    ids=["read", "let", "set /a", "else after echo", "item", "function"],
+)
+def test_a_variable_that_changes_later_is_not_literal(built, name, text):
+    text = text.replace("RUN", "dxc -spirv shaders/a.hlsl -fvk-t-shift")
+    project = built({name: text})
+    assert project.line().endswith("-spirv") and project.uncertain()
 
 
 def test_a_shift_in_a_comment_or_for_another_shader_is_no_doubt(built):

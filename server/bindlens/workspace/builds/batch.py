@@ -11,7 +11,7 @@ _OPERAND = r'(?:"[^"]*"|[^\s"=])++'
 # What may start a statement. Whatever matches none of these is a command.
 _START = re.compile(
     rf"""[\s@&]*+(?:
-      (?P<comment>(?:rem\b|:).*|echo\b(?:\^.|"[^"]*"|[^&])*+)
+      (?P<comment>(?:rem\b|:).*|echo\b(?:\^.|"[^"]*"|\([^()&]*\)|[^&)])*+)
     | (?P<if>if\s+(?:/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+{_OPERAND}
         |{_OPERAND}\s*(?:==|equ|neq|lss|leq|gtr|geq)\s*{_OPERAND}))
     | (?P<else>\)\s*else\b)
@@ -96,7 +96,7 @@ class _Walk:
 
     def _set(self, found: re.Match[str]) -> int:
         """Follows an assignment. Returns where it ends, which in a block is at a bracket."""
-        script, name = self._script, found["name"].upper()
+        script, name = self._script, found["name"].upper().rstrip("+-*/")  # as in `set /a N+=1`
         start, end = found.span("value")
         is_cut = self._depth and not found["quote"] and ")" in found["value"]
         end = start + found["value"].index(")") if is_cut else end

@@ -35,13 +35,18 @@ _PLUMBING = re.compile(
 _CONSTANT = re.compile(
     r"\b(\w+)\s*(?::\s*\w+\s*)?[-+|]?=(?!=)\s*([^;,}\n]*)|#\s*define\s+(\w+)(.*)"
 )
-_CHANGED = re.compile(r"\b(\w+)(?:\+\+|--|\s*(?:[*/%&^]|<<|>>)=)|(?:\+\+|--)(\w+)")
+# A counter, a parameter, or a variable that starts at zero and is there to be set from outside.
+_CHANGED = re.compile(
+    r"\b(\w+)(?:\+\+|--|\s*(?:[*/%&^]|<<|>>)=)|(?:\+\+|--)(\w+)"
+    r"|[(,]\s*(?:const\s+)?[\w:]+[ &]+(\w+)(?=\s*[,)])"
+    r"|(?<=[;{}\n])[ \t]*[\w:]+\s+(\w+)(?=\s*=\s*0[uU]?\s*;)"
+)
 # What `dxcapi.h` defines for the flags that move something.
 _NAMED_FLAGS = {
     "DXC_ARG_PACK_MATRIX_ROW_MAJOR": "-Zpr",
     "DXC_ARG_PACK_MATRIX_COLUMN_MAJOR": "-Zpc",
 }
-_NUMBER = re.compile(r"(\d+)[uU]?")
+_NUMBER = re.compile(r"(0|[1-9]\d*)[uU]?")
 _FORMAT_FIELD = re.compile(r"\$?\{[^{}]*\}|%l?[sdui]")
 _PROSE = re.compile(r"\s(?:is|are|be|not|the|for|to|of|and|with|must|can|requires?|option)\b|[.:]$")
 _COMPARING = re.compile(r"cmp|compare|equals|starts_?with|find", re.IGNORECASE)
@@ -260,6 +265,6 @@ def _constants(content: str) -> Mapping[str, str]:
     found = defaultdict(list)
     for name, value, macro, body in _CONSTANT.findall(content):
         found[name or macro].append((value or body).partition("//")[0].strip())
-    for after, before in _CHANGED.findall(content):  # as the counter of a loop is
-        found.pop(after or before, None)
+    for groups in _CHANGED.findall(content):
+        found.pop("".join(groups), None)
     return {name: given[0] for name, given in found.items() if len(given) == 1}

@@ -72,6 +72,9 @@ def _statement(script: Script, words: Sequence[_Word], *, is_conditional: bool) 
             script.set_to_each(name, _line(script, words[3:]), words[0].start())
         case ["for" | "while" | "until" | "case", *_]:
             script.begin()
+        case ["read" | "let", *written]:
+            for name in re.findall(r"(?<![\w$+-])[A-Za-z_]\w*", " ".join(written)):
+                script.set(name, script.unknown(f"${name}", words[0].start()))
         case ["cd" | "pushd" | "popd" as command, *_]:
             script.change_folder(command, _line(script, words[1:2]))
         case [_, *_] if not all(_ASSIGNMENT.match(word[0]) for word in words):

@@ -62,11 +62,7 @@ class _Walk:
                 with script.sometimes():
                     self.block(body)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                with script.sometimes(is_local=True):
-                    for parameter in ast.walk(statement.args):
-                        if isinstance(parameter, ast.arg):
-                            script.set(parameter.arg, self._unknown(parameter))
-                    self.block(statement.body)
+                self._function(statement)
             case ast.Try(body, handlers, on_success, last):
                 self.block([*body, *on_success])
                 for handler in handlers:
@@ -78,6 +74,25 @@ class _Walk:
             case _:
                 self._note_runs(statement)
                 self._simple_statement(statement)
+
+    def _function(self, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        """What it does to a variable that is not its own may or may not have happened later."""
+        script, own, shared = self._script, set[str](), set[str]()
+        with script.sometimes(is_local=True):
+            for node in ast.walk(function):
+                match node:
+                    case ast.arg(name):
+                        script.set(name, self._unknown(node))
+                        own.add(name)
+                    case ast.Name(name, ast.Store()):
+                        own.add(name)
+                    case ast.Global(names) | ast.Nonlocal(names):
+                        shared.update(names)
+            self.block(function.body)
+            inside = script.variables
+        for name in script.variables.keys() - (own - shared):
+            if inside[name] is not script.variables[name]:
+                script.set(name, values.either(script.variables[name], inside[name]))
 
     def _simple_statement(self, statement: ast.stmt) -> None:
         match statement:
@@ -101,6 +116,8 @@ class _Walk:
         if isinstance(target, ast.Tuple | ast.List):
             for each in target.elts:
                 self._assign(each, None)
+        elif isinstance(target, ast.Subscript):
+            self._assign(target.value, None)
         else:
             known = self._value(value) if value else self._unknown(target)
             self._script.set(ast.unparse(target), known)
