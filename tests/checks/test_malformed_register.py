@@ -77,3 +77,19 @@ def test_a_word_that_may_be_a_macro_puts_the_slots_that_it_could_move_in_doubt(c
     """
     assert {name for name, slot in slots(shader).items() if "?" in slot} == {"decal", "free"}
     assert "unknown-layout" not in {finding.rule for finding in findings(analyses(shader))}
+
+
+@pytest.mark.parametrize(
+    ("flag", "line", "is_doubted"),
+    [("", "", True), ("-DSLOT=3", "", False), ("", "#define SLOT 3", False)],
+)
+def test_a_pasted_macro_is_a_doubt_only_while_it_is_undefined(flag, line, is_doubted):
+    shader = f"""
+        //- a.hlsl: dxc -T ps_6_0 {flag}
+        {line}
+        #define AT(number) register(t##number)
+        Texture2D decal : AT(SLOT);
+        float4 main(int3 p : P) : SV_Target {{ return decal.Load(p); }}
+    """
+    assert ("?" in slots(shader)["decal"]) == is_doubted
+    assert "malformed-register" in {finding.rule for finding in findings(analyses(shader))}

@@ -16,6 +16,7 @@ from bindlens.layout.model import Layout
 from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
 from bindlens.program.model import Program, Request
+from bindlens.source.branches import defined_in
 
 
 class _Package(Protocol):
@@ -73,7 +74,7 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     analysis = package.allocate(invocation, program)
     doubt_options(analysis.layout)
     _doubt_what_was_not_read(analysis.layout)
-    _doubt_registers_with_macros(analysis.layout)
+    _doubt_registers_with_macros(analysis.layout, program)
     _doubt_unknown_counts(analysis.layout)
     return analysis
 
@@ -97,13 +98,15 @@ def _doubt_what_was_not_read(layout: Layout) -> None:
                 binding.doubt = doubts[0]
 
 
-def _doubt_registers_with_macros(layout: Layout) -> None:
+def _doubt_registers_with_macros(layout: Layout, program: Program) -> None:
     """With its macro defined, `register(SLOT)` may claim any slot, and so move automatic ones."""
     doubts = {
         fact.declaration: Doubt(DoubtKind.UNDEFINED, name, fact.word.span)
         for fact in layout.facts
         if isinstance(fact, Malformed | UnknownClass)
         if fact.word and (name := fact.word.possible_macro)
+        # In `tSLOT`, a macro that is defined was pasted unexpanded. No define can change that.
+        if not _is_defined(name[1:], layout.invocation, program)
     }
     if doubts:
         layout.doubts += doubts.values()
@@ -111,6 +114,11 @@ def _doubt_registers_with_macros(layout: Layout) -> None:
         for binding in layout.bindings:
             own = (doubts[one] for one in (binding.declaration, binding.root) if one in doubts)
             binding.doubt = binding.doubt or next(own, first if binding.reason.automatic else None)
+
+
+def _is_defined(macro: str, invocation: Invocation, program: Program) -> bool:
+    is_given = dict(invocation.defines).get(macro) is not None
+    return is_given or any(macro in defined_in(text) for text in program.texts.values())
 
 
 def _doubt_unknown_counts(layout: Layout) -> None:
