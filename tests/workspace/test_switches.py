@@ -209,6 +209,36 @@ def test_a_computed_default_that_the_host_sets(project, default):
     assert other_values(project(text + HOST.format("LIGHTS")))["b"] == "byte 16 with `LIGHTS`"
 
 
+def unsure(shader):
+    layout = shader.report("a.hlsl", complete=True).views[0].layout
+    members = [visit.member for buffer in layout.buffers for visit in buffer.walk()]
+    doubted = {one.name: one.doubt for one in (*layout.bindings, *members) if one.doubt}
+    assert bool(doubted) == bool(layout.doubts)
+    return {name: doubt.name for name, doubt in doubted.items()}
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize(
+    ("default", "code", "depending"),
+    [
+        ("float", "cbuffer C : register(b0) { float4 first; CHOICE a; float b; };", "ab"),
+        ("t0", "Texture2D<float> a : register(CHOICE), b : register(t5);", "a"),
+        ("float", "cbuffer C : register(b0) { float a, b; }; static CHOICE unused;", ""),
+    ],
+)
+def test_a_default_that_is_no_number(project, default, code, depending, is_named):
+    value = "a[at.xy] + b[at.xy]" if "Texture" in code else "a + b"
+    text = f"//- a.hlsl\n#ifndef CHOICE\n#define CHOICE {default}\n#endif\n{code}\n"
+    shader = project(text + MAIN.format(value) + HOST.format("CHOICE" if is_named else "OTHER"))
+    assert unsure(shader) == dict.fromkeys(depending if is_named else "", "CHOICE")
+
+
+@pytest.mark.parametrize(("name", "expected"), [("USE_SDK", {"b": "USE_SDK"}), ("OTHER", {})])
+def test_a_switch_that_includes_a_missing_file_may_move_automatic_slots(project, name, expected):
+    code = '#if USE_SDK\n#include "sdk.hlsli"\n#endif\nTexture2D a : register(t0), b;'
+    assert unsure(project(f"//- a.hlsl\n{code}\n{READS}" + HOST.format(name))) == expected
+
+
 def independent(count):
     members = "".join(f"#if S{n}\n    float4 m{n};\n#endif\n" for n in range(count))
     return f"//- a.hlsl\ncbuffer C {{\n{members}    float4 last;\n}};\n{MAIN.format('last')}"

@@ -30,6 +30,17 @@ def doubt_differences(layout: Layout, other: Layout, doubt: Doubt) -> None:
         layout.doubts.append(doubt)
 
 
+def doubt_unknowns(layout: Layout, other: Layout, doubt: Doubt) -> None:
+    """Like `doubt_differences`, but also for the slots that only the other is unsure of."""
+    pairs = _pairs(layout.bindings, other.bindings)
+    unknown = [binding for binding, twin in pairs if twin and twin.doubt and not binding.doubt]
+    for binding in unknown:
+        binding.doubt = doubt
+    doubt_differences(layout, other, doubt)
+    if unknown and doubt not in layout.doubts:
+        layout.doubts.append(doubt)
+
+
 def mark_differences(layout: Layout, other: Layout, doubt_for: DoubtFor) -> None:
     """Changes `layout`, but not its list of doubts."""
     for binding, twin in _pairs(layout.bindings, other.bindings):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -12,7 +13,7 @@ from cachetools import LRUCache
 from bindlens import checks, limits
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Finding, Severity
-from bindlens.layout.doubting import mark_differences
+from bindlens.layout.doubting import doubt_unknowns, mark_differences
 from bindlens.layout.model import Layout
 from bindlens.source.branches import Values
 from bindlens.source.files import Files
@@ -99,8 +100,8 @@ class Switches:
         names = SwitchNames(command, named, partial(self._project.is_defined, shader))
         others, findings, doubted = list[View](), list[Finding](), None
         warned = set[Hashable]()
-        every = Search(command, view.analysis, names, self._permuted).permutations()
-        for done, one in enumerate(every):
+        search = Search(command, view.analysis, names, self._permuted)
+        for done, one in enumerate(search.permutations()):
             self._monitor.step(_TASK, done, limits.PERMUTATIONS + 1)
             if one.analysis is None and done < limits.PERMUTATIONS:
                 continue
@@ -118,6 +119,9 @@ class Switches:
                 findings += _behind_switches(found, one.analysis.layout, one.values, named)
                 if one.analysis.layout.entry_points:
                     warned.update(it.identity for it in found if it.severity in _LOUD)
+        for switch, analysis, place in islice(search.blind(), limits.PERMUTATIONS):
+            doubted = doubted or self._analyser.fresh(command.invocation)
+            doubt_unknowns(doubted.layout, analysis.layout, Doubt(DoubtKind.SWITCH, switch, place))
         self._monitor.step(_TASK, 1, 1)
         view = replace(view, analysis=doubted or view.analysis, permutations=tuple(others))
         if view.layout.entry_points or not any(one.layout.entry_points for one in others):

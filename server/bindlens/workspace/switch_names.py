@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import islice
 
 from bindlens.analysis import Analysis
@@ -69,13 +69,26 @@ class SwitchNames:
                 if not _is_open(name, condition, self._command):
                     continue
                 if (default := default_given_by(condition)) is not None:
-                    # An empty default is an include guard. For a type there is no value to try.
+                    # An empty default is an include guard. For a type, see `without_example`.
                     found[name] = name in self._named and _other_number(default) is not None
                 elif name == SHADER_MODEL or name in self._named:
                     found[name] = True
                 else:
                     found[name] = not (name in defined or self._in_project(name))
         return sorted(filter(found.__getitem__, found), key=lambda name: name not in self._named)
+
+    def are_named(self, names: Iterable[str]) -> bool:
+        return all(name in self._named for name in names)
+
+    def without_example(self, digest: Digest) -> dict[str, Condition]:
+        """Those that the host sets whose default is no number, but a type or a register."""
+        return {
+            name: condition
+            for condition in digest.conditions
+            for name in condition.macros
+            if name in self._named and _is_open(name, condition, self._command)
+            if (default := default_given_by(condition)) and _other_number(default) is None
+        }
 
     def other_default(self, condition: Condition) -> Values | None:
         """For `#ifndef N` and `#define N 4`, a value of `N` that is not the default."""

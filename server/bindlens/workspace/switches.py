@@ -35,6 +35,14 @@ class Permutation(NamedTuple):
     place: Location  # of the `#if` that it was made for
 
 
+class Blind(NamedTuple):
+    """A layout that lacks what the host would supply, so it shows only what depends on that."""
+
+    switch: str
+    analysis: Analysis
+    place: Location
+
+
 def switched(command: Command, values: Values) -> Command:
     """The same command with these macros defined. It is a variant, and is only shown."""
     defines = tuple((name, str(value)) for name, value in values.items())
@@ -59,6 +67,11 @@ def _with_defines(invocation: Invocation, defines: Sequence[tuple[str, str]]) ->
     )
 
 
+def _missing(digest: Digest) -> set[Location]:
+    kinds = TroubleKind.MISSING_INCLUDE, TroubleKind.MISSING_MODULE
+    return {trouble.location for trouble in digest.troubles if trouble.kind in kinds}
+
+
 class Search:
     """Finds the permutations of one command."""
 
@@ -72,6 +85,7 @@ class Search:
         self._digest = analyser.digest(command.invocation)
         self._reached: _Outcomes = set()
         self._mentioned = set(self._digest.mentioned)
+        self._lacking: list[tuple[str, Invocation, Location]] = []  # each includes a missing file
         # Any statement can make an optimiser keep or drop a resource. slangc drops none.
         self._slots_follow_use = command.invocation.compiler is not Compiler.SLANGC and any(
             binding.reason.automatic for binding in base.layout.bindings
@@ -94,6 +108,8 @@ class Search:
                     self._reach(other)
                     pending.append((values, other))
                     analysis = self._analyse_if_new(variant, other)
+                    if _missing(other) - _missing(digest) and self._names.are_named(values):
+                        self._lacking.append(([*values][-1], variant.invocation, place))
                 has_entry = analysis and (
                     analysis.layout.entry_points or not self._base.layout.entry_points
                 )
@@ -102,6 +118,16 @@ class Search:
                     yield Permutation(
                         values, command, self._analyser.analysis(command.invocation), place
                     )
+
+    def blind(self) -> Iterator[Blind]:
+        """For the switches whose effect cannot be seen. `permutations` must have run."""
+        for name, invocation, place in self._lacking:
+            yield Blind(name, self._analyser.analysis(invocation), place)
+        for name, condition in self._names.without_example(self._digest).items():
+            # A macro that stands for itself is an unknown word wherever it is used.
+            invocation = _with_defines(self._command.invocation, [(name, name)])
+            if self._analyser.digest(invocation).declarations != self._digest.declarations:
+                yield Blind(name, self._analyser.analysis(invocation), condition.location)
 
     def _reach(self, digest: Digest) -> None:
         self._reached.update((one.key, one.holds) for one in digest.conditions)
