@@ -197,6 +197,25 @@ def test_dxc_does_not_define_vulkan(project, target, switches):
     assert tried(project(before_b("VULKAN") + settings)) == switches
 
 
+@pytest.mark.parametrize(("binding", "overlaps"), [(1, 0), (0, 1)])
+def test_an_overlap_on_vulkan_counts_only_if_it_remains_with_vulkan_defined(
+    project, binding, overlaps
+):
+    shader = project(f"""
+//- bindlens.toml
+version = 1
+targets = ["vulkan"]
+//- a.hlsl
+Texture2D a : register(t0);
+#ifdef VULKAN
+[[vk::binding({binding})]]
+#endif
+RWTexture2D<float4> b : register(u0);
+{MAIN.format("a.Load(at) + b.Load(at.xy)")}
+""")
+    assert len(shader.findings("a.hlsl", "binding-overlap")) == overlaps
+
+
 def test_a_configured_command_has_no_switches_though_its_entry_point_is_guessed(project):
     group = '\n//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.hlsl"]\ncommands = ["dxc"]'
     assert tried(project(MATERIAL + group)) == []

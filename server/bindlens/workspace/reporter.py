@@ -16,7 +16,7 @@ from bindlens.workspace.merging import Outcome, merge
 from bindlens.workspace.model import Choice, Command, Monitor, Report, View
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan
-from bindlens.workspace.switch_effects import Switches, only_new, unless_stages_differ
+from bindlens.workspace.switch_effects import Switches, only_built_overlaps, only_new
 from bindlens.workspace.switch_names import may_have_switches
 
 _PER_KEYSTROKE = 8  # A file with more commands than this needs a complete report for the rest.
@@ -51,7 +51,7 @@ class Reporter:
         explored = [self._switches.explore(plan.shader, one, device) for one in views if complete]
         for one in explored:
             if one.view.command in found:
-                found[one.view.command] = unless_stages_differ(found[one.view.command], one)
+                found[one.view.command] = only_built_overlaps(found[one.view.command], one)
         outcomes = [
             Outcome(facets[view.command], found[view.command], view.analysis.texts)
             for view in views

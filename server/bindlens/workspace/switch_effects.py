@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -22,6 +22,7 @@ from bindlens.workspace.model import Command, Monitor, View
 from bindlens.workspace.planner import Planner
 from bindlens.workspace.switch_names import (
     SHADER_MODEL,
+    VULKAN,
     ProjectMacros,
     SwitchNames,
     may_have_switches,
@@ -37,8 +38,9 @@ _TASK = "Trying switches"
 class Explored(NamedTuple):
     view: View  # with its permutations, and a doubt on each number that one of them moves
     findings: list[Finding]  # of the permutations; each names its switches
-    # If every entry point is behind a switch: the identities of the warnings that any of them has.
-    behind_entries: frozenset[Hashable] | None = None
+    # If it is hardly built with every switch off, as when every entry point is behind one: the
+    # identities of the warnings in the permutations that are built.
+    built_warnings: Set[Hashable] | None = None
 
 
 class Switches:
@@ -99,7 +101,7 @@ class Switches:
         named = self._planner.host_macros(shader).keys()
         names = SwitchNames(command, named, partial(self._project.is_defined, shader))
         others, findings, doubted = list[View](), list[Finding](), None
-        warned = set[Hashable]()
+        warned: dict[bool, set[Hashable]] = {}  # by whether the permutation sets VULKAN
         search = Search(command, view.analysis, names, self._permuted)
         for done, one in enumerate(search.permutations()):
             self._monitor.step(_TASK, done, limits.PERMUTATIONS + 1)
@@ -118,16 +120,16 @@ class Switches:
                 found = self._permuted.findings(invocation, device) if command.checked else ()
                 findings += _behind_switches(found, one.analysis.layout, one.values, named)
                 if one.analysis.layout.entry_points:
-                    warned.update(it.identity for it in found if it.severity in _LOUD)
+                    loud = (it.identity for it in found if it.severity in _LOUD)
+                    warned.setdefault(VULKAN in one.values, set()).update(loud)
         for switch, analysis, place in islice(search.blind(), limits.PERMUTATIONS):
             doubted = doubted or self._analyser.fresh(command.invocation)
             doubt_unknowns(doubted.layout, analysis.layout, Doubt(DoubtKind.SWITCH, switch, place))
         self._monitor.step(_TASK, 1, 1)
         view = replace(view, analysis=doubted or view.analysis, permutations=tuple(others))
-        if view.layout.entry_points or not any(one.layout.entry_points for one in others):
-            return Explored(view, findings)
-        explored = Explored(view, findings, frozenset(warned))
-        return explored._replace(findings=unless_stages_differ(findings, explored))
+        built = warned.get(True, None if view.layout.entry_points else warned.get(False))
+        explored = Explored(view, findings, built)
+        return explored._replace(findings=only_built_overlaps(findings, explored))
 
 
 def is_moved_by_switches(layout: Layout) -> bool:
@@ -185,9 +187,9 @@ def _behind_switches(
             )
 
 
-def unless_stages_differ(findings: Sequence[Finding], explored: Explored) -> list[Finding]:
-    """If every entry point is behind a switch, an overlap counts only where one of them has it."""
-    if (warned := explored.behind_entries) is None:
+def only_built_overlaps(findings: Sequence[Finding], explored: Explored) -> list[Finding]:
+    """Drops the overlaps that no permutation has which is likely to be built."""
+    if (warned := explored.built_warnings) is None:
         return list(findings)
     return [one for one in findings if one.rule != "binding-overlap" or one.identity in warned]
 

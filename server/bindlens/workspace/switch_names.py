@@ -16,6 +16,7 @@ from bindlens.workspace.model import Command
 from bindlens.workspace.tree import Tree
 
 SHADER_MODEL = "__SHADER_TARGET_MINOR"  # dxc has only shader models 6.x
+VULKAN = "VULKAN"  # glslang defines it; for the others, a Vulkan build has to
 _MOST_FILES = 100_000  # that are listed; it keeps a search of a home folder short
 _ARITHMETIC = re.compile(r"[\w\s()]+(?:(?:[-+*/]|<<)[\w\s()]+)+")
 _COMPILER_OR_PLATFORM = re.compile(
@@ -41,7 +42,7 @@ def _is_open(name: str, condition: Condition, command: Command) -> bool:
         return command.model_is_guessed
     if command.source:  # Its defines are given, even if its entry point is guessed.
         return False
-    if name == "VULKAN":  # glslang defines it; for the others, a Vulkan build has to
+    if name == VULKAN:
         by_itself = command.invocation.compiler is Compiler.GLSLANG
         if by_itself or command.invocation.target is not Target.VULKAN:
             return False
