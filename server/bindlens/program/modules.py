@@ -70,7 +70,8 @@ class Loader:
         self.files = files
         self.for_permutations = for_permutations
         self.sections = Sections(files.caches)
-        self._preprocessor = Preprocessor(files)
+        # A permutation is seen once, so there need be room only for the modules of one.
+        self._preprocessor = Preprocessor(files, 160) if for_permutations else Preprocessor(files)
         self._loaded = LRUCache[Hashable, LoadedFile](
             most_items, lambda it: min(it.weight, most_items)
         )

@@ -15,11 +15,12 @@ from bindlens.source.unit import TranslationUnit
 
 
 class Preprocessor:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, units: int = 1024) -> None:
+        """It remembers so many translation units."""
         self._files = files
         self._cache = PreprocessorCache()
         self._units = LRUCache[tuple[str, Settings, str | None], tuple[Expansion, FileVersions]](
-            1024
+            units
         )
 
     def expand(self, path: str, settings: Settings, macro: str | None = None) -> Expansion:

@@ -63,6 +63,7 @@ class Switches:
 
     def trim(self) -> None:
         self._permuted.trim()
+        self._explored.clear()
 
     def chosen(self, commands: Sequence[Command], variant: str | None) -> Sequence[Command]:
         """The commands, with the switches set that the user chose as a variant, such as "FOG=1"."""
