@@ -4,7 +4,16 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Target
 from bindlens.layout.apis import APIS
-from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Varying
+from bindlens.layout.model import (
+    REGISTERS,
+    UNNUMBERED,
+    Binding,
+    Direction,
+    Kind,
+    Rate,
+    Role,
+    Varying,
+)
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 
 _OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
@@ -46,14 +55,28 @@ def space_name(space: int, target: Target) -> str:
 
 
 def location(varying: Varying) -> str:
-    """As in "location 2" or "locations 2-4"; the semantic, for one that has no location."""
+    """As in "location 2", "locations 2-4" or "v1.zw"; the semantic, for one that has no place."""
     if varying.index is None:
         return "unknown" if varying.doubt else varying.semantic or "no location"
-    noun = "locations" if varying.count > 1 else "location"
-    text = f"{noun} {_run(varying.index, varying.count)}"
-    if varying.component:
-        text += f", component {varying.component}"
+    if varying.element:
+        text = registers(varying, varying.index, varying.count)
+    else:
+        noun = "locations" if varying.count > 1 else "location"
+        text = f"{noun} {_run(varying.index, varying.count)}"
+        text += f", component {varying.component}" if varying.component else ""
     return f"{text}?" if varying.doubt else text
+
+
+def registers(varying: Varying, first: int, count: int = 1) -> str:
+    """Some of a varying's Direct3D registers, as in "v1.zw", "o2-o4.xyz" or "patch o0.w"."""
+    width = varying.element.width if varying.element else 4
+    mask = "xyzw"[varying.component : varying.component + width]
+    words = (
+        "" if varying.rate is Rate.VERTEX else varying.rate,
+        f"stream {varying.stream}" if varying.stream else "",
+        f"{_run(first, count, 'v' if varying.direction is Direction.INPUT else 'o')}.{mask}",
+    )
+    return " ".join(filter(None, words))
 
 
 def descriptor(binding: Binding, target: Target) -> str:

@@ -3,7 +3,7 @@
 Checks, reports and editor features read this. What needs the source text asks an `Analysis`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from functools import cached_property
@@ -179,12 +179,44 @@ class Direction(StrEnum):
     OUTPUT = "output"
 
 
+class Rate(StrEnum):
+    """What there is one value of a varying for."""
+
+    VERTEX = "vertex"  # also a control point, or a pixel
+    PATCH = "patch"
+    PRIMITIVE = "primitive"
+
+
+class SemanticKind(Enum):
+    """How Direct3D treats a semantic at one place in the pipeline."""
+
+    ARBITRARY = auto()  # only shaders read it
+    SYSTEM = auto()  # the pipeline reads it too, as it does `SV_Position`
+    CLIP_CULL = auto()
+    TESS_FACTOR = auto()
+    GENERATED = auto()  # the pipeline supplies it if the stage before does not
+    TARGET = auto()
+    UNPACKED = auto()  # it takes no register, as `SV_Depth` takes none
+
+
+class SignatureElement(NamedTuple):
+    """What a Direct3D signature says of a varying, apart from where it is."""
+
+    name: str  # of the semantic, in upper case and without an index
+    indices: Sequence[int]  # the semantic's index in each register
+    width: int  # the components that it takes in each register
+    scalar: str  # the type of a component, such as float, uint, min16float or float16_t
+    kind: SemanticKind
+    interpolation: str = ""  # as in "noperspective centroid"; empty where there is none
+
+
 @dataclass(slots=True, eq=False)
 class Varying:
     name: str  # its path, as in `input.uv` or `$Result.color`
     semantic: str | None  # with its index, as in TEXCOORD0
     direction: Direction
-    index: int | None  # None: a system value, or a target that links by semantic
+    # Its first location; or, if it has an `element`, its first register. None if it takes neither.
+    index: int | None
     count: int
     type: TypeLayout  # without the per-vertex dimension of a patch, stream or mesh
     declaration: Declaration
@@ -192,6 +224,9 @@ class Varying:
     reason: Reason
     component: int = 0
     doubt: Doubt | None = None
+    rate: Rate = Rate.VERTEX  # On Direct3D, each rate and each stream has registers of its own.
+    stream: int = 0  # of a geometry shader's output
+    element: SignatureElement | None = None  # only on Direct3D
 
 
 class Fact:
