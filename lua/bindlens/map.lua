@@ -4,10 +4,15 @@ local to_lines = require("bindlens.text")
 
 local M = {}
 
+local FEW_LINES = 100 -- A longer map starts with its buffers folded.
+
 local namespace = vim.api.nvim_create_namespace("bindlens.map")
 local current -- the buffer of the map that is open
+local shown = {} -- its lines
+local hide_unused = false
 
 local function fill(buffer, lines)
+  shown = lines
   vim.bo[buffer].modifiable = true
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.tbl_map(function(line)
     return line.text
@@ -20,8 +25,12 @@ local function fill(buffer, lines)
 end
 
 local function show(buffer, map, client)
-  local lines = to_lines(map)
+  local lines = to_lines(map, hide_unused)
   fill(buffer, lines)
+  vim.keymap.set("n", "u", function()
+    hide_unused = not hide_unused
+    show(buffer, map, client)
+  end, { buffer = buffer, desc = "Hide or show unused resources" })
   vim.keymap.set("n", "<CR>", function()
     local location = lines[vim.fn.line(".")].location
     if location then
@@ -38,15 +47,23 @@ local function new_window()
   current = vim.api.nvim_create_buf(false, true)
   vim.bo[current].bufhidden = "wipe"
   vim.bo[current].filetype = "bindlens-map"
-  vim.wo[vim.api.nvim_open_win(current, true, { split = "right", style = "minimal" })][0].wrap = false
+  local options = vim.wo[vim.api.nvim_open_win(current, true, { split = "right", style = "minimal" })][0]
+  options.wrap, options.foldtext, options.foldmethod = false, "", "expr"
+  options.foldexpr = "v:lua.require'bindlens.map'._fold_level(v:lnum)"
   vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = current, desc = "Close the map" })
   return current
+end
+
+--- Each buffer's bytes are a fold.
+function M._fold_level(number)
+  return shown[number] and shown[number].fold or "0"
 end
 
 function M.open(shader)
   server.ask(shader, "bindlens/bindingMap", {}, function(first, client)
     local buffer = new_window()
     show(buffer, first, client)
+    vim.wo[0][0].foldlevel = #shown > FEW_LINES and 0 or 1
     -- The server publishes diagnostics after every analysis, also when there are none.
     vim.api.nvim_create_autocmd("DiagnosticChanged", {
       buffer = shader,

@@ -105,6 +105,23 @@ function scenarios.map()
   assert(vim.api.nvim_get_current_buf() == shader and vim.fn.expand("<cword>") == "Fog")
 end
 
+function scenarios.long_map()
+  local lines = { "cbuffer Spare { float spare; };", "cbuffer Blur { float weights[16];" }
+  for number = 1, 100 do
+    table.insert(lines, ("float4 tap%d;"):format(number))
+  end
+  open("blur.hlsl", vim.list_extend(lines, { "};", "float4 main() : SV_Target { return tap1; }" }))
+  vim.cmd.BindlensMap()
+  local map = wait_for("the map", function()
+    return vim.bo.filetype == "bindlens-map" and vim.api.nvim_get_current_buf()
+  end)
+  assert(text_of(map):find("228 bytes, stride 16, 168 padding", 1, true) and text_of(map):find("Spare"), text_of(map))
+  assert(vim.fn.foldclosed(vim.fn.search("tap50", "n")) == vim.fn.search("Blur: ", "n"))
+  vim.cmd.normal("u")
+  assert(not text_of(map):find("Spare") and text_of(map):find("Blur"), text_of(map))
+  assert(vim.fn.foldclosed(vim.fn.search("tap50", "n")) == vim.fn.search("Blur: ", "n"))
+end
+
 function scenarios.choose()
   local buffer = open("lit.slang", { "SamplerState wrap;", "Texture2D albedo;" })
   wait_for_hint(buffer, "t0")

@@ -12,7 +12,8 @@ HERE = Path(__file__).parent
 
 
 @pytest.mark.parametrize(
-    "scenario", ["file_types", "fix", "hover_and_hints", "map", "choose", "flags", "disk"]
+    "scenario",
+    ["file_types", "fix", "hover_and_hints", "map", "long_map", "choose", "flags", "disk"],
 )
 def test_neovim(scenario, tmp_path):
     nvim = Path(os.environ["NVIM_PREFIX"], "bin/nvim")

@@ -1,6 +1,7 @@
 import pytest
 
 from bindlens.ide.binding_map import binding_map
+from bindlens.ide.byte_map import Tail
 from bindlens.ide.hover import hover
 from bindlens.layout.model import Status
 from bindlens.syntax.cursor import Cursor
@@ -26,6 +27,14 @@ def rows(target):
         ]
         for row in target.rows
     }
+
+
+def occupants(target):
+    return [one for row in target.rows for cell in row.cells for one in cell.occupants]
+
+
+def shared(target):
+    return [one.name for one in occupants(target) if one.shared]
 
 
 def runs(buffer):
@@ -61,13 +70,12 @@ def test_a_clash_belongs_to_the_target_that_has_it(mapped):
 
 def test_hidden_bindings_are_marked_and_lead_somewhere(mapped):
     (target,) = mapped(VULKAN + "uniform float x;\nAppendStructuredBuffer<uint> list;")
-    occupants = [one for cell in target.rows[0].cells for one in cell.occupants]
-    assert [(one.name, one.hidden) for one in occupants] == [
+    assert [(one.name, one.hidden) for one in occupants(target)] == [
         ("$Globals", True),
         ("list", False),
         ("list (counter)", True),
     ]
-    assert all(one.location for one in occupants)
+    assert all(one.location for one in occupants(target))
 
 
 def test_bytes_with_their_padding(mapped):
@@ -103,8 +111,7 @@ def test_the_map_hover_and_layout_agree_on_what_is_unused(opened, command, unuse
         [shader("pixel")] float4 main() : SV_Target {{ discarded.Load(0); return busy.Load(0); }}
     """)
     (target,) = binding_map(file.views, file.report)
-    occupants = [one for row in target.rows for cell in row.cells for one in cell.occupants]
-    assert {one.name for one in occupants if one.unused} == unused
+    assert {one.name for one in occupants(target) if one.unused} == unused
 
     def hovered(name):
         cursor = Cursor(file.text, file.text.content.index(name))
@@ -113,3 +120,114 @@ def test_the_map_hover_and_layout_agree_on_what_is_unused(opened, command, unuse
     assert {name for name in ("idle", "discarded", "busy") if "unused" in hovered(name)} == unused
     layout = file.analysis.resolved()
     assert {b.name for b in layout.bindings if layout.statuses[b, None] is Status.UNUSED} == unused
+
+
+def test_padding_inside_arrays_and_matrices_is_counted(mapped):
+    d3d, vulkan = mapped(D3D + VULKAN + "cbuffer B { float weights[16]; float3x3 basis; };")
+
+    def inside(target):
+        values = (run for run in target.buffers[0].runs if run.name)
+        return [(run.name, run.size, run.padding, run.count, run.stride) for run in values]
+
+    first = ("weights[0]", 4, 0, 1, None)
+    assert inside(d3d) == [first, ("weights[1-15]", 228, 168, 15, 16), ("basis", 44, 8, 3, 16)]
+    assert inside(vulkan) == [first, ("weights[1-15]", 240, 180, 15, 16), ("basis", 48, 12, 3, 16)]
+    assert (d3d.buffers[0].padding, vulkan.buffers[0].padding) == (200, 204)
+
+
+@pytest.mark.parametrize("target", ["hlsl -profile sm_6_0", "spirv", "metal", "wgsl"])
+@pytest.mark.parametrize(
+    ("members", "data"),
+    [
+        ("float a[3][7];", 84),
+        ("float3x3 a[9]; float b;", 328),
+        ("row_major float2x3 a; float3 b; float2 c[5];", 76),
+        ("float a; L b[6]; L c;", 116),
+        ("uint a : 3; uint b : 4; float4 c;", 20),
+    ],
+)
+def test_every_byte_is_data_or_padding(mapped, target, members, data):
+    (shown,) = mapped(
+        f"//- a.slang: slangc -target {target}\n"
+        f"struct L {{ float a; float3 b; }};\nstruct S {{ {members} }};\n"
+        "ConstantBuffer<S> constants;\nStructuredBuffer<S> elements;"
+    )
+    assert len(shown.buffers) == 2
+    for buffer in shown.buffers:
+        drawn = sum(run.padding if run.name else run.size for run in buffer.runs)
+        assert buffer.padding == drawn == (buffer.stride or buffer.size) - data
+
+
+def test_padding_that_is_in_doubt_is_not_counted(mapped):
+    (target,) = mapped(D3D + "struct S { float x; };\ncbuffer B { float a[N]; S s; };")
+    (buffer,) = target.buffers
+    assert buffer.padding is None and buffer.unsure
+    assert [(run.name, run.unsure) for run in buffer.runs] == [("a[0]", True), ("s.x", True)]
+
+
+def test_a_runtime_array_has_its_stride(mapped):
+    (target,) = mapped("""
+        //- a.comp: glslang -V
+        #version 450
+        layout(binding = 0) buffer Points { uint count; vec3 points[]; };
+        void main() { count = 0; }
+    """)
+    (buffer,) = target.buffers
+    assert runs(buffer) == [("count", 0, 4), (None, 4, 12), ("points[0]", 16, 12), (None, 28, 4)]
+    assert (buffer.tail, buffer.padding) == (Tail("points", 16, 16, 4), 12)
+
+
+def test_each_kernel_has_its_own_parameters(mapped):
+    kernel = '[shader("compute")] [numthreads(1, 1, 1)] void '
+    targets = mapped(
+        f"{D3D}{VULKAN}{kernel}blur(uniform float radius) {{}}\n"
+        f"{kernel}sharpen(uniform uint taps, uniform float radius) {{}}"
+    )
+    for target in targets:
+        expected = [("blur(compute).$Params", "blur"), ("sharpen(compute).$Params", "sharpen")]
+        assert [(one.id, one.entry) for one in target.buffers] == expected
+        assert [(one.id, one.entry) for one in occupants(target)] == expected
+        assert not shared(target)
+
+
+@pytest.mark.parametrize("command", ["dxc -T ps_6_0", "dxc -T ps_6_0 -spirv"])
+def test_an_unused_resource_shares_nothing(mapped, command):
+    (target,) = mapped(f"""
+        //- a.hlsl: {command}
+        Texture2D idle : register(t0);
+        Texture2D busy : register(t0);
+        cbuffer Spare : register(b1) {{ float spare; }};
+        float4 main() : SV_Target {{ return busy.Load(0); }}
+    """)
+    assert not shared(target)
+    assert [(buffer.name, buffer.unused) for buffer in target.buffers] == [("Spare", True)]
+
+
+def test_only_those_that_meet_are_marked_in_a_clash(mapped):
+    (target,) = mapped("""
+        //- a.hlsl: dxc -T ps_6_0
+        Texture2D idle[4] : register(t0);
+        Texture2D a : register(t0);
+        Texture2D b : register(t0);
+        Texture2D c : register(t3);
+        float4 main() : SV_Target { return a.Load(0) + b.Load(0) + c.Load(0); }
+    """)
+    assert rows(target)["space0 t"] == ["t0-t3 idle a b c CLASH"]
+    assert shared(target) == ["a", "b"]
+
+
+def test_an_array_on_one_binding_shows_its_length(mapped):
+    (target,) = mapped(VULKAN + "Texture2D a;\nTexture2D b[4];\nTexture2D c[];\nTexture2D d[N];")
+    assert [one.array for one in occupants(target)] == ["", "[4]", "[]", "[?]"]
+
+
+def test_varyings_in_different_components_share_nothing(mapped):
+    (target,) = mapped("""
+        //- a.frag: glslang -V
+        #version 450
+        layout(location = 0, component = 2) in vec2 b;
+        layout(location = 0) in vec2 a;
+        void main() {}
+    """)
+    assert [(one.name, one.slot) for one in occupants(target)] == [("a", "in 0"), ("b", "in 0.zw")]
+    assert not shared(target)

@@ -220,6 +220,7 @@ async def test_the_binding_map_leads_to_declarations(open_):
     answer = await shader.ask("bindlens/bindingMap")
     (cell,) = answer.targets[0].rows[0].cells
     assert (answer.version, cell.label, cell.clash) == (1, "t0", True)
+    assert answer.files == [shader.uri]
     assert [(one.name, one.location.range.start.line) for one in cell.occupants] == [
         ("a", 0),
         ("b", 1),

@@ -1,15 +1,15 @@
 """The binding map: each target's slots as rows, and each buffer's bytes. See docs/protocol.md."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from bindlens import checks
 from bindlens.analysis import Analysis
-from bindlens.findings import Location, Severity
+from bindlens.findings import Doubt, Location, Severity
 from bindlens.ide import wording
 from bindlens.ide.builds import Build, builds
 from bindlens.ide.byte_map import Bytes, bytes_of
@@ -17,12 +17,26 @@ from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration, EntryPoint
-from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Status, Varying
+from bindlens.layout.model import (
+    REGISTERS,
+    UNNUMBERED,
+    Binding,
+    Kind,
+    Rate,
+    Role,
+    SignatureElement,
+    Status,
+    Varying,
+)
 from bindlens.layout.ranges import END, overlaps
+from bindlens.layout.types import Length, ScalarShape, VectorShape
 from bindlens.workspace import Report, View
 
 _CATEGORIES = {"b": "constant", "t": "read", "u": "write", "s": "sampler"}  # by register class
 _SIDES = {"input": "in ", "output": "out "}
+_REGISTER_SIDES = {"input": "v", "output": "o"}
+_WHOLE = range(4)
+_RATES = {Rate.PATCH: "patch", Rate.PRIMITIVE: "per primitive"}
 _SERIOUS = (Severity.ERROR, Severity.WARNING)
 _OVERLAP_RULES = ("binding-overlap", "location-overlap", "multiple-push-constants")
 
@@ -39,6 +53,14 @@ class Occupant:
     unused: bool
     unsure: bool
     location: Location | None
+    id: str
+    index: int | None
+    count: int | None
+    entry: str = ""
+    array: str = ""
+    semantic: str = ""
+    marks: tuple[str, ...] = ()
+    shared: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +94,8 @@ class _Claim(NamedTuple):
     end: int
     occupant: Occupant
     declarers: tuple[Declaration | None, ...]
+    components: range  # that it takes of each slot; all but a varying take the whole slot
+    dropped: bool = False
 
 
 _Blame = Callable[[_Claim], bool]
@@ -180,8 +204,21 @@ def _slot_claim(binding: Binding, analysis: Analysis) -> _Claim:
         unused=analysis.status(binding) is Status.UNUSED,
         unsure=binding.doubt is not None,
         location=analysis.locate(first.span) if first else None,
+        id=str(binding.id),
+        index=None if binding.kind in UNNUMBERED else binding.index,
+        count=binding.count,
+        entry=binding.entry.path if binding.entry else "",
+        array=_array(binding.descriptors) if binding.count == 1 else "",
     )
-    return _Claim(start, end, occupant, (binding.root, binding.declaration))
+    return _Claim(
+        start, end, occupant, (binding.root, binding.declaration), _WHOLE, binding.dropped
+    )
+
+
+def _array(descriptors: Length) -> str:
+    if isinstance(descriptors, Doubt):
+        return "[?]"
+    return {None: "[]", 1: ""}.get(descriptors, f"[{descriptors}]")
 
 
 def _category(binding: Binding) -> str:
@@ -194,35 +231,66 @@ def _category(binding: Binding) -> str:
 
 
 def _location_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
-    groups: dict[tuple[EntryPoint, str], list[_Claim]] = defaultdict(list)
-    for varying in analysis.layout.varyings:
-        if varying.index is not None:
-            groups[varying.entry, varying.direction].append(_location_claim(varying, analysis))
-    for (entry, direction), claims in groups.items():
-        yield Row(entry.path, direction, _cells(claims, _SIDES[direction], is_blamed))
+    """A row for each set of numbers. On Direct3D, each rate and each stream has its own."""
+    groups: dict[tuple[EntryPoint, str, str, Hashable], list[_Claim]] = defaultdict(list)
+    for one in analysis.layout.varyings:
+        if one.index is not None:
+            apart = (one.rate, one.stream) if one.element else None
+            groups[one.entry, one.direction, _letter(one), apart].append(
+                _location_claim(one, analysis)
+            )
+    for (entry, direction, letter, _), claims in groups.items():
+        yield Row(entry.path, direction, _cells(claims, letter, is_blamed))
+
+
+def _letter(varying: Varying) -> str:
+    return (_REGISTER_SIDES if varying.element else _SIDES)[varying.direction]
 
 
 def _location_claim(varying: Varying, analysis: Analysis) -> _Claim:
     start = varying.index or 0
-    end = start + max(varying.count, 1)
+    end, components = start + max(varying.count, 1), _components(varying)
+    slot = _label(_letter(varying), start, end)
+    if varying.element or varying.component:
+        slot += "." + "xyzw"[components.start : components.stop]
+    interpolation = varying.element and varying.element.interpolation
+    marks = (_RATES.get(varying.rate), varying.stream and f"stream {varying.stream}")
     occupant = Occupant(
         varying.name,
         varying.type.name,
         "varying",
-        _label(_SIDES[varying.direction], start, end) + ("?" if varying.doubt else ""),
-        " · ".join(filter(None, (describe.location(varying), varying.semantic))),
+        slot + ("?" if varying.doubt else ""),
+        " · ".join(filter(None, (describe.location(varying), varying.semantic, interpolation))),
         automatic=varying.reason.automatic,
         hidden=False,
         unused=False,
         unsure=varying.doubt is not None,
         location=analysis.locate(varying.declaration.span),
+        id=f"{varying.entry.id}.{varying.direction}.{varying.name}",
+        index=start,
+        count=end - start,
+        semantic=varying.semantic or "",
+        marks=tuple(mark for mark in marks if mark),
     )
-    return _Claim(start, end, occupant, (varying.declaration,))
+    return _Claim(start, end, occupant, (varying.declaration,), components)
+
+
+def _components(varying: Varying) -> range:
+    match varying.element, varying.type.innermost.shape:
+        case SignatureElement(width=width), _:
+            pass
+        case _, VectorShape(scalar, length):
+            width = length * max(scalar.size // 4, 1)
+        case _, ScalarShape(size=size):
+            width = max(size // 4, 1)
+        case _:
+            return _WHOLE
+    return range(varying.component, varying.component + width)
 
 
 def _cells(claims: list[_Claim], letter: str, is_blamed: _Blame) -> tuple[Cell, ...]:
     """Claims that overlap share a cell, and the slots between cells are cells too."""
-    claims.sort(key=lambda claim: claim.start)
+    claims.sort(key=lambda claim: (claim.start, claim.components.start))
     runs = ((claim.start, claim.end - claim.start, at) for at, claim in enumerate(claims))
     joined = {later for _, later in overlaps(runs, partners=1)}
     starts = [at for at in range(len(claims)) if at not in joined]
@@ -230,13 +298,33 @@ def _cells(claims: list[_Claim], letter: str, is_blamed: _Blame) -> tuple[Cell, 
     ends = [0, *(max(claim.end for claim in cluster) for cluster in clusters)]
     cells = []
     for cluster, free, end in zip(clusters, ends, ends[1:], strict=False):
-        start, occupants = cluster[0].start, tuple(claim.occupant for claim in cluster)
+        start = cluster[0].start
         if free < start:
             cells.append(Cell(_label(letter, free, start), free, start - free))
         clash = len(cluster) > 1 and any(map(is_blamed, cluster))
         count = None if end == END else end - start
-        cells.append(Cell(_label(letter, start, end), start, count, clash, occupants))
+        cells.append(
+            Cell(_label(letter, start, end), start, count, clash, _occupants(cluster, clash))
+        )
     return tuple(cells)
+
+
+def _occupants(cluster: list[_Claim], clash: bool) -> tuple[Occupant, ...]:
+    """With those marked that share a slot. One that is unused shares none, unless it clashes."""
+
+    def competes(claim: _Claim) -> bool:
+        one = claim.occupant
+        return not claim.dropped if clash else one.index is not None and not one.unused
+
+    rivals = [(at, claim) for at, claim in enumerate(cluster) if competes(claim)]
+    shared: set[int] = set()
+    for part in _WHOLE:
+        runs = ((c.start, c.end - c.start, at) for at, c in rivals if part in c.components)
+        shared.update(*overlaps(runs, partners=1))
+    return tuple(
+        replace(claim.occupant, shared=True) if at in shared else claim.occupant
+        for at, claim in enumerate(cluster)
+    )
 
 
 def _label(letter: str, start: int, end: int) -> str:

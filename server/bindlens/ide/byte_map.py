@@ -1,17 +1,28 @@
 """A buffer's bytes as consecutive runs, each a value or padding."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Location
-from bindlens.layout.members import walk
-from bindlens.layout.model import Buffer
-from bindlens.layout.types import ArrayShape, Member, TypeLayout
+from bindlens.layout import describe
+from bindlens.layout.members import DataBytes, walk
+from bindlens.layout.model import Buffer, Status
+from bindlens.layout.types import (
+    ArrayShape,
+    MatrixShape,
+    Member,
+    ScalarShape,
+    StructShape,
+    TypeLayout,
+    VectorShape,
+)
 
 _ELEMENTS = 4  # of an array that are drawn one by one
 _MAX_RUNS = 1000
+
+_Path = tuple[Member, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +33,21 @@ class Run:
     size: int
     unsure: bool = False
     location: Location | None = None
+    padding: int = 0  # within the run
+    # Of the vectors of a matrix, or of the elements that one run stands for.
+    count: int = 1
+    stride: int | None = None
+    width: int | None = None  # the data in each of them, if it is all at the start
+
+
+@dataclass(frozen=True, slots=True)
+class Tail:
+    """The runtime array that ends a buffer. The runs show its first element."""
+
+    name: str
+    offset: int
+    stride: int
+    padding: int  # in each element
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,54 +58,102 @@ class Bytes:
     stride: int | None
     runs: tuple[Run, ...]
     location: Location | None
+    id: str
+    entry: str
+    slot: str
+    unused: bool
+    unsure: bool
+    padding: int | None
+    tail: Tail | None
 
 
 def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
-    values = list(islice(_values(buffer.type, "", 0, analysis), _MAX_RUNS))
+    layout, data = analysis.layout, DataBytes()
+    binding, tail = layout.binding_of(buffer), _tail(buffer, data)
+    fixed = tail.offset if tail else buffer.stride or buffer.size
+    values = _Values(analysis, data).of(buffer.type, "", 0, ())
+    return Bytes(
+        buffer.id.path,
+        buffer.packing,
+        buffer.size,
+        buffer.stride,
+        _with_padding(values, 0 if buffer.doubt else fixed + (tail.stride if tail else 0)),
+        analysis.locate(buffer.declaration.span) if buffer.declaration else None,
+        id=str(buffer.id),
+        entry=buffer.entry.path if buffer.entry else "",
+        slot=describe.slot(binding, layout.invocation.target) if binding else "",
+        unused=binding is not None and analysis.status(binding) is Status.UNUSED,
+        unsure=buffer.doubt is not None,
+        padding=None if buffer.doubt else max(fixed - data(buffer.type), 0),
+        tail=tail,
+    )
+
+
+def _tail(buffer: Buffer, data: DataBytes) -> Tail | None:
+    for visit in walk(buffer.type, enter=Member.is_struct):
+        array = visit.member.type.shape
+        if isinstance(array, ArrayShape) and array.length is None:
+            padding = array.stride - data(array.element)
+            return Tail(".".join(visit.path), visit.offset, array.stride, padding)
+    return None
+
+
+def _with_padding(all_values: Iterator[Run], total: int) -> tuple[Run, ...]:
+    values = list(islice(all_values, _MAX_RUNS))
     runs, end = [], 0
     for value in sorted(values, key=lambda run: run.offset):
         if value.offset > end and not value.unsure:
             runs.append(Run(None, "", end, value.offset - end))
         runs.append(value)
         end = max(end, value.offset + value.size)
-    total = buffer.stride or buffer.size
-    if total > end and not buffer.doubt:
-        rest = Run(None if len(values) < _MAX_RUNS else "…", "", end, total - end)
-        runs.append(rest)
-    location = analysis.locate(buffer.declaration.span) if buffer.declaration else None
-    return Bytes(buffer.id.path, buffer.packing, buffer.size, buffer.stride, tuple(runs), location)
+    if total > end:
+        runs.append(Run(None if len(values) < _MAX_RUNS else "…", "", end, total - end))
+    return tuple(runs)
 
 
-def _values(struct: TypeLayout, prefix: str, base: int, analysis: Analysis) -> Iterator[Run]:
-    for visit in walk(struct, enter=Member.is_struct):
-        member, type_ = visit.member, visit.member.type
-        name, offset = prefix + ".".join(visit.path), base + visit.offset
-        if isinstance(type_.shape, ArrayShape) and len(type_.dimensions) == 1:
-            yield from _elements(member, type_.shape, name, offset, analysis)
-        elif not (member.is_struct() and type_.members):
-            yield _value(member, name, type_.name, offset, type_.size, analysis)
+@dataclass(frozen=True, slots=True)
+class _Values:
+    """Finds the runs that are not padding. `path` has the members that lead to each."""
 
+    analysis: Analysis
+    data: DataBytes
 
-def _elements(
-    member: Member, array: ArrayShape, name: str, offset: int, analysis: Analysis
-) -> Iterator[Run]:
-    """The first elements one by one, to show their padding, and the rest as one run."""
-    element, stride = array.element, array.stride
-    length = array.length if isinstance(array.length, int) else 1
-    shown = length if length <= (2 if element.members else _ELEMENTS) else 1
-    for at in range(shown):
-        start = offset + at * stride
-        if element.members:
-            yield from _values(element, f"{name}[{at}].", start, analysis)
-        else:
-            yield _value(member, f"{name}[{at}]", element.name, start, element.size, analysis)
-    if shown < length:
-        rest = f"{name}[1-{length - 1}]"
-        yield _value(member, rest, element.name, offset + stride, member.size - stride, analysis)
+    def of(self, type_: TypeLayout, name: str, offset: int, path: _Path) -> Iterator[Run]:
+        match type_.shape:
+            case StructShape(members) if members:
+                for member in members:
+                    own = "" if member.declaration.transparent else member.name
+                    inner = ".".join(filter(None, (name, own)))
+                    yield from self.of(member.type, inner, offset + member.offset, (*path, member))
+            case ArrayShape() as array:
+                yield from self._elements(array, type_.size, name, offset, path)
+            case MatrixShape(scalar, rows, columns, row_major, stride):
+                count, length = (rows, columns) if row_major else (columns, rows)
+                run = self._run(type_, name, offset, path)
+                yield replace(run, count=count, stride=stride, width=length * scalar.size)
+            case _:
+                yield self._run(type_, name, offset, path)
 
+    def _elements(
+        self, array: ArrayShape, size: int, name: str, offset: int, path: _Path
+    ) -> Iterator[Run]:
+        """The first elements one by one, to show their padding, and the rest as one run."""
+        element, stride = array.element, array.stride
+        length = array.length if isinstance(array.length, int) else 1
+        is_compound = isinstance(element.shape, StructShape | ArrayShape)
+        shown = length if length <= (2 if is_compound else _ELEMENTS) else 1
+        for at in range(shown):
+            yield from self.of(element, f"{name}[{at}]", offset + at * stride, path)
+        if shown < length:
+            run = self._run(element, f"{name}[1-{length - 1}]", offset + stride, path)
+            count, size = length - 1, size - stride
+            padding = 0 if element.doubt else size - count * self.data(element)
+            yield replace(run, size=size, padding=padding, count=count, stride=stride)
 
-def _value(
-    member: Member, name: str, type_: str, offset: int, size: int, analysis: Analysis
-) -> Run:
-    location = analysis.locate(member.declaration.span)
-    return Run(name, type_, offset, size, bool(member.doubt), location)
+    def _run(self, type_: TypeLayout, name: str, offset: int, path: _Path) -> Run:
+        location = self.analysis.locate(path[-1].declaration.span) if path else None
+        unsure = any(member.doubt for member in path)
+        data = type_.size if type_.doubt else self.data(type_)
+        width = data if isinstance(type_.shape, ScalarShape | VectorShape) else None
+        size = type_.size
+        return Run(name, type_.name, offset, size, unsure, location, size - data, width=width)

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.layout.types import Member, TypeLayout
+from bindlens.layout.types import (
+    ArrayShape,
+    MatrixShape,
+    Member,
+    StructShape,
+    TypeLayout,
+    VectorShape,
+)
 
 
 class Visit(NamedTuple):
@@ -43,6 +50,35 @@ def walk(
                 yield from visit(inner, _element_bytes(inner), (*parents, member), offset)
 
     return visit(type_, end, (), 0)
+
+
+class DataBytes:
+    """Counts the bytes of a type that are not padding. A runtime array has none."""
+
+    def __init__(self) -> None:
+        self._known: dict[Member, int] = {}  # Without this, nested structs take exponential time.
+
+    def __call__(self, type_: TypeLayout) -> int:
+        match type_.shape:
+            case VectorShape(scalar, length):
+                return scalar.size * length
+            case MatrixShape(scalar, rows, columns):
+                return scalar.size * rows * columns
+            case ArrayShape(element, length):
+                return self(element) * length if isinstance(length, int) else 0
+            case StructShape(members):
+                return self._of_members(members)
+        return type_.size
+
+    def _of_members(self, members: Sequence[Member]) -> int:
+        """Bytes that members share, as bit-fields do, count once."""
+        total = end = 0
+        for member in sorted(members, key=lambda member: member.offset):
+            if member not in self._known:
+                self._known[member] = self(member.type)
+            total += min(self._known[member], max(member.end - end, 0))
+            end = max(end, member.end)
+        return total
 
 
 def _element_bytes(type_: TypeLayout) -> int:

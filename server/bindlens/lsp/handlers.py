@@ -199,6 +199,7 @@ def _binding_map(server: Server, document: Document, _: messages.BindingMapParam
     return {
         "version": document.version,
         "includer": report.includer and locator.uri(report.includer),
+        "files": sorted({locator.uri(path) for view in views for path in view.analysis.texts}),
         "targets": convert.plain(binding_map.binding_map(views, report), locator),
     }
 
