@@ -70,6 +70,16 @@ STAGE_NAMES: dict[str, Stage] = {stage.value: stage for stage in Stage} | {
     "tesscontrol": Stage.HULL,
     "tesseval": Stage.DOMAIN,
 }
+GRAPHICS_STAGES = tuple(Stage)[: tuple(Stage).index(Stage.FRAGMENT) + 1]
+# The stages that may directly follow each one.
+FEEDS = {
+    Stage.AMPLIFICATION: (Stage.MESH,),
+    Stage.MESH: (Stage.FRAGMENT,),
+    Stage.VERTEX: (Stage.HULL, Stage.GEOMETRY, Stage.FRAGMENT),
+    Stage.HULL: (Stage.DOMAIN,),
+    Stage.DOMAIN: (Stage.GEOMETRY, Stage.FRAGMENT),
+    Stage.GEOMETRY: (Stage.FRAGMENT,),
+}
 RAY_STAGES = frozenset(
     {
         Stage.RAY_GENERATION,

@@ -9,3 +9,4 @@ NESTING = 64  # of types, namespaces, macro arguments and brackets in a constant
 FLATTENED_MEMBERS = 100_000  # of a type, and of a whole program, with nested structs written out
 PERMUTATIONS = 128  # that are laid out to find what the switches of one command do
 VARIANTS = 1024  # of one command line
+OTHER_STAGES = 64  # files that are tried in place of a guessed partner that does not fit

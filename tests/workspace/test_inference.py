@@ -1,7 +1,6 @@
 import pytest
 
 from bindlens.workspace import Choice, Settings
-from bindlens.workspace.inference.names import has_rival, has_stray_stage
 from fixture import slots
 
 PIXEL = "float4 main() : SV_Target { return 0; }"
@@ -291,44 +290,6 @@ def test_a_module_is_seen_through_an_importer_whose_command_line_is_known(projec
     """)
     files.write(configuration)
     assert files.slots("lights.slang") == {"own": "binding0", "suns": "binding1"}
-
-
-@pytest.mark.parametrize("between", ["sky.geom", "another.geom"])
-def test_stages_are_paired_by_name(project, between):
-    files = project("""
-        //- sky.vert
-        #version 450
-        layout(location = 0) out vec2 uv;
-        void main() { uv = vec2(0); }
-        //- sky.frag
-        #version 450
-        layout(location = 1) in vec2 uv;
-        layout(location = 0) out vec4 color;
-        void main() { color = uv.xyxy; }
-    """)
-    assert [finding.rule for finding in files.findings("sky.frag")] == ["varying-mismatch"]
-    files.write(f"""
-        //- {between}
-        #version 450
-        layout(location = 0) in vec2 before[];
-        layout(location = 1) out vec2 after;
-        void main() {{ after = before[0]; }}
-    """)
-    files.workspace.poll()
-    assert files.findings("sky.frag") == []
-
-
-def test_a_middle_stage_with_a_choice_of_fragment_shaders_is_not_paired():
-    pipeline = ["fur.vert", "fur.geom", "fur.frag"]
-    assert not has_stray_stage(pipeline)
-    assert has_stray_stage([*pipeline, "fur_base.frag"])
-
-
-def test_a_hull_shader_may_be_meant_for_a_vertex_shader_with_a_longer_name():
-    ends, middle = ["skyPS.hlsl", "skyVS.hlsl"], ["skyDS.hlsl", "skyHS.hlsl"]
-    assert has_rival(middle + ends, [*middle, *ends, "skyVS_tessellated.hlsl"])
-    assert not has_rival(middle + ends, [*middle, *ends, "treeVS.hlsl"])
-    assert not has_rival(ends, [*ends, "skyVS_tessellated.hlsl"])
 
 
 def test_a_variant_has_the_defines_that_tell_it_from_the_others(project):

@@ -151,3 +151,5 @@ class Pipeline:
     name: str
     stages: tuple[Analysis, ...]
     guessed: bool = False  # paired by bindlens, not by the user
+    # The entry points that it has, if the analyses have others too.
+    entries: frozenset[tuple[Analysis, EntryPoint]] | None = None

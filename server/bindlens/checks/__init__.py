@@ -21,9 +21,19 @@ from bindlens.checks.rule import (
 )
 from bindlens.findings import Finding, Severity
 
-__all__ = ["RULES", "Device", "Rule", "check", "check_alternatives", "check_pipeline", "page_url"]
+__all__ = [
+    "RULES",
+    "STAGE_RULES",
+    "Device",
+    "Rule",
+    "check",
+    "check_alternatives",
+    "check_pipeline",
+    "page_url",
+]
 
 RULES: dict[str, Rule] = discover(rules)
+STAGE_RULES = frozenset(rule for rule, _ in ON_STAGES)  # those that compare stages
 
 _T = TypeVar("_T")
 _ANY_DEVICE = Device()
@@ -45,7 +55,7 @@ def check(analysis: Analysis, device: Device = _ANY_DEVICE) -> list[Finding]:
 def check_pipeline(pipeline: Pipeline, device: Device = _ANY_DEVICE) -> list[Finding]:
     """What only shows between the stages. `check` covers each layout."""
     contexts = [RuleContext(one, device, paired=pipeline.guessed) for one in pipeline.stages]
-    stages = pipeline_stages(contexts)
+    stages = pipeline_stages(contexts, pipeline.entries)
     return list(dict.fromkeys(_run(ON_STAGES, stages, contexts[0]))) if stages else []
 
 

@@ -1,7 +1,7 @@
 """What a rule is given: one analysis, the device, and ways to word a finding."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
@@ -9,7 +9,7 @@ from bindlens.analysis import Analysis
 from bindlens.checks.device import Device
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Finding, Fix, Location, Place, Related, Severity
-from bindlens.invocation import Stage
+from bindlens.invocation import GRAPHICS_STAGES, Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import api_of
 from bindlens.layout.declaration import Declaration, EntryPoint
@@ -18,7 +18,6 @@ from bindlens.layout.model import Binding, Fact, Role
 from bindlens.source.expansion import TroubleKind
 
 _F = TypeVar("_F", bound=Fact)
-_GRAPHICS = list(Stage)[: list(Stage).index(Stage.FRAGMENT) + 1]
 
 
 class RuleContext:
@@ -181,15 +180,17 @@ class Shader(NamedTuple):
         return self.context.may_use(binding, self.entry)
 
 
-def pipeline_stages(contexts: Iterable[RuleContext]) -> Sequence[Shader]:
+def pipeline_stages(
+    contexts: Iterable[RuleContext], only: Container[tuple[Analysis, EntryPoint]] | None = None
+) -> Sequence[Shader]:
     """The graphics stages in order; none if there are fewer than two, or a choice among them."""
     shaders = [
         Shader(context, entry, entry.stage)
         for context in contexts
         for entry in context.layout.entry_points
-        if entry.stage is not None and entry.stage in _GRAPHICS
+        if entry.stage in GRAPHICS_STAGES and (only is None or (context.analysis, entry) in only)
     ]
     stages = {shader.stage for shader in shaders}
     if len(shaders) < 2 or len(stages) < len(shaders) or {Stage.MESH, Stage.VERTEX} <= stages:
         return ()
-    return sorted(shaders, key=lambda shader: _GRAPHICS.index(shader.stage))
+    return sorted(shaders, key=lambda shader: GRAPHICS_STAGES.index(shader.stage))

@@ -8,7 +8,6 @@ from itertools import groupby
 
 from bindlens import checks
 from bindlens.findings import Finding
-from bindlens.source.text import Text
 from bindlens.workspace import labels, policy
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration.project import Project
@@ -47,7 +46,13 @@ class Reporter:
             views.append(self.view(command, facets[command]))
             if command.checked:
                 found[command] = [*self._analyser.findings(command.invocation, device)]
-        texts = self._check_pipelines(plan, views, found, project)
+        texts = {path: text for view in views for path, text in view.analysis.texts.items()}
+        is_whole = len(now) == len(due)
+        if not plan.alone:
+            own = [(view, found[view.command]) for view in views if view.command.checked]
+            staged = self._pipelines.check(plan.shader, commands, own, complete=complete)
+            found, texts = staged.findings, texts | staged.texts
+            is_whole &= staged.is_whole
         explored = [self._switches.explore(plan.shader, one, device) for one in views if complete]
         for one in explored:
             if one.view.command in found:
@@ -58,7 +63,6 @@ class Reporter:
             if view.command.checked
         ]
         outcomes.append(Outcome((), _compare_alternatives(views), ()))
-        is_whole = len(now) == len(due)
         if complete:
             known = (finding for findings in found.values() for finding in findings)
             outcomes.append(Outcome((), only_new(explored, known), ()))
@@ -89,24 +93,6 @@ class Reporter:
             self._monitor.step(task, done, len(commands))
             yield command
         self._monitor.step(task, len(commands), len(commands))
-
-    def _check_pipelines(
-        self, plan: Plan, views: list[View], found: dict[Command, list[Finding]], project: Project
-    ) -> dict[str, Text]:
-        """Add the findings of each view's pipelines to `found`, and return every text read."""
-        texts: dict[str, Text] = {}
-        by_variant = defaultdict(list)
-        for view in views:
-            texts |= view.analysis.texts
-            if view.command.checked and not plan.alone:
-                by_variant[view.command.variant].append(view)
-        for checked in by_variant.values():
-            for view in checked:
-                for pipeline in self._pipelines.of(plan.shader, view, checked, project):
-                    found[view.command] += checks.check_pipeline(pipeline, project.device)
-                    for layout in pipeline.stages:
-                        texts |= layout.program.texts
-        return texts
 
 
 def by_file(findings: Iterable[Finding]) -> dict[str, tuple[Finding, ...]]:

@@ -53,7 +53,9 @@ class Workspace:
             self.files, self._tree, self._configuration, self._builds, analyser, monitor
         )
         self._switches = Switches(self.files, self._tree, self._planner, analyser, monitor)
-        pipelines = Pipelines(self._tree, self._planner, analyser)
+        pipelines = Pipelines(
+            self._tree, self._configuration, self._planner, analyser, self._switches, monitor
+        )
         self._reporter = Reporter(analyser, pipelines, self._switches, monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}

@@ -2,8 +2,6 @@
 
 import os
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
 from bindlens.invocation import PROFILE_STAGES, STAGE_EXTENSIONS, Language, Stage
@@ -42,12 +40,6 @@ _STAGE_WORDS = {
 # In a name, these are as often about the subject as about the stage.
 _WEAK_WORDS = {"mesh", "task", "node", "miss", "as", "domain", "hull", "geometry", "comp"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_FAMILIES = (
-    ("vert", "tesc", "tese", "geom", "frag"),
-    ("vs", "hs", "ds", "gs", "ps", "fs"),
-    ("VS", "HS", "DS", "GS", "PS", "FS"),
-    ("vsh", "fsh"),
-)
 
 
 def extension(path: str) -> str:
@@ -77,37 +69,18 @@ def stage_of(name: str) -> Stage | None:
     )
 
 
-def partners(path: str) -> list[str]:
-    """Where the other stages of a shader's pipeline would be: `skyVS.hlsl` for `skyPS.hlsl`."""
-    folder, name = os.path.split(path)
-    for word in reversed(list(_WORD.finditer(name))):
-        for family in _FAMILIES:
-            if word[0] in family:
-                before, after = name[: word.start()], name[word.end() :]
-                others = (other for other in family if other != word[0])
-                return [os.path.join(folder, before + other + after) for other in others]
-    return []
+def split_stage(name: str) -> tuple[str, Stage | None]:
+    """The name of a file or function without its stage, and that stage.
 
-
-def has_rival(stages: Sequence[str], sorted_names: Sequence[str]) -> bool:
-    """Whether a hull or geometry shader among these files may be meant for another vertex shader.
-
-    `skyHS.hlsl` goes with `skyVS.hlsl` by name, but more likely with `skyVS_tessellated.hlsl`.
+    `skyVS.hlsl` and `sky_ps.hlsl` both leave `sky.hlsl`.
     """
-    by_stage = {stage_of_file(path): os.path.basename(path) for path in stages}
-    if Stage.VERTEX not in by_stage or not by_stage.keys() & {Stage.HULL, Stage.GEOMETRY}:
-        return False
-    start = os.path.splitext(by_stage[Stage.VERTEX])[0] + "_"
-    at = bisect_left(sorted_names, start)
-    return any(name.startswith(start) for name in sorted_names[at : at + 1])
+    named = [word for word in _WORD.finditer(name) if word[0].lower() in _STAGE_WORDS]
+    if not named:
+        return name, None
 
+    def is_telling(word: re.Match[str]) -> bool:
+        return word[0].lower() not in _WEAK_WORDS or name[: word.start()].endswith(".")
 
-def has_stray_stage(names: Collection[str]) -> bool:
-    """Whether a folder has a middle stage whose name does not settle which pipeline it is in."""
-    stems = (name[:-5] for name in names if name.endswith((".tesc", ".tese", ".geom")))
-    return any(
-        f"{stem}.vert" not in names
-        or f"{stem}.frag" not in names
-        or any(name.startswith(f"{stem}_") and name.endswith(".frag") for name in names)
-        for stem in stems
-    )
+    word = next(filter(is_telling, reversed(named)), named[-1])
+    rest = name[: word.start()].rstrip("._-") + name[word.end() :]
+    return rest.lower().lstrip("_-"), _STAGE_WORDS[word[0].lower()]

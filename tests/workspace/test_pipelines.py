@@ -1,0 +1,225 @@
+import pytest
+
+from bindlens.invocation import Stage
+from bindlens.workspace.inference.names import split_stage
+
+
+def glsl(name, reads=None, writes=None):
+    """A stage that reads and writes a `vec2` at these locations."""
+    extension = name.rpartition(".")[2]
+    each_in = "[]" if extension in ("tesc", "tese", "geom") else ""
+    each_out = "[]" if extension in ("tesc", "mesh") else ""
+    lines = [f"//- {name}", "#version 460"]
+    if reads is not None:
+        lines.append(f"layout(location = {reads}) in vec2 got{each_in};")
+    if writes is not None:
+        lines.append(f"layout(location = {writes}) out vec2 sent{each_out};")
+    return "\n".join([*lines, f"void main() {{ got{each_in and '[0]'}; }}\n"])
+
+
+def warned(files, name):
+    """The files that have warnings in a complete report on this one, with the rules."""
+    return sorted((files.name(one.location.path), one.rule) for one in files.findings(name))
+
+
+def mismatch(name):
+    return [(name, "varying-mismatch")]
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "stage"),
+    [
+        ("sky.vert", "sky", Stage.VERTEX),
+        ("mesh.frag", "mesh", Stage.FRAGMENT),
+        ("pixel_art.mesh", "pixel_art", Stage.MESH),
+        ("skyPS_mesh.hlsl", "sky_mesh.hlsl", Stage.FRAGMENT),
+        ("Sky_vs.hlsl", "sky.hlsl", Stage.VERTEX),
+        ("sky.tese.glsl", "sky.glsl", Stage.DOMAIN),
+        ("MeshletAS.hlsl", "meshlet.hlsl", Stage.AMPLIFICATION),
+        ("PixelShader.hlsl", "shader.hlsl", Stage.FRAGMENT),
+        ("vs_main", "main", Stage.VERTEX),
+        ("shadows.hlsl", "shadows.hlsl", None),
+    ],
+)
+def test_the_stage_in_a_name(name, rest, stage):
+    assert split_stage(name) == (rest, stage)
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        "vert frag",
+        "vert geom",
+        "vert geom frag",
+        "vert tesc tese frag",
+        "vert tesc tese geom frag",
+        "tesc tese",
+        "mesh frag",
+    ],
+)
+def test_a_fault_at_each_boundary_is_found_from_each_file(project, stages):
+    names = [f"sky.{extension}" for extension in stages.split()]
+    for broken in (None, *names[1:]):
+        files = project(
+            "".join(
+                glsl(name, reads=9 if name == broken else at or None, writes=at + 1)
+                for at, name in enumerate(names)
+            )
+        )
+        for name in names:
+            assert warned(files, name) == (mismatch(broken) if broken else [])
+
+
+BROKEN = glsl("sky.vert", writes=0) + glsl("sky.frag", reads=1)
+
+
+@pytest.mark.parametrize(
+    ("others", "warns"),
+    [
+        (glsl("sky.geom", 0, 1), False),
+        (glsl("another.geom", 0, 1), False),
+        (glsl("another.geom", 0, 2), True),
+        (glsl("screen.vert", writes=1), False),
+        (glsl("sky.mesh", writes=1), False),
+        (glsl("sky_far.vert", writes=1) + glsl("sky_far.frag", reads=1), False),
+        (glsl("tree.vert", writes=1) + glsl("tree.frag", reads=1), True),
+        ('//- screen.vert\n#version 460\n#include "gone.h"\nvoid main() {}', False),
+    ],
+)
+def test_a_guessed_pair_warns_only_if_no_other_writer_fits(project, others, warns):
+    files = project(BROKEN + others)
+    for name in ("sky.vert", "sky.frag"):
+        assert warned(files, name) == (mismatch("sky.frag") if warns else [])
+
+
+def test_a_declared_pair_warns_whatever_else_fits(project):
+    declared = '//- bindlens.toml\nversion = 1\n[[pipelines]]\nstages = ["sky.vert", "sky.frag"]\n'
+    files = project(declared + BROKEN + glsl("screen.vert", writes=1))
+    assert warned(files, "sky.frag") == mismatch("sky.frag")
+
+
+def test_a_middle_stage_may_be_meant_for_another_fragment_shader(project):
+    stages = glsl("fur.vert", writes=0) + glsl("fur.geom", 0, 1) + glsl("fur.frag", reads=0)
+    assert warned(project(stages), "fur.frag") == mismatch("fur.frag")
+    assert warned(project(glsl("fur_shell.frag", reads=1)), "fur.frag") == []
+
+
+def test_a_better_writer_excuses_only_its_own_boundary(project):
+    files = project(
+        glsl("sea.vert", writes=0)
+        + glsl("sea_tessellated.vert", writes=1)
+        + glsl("sea.tesc", 1, 2)
+        + glsl("sea.tese", 2, 3)
+        + glsl("sea.frag", reads=4)
+    )
+    assert warned(files, "sea.frag") == mismatch("sea.frag")
+
+
+def test_a_switch_may_make_a_guessed_pair_fit(project):
+    optional = "#ifdef TEXTURED\nlayout(location = 1) out vec2 uv;\n#endif\n"
+    files = project(glsl("sky.frag", reads=1) + glsl("sky.vert", writes=0) + optional)
+    assert warned(files, "sky.frag") == []
+
+
+def test_a_keystroke_leaves_the_search_to_the_complete_report(project):
+    files = project(BROKEN + glsl("screen.vert", writes=5))
+    files.open("sky.frag")
+    first = files.report("sky.frag")
+    assert (first.findings, first.complete) == ({}, False)
+    assert warned(files, "sky.frag") == mismatch("sky.frag")
+    files.open("sky.frag", (files.root / "sky.frag").read_text() + "\n")
+    assert files.report("sky.frag").findings  # It stays in view while the user types.
+
+
+def test_without_other_writers_a_keystroke_has_the_whole_answer(project):
+    report = project(BROKEN).report("sky.frag")
+    assert report.complete
+    assert report.findings
+
+
+SLANG = """//- a.slang
+struct Lit { float4 clip : SV_Position; [[vk::location(0)]] float3 normal : NORMAL; };
+struct Fogged { [[vk::location(1)]] float fog : FOG; };
+[shader("vertex")] Lit litVS() { return {}; }
+[shader("fragment")] float4 litPS(Fogged input) : SV_Target { return input.fog; }
+"""
+FOG_WRITER = '[shader("{}")] Fogged {}() {{ return {{}}; }}\n'
+
+
+@pytest.mark.parametrize(
+    ("more", "warns"),
+    [
+        ("", True),
+        ('[shader("vertex")] float4 depthVS() : SV_Position { return 0; }', True),
+        ('[shader("fragment")] float4 depthPS() : SV_Target { return 0; }', True),
+        (FOG_WRITER.format("vertex", "fogVS"), False),
+        (
+            "//- waves.slang\nstruct Fogged { [[vk::location(1)]] float fog : FOG; };\n"
+            + FOG_WRITER.format("domain", "place"),
+            False,
+        ),
+    ],
+)
+def test_the_entry_points_of_a_file_are_paired_by_name(project, more, warns):
+    files = project(f'//- bindlens.toml\nversion = 1\ntargets = ["vulkan"]\n{SLANG}{more}')
+    assert warned(files, "a.slang") == (mismatch("a.slang") if warns else [])
+
+
+TWO_STAGES = """//- a.glsl
+#version 450
+#ifdef VERTEX
+layout(location = 0) out vec2 uv;
+#ifdef FOG
+layout(location = 1) out float fog;
+#endif
+void main() { uv = vec2(0); gl_Position = vec4(1); }
+#else
+layout(location = READ) in vec2 uv;
+#ifdef FOG
+layout(location = 1) in float fog;
+#endif
+layout(location = 0) out vec4 color;
+void main() { color = uv.xyxy * fog; }
+#endif
+"""
+COMMANDS = """//- bindlens.toml
+version = 1
+[[shaders]]
+files = ["a.glsl"]
+commands = ["glslang -V -S vert -DVERTEX {,-DFOG}", "glslang -V -S frag {-DFOG,}"]
+"""
+
+
+@pytest.mark.parametrize(
+    "configuration", ["", COMMANDS, COMMANDS + '[[pipelines]]\nstages = ["a.glsl"]\n']
+)
+def test_one_file_is_two_stages_under_different_defines(project, configuration):
+    assert warned(project(configuration + TWO_STAGES.replace("READ", "0")), "a.glsl") == []
+    broken = project(configuration + TWO_STAGES.replace("READ", "2"))
+    assert warned(broken, "a.glsl") == mismatch("a.glsl")
+
+
+def test_entry_points_behind_stage_macros(project):
+    files = project("""
+        //- bindlens.toml
+        version = 1
+        targets = ["vulkan"]
+        //- a.hlsl
+        #if defined(VERTEX_SHADER)
+        float4 main(out float3 normal : NORMAL) : SV_Position { return 0; }
+        #elif defined(PIXEL_SHADER)
+        float4 main(float2 uv : UV) : SV_Target { return uv.xyxy; }
+        #endif
+    """)
+    assert warned(files, "a.hlsl") == mismatch("a.hlsl")
+
+
+def test_a_define_that_only_some_variants_have_is_matched_across_files(project):
+    fog = "#ifdef FOG\nlayout(location = 1) {} float fog;\nfloat f() {{ return fog; }}\n#endif\n"
+    files = project(
+        '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["a.*"]\n'
+        'commands = ["glslang -V {,-DFOG}"]\n[[pipelines]]\nstages = ["a.vert", "a.frag"]\n'
+        + (glsl("a.vert", writes=0) + fog.format("out"))
+        + (glsl("a.frag", reads=0) + fog.format("in"))
+    )
+    assert warned(files, "a.frag") == warned(files, "a.vert") == []
