@@ -36,9 +36,9 @@ def test_the_table_has_a_column_for_each_target(write, bindlens):
             density    float   0            0
             tint       float3  4            16
 
-          Varying      Type                 Vulkan
-          in uv        float2 : UV0         location 0
-          out $Result  float4 : SV_TARGET0  location 0
+          Varying      Type                 Direct3D 12  Vulkan
+          in uv        float2 : UV0         v0.xy        location 0
+          out $Result  float4 : SV_TARGET0  o0.xyzw      location 0
 
     """)
 

@@ -151,7 +151,7 @@ GLSL = """
         ("a.hlsl: dxc -T ps_6_0 -fcgl", "layout automatic"),
         ("a.hlsl: dxc -T ps_6_0 -fcgl -spirv", ""),
         ("a.hlsl: dxc -T ps_6_0 -Oconfig=--compact-ids -spirv", "layout written automatic"),
-        ("a.hlsl: dxc -T ps_6_0 -metal", "layout written automatic offsets"),
+        ("a.hlsl: dxc -T ps_6_0 -metal", "layout written automatic offsets locations"),
         ("a.hlsl: dxc -T ps_6_0 -fnext-year", "layout"),
         ("a.hlsl: slangc -target hlsl -no-hlsl-binding", "layout automatic"),
         ("a.hlsl: slangc -target spirv -no-hlsl-binding", ""),

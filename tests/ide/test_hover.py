@@ -157,7 +157,8 @@ def test_a_name_that_is_not_shadowed_is_the_global(shown, source):
 def test_an_entry_point_has_its_stage_varyings_and_rate(shown, input_, cause):
     entry = '[shader("fragment")] float4 $0main(In i) : SV_Target { return 0; }'
     text = shown(f"{BOTH}struct In {{ {input_}; }};\n{entry}")
-    assert "the fragment stage" in text and "in float2 i.uv UV0 location 0" in squeezed(text)
+    assert "the fragment stage" in text
+    assert "in float2 i.uv UV0 v0.xy location 0" in squeezed(text)
     assert (
         text.endswith(f"runs once per sample, because of {cause}")
         if cause

@@ -125,8 +125,22 @@ def _location(varying: Varying) -> Record:
         "direction": varying.direction,
         "index": varying.index,
         "component": varying.component,
+        "count": varying.count,
+        "rate": varying.rate,
+        **_signature(varying),
         **_doubt(varying.doubt),
     }
+
+
+def _signature(varying: Varying) -> Record:
+    if (element := varying.element) is None:
+        return {}
+    record: Record = {"register": varying.index, "width": element.width, "stream": varying.stream}
+    if element.interpolation:
+        record["interpolation"] = element.interpolation
+    if element.indices[-1] - element.indices[0] >= varying.count:
+        record["semanticIndices"] = list(element.indices)
+    return record
 
 
 def _matrix(type_: TypeLayout) -> Record:

@@ -89,13 +89,18 @@ def _package(compiler: Compiler) -> _Package:
 
 
 def _doubt_what_was_not_read(layout: Layout) -> None:
-    """Text that could not be read may declare anything, and so move any automatic slot."""
+    """Text that could not be read may declare anything, and so move any slot or register that is
+    automatic.
+    """
     doubts = [trouble.doubt for trouble in layout.troubles]
     if doubts:
         layout.doubts[:0] = doubts
         for binding in layout.bindings:
             if binding.doubt is None and binding.reason.automatic:
                 binding.doubt = doubts[0]
+        for varying in layout.varyings:
+            if varying.doubt is None and varying.element and varying.reason.automatic:
+                varying.doubt = doubts[0]
 
 
 def _doubt_registers_with_macros(layout: Layout, program: Program) -> None:

@@ -47,6 +47,7 @@ class Item(NamedTuple):
     annotation: Span | None = None  # that gives it
     on_demand: bool = False  # it exists only while code uses it, as a counter or a heap does
     id: str = ""  # `name`, with the namespace and the entry point that tell it from namesakes
+    interpolation: str = ""  # Only varyings that are alike in it share a Direct3D register.
 
     @property
     def place(self) -> tuple[int, int] | None:
@@ -104,7 +105,8 @@ def _items(layout: Layout) -> Iterator[tuple[Hashable, Item]]:
             yield path, item._replace(dropped=dropped)
     for varying in layout.varyings:
         if varying.index is not None or _is_an_end(varying):
-            sequence = varying.direction, owner(varying.entry)
+            signature = (varying.rate, varying.stream) if varying.element else None
+            sequence = varying.direction, owner(varying.entry), signature
             yield (varying.name, sequence), _location(varying, sequence)
 
 
@@ -212,7 +214,8 @@ def _is_an_end(varying: Varying) -> bool:
 
 def _location(varying: Varying, sequence: Hashable) -> Item:
     contents = _type_contents(varying.type) if _is_an_end(varying) else None
-    if contents and varying.index is None:  # The host finds it by its semantic.
+    element = varying.element
+    if contents and (element or varying.index is None):  # The host finds it by its semantic.
         contents = Contents(
             (contents.key, varying.semantic), f"{contents.words} : {varying.semantic}"
         )
@@ -223,10 +226,11 @@ def _location(varying: Varying, sequence: Hashable) -> Item:
         f"{varying.direction} {describe.location(varying)}",
         (Aspect.LOCATION, sequence),
         None if varying.index is None else (0, 4 * varying.index + varying.component),
-        varying.count,
+        (varying.count, element.width) if element else varying.count,
         contents,
         is_written=varying.reason.why is Why.EXPLICIT,
         id=varying.name,
+        interpolation=element.interpolation if element else "",
     )
 
 

@@ -49,7 +49,7 @@ def mark_differences(layout: Layout, other: Layout, doubt_for: DoubtFor) -> None
             words = describe.slot(twin, other.invocation.target) if twin and is_held else None
             binding.doubt = doubt_for(binding.doubt, words)
     for varying, match in _pairs(layout.varyings, other.varyings):
-        if match is None or (varying.index, varying.component) != (match.index, match.component):
+        if match is None or _place(varying) != _place(match):
             varying.doubt = doubt_for(varying.doubt, describe.location(match) if match else None)
     for buffer, alike in _pairs(layout.buffers, other.buffers):
         if alike:
@@ -66,6 +66,11 @@ def mark_differences(layout: Layout, other: Layout, doubt_for: DoubtFor) -> None
 
 def _slot(binding: Binding) -> Hashable:
     return binding.kind, binding.space, binding.index, binding.count, binding.dropped
+
+
+def _place(varying: Varying) -> Hashable:
+    extent = (varying.count, varying.element.width) if varying.element else None
+    return varying.index, varying.component, None if varying.index is None else extent
 
 
 def _pairs(some: Iterable[_T], others: Iterable[_T]) -> Iterator[tuple[_T, _T | None]]:

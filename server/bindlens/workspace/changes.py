@@ -204,6 +204,8 @@ def _edit(old: _Located | None, new: _Located | None) -> _Edit | None:
         event = "is no longer used" if new.item.dropped else "is now used"
     elif old.item.extent != new.item.extent:
         event = "changed size"
+    elif old.item.interpolation != new.item.interpolation:
+        event = "is interpolated differently"
     elif old.item.moves_to(new.item) and (old.item.is_written or new.item.is_written):
         event = "was placed elsewhere" if new.item.is_written else "is no longer placed by hand"
     else:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.caches import cached_on_owner
+from bindlens.compilers import signatures
 from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.dxil_bytes import RowPacker, packers, unordered
@@ -11,7 +12,6 @@ from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
 from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
 from bindlens.compilers.dxc.leaves import unknown_in
 from bindlens.compilers.dxc.registers import Slot, packed_offset
-from bindlens.compilers.dxc.varyings import interface
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
@@ -72,10 +72,20 @@ class DxilAllocator(Allocator):
         layout.bindings += [claim.binding for claim in self._claims if claim.binding.count != 0]
         nested.place_written(layout.bindings)
         assign(self, self._claims)
-        for entry in self.program.entry_points:
-            self.add_varyings(port.varying for port in interface(self.program, entry))
+        self._add_signatures()
         self._note_validation()
         return self.analysis()
+
+    def _add_signatures(self) -> None:
+        flags = self.options.flags
+        rules = signatures.Rules(
+            self.order,
+            self.options.sixteen_bit,
+            optimized="-pack-optimized" in flags,
+            direct3d_9="-Gec" in flags,
+        )
+        for entry in self.program.entry_points:
+            self.add_varyings(signatures.lay_out(self.program, entry, entry.parameters, rules))
 
     def _note_validation(self) -> None:
         options = self.options

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
-from bindlens.compilers.slangc import clashes, varyings
+from bindlens.compilers import signatures
+from bindlens.compilers.slangc import clashes, core_module, varyings
 from bindlens.compilers.slangc.entry_points import Scope, directions, scope_of
 from bindlens.compilers.slangc.explicit import Explicit
 from bindlens.compilers.slangc.footprint import Footprint, NonSlot, doubt_of_data
@@ -19,6 +20,7 @@ from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.compilers.slangc.uniforms import place_uniforms
 from bindlens.compilers.slangc.warnings import Warnings
 from bindlens.invocation import Invocation, Stage
+from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import UnderRenderTarget
 from bindlens.layout.model import Direction, Kind, Reason, Why
@@ -56,9 +58,7 @@ class _Allocator:
 
     def run(self) -> Analysis:
         parameters = self._globals.parameters
-        self._layout.varyings = varyings.lay_out(
-            self._globals.varyings, self._scopes, self._rules, self._facts
-        )
+        self._add_varyings()
         render_targets = self._reserve_render_targets()
         for parameter in parameters:
             if parameter.variable.annotations is not UNANNOTATED:
@@ -77,6 +77,23 @@ class _Allocator:
         self._notice(render_targets)
         self._recorder.finish()
         return Analysis(self._layout, self._program, Usage(self._program), self._rules.pack)
+
+    def _add_varyings(self) -> None:
+        """On Direct3D, a stage has the signatures of the HLSL that slangc emits for it.
+
+        GLSL's `in` and `out` globals become parameters there, in a way that is not modelled.
+        """
+        layout, options, globals_ = self._layout, self._rules.options, self._globals.varyings
+        has_signatures = APIS[layout.invocation.target].has_registers and not globals_
+        stages = signatures.STAGES if has_signatures else frozenset()
+        others = [scope for scope in self._scopes if scope.entry.stage not in stages]
+        layout.varyings = varyings.lay_out(globals_, others, self._rules, self._facts)
+        rules = signatures.Rules(options.order, options.sixteen_bit, lower=core_module.as_varying)
+        for scope in self._scopes:
+            if scope.entry.stage in stages:
+                layout.varyings += signatures.lay_out(
+                    self._program, scope.entry, scope.varyings, rules
+                )
 
     def _reserve_render_targets(self) -> dict[int, Declaration]:
         """On Direct3D 11, `SV_TargetN` keeps automatic resources off `uN`."""

@@ -146,6 +146,7 @@ class _Reader:
             self._options,
             units=tuple((language, tuple(files)) for language, files in self._units),
             before_sm_5_1=before_sm_5_1,
+            sixteen_bit=model is not None and model[1] >= "6_2",
             glsl_output=output.format == "glsl" or via_glsl,
             packings=frozenset(
                 name for name in ("scalar", "dx", "c") if f"-fvk-use-{name}-layout" in output.flags

@@ -28,6 +28,7 @@ class Options:
     units: tuple[tuple[Language, tuple[str, ...]], ...] = ()
     # Direct3D without a profile of `sm_5_1` or later gets Direct3D 11's rules, even in DXIL.
     before_sm_5_1: bool = False
+    sixteen_bit: bool = False  # From shader model 6.2, slangc has dxc keep `half` narrow.
     glsl_output: bool = False  # also on the way to SPIR-V
     allow_glsl: bool = False
     unscoped_enums: bool = False
