@@ -116,6 +116,16 @@ def test_brackets_alone_are_only_text():
     assert (expansion.pieces[0].text[-2:], expansion.troubles) == ("(1", ())
 
 
+def test_a_header_that_is_renamed_after_it_was_found_is_missing(tmp_path):
+    (tmp_path / "main").write_text('#include "old.h"\n')
+    (tmp_path / "old.h").touch()
+    files = Files()
+    assert files.find("old.h", [str(tmp_path)])
+    (tmp_path / "old.h").rename(tmp_path / "new.h")
+    expansion = Preprocessor(files).expand(str(tmp_path / "main"), Settings())
+    assert [kind for kind, _ in troubles(expansion)] == ["MISSING_INCLUDE"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs pipes and symbolic links")
 def test_includes_that_are_not_files(tmp_path):
     (tmp_path / "folder").mkdir()

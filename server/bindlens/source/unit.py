@@ -107,10 +107,7 @@ class TranslationUnit:
         path = self._find(include.header)
         if path is None:
             if name not in self._settings.builtin_headers:
-                cause = f"{excerpt(name)}, which was not found"
-                output.report(
-                    Trouble(TroubleKind.MISSING_INCLUDE, include.location, cause, name=name)
-                )
+                output.report(_missing(include))
             return
         output.paths.add(path)
         try:
@@ -120,7 +117,11 @@ class TranslationUnit:
             elif self._settings.pragma_once is PragmaOnce.EITHER:
                 self._doubt_once(file, include)
         except Unreadable as error:
-            output.report(_unreadable(error, name, include.location))
+            # A file can be found and yet be absent: it was just renamed, or is a dangling link.
+            absent = error.absent
+            output.report(
+                _missing(include) if absent else _unreadable(error, name, include.location)
+            )
 
     def _doubt_once(self, file: FileCache, include: Include) -> None:
         """Report a header that `#pragma once` skips, if a second reading might give other text."""
@@ -283,6 +284,12 @@ class TranslationUnit:
             body,
             output.conditions,
         )
+
+
+def _missing(include: Include) -> Trouble:
+    name = include.header.name
+    cause = f"{excerpt(name)}, which was not found"
+    return Trouble(TroubleKind.MISSING_INCLUDE, include.location, cause, name=name)
 
 
 def _unreadable(error: Unreadable, name: str, location: Location) -> Trouble:
