@@ -272,3 +272,22 @@ def test_the_qualifier_of_a_block_that_is_named_after_its_members(shown):
         #version 450
         layout($0binding = 3) buffer Sums { float values[]; } sums;
     """)
+
+
+@pytest.mark.parametrize(
+    ("project", "remarks"),
+    [
+        ("//- a.slang\n", ["slangc, with guessed flags"]),
+        (
+            "//- build.sh\nslangc $file -target spirv\n//- a.slang\n",
+            [
+                "Vulkan · slangc, with flags that are partly guessed",
+                "Direct3D 12, Metal, WebGPU · slangc, with guessed flags",
+            ],
+        ),
+        (ONE, []),
+    ],
+)
+def test_guessed_flags_are_admitted(shown, project, remarks):
+    lines = shown(project + "Texture2D $0a;").split("\n")
+    assert [line for line in lines if "guess" in line] == remarks

@@ -47,9 +47,17 @@ def hover(views: Sequence[View], cursor: Cursor, includer: str | None = None) ->
         _entry_point(page, entries)
     if len(page) < 2:  # only a title
         return None
+    _remarks(page, [(view, _guesswork(view.command)) for view in views])
     if includer:
         page.prose(f"as included by `{os.path.basename(includer)}`")
     return Hover(location, page)
+
+
+def _guesswork(command: Command) -> list[str]:
+    if command.source:
+        return []
+    flags = "flags that are partly guessed" if command.origins else "guessed flags"
+    return [f"{command.invocation.compiler}, with {flags}"]
 
 
 def _variable(page: Page, seen: _Seen[Reference]) -> None:
