@@ -30,7 +30,7 @@ _SYMBOL_KINDS = {
 
 def diagnostic(finding: Finding, locator: Locator, client: Capabilities) -> types.Diagnostic:
     related = [
-        types.DiagnosticRelatedInformation(locator.location(location), message)
+        types.DiagnosticRelatedInformation(locator.location(location), _quoted(message))
         for location, message in finding.related
         if client.related_information
     ]
@@ -38,13 +38,18 @@ def diagnostic(finding: Finding, locator: Locator, client: Capabilities) -> type
     page = types.CodeDescription(page_url(finding.rule)) if client.code_description else None
     return types.Diagnostic(
         range=locator.range(finding.location),
-        message=finding.message + holds,
+        message=_quoted(finding.message + holds),
         severity=_SEVERITIES[finding.severity],
         code=finding.rule,
         code_description=page,
         source="bindlens",
         related_information=related or None,
     )
+
+
+def _quoted(text: str) -> str:
+    """Editors show messages and titles as plain text, where a backtick marks nothing."""
+    return text.replace("`", "'")
 
 
 def code_action(
@@ -54,7 +59,7 @@ def code_action(
     for location, text in fix.edits:
         changes[locator.uri(location.path)].append(types.TextEdit(locator.range(location), text))
     return types.CodeAction(
-        title=fix.title.replace("`", "'"),
+        title=_quoted(fix.title),
         kind=types.CodeActionKind.QuickFix if finding else types.CodeActionKind.RefactorRewrite,
         diagnostics=[diagnostic(finding, locator, client)] if finding else None,
         is_preferred=fix.safe if finding and client.preferred_action else None,
