@@ -38,24 +38,33 @@ def test_one_or_all(pinned):
 
 
 def test_every_target_that_is_built_is_pinned(pinned):
-    after = pinned(D3D + VULKAN + "SamplerState s;\nTexture2D $0t;")["Pin `t` where it is"]
+    title = "Pin `t` where it is for Direct3D 12 and Vulkan"
+    after = pinned(D3D + VULKAN + "SamplerState s;\nTexture2D $0t;")[title]
     assert after == "SamplerState s;\n[[vk::binding(1, 0)]] Texture2D t : register(t0);"
 
 
-def test_a_target_that_is_only_shown_does_not_move_either(pinned):
-    after = pinned("//- a.slang\nSamplerState s;\nTexture2D $0t;", True)["Pin `t` where it is"]
-    assert "vk::binding(1, 0)" in after and "register(t0)" in after
+def test_a_target_that_is_only_shown_is_not_pinned_and_the_title_says_that_it_moves(pinned):
+    title = "Pin `t` where it is for Direct3D 12 (slots move on targets that are not checked)"
+    after = pinned("//- a.slang\nSamplerState s;\nTexture2D $0t;", True)[title]
+    assert after == "SamplerState s;\nTexture2D t : register(t0);"
+
+
+def test_a_target_that_cannot_be_pinned_is_named(pinned):
+    metal = "//- a.slang: slangc -target metal\n"
+    assert list(pinned(D3D + metal + "RWTexture2D<float> $0a;")) == [
+        "Pin `a` where it is for Direct3D 12 (cannot be pinned for Metal)"
+    ]
+
+
+def test_a_parameter_is_pinned_without_its_namesake(pinned):
+    kernel = '[shader("compute")] [numthreads(1, 1, 1)] void {}(uniform Texture2D {}t) {{ }}\n'
+    found = pinned(VULKAN + kernel.format("a", "$0") + kernel.format("b", ""))
+    assert [text.count("vk::binding") for text in found.values()] == [1, 2]
 
 
 def test_a_pin_that_would_move_another_variant_is_not_offered(pinned):
     variants = "".join(D3D.replace("\n", f" -DN={count}\n") for count in (1, 2))
     assert pinned(variants + "Texture2D a[N];\nTexture2D $0b;") == {}
-
-
-def test_a_pin_that_moves_a_shown_target_says_so(pinned):
-    assert "Pin all automatic bindings for Vulkan, and move slots on WebGPU" in pinned(
-        "//- a.slang\nSampler2D $0sky;\nTexture2D noise;", asked=True
-    )
 
 
 @pytest.mark.parametrize("use", ['#include "h.slang"', "import h;"])
@@ -77,8 +86,8 @@ def test_a_symbol_always_has_a_name(opened):
 
 def test_text_from_a_macro_is_never_edited(pinned):
     source = "#define TWO(a, b) Texture2D a; Texture2D b;\nTWO(x, y)\nTexture2D z;"
-    (after,) = pinned(D3D + source, asked=True).values()
-    assert after == source.replace("z;", "z : register(t2);")
+    title = "Pin 1 of 3 automatic bindings where they are (`x`, `y` cannot be pinned)"
+    assert pinned(D3D + source, asked=True) == {title: source.replace("z;", "z : register(t2);")}
 
 
 def test_a_slot_in_doubt_is_not_pinned(pinned):
