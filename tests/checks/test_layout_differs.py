@@ -100,3 +100,45 @@ def test_an_inherited_member():
         StructuredBuffer<Spark> sparks;
         float4 main() : SV_Position { return sparks[1].age; }
     """)
+
+
+def seeds(pointer="Seed*", flags="", body="grown[0].drift = tight.drift;", mark=""):
+    return f"""
+        //- a.slang: slangc -target spirv {flags}
+        struct Seed {{ float2 at; float3 drift; }};
+        //                              {mark}
+        struct Pod {{ Seed seed; }};
+        cbuffer Links {{ {pointer} tight; }};
+        RWStructuredBuffer<Seed> grown;
+        RWStructuredBuffer<Pod> pods;
+        [shader("compute")] [numthreads(1, 1, 1)] void grow() {{ {body} }}
+    """
+
+
+def test_one_struct_has_two_layouts():
+    said = "`drift` is at byte 16 in `grown` (std430) but 8 behind a pointer to `Seed` (scalar)"
+    check(seeds(mark=f"^^^^^ warning layout-differs: {said}"))
+    mark = "^^^^^ warning layout-differs: 16 in `pods`"
+    check(seeds("Pod*", body="pods[0].seed = tight.seed;", mark=mark))
+
+
+def test_one_packing_for_both_or_an_unused_side_is_quiet():
+    check(seeds(flags="-fvk-use-scalar-layout"))
+    check(seeds("LayoutPtr<Seed, Std430DataLayout>"))
+    check(seeds(body="tight.drift = 0;"))
+    check(seeds(body="grown[0] = grown[1];"))
+
+
+def test_the_stride_of_a_struct_in_two_references():
+    check("""
+        //- a.comp: glslang -V
+        #version 460
+        #extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_scalar_block_layout : require
+        struct Point { vec3 at; };
+        layout(buffer_reference, std430) buffer Padded { Point padded[]; };
+        //                                                     ^^^^^^ layout-differs: stride of 16
+        layout(buffer_reference, scalar) buffer Tight { Point tight[]; };
+        layout(push_constant) uniform Push { Padded a; Tight b; };
+        void main() { a.padded[1] = b.tight[1]; }
+    """)

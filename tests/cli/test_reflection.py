@@ -268,3 +268,41 @@ def test_renaming_an_entry_point_hides_no_move(diff):
         "first(Texture2D a, Texture2D b", "second(Texture2D b, Texture2D a", text
     )
     assert (status, sorted(changes)) == (1, [("moved", "a"), ("moved", "b")])
+
+
+SEEDS = """
+    struct Seed { float2 at; float3 drift; Seed* next; };
+    struct Other { int other; };
+    uniform Seed* seeds;
+    StructuredBuffer<Seed*> table;
+"""
+
+
+def test_the_struct_behind_a_pointer(program):
+    found = program("slangc -target spirv a.slang", SEEDS)
+    seed = {"id": "Seed*", "type": "Seed", "packing": "scalar", "size": 32, "stride": 32}
+    assert found["pointees"] == [seed]
+    assert [(one["id"], one["offset"], one.get("pointee")) for one in found["offsets"]] == [
+        ("$Globals.seeds", 0, "Seed*"),
+        ("Seed*.at", 0, None),
+        ("Seed*.drift", 8, None),
+        ("Seed*.next", 24, "Seed*"),
+    ]
+    assert [one.get("pointee") for one in found["bindings"]] == [None, "Seed*"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("float2 at", "float3 at", ("Seed*.drift", "moved")),
+        ("uniform Seed*", "uniform Other*", ("$Globals.seeds", "changed")),
+        ("uniform Seed*", "uniform LayoutPtr<Seed, CDataLayout>", ("$Globals.seeds", "changed")),
+    ],
+)
+def test_diff_looks_behind_a_pointer(commit, write, bindlens, old, new, change):
+    settings = 'version = 1\n[[shaders]]\nfiles = ["*.slang"]\ncommands = ["slangc -target spirv"]'
+    commit(f"//- bindlens.toml\n{settings}\n//- a.slang{SEEDS}")
+    write(f"//- a.slang{SEEDS.replace(old, new)}")
+    run = bindlens("diff --format json")
+    assert run.status == 1
+    assert change in [(one["name"], one["change"]) for one in run.json["changes"]]

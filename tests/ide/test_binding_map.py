@@ -231,3 +231,11 @@ def test_varyings_in_different_components_share_nothing(mapped):
     """)
     assert [(one.name, one.slot) for one in occupants(target)] == [("a", "in 0"), ("b", "in 0.zw")]
     assert not shared(target)
+
+
+def test_a_pointer_leads_to_the_bytes_behind_it(mapped):
+    (target,) = mapped(VULKAN + "struct Seed { float2 at; float3 drift; };\nuniform Seed* seeds;")
+    holder, seed = target.buffers
+    assert (holder.pointers, holder.runs[0].pointee) == (None, seed.id)
+    assert (seed.pointers, seed.stride) == (("seeds",), 20)
+    assert runs(seed) == [("at", 0, 8), ("drift", 8, 12)]

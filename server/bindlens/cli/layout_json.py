@@ -8,6 +8,7 @@ from bindlens.cli.places import Places
 from bindlens.cli.terminal import relative
 from bindlens.findings import Doubt
 from bindlens.layout.apis import APIS
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.members import Visit
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Status, Varying
 from bindlens.layout.types import Length, MatrixShape, TypeLayout
@@ -57,7 +58,10 @@ def _layout(layout: Layout) -> Record:
             for entry in layout.entry_points
         ],
         "bindings": [_binding(binding, layout) for binding in layout.bindings],
-        "offsets": [_offset(visit, buffer) for buffer in layout.buffers for visit in buffer.walk()],
+        "offsets": [
+            _offset(visit, buffer, layout) for buffer in layout.buffers for visit in buffer.walk()
+        ],
+        "pointees": [_pointee(one) for one in layout.buffers if one.pointers is not None],
         "locations": [
             _location(varying) for varying in layout.varyings if varying.index is not None
         ],
@@ -86,15 +90,28 @@ def _binding(binding: Binding, layout: Layout) -> Record:
     if binding.dropped:
         record["unused"] = True
     if buffer:
-        record |= {"packing": buffer.packing, "size": buffer.size, **_matrix(buffer.type)}
-        record |= {} if buffer.stride is None else {"stride": buffer.stride}
+        record |= _bytes(buffer) | _matrix(buffer.type) | _link(binding.declaration, layout)
     if binding.kind is Kind.BINDING and APIS[layout.invocation.target].has_descriptor_types:
         record |= {"descriptor": binding.descriptor, "descriptors": _length(count)}
     unsure_count = count if isinstance(count, Doubt) else None
     return record | _doubt(binding.doubt or unsure_count or (buffer.doubt if buffer else None))
 
 
-def _offset(visit: Visit, buffer: Buffer) -> Record:
+def _bytes(buffer: Buffer) -> Record:
+    record: Record = {"packing": buffer.packing, "size": buffer.size}
+    return record if buffer.stride is None else record | {"stride": buffer.stride}
+
+
+def _pointee(buffer: Buffer) -> Record:
+    return {"id": str(buffer.id), "type": buffer.type.name} | _bytes(buffer) | _doubt(buffer.doubt)
+
+
+def _link(pointer: Declaration | None, layout: Layout) -> Record:
+    pointee = layout.pointee_of(pointer)
+    return {"pointee": str(pointee.id)} if pointee else {}
+
+
+def _offset(visit: Visit, buffer: Buffer, layout: Layout) -> Record:
     member, type_ = visit.member, visit.member.type
     record: Record = {
         "name": ".".join((buffer.name, *(one.name for one in (*visit.parents, member)))),
@@ -109,7 +126,7 @@ def _offset(visit: Visit, buffer: Buffer) -> Record:
         record["dimensions"] = [
             {"length": _length(d.length), "stride": d.stride} for d in dimensions
         ]
-    record |= _matrix(type_)
+    record |= _matrix(type_) | _link(member.declaration, layout)
     if member.declaration.bits is not None:
         record["bits"] = member.declaration.bits
     doubts = (one.doubt for one in (member, *visit.parents))

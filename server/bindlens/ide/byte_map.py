@@ -38,6 +38,7 @@ class Run:
     count: int = 1
     stride: int | None = None
     width: int | None = None  # the data in each of them, if it is all at the start
+    pointee: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ class Bytes:
     unsure: bool
     padding: int | None
     tail: Tail | None
+    pointers: tuple[str, ...] | None
 
 
 def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
@@ -86,6 +88,7 @@ def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
         unsure=buffer.doubt is not None,
         padding=None if buffer.doubt else max(fixed - data(buffer.type), 0),
         tail=tail,
+        pointers=None if buffer.pointers is None else tuple(one.name for one in buffer.pointers),
     )
 
 
@@ -155,5 +158,6 @@ class _Values:
         unsure = any(member.doubt for member in path)
         data = type_.size if type_.doubt else self.data(type_)
         width = data if isinstance(type_.shape, ScalarShape | VectorShape) else None
-        size = type_.size
-        return Run(name, type_.name, offset, size, unsure, location, size - data, width=width)
+        pointee = self.analysis.layout.pointee_of(path[-1].declaration) if path else None
+        run = Run(name, type_.name, offset, type_.size, unsure, location, type_.size - data)
+        return replace(run, width=width, pointee=str(pointee.id) if pointee else None)

@@ -101,7 +101,7 @@ def _items(layout: Layout) -> Iterator[tuple[Hashable, Item]]:
     for buffer in layout.buffers:
         holder = layout.binding_of(buffer)
         dropped = holder is not None and holder.dropped
-        for path, item in _bytes(buffer, owner(buffer.entry)):
+        for path, item in _bytes(buffer, owner(buffer.entry), layout):
             yield path, item._replace(dropped=dropped)
     for varying in layout.varyings:
         if varying.index is not None or _is_an_end(varying):
@@ -164,7 +164,7 @@ def _resource_contents(binding: Binding, layout: Layout) -> Contents | None:
     return Contents((view, shape, counts, element and element.key), words)
 
 
-def _bytes(buffer: Buffer, entry: Hashable) -> Iterator[tuple[Hashable, Item]]:
+def _bytes(buffer: Buffer, entry: Hashable, layout: Layout) -> Iterator[tuple[Hashable, Item]]:
     """Offsets count from the enclosing struct, so that its move is not also its members'.
 
     The members of a base count as those of the derived struct, so the base's name is no matter.
@@ -185,6 +185,9 @@ def _bytes(buffer: Buffer, entry: Hashable) -> Iterator[tuple[Hashable, Item]]:
         bases = takewhile(lambda one: one.declaration.transparent, reversed(visit.parents))
         offset = member.offset + sum(base.offset for base in bases)
         contents = _type_contents(member.type, member.declaration.bits)
+        if contents and (pointee := layout.pointee_of(member.declaration)):
+            words = f"{contents.words} ({pointee.packing})"
+            contents = Contents((contents.key, pointee.id), words)
         item = Item(
             Aspect.OFFSET,
             ".".join((buffer.name, *(one.name for one in steps))),

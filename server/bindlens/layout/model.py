@@ -133,15 +133,26 @@ class Binding:
 
 @dataclass(slots=True, eq=False)
 class Buffer:
-    """The bytes of a constant, storage or push-constant buffer, or of one structured element."""
+    """The bytes of a constant, storage or push-constant buffer, or of one structured element.
+
+    The struct behind a pointer is a buffer too.
+    """
 
     name: str  # like `declaration`, `root` and `entry`, the same as its binding's
     declaration: Declaration | None
     root: Declaration | None
     type: TypeLayout  # of what it holds
     packing: str  # the name of the rules, as in "std140" or "Direct3D rows"
-    stride: int | None = None  # of a structured buffer
+    stride: int | None = None  # of a structured buffer, or of pointer arithmetic
     entry: EntryPoint | None = None
+    pointers: tuple[Declaration, ...] | None = None  # that point to it; None if it is no pointee
+
+    @classmethod
+    def of_member(cls, member: Member, packing: str) -> "Buffer":
+        """A member that is a struct, or one element of an array of them."""
+        dimensions = member.type.dimensions
+        stride = dimensions[-1].stride if dimensions else None
+        return cls(member.name, member.declaration, None, member.type.innermost, packing, stride)
 
     @property
     def id(self) -> ResourceId:
@@ -269,6 +280,9 @@ class Layout:
     def binding_of(self, buffer: Buffer) -> Binding | None:
         return self._bindings.get((buffer.root, buffer.name, buffer.entry))
 
+    def pointee_of(self, pointer: Declaration | None) -> Buffer | None:
+        return self._pointees.get(pointer)
+
     def first_declaration(self, binding: Binding) -> Declaration | None:
         """Its own, or for a buffer that the compiler makes up, that of the first member."""
         if binding.declaration:
@@ -279,6 +293,10 @@ class Layout:
     @cached_property
     def _buffers(self) -> dict[object, Buffer]:
         return {(one.root, one.name, one.entry): one for one in self.buffers}
+
+    @cached_property
+    def _pointees(self) -> dict[Declaration | None, Buffer]:
+        return {pointer: one for one in self.buffers for pointer in one.pointers or ()}
 
     @cached_property
     def _bindings(self) -> dict[object, Binding]:

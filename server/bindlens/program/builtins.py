@@ -83,7 +83,14 @@ BLOCK_KEYWORDS = {
     "buffer": "GLSLShaderStorageBuffer",
     "uniform": "ConstantBuffer",
 }
-POINTERS = ("Ptr", "ImmutablePtr", "ConstBufferPointer", "LayoutPtr", "vk::BufferPointer")
+# Each with the position of its layout argument.
+POINTERS = {
+    "Ptr": 3,
+    "ImmutablePtr": 2,
+    "LayoutPtr": 1,
+    "ConstBufferPointer": None,
+    "vk::BufferPointer": None,
+}
 _HLSL_GENERICS = ("vector", "matrix", "ConstantBuffer", "TextureBuffer", "vk::BufferPointer")
 _SLANG_GENERICS = ("Array", *BLOCKS, *POINTERS)
 

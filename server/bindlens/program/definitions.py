@@ -11,7 +11,7 @@ from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
 from bindlens.program.arithmetic import Specialized
 from bindlens.program.builtins import INT
-from bindlens.program.evaluator import Evaluator, Site, modified, quote
+from bindlens.program.evaluator import Evaluator, Site, modified, parsed, quote
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import (
@@ -30,7 +30,6 @@ from bindlens.program.types import (
     Matrix,
     Open,
     Order,
-    Pointer,
     Resource,
     Type,
     Unknown,
@@ -105,8 +104,9 @@ class Definitions(Evaluator, ABC):
         suffixes = [suffix.text for suffix in syntax.suffixes]
         first = len(suffixes) - suffixes[::-1].index("*") if "*" in suffixes else 0
         value: Value
-        if first:  # what it points to is not needed, and may contain it
-            value = Pointer(quote(site.written.text))
+        if first:
+            target = parsed(self.caches, site.written.text)
+            value = self.pointer(quote(site.written.text), target, site)
         elif isinstance(base, Fragment):
             value = self.value(base, scope)
             if isinstance(value, Matrix | Resource) and self.outlines:
@@ -222,7 +222,7 @@ class Definitions(Evaluator, ABC):
 
     def _constant(self, record: VariableRecord, scope: Scope, site: Site) -> Value:
         if record.is_reference:
-            return Pointer(_reference_name(record))
+            return self.pointer(_reference_name(record), None, site)
         head, language = record.head, self.request.language
         here = Site(record.name, scope)
         marks = " ".join(mark.content.text for mark in (*head.attributes, *head.qualifiers)).lower()

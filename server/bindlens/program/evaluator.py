@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bindlens import limits
@@ -82,6 +82,7 @@ class Evaluator(ABC):
 
     caches: Caches
     depth = 0
+    has_pointers = False  # whether any type that it has resolved is one
 
     def value(self, written: Fragment, scope: Scope) -> Value:
         site = Site(written, scope)
@@ -193,8 +194,8 @@ class Evaluator(ABC):
             case tree.Index(base, index):
                 indexed = self._operand(base, site)
                 return self._subscript(indexed, self._operand(index, site) if index else None, site)
-            case tree.Unary("*"):
-                return Pointer(quote(site.written.text).rstrip("* "))
+            case tree.Unary("*", operand):
+                return self.pointer(quote(site.written.text).rstrip("* "), operand, site)
             case tree.Unary(modifier, operand) if modifier.isidentifier():
                 type_ = self.as_type(self.evaluate(operand, site), site)
                 return modified(type_, frozenset({modifier}))
@@ -259,8 +260,8 @@ class Evaluator(ABC):
         if not isinstance(builtin, Traits | str):
             return builtin
         written = name.arguments or ()
-        if builtin in POINTERS:
-            return Pointer(written[0].name if written and isinstance(written[0], Name) else "void")
+        if isinstance(builtin, str) and builtin in POINTERS:
+            return self._generic_pointer(POINTERS[builtin], written, site)
         values = [self.evaluate(argument, site) for argument in written]
         if isinstance(builtin, Traits) and builtin.special is Special.DYNAMIC:
             is_sampler = written and isinstance(written[0], Name) and written[0].name == "Sampler"
@@ -277,6 +278,21 @@ class Evaluator(ABC):
             return self.array(element, values[1] if len(values) > 1 else None, site)
         return Block(*BLOCKS[builtin], element, packing)
 
+    def pointer(
+        self, name: str, target: Expression | None, site: Site, packing: str | None = None
+    ) -> Pointer:
+        self.has_pointers = True
+        return Pointer(name, _Pointee(self, target, site) if target else None, packing)
+
+    def _generic_pointer(
+        self, layout_at: int | None, written: Sequence[Expression], site: Site
+    ) -> Pointer:
+        target, packing = written[0] if written else None, None
+        if layout_at and layout_at < len(written):
+            packing = _packing(written[layout_at], self.evaluate(written[layout_at], site))
+        name = target.name if isinstance(target, Name) else "void"
+        return self.pointer(name, target, site, packing)
+
     def _numeric(self, name: str, element: Type, rest: Sequence[Value], site: Site) -> Value:
         if not isinstance(element, Scalar):
             return element if isinstance(element, Unknown) else site.doubt("holds no numbers")
@@ -291,6 +307,18 @@ class Evaluator(ABC):
             return Vector(element, numbers[0])
         order = {1: Order.ROW_MAJOR, 2: Order.COLUMN_MAJOR}.get(numbers[2])
         return Matrix(element, numbers[0], numbers[1], order)
+
+
+@dataclass(frozen=True, slots=True)
+class _Pointee:
+    """A pointer's target, to be resolved later. Unlike a closure, it equals its copies."""
+
+    evaluator: Evaluator
+    written: Expression
+    site: Site
+
+    def __call__(self) -> Type:
+        return self.evaluator.as_type(self.evaluator.evaluate(self.written, self.site), self.site)
 
 
 _DYNAMIC_SAMPLER = replace(SAMPLER, special=Special.DYNAMIC)

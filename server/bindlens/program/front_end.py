@@ -150,6 +150,7 @@ class _Builder:
             graph.reached_by,
             macro,
             [outline.expansion for outline in outlines],
+            lowering.has_pointers,
         )
 
     def _resolver(self, graph: ModuleGraph) -> Lowering:

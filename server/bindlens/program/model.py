@@ -147,6 +147,7 @@ class Program:
     reached_by: Mapping[str, Location] = field(default_factory=dict)
     macro: Argument | None = None  # the value of `Request.macro`
     expansions: Sequence[Expansion] = ()  # of its translation units
+    has_pointers: bool = False  # If not, a search for them can be skipped.
 
     @property
     def globals(self) -> list[Variable]:

@@ -1,10 +1,11 @@
 """Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from bindlens import limits
 from bindlens.findings import Doubt, Span
 from bindlens.program.annotations import Annotations, Argument
 from bindlens.program.resources import Traits
@@ -106,6 +107,10 @@ class Pointer:
     """`T*`, `Ptr<T>` or a GLSL buffer reference."""
 
     target: str
+    # Resolves the target only when asked, since that may hold the pointer. In GLSL this is None:
+    # the target is a block, which the program has among its globals.
+    pointee: "Callable[[], Type] | None" = field(default=None, repr=False)
+    packing: str | None = None  # a layout argument, such as `Std430DataLayout`
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +210,17 @@ def struct_of(type_: Type | None) -> Struct | None:
     while isinstance(type_ := type_ and innermost(type_), Block | Resource):
         type_ = type_.element
     return type_ if isinstance(type_, Struct) else None
+
+
+def pointed_to(type_: Type) -> Type | None:
+    """What a pointer, or an array of them, leads to in the end. None for any other type."""
+    target = None
+    for _ in range(limits.NESTING):  # An alias can point to itself.
+        pointer = innermost(target or type_)
+        if not (isinstance(pointer, Pointer) and pointer.pointee):
+            return target
+        target = pointer.pointee()
+    return None
 
 
 def fields_within(variables: Iterable[Variable]) -> Iterator[Variable]:

@@ -1,4 +1,4 @@
-"""A member's offset, or a stride, differs between two targets of one shader.
+"""A member's offset, or a stride, differs between two targets, or behind a pointer.
 
 The host usually fills a buffer from one struct, which can then match only one of the targets.
 Direct3D packs constant buffers in 16-byte rows and structured buffers tightly; Vulkan, Metal and
@@ -15,21 +15,26 @@ float4 main(uint i : SV_VertexID) : SV_Position { return float4(sparks[i].veloci
 Only the first member that differs is named. Pad before it, use four-component vectors in arrays and
 matrices, or choose a packing with `-fvk-use-dx-layout` or `-fvk-use-scalar-layout`. While bindlens
 is guessing the command lines, and with them the packing, this is only a hint.
+
+A struct can also have two layouts on one target. slangc packs the struct behind a pointer tightly,
+but a structured buffer by std430; in GLSL each `buffer_reference` block has a packing of its own.
+Give both the same packing, or pad the struct until they agree.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count as numbers
-from itertools import islice
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from bindlens.analysis.padding import Padding, position_after, source_struct
 from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_alternatives
+from bindlens.checks.rule import on_alternatives, on_layout
 from bindlens.findings import Finding, Fix, Severity
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.members import Visit, walk
 from bindlens.layout.model import Buffer
-from bindlens.layout.types import Member, TypeLayout
+from bindlens.layout.types import Member, StructShape, TypeLayout
 
 # Never an array, whose own packing would differ. The longest that fits leaves no gap, so a host
 # struct with the same members matches too.
@@ -42,6 +47,21 @@ _STRIDE = "has a stride of"
 class _Side(NamedTuple):
     context: RuleContext
     buffer: Buffer
+
+
+class _Place(NamedTuple):
+    """A struct's bytes, and the buffer or pointee that is or holds it."""
+
+    holder: Buffer
+    part: Buffer
+
+    @property
+    def words(self) -> str:
+        holder = self.holder
+        where = f"in `{holder.id.path}`"
+        if holder.pointers is not None:
+            where = f"behind a pointer to `{holder.type.name}`"
+        return f"{where} ({holder.packing})"
 
 
 class _Difference(NamedTuple):
@@ -60,6 +80,59 @@ def _between_targets(contexts: Sequence[RuleContext]) -> Iterator[Finding]:
         if second.target is not target:
             first = variants.get(second.layout.invocation.defines, contexts[0])
             yield from _compare(first, second)
+
+
+@on_layout
+def _behind_pointers(context: RuleContext) -> Iterator[Finding]:
+    buffers = context.layout.buffers
+    if all(buffer.pointers is None for buffer in buffers):
+        return
+    places: dict[object, list[_Place]] = defaultdict(list)
+    for buffer in buffers:
+        for part in _structs_in(buffer):
+            if isinstance(shape := part.type.shape, StructShape) and shape.span and not part.doubt:
+                places[shape.span, part.type.name].append(_Place(buffer, part))
+    # A struct that differs also makes those around it differ, but each member is named once.
+    findings = {}
+    for of_one_struct in places.values():
+        for first, second, difference in islice(_disagreements(context, of_one_struct), 1):
+            findings[difference.declaration] = _report_places(context, first, second, difference)
+    yield from findings.values()
+
+
+def _structs_in(buffer: Buffer) -> Iterator[Buffer]:
+    yield buffer
+    members = (visit.member for visit in walk(buffer.type))
+    yield from (
+        Buffer.of_member(member, buffer.packing) for member in members if member.type.members
+    )
+
+
+def _disagreements(
+    context: RuleContext, places: Sequence[_Place]
+) -> Iterator[tuple[_Place, _Place, _Difference]]:
+    """Between two places that are in use, of which the second is behind a pointer."""
+    if len({place.holder.packing for place in places}) < 2:
+        return
+    in_use = (place for place in places if _is_used(_Side(context, place.holder)))
+    distinct = {(p.holder.packing, p.part.stride, p.holder.pointers is None): p for p in in_use}
+    for first, second in permutations(distinct.values(), 2):
+        is_pointee = second.holder.pointers is not None
+        if is_pointee and (difference := _in_buffers(first.part, second.part)):
+            yield first, second, difference
+
+
+def _report_places(
+    context: RuleContext, first: _Place, second: _Place, difference: _Difference
+) -> Finding:
+    declaration, (one, other) = difference.declaration, difference.values
+    return context.report(
+        declaration.span,
+        Severity.HINT if context.guessed else Severity.WARNING,
+        f"`{declaration.name}` {difference.what} {one} {first.words} but {other} {second.words}, "
+        f"so one host struct cannot fill both; pad `{first.part.type.name}`, or use one packing",
+        on=declaration,
+    )
 
 
 def _compare(first: RuleContext, second: RuleContext) -> Iterator[Finding]:
@@ -81,8 +154,12 @@ def _compare(first: RuleContext, second: RuleContext) -> Iterator[Finding]:
 
 
 def _is_used(side: _Side) -> bool:
-    binding = side.context.layout.binding_of(side.buffer)
-    return binding is None or side.context.may_use(binding)
+    context, buffer = side
+    if buffer.pointers is not None:
+        declarations = (*buffer.pointers, *(member.declaration for member in buffer.members))
+        return any(map(context.analysis.is_named, declarations))
+    binding = context.layout.binding_of(buffer)
+    return binding is None or context.may_use(binding)
 
 
 def _in_buffers(one: Buffer, other: Buffer) -> _Difference | None:
@@ -92,8 +169,9 @@ def _in_buffers(one: Buffer, other: Buffer) -> _Difference | None:
     # A member inside an array comes before the array's stride, which usually follows from it.
     outer: _Difference | None = None
     depth = 0
-    if one.declaration and one.stride and other.stride and one.stride != other.stride:
-        outer = _Difference(one.declaration, _STRIDE, (one.stride, other.stride), one.type)
+    named = one.declaration or next(iter(one.pointers or ()), None)
+    if named and one.stride and other.stride and one.stride != other.stride:
+        outer = _Difference(named, _STRIDE, (one.stride, other.stride), one.type)
     for (member, parents, _, _), (peer, _, _, _) in zip(ours, theirs, strict=True):
         if outer and len(parents) < depth:
             break

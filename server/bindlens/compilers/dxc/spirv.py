@@ -19,6 +19,7 @@ from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Reason, Role, Why
 from bindlens.layout.packing import ROW, body_of
+from bindlens.layout.pointees import pointees
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
 from bindlens.layout.reflect import declared, new_binding, resource_type
 from bindlens.program.annotations import Attribute
@@ -81,7 +82,15 @@ class SpirvAllocator(Allocator):
         ]
         for entry in self.program.entry_points:
             locate(self, entry)
+        layout.buffers += pointees(self.program, self._pointee)
         return self.analysis()
+
+    def _pointee(self, struct: Struct, _: str | None) -> Buffer:
+        """A `vk::BufferPointer` has the rules of a storage buffer, and no arithmetic."""
+        type_ = self._storage.measure(struct, self.order)
+        if type_.doubt:
+            self.doubt(type_.doubt)
+        return Buffer("", None, None, type_, self._storage.packing.name)
 
     def _declare(self, variable: Variable) -> None:
         element = innermost(variable.type)

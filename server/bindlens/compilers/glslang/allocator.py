@@ -1,6 +1,7 @@
 """glslang's layout. Each stage on the command line is laid out by itself."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
@@ -23,6 +24,7 @@ from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Langu
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import IgnoredInitializer, MemberOverlap, Overlap, Repeated, Verdict
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Why
+from bindlens.layout.pointees import pointers_by_target
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
 from bindlens.layout.reflect import declared, empty_layout, new_binding, resource_type
 from bindlens.program.builtins import UINT
@@ -98,6 +100,7 @@ class _Shader:
         self._loose: list[Variable] = []
         self._hidden: Doubt | None = None  # a declaration that may take a binding
         self._styles: dict[BlockKind, blocks.Style] = {}
+        self._pointers = pointers_by_target(analysis.program)
 
     def lay_out(self) -> None:
         layout, options, modules = self._layout, self._options, self._modules
@@ -229,6 +232,8 @@ class _Shader:
             if names and not any(search.first_use(name, followed_by="[") for name in names):
                 style = style._replace(unsubscripted=True)
                 buffer = blocks.pack_block(declaration.variable, block.element, style)
+        if declaration.variable.annotations.qualifier("buffer_reference"):
+            buffer = replace(buffer, pointers=self._pointers.get(block.element.name, ()))
         self._add_buffer(buffer)
         self._layout.facts += hazards.after_specialized_arrays(block.element)
 

@@ -75,6 +75,7 @@ class _Allocator:
             place_uniforms(scope, self._rules, self._slots, self._recorder)
         self._add_heaps(footprints)
         self._notice(render_targets)
+        self._layout.buffers += self._rules.pointees(self._program)
         self._recorder.finish()
         return Analysis(self._layout, self._program, Usage(self._program), self._rules.pack)
 

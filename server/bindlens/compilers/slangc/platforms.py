@@ -76,6 +76,7 @@ class Platform:
     unbounded_data_is_pointer: bool = False  # with a length, in place of the elements
     flag_packings: Mapping[str, Packings] = field(default_factory=dict)  # the first given wins
     named_packings: Mapping[str, Packing] = field(default_factory=dict)
+    pointee_packing: Packing | None = None  # None where emitted code can have no pointer
 
 
 def _everywhere(packing: Packing) -> Packings:
@@ -86,6 +87,7 @@ def _everywhere(packing: Packing) -> Packings:
 _SCALAR = replace(SCALAR, padded_arrays=False, padded_structs=False)
 _C = Packing("C", scalar_sizes={"bool": 1})
 _METAL = replace(_C, name="Metal", aligned_vectors=True, padded_vectors=True)
+_METAL_PACKED = replace(_C, name="Metal packed")
 _KHRONOS = Packings(STD140, STD430, push=STD430, texture=STD430, entry=STD430)
 _NAMED_PACKINGS = {
     "Std140DataLayout": STD140,
@@ -126,6 +128,7 @@ _VULKAN = Platform(
         "dx": _everywhere(D3D_ROWS)._replace(storage=_SCALAR, entry=STD430),
     },
     named_packings=_NAMED_PACKINGS,
+    pointee_packing=_SCALAR,
 )
 
 PLATFORMS = {
@@ -142,12 +145,13 @@ PLATFORMS = {
         pushes_entry_data=False,
         flag_packings={},
         named_packings={},
+        pointee_packing=None,
     ),
     Target.METAL: Platform(
         counted=_REGISTERS | {ResourceClass.UAV: Kind.T},
         shown={Kind.B: Kind.BUFFER, Kind.T: Kind.TEXTURE, Kind.S: Kind.SAMPLER},
         blocks=Blocks.ARGUMENT_BUFFER,
-        packings=_everywhere(_METAL)._replace(storage=replace(_C, name="Metal packed")),
+        packings=_everywhere(_METAL)._replace(storage=_METAL_PACKED),
         offsets=Offsets.NONE,
         locations=Locations.CHECKED,
         heaps=Heaps.INLINE,
@@ -155,5 +159,6 @@ PLATFORMS = {
         raw_buffers=Kind.B,
         counter_slots=2,
         unbounded_data_is_pointer=True,
+        pointee_packing=_METAL_PACKED,
     ),
 }

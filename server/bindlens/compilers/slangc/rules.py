@@ -13,10 +13,12 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Target
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.model import Buffer, Kind
-from bindlens.layout.packing import Packing
+from bindlens.layout.packing import STD430, Packing
+from bindlens.layout.pointees import pointees
 from bindlens.layout.types import StructShape, TypeLayout
+from bindlens.program.model import Program
 from bindlens.program.resources import ResourceClass
-from bindlens.program.types import Type, Variable
+from bindlens.program.types import Struct, Type, Variable
 
 
 class Rules:
@@ -66,6 +68,20 @@ class Rules:
     def pack(self, type_: Type) -> list[Buffer]:
         constant = self.buffer(type_, self.packings.constant)
         return [constant, self.buffer(type_, self.packings.storage, strided=True)]
+
+    def pointees(self, program: Program) -> list[Buffer]:
+        if (default := self.platform.pointee_packing) is None:
+            return []
+        # For a pointer, a flag outranks a layout argument, and the C layout outranks other flags.
+        flags = self.options.packings & self.platform.flag_packings.keys()
+        forced = self.platform.flag_packings[min(flags)].storage if flags else None
+        if self.options.glsl_output:
+            forced = STD430
+
+        def pack(struct: Struct, argument: str | None) -> Buffer:
+            return self.buffer(struct, forced or self.packing(argument, default), strided=True)
+
+        return pointees(program, pack)
 
     def _packer(self, packing: Packing) -> SlangPacker:
         if packing not in self._packers:
