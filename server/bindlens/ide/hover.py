@@ -87,6 +87,7 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     tables.add_bytes(page, [(view, _contents(r, view.layout)) for view, r in seen])
     if type_.traits is None:
         _member(page, seen)
+        _pointee(page, seen)
         page.table(tables.varyings([(view, r.varyings(view.analysis)) for view, r in seen]))
 
 
@@ -144,7 +145,7 @@ def _contents(reference: Reference, layout: Layout) -> list[Buffer]:
     if own or not isinstance(innermost(variable.type), Struct):
         return own[:1]
     places = islice(_places(reference, layout), 1)
-    return [members.as_buffer(visit.member, buffer.packing) for buffer, visit in places]
+    return [Buffer.of_member(visit.member, buffer.packing) for buffer, visit in places]
 
 
 def _places(reference: Reference, layout: Layout) -> Iterator[tuple[Buffer, Visit]]:
@@ -163,6 +164,13 @@ def _member(page: Page, seen: _Seen[Reference]) -> None:
     _remarks(
         page, [(view, [f"depends on {d.cause}" for d in found if d]) for view, found in doubts]
     )
+
+
+def _pointee(page: Page, seen: _Seen[Reference]) -> None:
+    behind = [(view, view.layout.pointee_of(r.declaration)) for view, r in seen]
+    if found := [(view, [buffer]) for view, buffer in behind if buffer]:
+        page.prose(f"it points to `{found[0][1][0].type.name}`:")
+        tables.add_bytes(page, found)
 
 
 def _struct(page: Page, seen: _Seen[Struct]) -> None:

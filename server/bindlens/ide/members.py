@@ -7,8 +7,6 @@ from bindlens.layout.members import walk
 from bindlens.layout.model import Buffer, Layout
 from bindlens.program.types import Struct
 
-as_buffer = Buffer.of_member
-
 
 def distinct_buffers(layout: Layout) -> Iterator[Buffer]:
     """One of each set of buffers that share their members, as those of one struct type do."""
