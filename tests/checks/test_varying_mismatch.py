@@ -15,15 +15,6 @@ def test_another_semantic():
     """)
 
 
-def test_direct3d_links_by_semantic():
-    check("""
-        //- a.slang: slangc -target hlsl -profile sm_6_5
-        struct Sent { float4 clip : SV_Position; float3 facing : NORMAL; float3 glow : COLOR; };
-        [shader("vertex")] Sent vs() { return {}; }
-        [shader("fragment")] float4 fs(float3 glow : COLOR) : SV_Target { return glow.xyzz; }
-    """)
-
-
 def test_across_two_compiles_by_dxc():
     check("""
         //- a.hlsl: dxc -T vs_6_0 -E vs -spirv

@@ -158,7 +158,7 @@ GLSL = """
         ("a.hlsl: slangc -target spirv -trace-coverage-binding 9 0", "layout"),
         ("a.hlsl: slangc -target dxil -r lib.slang-module", "layout automatic offsets"),
         ("a.hlsl: slangc -target dxil -Xdxc -Vd -Xdxc... -Zi -HV 2021 -X.", ""),
-        ("a.hlsl: slangc -target dxil -Xdxc -spirv", "layout written automatic offsets"),
+        ("a.hlsl: slangc -target dxil -Xdxc -spirv", "layout written automatic offsets locations"),
         ("a.hlsl: slangc -target hlsl -Xdxc -spirv", ""),
         ("a.frag: glslang -V --amb --aml --hlsl-offsets", "layout offsets"),
         ("a.frag: glslang -V --amb --aml --lto", "layout locations"),

@@ -133,7 +133,8 @@ class Shader:
     def _vertex(self, system, position=0.8, most=6):
         chosen = self._some(system, 0.25)
         if self._chance(position):
-            chosen.append(self._random.choice(["", "", "centroid ", "linear "]) + _POSITION)
+            mode = self._random.choice(["", "", "centroid ", "linear "])
+            chosen.append(_POSITION if self._slang else mode + _POSITION)
         if self._chance(0.4):
             for index, type_ in enumerate(self._random.choice(_DISTANCES)):
                 name, bracket, length = type_.partition("[")

@@ -114,6 +114,9 @@ class Analysis:
         members = struct.fields if struct else ()
         return self.search.names({declaration.name, *(member.name for member in members)})
 
+    def parameters(self, entry: EntryPoint) -> list[Declaration]:
+        return list(map(declared, self.usage.functions[entry].signature().parameters))
+
     def code_behind(self, doubts: Iterable[Doubt]) -> list[tuple[Doubt, str]]:
         """The declarations that depend on these doubts, in a form that revisions can compare."""
         return unknowns.code_behind(self.program, doubts)

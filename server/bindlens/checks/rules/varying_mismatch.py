@@ -12,11 +12,19 @@ struct Sent { float4 clip : SV_Position; float3 facing : NORMAL; float3 glow : C
 
 Share one struct between the stages, or write the locations on both sides. An input may be a shorter
 vector than its output on Vulkan, and semantics may differ where both locations are written.
+
+Direct3D wants each semantic in the same register and components on both sides, with the same type.
+So a stage may leave out the last outputs or read a shorter vector, but not skip or reorder any, not
+even `SV_Position`; the fix reorders the inputs and adds those that were skipped. A pixel shader may
+add `SV_IsFrontFace`, `SV_ShadingRate` and, unless it follows a geometry or mesh shader,
+`SV_PrimitiveID`. A domain shader must declare exactly what the hull shader writes. After a mesh
+shader the order is free, but no vector may be shorter.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from bindlens.checks import linkage
 from bindlens.checks.context import Shader
 from bindlens.checks.rule import on_stages
 from bindlens.findings import Finding, Severity
@@ -36,6 +44,13 @@ _FEEDS = {
 _MOST = 512  # far past what devices offer; it bounds the work of matching each with each
 # Their width depends on compiler flags, and a narrow one is often only a precision hint.
 _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uint": "uint"}
+
+
+@on_stages
+def _signatures(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    for writer, reader in pairwise(shaders) if shaders[0].context.api.has_registers else ():
+        if reader.stage in _FEEDS.get(writer.stage, ()):
+            yield from linkage.mismatches(writer, reader)
 
 
 @on_stages

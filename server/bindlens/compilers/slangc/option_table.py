@@ -78,7 +78,7 @@ _IN_DOUBT = [
         affects=Affects.EVERYTHING,
     ),
     *(
-        Option(spelling, values, affects=Affects.SLOTS | Affects.OFFSETS)
+        Option(spelling, values, affects=Affects.EVERYTHING)
         for name in (*_COMPILERS.split(), "downstream", "linker")
         for spelling, values in ((f"-X{name}", 1), (f"-X{name}...", _downstream_list))
     ),

@@ -1,0 +1,186 @@
+"""The fix that declares a Direct3D stage's inputs in the order of the outputs that feed them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import prod
+from typing import NamedTuple
+
+from bindlens.analysis import Analysis
+from bindlens.checks.context import Shader
+from bindlens.compilers.signatures import registers
+from bindlens.findings import Edit, Location
+from bindlens.invocation import Stage
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.model import Direction, Rate, Varying
+from bindlens.layout.types import MatrixShape
+from bindlens.source.written import statement_end
+
+
+def in_order_of(
+    outputs: Sequence[Varying],
+    inputs: Sequence[Varying],
+    sources: Mapping[Varying, Varying],
+    *,
+    whole: bool,
+) -> list[Varying]:
+    """Each output is replaced by the inputs that read it. Inputs without a source come last.
+
+    The outputs after the last one that is read are left out, unless the signature must be `whole`.
+    """
+    readers = defaultdict(list)
+    for varying, source in sources.items():
+        readers[source].append(varying)
+    last = max((at for at, output in enumerate(outputs) if output in readers), default=-1)
+    needed = outputs if whole else outputs[: last + 1]
+    ordered = [varying for output in needed for varying in readers.get(output, [output])]
+    return ordered + [varying for varying in inputs if varying not in sources]
+
+
+def repacked(varyings: Sequence[Varying], *, optimized: bool) -> list[Varying] | None:
+    """Where they would be, if they were declared in this order. None if they would not fit."""
+    pack, moved = registers.optimized if optimized else registers.prefix_stable, []
+    for rate in Rate:
+        own = [varying for varying in varyings if varying.rate is rate]
+        positions = pack([varying.element for varying in own if varying.element])
+        for varying, position in zip(own, positions, strict=True):
+            if position is None:
+                return None
+            moved.append(replace(varying, index=position.register, component=position.component))
+    return moved
+
+
+def edits(reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:
+    """Moves parameters, and the fields of their structs. The outputs among `wanted` are added.
+
+    There are no edits if that is not enough, as when two structs would have to interleave.
+    """
+    analysis = reader.context.analysis
+    parameters = {one.name: one for one in analysis.parameters(reader.entry)}
+    found: list[Edit] = []
+    for rate in Rate:
+        lists = _lists(reader, parameters, [one for one in wanted if one.rate is rate])
+        if lists is None:
+            return ()
+        for is_struct, items in lists:
+            if (own := _rewritten(analysis, items, is_struct=is_struct)) is None:
+                return ()
+            found += own
+    return tuple(found)
+
+
+class _List(NamedTuple):
+    """Parameters, or the fields of one struct, in their new order. An output is one to add."""
+
+    is_struct: bool
+    items: list[Declaration | Varying]
+
+
+def _lists(
+    reader: Shader, parameters: Mapping[str, Declaration], wanted: Sequence[Varying]
+) -> list[_List] | None:
+    inputs = [varying for varying in wanted if varying.direction is Direction.INPUT]
+    if not inputs:
+        return None if wanted else []
+    top: list[Declaration | Varying] = []
+    fields: dict[str, list[Declaration | Varying]] = {}
+    holder = inputs[0]  # An output is added beside the input before it, or else the first.
+    for varying in wanted:
+        is_input = varying.direction is Direction.INPUT
+        holder = varying if is_input else holder
+        name, *path = holder.name.split(".")
+        parameter = parameters[name]
+        if not (is_input or _can_be_copied(varying)):
+            return None
+        if path[1:] or (path and parameter.annotations.semantic):
+            return None  # The semantics may be numbered by position.
+        if not (is_input or path or reader.stage is Stage.FRAGMENT):
+            return None  # It would have to be an array or a patch.
+        if not is_input and not path:
+            top.append(varying)
+        elif parameter not in top:
+            top.append(parameter)
+        elif parameter is not top[-1]:
+            return None
+        if path:
+            fields.setdefault(name, []).append(varying.declaration if is_input else varying)
+    return [_List(False, top), *(_List(True, items) for items in fields.values())]
+
+
+def _can_be_copied(output: Varying) -> bool:
+    """A field of an array of structs takes more registers than its own type does."""
+    length = prod(one.length for one in output.type.dimensions if isinstance(one.length, int))
+    shape = output.type.innermost.shape
+    rows = (shape.rows, shape.columns) if isinstance(shape, MatrixShape) else (1,)
+    return any(output.count == length * each for each in rows)
+
+
+def _rewritten(
+    analysis: Analysis, items: Sequence[Declaration | Varying], *, is_struct: bool
+) -> list[Edit] | None:
+    """The declarations take each other's places, and whatever stands between them stays."""
+    own = [item for item in items if isinstance(item, Declaration)]
+    origins = [analysis.origin(declaration.extent) for declaration in own]
+    places = [origin.location for origin in origins]
+    if len(own) == len(items) and places == sorted(places):
+        return []
+    is_one_list = len({id(declaration.span.anchor) for declaration in own}) == 1
+    is_plain = all(o.editable for o in origins) and not any(d.shares_statement for d in own)
+    if not (is_one_list and is_plain) or len({place.path for place in places}) > 1:
+        return None
+    content = analysis.texts[places[0].path].content
+    between = content[min(places).start : max(places).end]
+    if any(line.lstrip().startswith("#") for line in between.splitlines()):
+        return None
+    lead, end, separator = "", "", "; " if is_struct else ", "
+    lines = [_whole_lines(analysis, place) for place in places] if is_struct else []
+    if whole := [line for line in lines if line] if all(lines) else []:
+        first = content[whole[0].start : whole[0].end]
+        lead = first[: len(first) - len(first.lstrip(" \t"))]
+        places, end, separator = whole, ";" + first[len(first.rstrip("\r\n")) :], ""
+    written = {one: content[at.start : at.end] for one, at in zip(own, places, strict=True)}
+    names = {declaration.name for declaration in own}
+    texts: list[list[str]] = [[]]  # What is added shares the place of the declaration before it.
+    for item in items:
+        if isinstance(item, Varying):
+            texts[-1].append(lead + _declaration_of(item, names) + end)
+        else:
+            texts.append([written[item]])
+    texts[1][:0] = texts[0]
+    return [
+        Edit(place, text)
+        for place, parts in zip(sorted(places), texts[1:], strict=True)
+        if (text := separator.join(parts)) != content[place.start : place.end]
+    ]
+
+
+def _whole_lines(analysis: Analysis, field: Location) -> Location | None:
+    """With the comments above and after it. None if it shares a line with other code."""
+    text = analysis.texts[field.path]
+    start, rest = field.start - text.position(field.start)[1], statement_end(text, field.end)
+    if rest is None or rest.newline is None or text.content[start : field.start].strip():
+        return None
+    while start:
+        above = start - 1 - text.position(start - 1)[1]
+        if not text.content[above:start].lstrip().startswith("//"):
+            break
+        start = above
+    return Location(field.path, start, rest.next_line)
+
+
+def _declaration_of(output: Varying, names: set[str]) -> str:
+    """An input that is packed as this output is. Its name joins `names`."""
+    name, element = output.declaration.name.lstrip("$"), output.element
+    written = output.declaration.annotations.semantic
+    while name in names:
+        name += "_"
+    names.add(name)
+    mode = element.interpolation if element else ""
+    if element and element.name == "SV_POSITION":
+        mode = mode.removeprefix("noperspective").strip()
+    orders = sorted(output.declaration.modifiers & {"row_major", "column_major"})
+    type_, bracket, lengths = output.type.name.partition("[")
+    is_own = written and f"{written.name}{written.index}" == output.semantic
+    semantic = written.text if written and is_own else output.semantic
+    words = ("" if mode == "linear" else mode, *orders, type_, name + bracket + lengths)
+    return f"{' '.join(filter(None, words))} : {semantic}"
