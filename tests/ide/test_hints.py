@@ -28,6 +28,9 @@ HINT = re.compile("«(.*?)»")
         D3D + "Texture2D a[N];«t0 or later»\nTexture2D b : register(t0, space1);",
         VULKAN + "struct In { float4 p : SV_Position; float2 uv : UV;«location 0» };\n"
         '[shader("fragment")] void main(In i, float3 n : N«location 1») {}',
+        D3D + "struct V { float2 uv : UV;«o0.xy | v0.xy» float z[2] : Z;«o0-o1.z | v0-v1.z» };\n"
+        '[shader("vertex")] V vs(uint i : SV_VertexID«v0.x») { return {}; }\n'
+        '[shader("pixel")] float4 ps(V v, uint s : SV_SampleIndex) : SV_Target { return 0; }',
         "//- a.hlsl: dxc -T ps_6_0\nTexture2D a : register(t4);«unused»\n"
         "Texture2D b;«t0 (unused)»\nvoid main() {}",
         "//- a.hlsl: dxc -T ps_6_0 -spirv -fvk-t-shift 10 0\n"

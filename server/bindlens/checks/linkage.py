@@ -216,7 +216,7 @@ class _Link:
                     return "{} is `{}` here and `{}` there".format(row.semantic, *modes)
                 if row.element.width != out.element.width:
                     return f"{row.semantic} is shorter here, which makes room for what follows"
-        return "declare the inputs in the order of the outputs, and skip none"
+        return "Direct3D needs the inputs in the order of the outputs, with none skipped"
 
     def _reordered(self, inputs: Sequence[Varying]) -> list[Varying] | None:
         """The inputs in the outputs' order, with the outputs that they skip; if that links."""

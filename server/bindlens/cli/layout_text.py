@@ -227,7 +227,7 @@ def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
         if varying.index is not None or varying.doubt:
             direction = varying.direction.removesuffix("put")
             yield _Row(
-                (varying.entry.id, varying.direction, varying.name),
+                (varying.entry.id, varying.direction, varying.rate, varying.name),
                 _name(f"{direction} {varying.name}", varying.entry, analysis.layout),
                 _type(varying.type.name) + (f" : {varying.semantic}" if varying.semantic else ""),
                 Styled(

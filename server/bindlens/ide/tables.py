@@ -64,7 +64,7 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
 
 
 def _key(varying: Varying) -> tuple[str, ...]:
-    return varying.entry.id, varying.direction, varying.name
+    return varying.entry.id, varying.direction, varying.rate, varying.name
 
 
 def offsets(view: View, places: Sequence[tuple[Buffer, Visit]]) -> Iterator[list[str]]:
