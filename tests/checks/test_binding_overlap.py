@@ -201,24 +201,6 @@ def test_stages_of_one_file_share_a_vulkan_set():
     """)
 
 
-def test_two_descriptor_types_across_stages():
-    check("""
-        //- a.vert: glslang -V
-        #version 450
-        layout(binding = 0) uniform Camera { vec4 eye; };
-        //     ^^^^^^^^^^^ related: vertex
-        layout(binding = 1) uniform sampler2D relief;
-        void main() { gl_Position = eye + texture(relief, vec2(0)); }
-        //- a.frag: glslang -V
-        #version 450
-        layout(binding = 0) uniform sampler2D a;
-        //     ^^^^^^^^^^^ warning binding-overlap: the vertex shader's `Camera` (uniform buffer)
-        layout(binding = 1) uniform sampler2D b;
-        layout(location = 0) out vec4 color;
-        void main() { color = texture(a, vec2(0)) + texture(b, vec2(0)); }
-    """)
-
-
 def test_repeated_constant_id_in_glsl():
     shader = """
         //- a.comp: glslang -V

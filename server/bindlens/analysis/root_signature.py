@@ -23,6 +23,10 @@ class Supply(NamedTuple):
     range: Range
     signature: RootSignature
 
+    @property
+    def is_for_all_stages(self) -> bool:
+        return self.parameter.visibility is Visibility.ALL
+
     def table_offset(self, binding: Binding) -> int | None:
         """Where the binding's first descriptor stands in the table; None outside a table."""
         if self.range.offset is None or binding.index is None:

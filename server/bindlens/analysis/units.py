@@ -1,15 +1,26 @@
-"""Globals of one name that the translation units of a program declare differently."""
+"""The translation units of a program: which globals are whose, and which namesakes differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Span
-from bindlens.layout.declaration import Declaration
+from bindlens.invocation import Language
+from bindlens.layout.apis import DIALECTS
+from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.reflect import declared
-from bindlens.program.types import Struct, Variable, all_fields, spell, struct_of
+from bindlens.program.types import (
+    Array,
+    Block,
+    Struct,
+    Variable,
+    all_fields,
+    innermost,
+    spell,
+    struct_of,
+)
 
 
 class Mismatch(Enum):
@@ -33,12 +44,43 @@ def differences(analysis: Analysis) -> Iterator[tuple[Declaration, Difference]]:
     firsts: dict[tuple[tuple[str, ...], str], Variable] = {}
     alike: set[tuple[Struct, Struct]] = set()
     for unit in units if len(units) > 1 else ():
-        for key, variable in {(v.namespace, v.name): v for v in unit.variables if v.name}.items():
+        for key, variable in _by_name(unit.variables, analysis.layout.language).items():
             first = firsts.setdefault(key, variable)
             if first is not variable and (
                 difference := _in_type(first, variable, alike) or _in_binding(first, variable)
             ):
                 yield declared(variable), difference
+
+
+def foreign_to(analysis: Analysis, entry: EntryPoint) -> set[Declaration]:
+    """The globals of the other files on the command line, which this entry point cannot see."""
+    units = [module for module in analysis.program.modules if not module.imported]
+    home = analysis.locate(entry.span).path if entry.span and len(units) > 1 else None
+    if all(unit.path != home for unit in units):
+        return set()
+    return {declared(one) for unit in units if unit.path != home for one in unit.variables}
+
+
+def has_fixed_count(analysis: Analysis, declaration: Declaration) -> bool:
+    """False for an array whose length comes from its subscripts or a specialisation constant."""
+    variable = analysis.usage.variable(declaration)
+    array = variable.type if variable else None
+    return not (isinstance(array, Array) and (array.length is None or array.specialized))
+
+
+def _by_name(
+    variables: Iterable[Variable], language: Language
+) -> dict[tuple[tuple[str, ...], str], Variable]:
+    """GLSL's stages share only uniforms and buffers, and know a block by its own name."""
+    if not DIALECTS[language].has_qualifiers:
+        return {(one.namespace, one.name): one for one in variables if one.name}
+    shared = (one for one in variables if one.name and one.modifiers & {"uniform", "buffer"})
+    return {((), _linked_name(one)): one for one in shared}
+
+
+def _linked_name(variable: Variable) -> str:
+    struct = struct_of(variable.type) if isinstance(innermost(variable.type), Block) else None
+    return struct.name if struct else variable.name
 
 
 def _in_type(

@@ -144,6 +144,7 @@ def _location(varying: Varying) -> Record:
         "component": varying.component,
         "count": varying.count,
         "rate": varying.rate,
+        **({"blendIndex": varying.blend_index} if varying.blend_index else {}),
         **_signature(varying),
         **_doubt(varying.doubt),
     }

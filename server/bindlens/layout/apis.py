@@ -28,6 +28,7 @@ class Api:
     allows_aliases: bool = False  # several declarations may read one descriptor
     runs_spirv: bool = False
     links_by_location: bool = False
+    links_by_semantic: bool = False  # by semantic alone, in any order
     allows_shorter_inputs: bool = False  # an input may have fewer components than its output
     sets: Limit | None = None
     push_constant_bytes: Limit | None = None
@@ -70,6 +71,7 @@ APIS = {
         uniform_buffer_bytes=Limit(16384, "maxUniformBufferRange", by_device=True),
     ),
     Target.METAL: Api(
+        links_by_semantic=True,
         slots=_slots("Feature Set Tables", {Kind.BUFFER: 31, Kind.TEXTURE: 128, Kind.SAMPLER: 16}),
     ),
     Target.WEBGPU: Api(
@@ -102,10 +104,13 @@ class Dialect(NamedTuple):
     spelling: Spelling  # of types, and the language of a code block
     has_qualifiers: bool = False  # slots are written in `layout(...)`, not in `register(...)`
     has_views: bool = True  # its users speak of SRVs and UAVs
+    per_primitive: str = ""  # what marks a fragment input as such, if anything can
 
 
 DIALECTS = {
-    Language.HLSL: Dialect("hlsl"),
+    Language.HLSL: Dialect("hlsl", per_primitive="[[vk::ext_decorate(5271)]]"),
     Language.SLANG: Dialect("hlsl"),
-    Language.GLSL: Dialect("glsl", has_qualifiers=True, has_views=False),
+    Language.GLSL: Dialect(
+        "glsl", has_qualifiers=True, has_views=False, per_primitive="perprimitiveEXT"
+    ),
 }

@@ -222,13 +222,16 @@ def _location(varying: Varying, sequence: Hashable) -> Item:
         contents = Contents(
             (contents.key, varying.semantic), f"{contents.words} : {varying.semantic}"
         )
+    elif not (contents or element or _is_an_end(varying)):  # The other stage must change with it.
+        contents = Contents(varying.rate, f"per {varying.rate}")
+    place = None if varying.index is None else 4 * varying.index + varying.component
     return Item(
         Aspect.LOCATION,
         varying.name,
         varying.declaration,
         f"{varying.direction} {describe.location(varying)}",
         (Aspect.LOCATION, sequence),
-        None if varying.index is None else (0, 4 * varying.index + varying.component),
+        None if place is None else (varying.blend_index, place),
         (varying.count, element.width) if element else varying.count,
         contents,
         is_written=varying.reason.why is Why.EXPLICIT,

@@ -62,8 +62,10 @@ def location(varying: Varying) -> str:
         text = registers(varying, varying.index, varying.count)
     else:
         noun = "locations" if varying.count > 1 else "location"
-        text = f"{noun} {_run(varying.index, varying.count)}"
+        text = "" if varying.rate is Rate.VERTEX else f"per-{varying.rate} "
+        text += f"{noun} {_run(varying.index, varying.count)}"
         text += f", component {varying.component}" if varying.component else ""
+        text += f", index {varying.blend_index}" if varying.blend_index else ""
     return f"{text}?" if varying.doubt else text
 
 

@@ -70,7 +70,8 @@ def _slot(binding: Binding) -> Hashable:
 
 def _place(varying: Varying) -> Hashable:
     extent = (varying.count, varying.element.width) if varying.element else None
-    return varying.index, varying.component, None if varying.index is None else extent
+    marks = None if varying.index is None else (extent, varying.rate, varying.blend_index)
+    return varying.index, varying.component, marks
 
 
 def _pairs(some: Iterable[_T], others: Iterable[_T]) -> Iterator[tuple[_T, _T | None]]:

@@ -238,6 +238,7 @@ class Varying:
     rate: Rate = Rate.VERTEX  # On Direct3D, each rate and each stream has registers of its own.
     stream: int = 0  # of a geometry shader's output
     element: SignatureElement | None = None  # only on Direct3D
+    blend_index: int = 0  # 1 for the second source of dual-source blending
 
 
 class Fact:

@@ -13,19 +13,18 @@ float4 main(int3 at : AT) : SV_Target { return albedo.Load(at) * fog; }
 
 Move one, or remove its binding and let the compiler choose.
 
-The rule also covers repeated constant ids, `u` registers under Direct3D 11's render targets,
-unbounded arrays that leave no room, and two descriptor types on one binding in different stages.
+The rule also covers repeated constant ids, `u` registers under Direct3D 11's render targets, and
+unbounded arrays that leave no room. Between compiles, a clash is a `declaration-mismatch`.
 Vulkan allows aliases of one descriptor type, and a texture beside its sampler. These are at most a
 hint, as are kernels that reuse a register and never meet.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
-from bindlens.checks.context import RuleContext, Shader
-from bindlens.checks.rule import on_fact, on_layout, on_stages
+from bindlens.checks.context import RuleContext
+from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import Stage
 from bindlens.layout import describe
@@ -214,51 +213,4 @@ def _under_render_target(context: RuleContext, fact: UnderRenderTarget) -> Itera
         "cannot bind both; number it above the last render target",
         on=binding.root,
         related=[context.note(fact.target.span, "the render target is written here")],
-    )
-
-
-@on_stages
-def _across_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
-    for earlier, later in combinations(shaders, 2):
-        if earlier.context is later.context:
-            continue  # the allocator saw both
-        holders: dict[tuple[int, int | None], list[Binding]] = {}
-        for binding in _descriptors(earlier):
-            holders.setdefault((binding.space, binding.index), []).append(binding)
-        for binding in _descriptors(later):
-            others = holders.get((binding.space, binding.index), ())
-            if other := _other_type(later, binding, earlier, others):
-                yield _stage_clash(later, binding, earlier, other)
-
-
-def _descriptors(shader: Shader) -> Iterator[Binding]:
-    bindings = shader.context.layout.bindings
-    return (binding for binding in bindings if binding.kind is Kind.BINDING and binding.is_placed)
-
-
-def _other_type(
-    shader: Shader, binding: Binding, earlier: Shader, others: Sequence[Binding]
-) -> Binding | None:
-    for other in others:
-        one, two = binding.descriptor, other.descriptor
-        fits = _compatible(one, two) if shader.context.api.allows_aliases else one == two
-        if not fits and shader.may_use(binding) and earlier.may_use(other):
-            return other
-    return None
-
-
-def _label(binding: Binding) -> str:
-    return binding.descriptor.label if binding.descriptor else "of an unknown type"
-
-
-def _stage_clash(shader: Shader, binding: Binding, earlier: Shader, other: Binding) -> Finding:
-    context = shader.context
-    return context.report(
-        context.place(binding),
-        Severity.WARNING,
-        f"{title(binding)} ({_label(binding)}) shares {context.slot(binding)} with "
-        f"{earlier}'s {title(other)} ({_label(other)}); a binding has one type in "
-        "the whole pipeline, so move one of them",
-        on=context.declarer(binding),
-        related=[earlier.context.note(earlier.context.place(other), f"bound here in {earlier}")],
     )

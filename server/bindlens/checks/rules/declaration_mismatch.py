@@ -1,7 +1,14 @@
-"""One name is declared differently in two translation units of a program.
+"""Two stages declare one binding differently, or two translation units one name.
 
-slangc makes each `.hlsl` file a unit of its own, and treats equal names in two units as unrelated
-parameters. The host usually means one resource, fills it once, and one stage reads it wrongly.
+On Vulkan and WebGPU all stages of a pipeline read the same descriptor at a binding, so they must
+agree on its type, its count and its bytes. A stage may declare only the start of a block, rename
+its members, or read a combined image sampler as a texture or a sampler. A member that only one of
+the stages reads is an info. Direct3D's stages may have registers of their own, so there the bytes
+are compared only if a root signature gives both stages one range.
+
+slangc also makes each `.hlsl` file a unit of its own, and treats equal names in two units as
+unrelated parameters. The host usually means one resource, fills it once, and one stage reads it
+wrongly.
 
 ```hlsl
 // slangc -target hlsl -profile sm_6_5 vertex.hlsl pixel.hlsl
@@ -15,15 +22,24 @@ struct Frame { float time; float4x4 clipFromWorld; };
 ConstantBuffer<Frame> frame;
 ```
 
-Declare it once, in a module that both import, or rename one if they are unrelated.
+Declare it once, in a header or module that both use. If they are unrelated, move or rename one.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
 
-from bindlens.analysis.units import Mismatch, differences
-from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_layout
-from bindlens.findings import Finding, Severity
+from bindlens.analysis.units import Mismatch, differences, foreign_to, has_fixed_count
+from bindlens.checks.context import RuleContext, Shader
+from bindlens.checks.disagreements import in_words, worst_conflict
+from bindlens.checks.rule import on_layout, on_stages
+from bindlens.findings import Finding, Place, Severity
+from bindlens.layout import describe
+from bindlens.layout.describe import title
+from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.facts import Overlap
+from bindlens.layout.model import Binding, Kind
 
 _WORDS = {
     Mismatch.TYPE: "`{}` is `{}` here and `{}` there",
@@ -32,6 +48,9 @@ _WORDS = {
     Mismatch.ORDER: "the field `{}` stands where `{}` does there",
     Mismatch.SLOT: "it is bound to another slot",
 }
+# A combined image sampler serves any of these.
+_COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
+_MOST_PAIRS = 64  # A binding with more views than that is bindless, and each stage picks its own.
 
 
 @on_layout
@@ -45,3 +64,166 @@ def _between_units(context: RuleContext) -> Iterator[Finding]:
             on=declaration,
             related=[context.note(there, "the other declaration")],
         )
+
+
+class _Held(NamedTuple):
+    """A binding, as one stage declares it."""
+
+    shader: Shader
+    binding: Binding
+
+    @property
+    def context(self) -> RuleContext:
+        return self.shader.context
+
+    def __str__(self) -> str:
+        return f"{self.shader}'s {title(self.binding)}"
+
+
+class _Clash(NamedTuple):
+    words: str
+    here: Place
+    there: Place
+    severity: Severity = Severity.WARNING
+
+
+_Slots = dict[tuple[Kind, int, int | None], list[_Held]]
+
+
+@on_stages
+def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    reported: set[Binding] = set()
+    for theirs, ours in combinations(map(_shared_slots, shaders), 2):
+        for slot in filter(theirs.__contains__, ours):
+            if found := _on_one_slot(theirs[slot], ours[slot]):
+                earlier, later, clash = found
+                if later.binding not in reported:
+                    reported.add(later.binding)
+                    yield _report(earlier, later, clash)
+
+
+def _shared_slots(shader: Shader) -> _Slots:
+    """The slots at which the host may give this stage and others the same thing."""
+    context, slots = shader.context, defaultdict(list)
+    if context.api.has_sets:
+        bindings = [one for one in context.layout.bindings if one.kind is Kind.BINDING]
+    else:
+        coverages = context.analysis.root_signatures if context.api.has_root_signatures else ()
+        bindings = [
+            binding
+            for coverage in coverages
+            if coverage.entry == shader.entry
+            for binding, supply in coverage.served.items()
+            if supply.is_for_all_stages
+        ]
+    foreign = foreign_to(context.analysis, shader.entry)
+    for binding in bindings:
+        is_own = binding.root not in foreign and binding.entry in (None, shader.entry)
+        if is_own and binding.is_placed and binding.count != 0:
+            slots[binding.kind, binding.space, binding.index].append(_Held(shader, binding))
+    return slots
+
+
+def _on_one_slot(
+    theirs: Sequence[_Held], ours: Sequence[_Held]
+) -> tuple[_Held, _Held, _Clash] | None:
+    """A stage may have several views of one descriptor, so one pair that agrees is enough."""
+    if len(theirs) * len(ours) > _MOST_PAIRS:
+        return None
+    clashes = [(*pair, _clash(*pair, theirs, ours)) for pair in product(theirs, ours)]
+    if not any(clash for _, _, clash in clashes):
+        return None  # Only now is it worth asking what the code uses.
+    used = [
+        (earlier, later, clash)
+        for earlier, later, clash in clashes
+        if earlier.shader.may_use(earlier.binding) and later.shader.may_use(later.binding)
+    ]
+    found = [(earlier, later, clash) for earlier, later, clash in used if clash]
+    if not found or len(found) < len(used):
+        return None
+    return None if _is_told_elsewhere(*found[0][:2]) else found[0]
+
+
+def _is_told_elsewhere(earlier: _Held, later: _Held) -> bool:
+    """One compile has both stages, and its own checks report the pair."""
+    if earlier.context is not later.context:
+        return False
+    one, other, context = earlier.binding, later.binding, later.context
+    if any(
+        declaration in (one.root, other.root) for declaration, _ in differences(context.analysis)
+    ):
+        return True
+    return one.descriptor != other.descriptor and any(
+        {fact.first, fact.second} == {one, other} for fact in context.facts_of(Overlap)
+    )
+
+
+def _clash(
+    earlier: _Held, later: _Held, theirs: Sequence[_Held], ours: Sequence[_Held]
+) -> _Clash | None:
+    one, other = earlier.binding, later.binding
+    if one is other:
+        return None
+    if other.kind is Kind.BINDING and (words := _other_descriptor(earlier, later)):
+        return _Clash(words, later.context.place(other), earlier.context.place(one))
+    # The elements of a bindless array are different things, and a shared header may declare
+    # several views of one storage buffer.
+    is_alias = min(len(theirs), len(ours)) > 1 and other.descriptor is Descriptor.STORAGE_BUFFER
+    if is_alias or (one.descriptors, other.descriptors) != (1, 1):
+        return None
+    return _other_bytes(earlier, later)
+
+
+def _other_descriptor(earlier: _Held, later: _Held) -> str | None:
+    one, other = earlier.binding, later.binding
+    if one.descriptor is None or other.descriptor is None:
+        return None
+    if one.descriptor != other.descriptor:
+        if later.context.api.allows_aliases and {one.descriptor, other.descriptor} <= _COMBINABLE:
+            return None
+        return f"its type is {other.descriptor.label} here, but {one.descriptor.label} there"
+    counts = _count(later), _count(earlier)
+    if None not in counts and counts[0] != counts[1]:
+        return "its descriptor count is {} here, but {} there".format(*counts)
+    if counts == (1, 1) and one.traits and other.traits and one.traits.dimension:
+        shapes = describe.shape(other.traits), describe.shape(one.traits)
+        if shapes[0] != shapes[1]:
+            return "it is a {} here, but a {} there".format(*shapes)
+    return None
+
+
+def _count(held: _Held) -> int | None:
+    """None if the stage leaves it to the host."""
+    count, declaration = held.binding.descriptors, held.binding.declaration
+    is_fixed = declaration is None or has_fixed_count(held.context.analysis, declaration)
+    return count if is_fixed and isinstance(count, int) else None
+
+
+def _other_bytes(earlier: _Held, later: _Held) -> _Clash | None:
+    one, other = (held.context.layout.buffer_of(held.binding) for held in (earlier, later))
+    if one is None or other is None:
+        return None
+    if found := worst_conflict(earlier.shader, one.type, later.shader, other.type):
+        conflict, severity = found
+        places = conflict.second.declaration.span, conflict.first.declaration.span
+        return _Clash(in_words(conflict), *places, severity)
+    is_known = one.members and other.members and not (one.doubt or other.doubt)
+    if is_known and one.stride and other.stride and one.stride != other.stride:
+        return _Clash(
+            f"its elements are {other.stride} bytes apart here, but {one.stride} there",
+            later.context.name_place(later.binding),
+            earlier.context.name_place(earlier.binding),
+        )
+    return None
+
+
+def _report(earlier: _Held, later: _Held, clash: _Clash) -> Finding:
+    context, binding = later.context, later.binding
+    return context.report(
+        clash.here,
+        clash.severity,
+        f"{title(binding)} shares {context.slot(binding)} with {earlier}: {clash.words}; "
+        "declare it once, or move one",
+        on=context.declarer(binding),
+        related=[earlier.context.note(clash.there, f"as {earlier.shader} declares it")],
+    )

@@ -1,7 +1,7 @@
 """An output has a blend index but no location.
 
 The index picks one of the two sources of dual-source blending at a location, so it needs one.
-Without it slangc ignores the index, and glslang refuses it.
+Without it slangc ignores the index, and dxc and glslang refuse it.
 
 ```slang
 // slangc -target spirv glass.slang

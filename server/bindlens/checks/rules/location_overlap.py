@@ -12,6 +12,10 @@ void main() { frame = mat3(1); uv = vec2(0); }
 ```
 
 Move the second past the end of the first, and the next stage's input with it.
+
+Patch constants share locations with a hull shader's control points. For SPIR-V, slangc puts each
+one that has a semantic at location 0, even if it has a `vk::location`. Without a semantic it takes
+the first location at which no other output starts.
 """
 
 from collections.abc import Iterator
@@ -21,6 +25,7 @@ from bindlens.checks.rule import on_fact
 from bindlens.findings import Finding
 from bindlens.layout import describe
 from bindlens.layout.facts import LocationOverlap
+from bindlens.layout.model import Rate
 
 
 @on_fact(LocationOverlap)
@@ -29,13 +34,20 @@ def _overlap(context: RuleContext, fact: LocationOverlap) -> Iterator[Finding]:
     if first.doubt or second.doubt or first.index is None or second.index is None:
         return
     holds = f"`{first.name}` holds {describe.location(first)}"
+    # The compiler numbers patch constants by a rule of its own, which no annotation changes.
+    is_forced = second.rate is Rate.PATCH and second.reason.automatic and bool(second.semantic)
+    advice = (
+        "remove its semantic, or pass it with each control point"
+        if is_forced
+        else "move one of them"
+    )
     yield context.report(
         second.reason.annotation or second.declaration.span,
         context.severity(fact.verdict),
         f"`{second.name}` shares {second.direction} location {max(first.index, second.index)} with "
-        f"`{first.name}`, and a location carries one value; move one of them",
+        f"`{first.name}`, and a location carries one value; {advice}",
         on=second.declaration,
         about=[second.name, first.name],
         related=[context.note(first.reason.annotation or first.declaration.span, holds)],
-        fixes=context.editor.relocate(second.declaration),
+        fixes=() if is_forced else context.editor.relocate(second.declaration),
     )

@@ -23,15 +23,14 @@ from typing import NamedTuple
 from bindlens.checks.context import Shader
 from bindlens.checks.rule import on_stages
 from bindlens.findings import Finding, Severity
+from bindlens.layout.agreement import values
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.members import walk
 from bindlens.layout.model import Buffer, Kind, Role
-from bindlens.layout.types import Member
 
 
 class _Value(NamedTuple):
     declaration: Declaration
-    scalar: str  # with those that the host writes alike under one name
+    scalar: str
     start: int
     end: int
     private: bool  # an entry point's parameter: no other stage can mean it by another name
@@ -74,11 +73,9 @@ def _values(shader: Shader) -> Iterator[_Value]:
 
 
 def _leaves(buffer: Buffer, private: bool) -> Iterator[_Value]:
-    for member, _, start, _ in walk(buffer.type, enter=Member.is_struct):
-        if start < _LARGEST and not member.is_struct():
-            name = (member.type.scalar or member.type.innermost).name
-            scalar = "int" if name in ("uint", "bool") else name
-            yield _Value(member.declaration, scalar, start, start + member.size, private)
+    for one in values(buffer.type):
+        if one.start < _LARGEST and not one.type.members:
+            yield _Value(one.declaration, one.scalar, one.start, one.end, private)
 
 
 def _disagree(one: _Value, other: _Value) -> bool:

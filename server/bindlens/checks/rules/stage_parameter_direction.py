@@ -1,4 +1,4 @@
-"""A ray-tracing entry point has an `in` or `out` parameter that its stage lacks.
+"""A ray-tracing shader has a parameter that its stage lacks, or writes a payload that is lost.
 
 | Stage | `in` | `out` or `inout` |
 |---|---|---|
@@ -16,13 +16,19 @@ void sky(inout Payload payload, in float2 weights) { payload.radiance = weights.
 ```
 
 Pass the value in the payload, or mark the parameter `uniform` if the host supplies it.
+
+The caller of a hit, miss or callable shader reads only the incoming payload: the `inout` parameter,
+or GLSL's `rayPayloadInEXT` or `callableDataInEXT`. A shader that writes another one and never
+traces or calls is reported. That is only a hint if it writes the incoming payload as well.
 """
 
 from collections.abc import Iterator
 
+from bindlens.analysis.payloads import LostPayload, lost_payloads
 from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_fact
-from bindlens.findings import Finding, Fix
+from bindlens.checks.rule import on_fact, on_layout
+from bindlens.findings import Finding, Fix, Severity
+from bindlens.invocation import Stage
 from bindlens.layout.facts import WrongDirection
 
 
@@ -48,3 +54,34 @@ def _direction(context: RuleContext, fact: WrongDirection) -> Iterator[Finding]:
         on=declaration,
         fixes=fixes,
     )
+
+
+@on_layout
+def _lost(context: RuleContext) -> Iterator[Finding]:
+    refused = {fact.declaration for fact in context.facts_of(WrongDirection)}
+    for entry in context.layout.entry_points:
+        for lost in lost_payloads(context.analysis, entry):
+            declaration = lost.declaration
+            if declaration in refused:
+                continue
+            sends = "calls" if entry.stage is Stage.CALLABLE else "traces"
+            remedy, fixes = _remedy(context, lost)
+            yield context.report(
+                declaration.span,
+                Severity.HINT if lost.fills_incoming else Severity.WARNING,
+                f"`{declaration.name}` is not the incoming payload and this shader never {sends}, "
+                f"so what it writes there is lost; {remedy}",
+                on=declaration,
+                fixes=fixes,
+            )
+
+
+def _remedy(context: RuleContext, lost: LostPayload) -> tuple[str, list[Fix]]:
+    declaration, editor = lost.declaration, context.editor
+    if lost.qualifier is None:
+        is_bare = "in" not in declaration.modifiers and not declaration.annotations.attributes
+        edits = editor.prefix(declaration, "inout ") if is_bare else ()
+        return "declare it `inout`", [Fix("Mark it `inout`", edits, safe=False)]
+    if lost.has_incoming:
+        return "write the incoming one, or use an ordinary variable", []
+    return f"declare it `{lost.qualifier}`", []

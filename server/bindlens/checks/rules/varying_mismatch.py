@@ -19,28 +19,34 @@ even `SV_Position`; the fix reorders the inputs and adds those that were skipped
 add `SV_IsFrontFace`, `SV_ShadingRate` and, unless it follows a geometry or mesh shader,
 `SV_PrimitiveID`. A domain shader must declare exactly what the hull shader writes. After a mesh
 shader the order is free, but no vector may be shorter.
+
+These must agree as well:
+
+- Patch data is per-patch on both sides.
+- A mesh shader's per-primitive output is marked in the fragment shader too: `perprimitiveEXT` in
+  GLSL, `[[vk::ext_decorate(5271)]]` under dxc. slangc has no such mark.
+- A mesh shader declares the task payload, or its start, as it is sent. This holds on every target.
+- Metal links by semantic, in any order, and wants the same type on both sides.
+
+Except on Direct3D, an input that no code reads is a hint.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from bindlens.analysis.payloads import task_payload
 from bindlens.checks import linkage
 from bindlens.checks.context import Shader
+from bindlens.checks.disagreements import in_words, worst_conflict
 from bindlens.checks.rule import on_stages
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Stage
+from bindlens.invocation import FEEDS, Stage
 from bindlens.layout import describe
-from bindlens.layout.apis import Api
-from bindlens.layout.model import Direction, Varying, Why
+from bindlens.layout.agreement import values
+from bindlens.layout.apis import DIALECTS, Api
+from bindlens.layout.model import Direction, Rate, Varying, Why
 from bindlens.layout.types import ScalarShape, TypeLayout, VectorShape
 
-_FEEDS = {
-    Stage.MESH: {Stage.FRAGMENT},
-    Stage.VERTEX: {Stage.HULL, Stage.GEOMETRY, Stage.FRAGMENT},
-    Stage.HULL: {Stage.DOMAIN},
-    Stage.DOMAIN: {Stage.GEOMETRY, Stage.FRAGMENT},
-    Stage.GEOMETRY: {Stage.FRAGMENT},
-}
 _MOST = 512  # far past what devices offer; it bounds the work of matching each with each
 # Their width depends on compiler flags, and a narrow one is often only a precision hint.
 _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uint": "uint"}
@@ -49,23 +55,25 @@ _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uin
 @on_stages
 def _signatures(shaders: Sequence[Shader]) -> Iterator[Finding]:
     for writer, reader in pairwise(shaders) if shaders[0].context.api.has_registers else ():
-        if reader.stage in _FEEDS.get(writer.stage, ()):
+        if reader.stage in FEEDS.get(writer.stage, ()):
             yield from linkage.mismatches(writer, reader)
 
 
 @on_stages
 def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
-    if not shaders[0].context.api.links_by_location:
-        return
+    api = shaders[0].context.api
     for writer, reader in pairwise(shaders):
-        outputs, inputs = _varyings(writer, Direction.OUTPUT), _varyings(reader, Direction.INPUT)
         unsure = writer.context.layout.troubles or reader.context.layout.troubles
-        if reader.stage not in _FEEDS.get(writer.stage, ()) or unsure:
+        if reader.stage not in FEEDS.get(writer.stage, ()) or unsure:
             continue
-        if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
-            for read in inputs:
-                if read.index is not None and not read.doubt:
-                    yield from _link(writer, outputs, reader, read)
+        if writer.stage is Stage.AMPLIFICATION:
+            yield from _by_payload(writer, reader)
+        elif api.links_by_location or api.links_by_semantic:
+            outputs = _varyings(writer, Direction.OUTPUT)
+            link = _by_location if api.links_by_location else _by_semantic
+            if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
+                for read in _varyings(reader, Direction.INPUT):
+                    yield from () if read.doubt else link(writer, outputs, reader, read)
 
 
 def _varyings(shader: Shader, direction: Direction) -> list[Varying]:
@@ -76,40 +84,117 @@ def _varyings(shader: Shader, direction: Direction) -> list[Varying]:
     ]
 
 
-def _link(
+def _by_location(
     writer: Shader, outputs: Sequence[Varying], reader: Shader, read: Varying
 ) -> Iterator[Finding]:
-    covering = [output for output in outputs if _covers(output, read)]
-    written = max(covering, key=lambda output: output.component, default=None)
+    if read.index is None:
+        return
+    written = _written_at(read.index, outputs, read)
     meant = next((o for o in outputs if o.index is not None and _same_meaning(o, read)), None)
+    later = range(read.index + 1, read.index + min(read.count, _MOST))
+    advice = "make the two stages declare the same"
     if written is None:
         problem = f", which {writer} does not write"
     elif not _fits(written, read, reader.context.api):
         problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
     elif _other_meaning(written, read, meant):
         problem = f" as {read.semantic}, but {writer} writes {written.semantic} there"
+    elif written.rate is not read.rate:
+        problem = f", but {writer} writes it per {written.rate}"
+        advice = _marking(reader) if written.rate is Rate.PRIMITIVE else advice
+    elif gap := next((at for at in later if _written_at(at, outputs, read) is None), None):
+        problem = f", but {writer} does not write location {gap}"
     else:
         return
-    advice = "make the two stages declare the same"
     if meant and meant.index != read.index:
         advice = f"`{meant.name}` is at {describe.location(meant)}"
-    context, source = reader.context, written or meant
-    yield context.report(
+    words = f"{describe.location(read)}{problem}; {advice}"
+    yield _report(writer, written or meant, reader, read, words)
+
+
+def _by_semantic(
+    writer: Shader, outputs: Sequence[Varying], reader: Shader, read: Varying
+) -> Iterator[Finding]:
+    """The compiler makes up names for fields without a semantic, and for those that repeat one."""
+    named = {
+        output.semantic: output for output in outputs if output.declaration.annotations.semantic
+    }
+    plain = [output for output in outputs if not (output.semantic or "").startswith("SV_")]
+    if not read.declaration.annotations.semantic or (read.semantic or "SV_").startswith("SV_"):
+        return
+    if any(named.get(output.semantic) is not output or output.count > 1 for output in plain):
+        return
+    if (written := named.get(read.semantic)) is None:
+        problem = f", which {writer} does not write"
+    elif not _fits(written, read, reader.context.api):
+        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
+    else:
+        return
+    words = f"{read.semantic}{problem}; make the two stages declare the same"
+    yield _report(writer, written, reader, read, words)
+
+
+def _report(
+    writer: Shader, source: Varying | None, reader: Shader, read: Varying, words: str
+) -> Finding:
+    context = reader.context
+    notes = [writer.context.note(source.declaration.span, f"written by {writer}")] if source else ()
+    return context.report(
         read.declaration.span,
         Severity.WARNING if context.analysis.is_named(read.declaration) else Severity.HINT,
-        f"`{read.name}` reads {describe.location(read)}{problem}; {advice}",
+        f"`{read.name}` reads {words}",
         on=read.declaration,
-        related=[writer.context.note(source.declaration.span, f"written by {writer}")]
-        if source
-        else (),
+        related=notes,
     )
 
 
-def _covers(output: Varying, read: Varying) -> bool:
-    if output.index is None or read.index is None:
-        return False
-    within = output.index <= read.index < output.index + output.count
-    return within and output.component <= read.component
+def _marking(reader: Shader) -> str:
+    mark = DIALECTS[reader.context.layout.language].per_primitive
+    return f"mark it `{mark}`" if mark else "an input cannot be so marked, so pass it per vertex"
+
+
+def _by_payload(writer: Shader, reader: Shader) -> Iterator[Finding]:
+    context = reader.context
+    got = task_payload(context.analysis, reader.entry)
+    sent = got and got.type and task_payload(writer.context.analysis, writer.entry)
+    if not (got and got.type and got.declaration and sent):
+        return
+    if not context.analysis.is_named(got.declaration) or (sent.type and sent.type.doubt):
+        return
+    here, there, severity = got.span, sent.span, Severity.WARNING
+    if sent.type is None:
+        words = "that stage declares none"
+    elif found := worst_conflict(writer, sent.type, reader, got.type):
+        conflict, severity = found
+        here, there = conflict.second.declaration.span, conflict.first.declaration.span
+        words = in_words(conflict)
+    elif beyond := [
+        one.declaration
+        for one in values(got.type)
+        if one.start >= sent.type.size and context.analysis.reaches(one.declaration, reader.entry)
+    ]:
+        here, words = beyond[0].span, f"`{beyond[0].name}` lies past its {sent.type.size} bytes"
+    else:
+        return
+    yield context.report(
+        here,
+        severity,
+        f"`{got.declaration.name}` is not the payload that {writer} sends: {words}; share one "
+        "struct between the stages",
+        on=got.declaration,
+        related=[writer.context.note(there, f"in {writer}")],
+    )
+
+
+def _written_at(location: int, outputs: Sequence[Varying], read: Varying) -> Varying | None:
+    """If several outputs overlap there, the one that best serves the input."""
+    covering = (
+        output
+        for output in outputs
+        if output.index is not None and output.index <= location < output.index + output.count
+        if output.component <= read.component
+    )
+    return max(covering, key=lambda one: (one.rate is read.rate, one.component), default=None)
 
 
 def _fits(written: Varying, read: Varying, api: Api) -> bool:

@@ -9,13 +9,15 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Direction, Reason, Varying, Why
+from bindlens.layout.model import Direction, Rate, Reason, Varying, Why
 from bindlens.layout.ranges import Ranges, overlapping_varyings
 from bindlens.program.annotations import Attribute
 from bindlens.program.model import EntryPoint
 
 _IN, _OUT = Direction.INPUT, Direction.OUTPUT
-_BUILT_IN, _LOCATION = 11, 30  # SPIR-V's numbers for these decorations
+# SPIR-V's numbers for some decorations.
+_BUILT_IN, _LOCATION = 11, 30
+_RATES: dict[object, Rate] = {15: Rate.PATCH, 5271: Rate.PRIMITIVE}
 _VERTEX_INPUT = frozenset({(Stage.VERTEX, _IN)})
 _PASSED_THROUGH = _VERTEX_INPUT | {
     (Stage.HULL, _IN),
@@ -36,9 +38,27 @@ _ORDINARY_PER_PATCH = ("SV_POSITION", "SV_CLIPDISTANCE", "SV_CULLDISTANCE")
 def locate(allocator: Allocator, entry: EntryPoint) -> None:
     ports = interface(allocator.program, entry)
     allocator.add_varyings(port.varying for port in ports)
+    for port in ports:
+        _read_marks(allocator, port)
     for direction in Direction:
         located = [p for p in ports if p.varying.direction is direction and _takes_location(p)]
         _Side(allocator, entry.stage, direction).place(located)
+
+
+def _read_marks(allocator: Allocator, port: SignatureElement) -> None:
+    """dxc never marks a fragment input as per-primitive by itself; only inline SPIR-V does."""
+    varying = port.varying
+    for attribute in varying.declaration.annotations.attributes:
+        if attribute.name == "vk::ext_decorate":
+            varying.rate = _RATES.get(attribute.number(), varying.rate)
+        elif attribute.name == "vk::index" and not _written(port):
+            fact = facts.IndexWithoutLocation(varying.declaration, attribute.span, Verdict.REFUSES)
+            allocator.layout.facts.append(fact)
+        elif attribute.name == "vk::index":
+            if isinstance(index := attribute.number(), Doubt):
+                varying.doubt = allocator.doubt(index)
+            else:
+                varying.blend_index = index
 
 
 def _takes_location(port: SignatureElement) -> bool:
@@ -52,7 +72,7 @@ def _takes_location(port: SignatureElement) -> bool:
             return False
     if not port.name.startswith("SV_") or port.name == "SV_TARGET":
         return True
-    if port.per_patch and port.name in _ORDINARY_PER_PATCH:
+    if varying.rate is Rate.PATCH and port.name in _ORDINARY_PER_PATCH:
         return True
     return (varying.entry.stage, varying.direction) in _ORDINARY_AT.get(port.name, ())
 
@@ -92,15 +112,14 @@ class _Side:
             self._ranges.doubt = self._ranges.doubt or self._allocator.doubt(varying.doubt)
 
     def _place_written(self, written: Sequence[tuple[Varying, Attribute]]) -> None:
-        by_index: dict[object, list[Varying]] = {}  # dual-source blending has two of each location
+        by_index: dict[int, list[Varying]] = {}  # dual-source blending has two of each location
         for varying, attribute in written:
             location, reason = attribute.number(), Reason(Why.EXPLICIT, attribute.span)
             if isinstance(location, Doubt):
                 varying.reason, varying.doubt = reason, self._allocator.doubt(location)
                 continue
             self._set(varying, location, reason)
-            index = varying.declaration.annotations.attribute("vk::index")
-            by_index.setdefault(index.number() if index else 0, []).append(varying)
+            by_index.setdefault(varying.blend_index, []).append(varying)
         for varyings in by_index.values():
             pairs = overlapping_varyings(varyings)
             self._facts += (facts.LocationOverlap(*pair, Verdict.REFUSES) for pair in pairs)

@@ -8,7 +8,7 @@ from bindlens.analysis.usage import patch_constant_function
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
-from bindlens.layout.model import Direction, Reason, Varying, Why
+from bindlens.layout.model import Direction, Rate, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.annotations import Attribute
@@ -42,7 +42,6 @@ class SignatureElement(NamedTuple):
     spelling: str  # of the semantic; dxc sorts by it
     name: str  # of the semantic, in upper case and without its index
     number: int  # the semantic's index
-    per_patch: bool
     enclosing: Attribute | None  # a `vk::location` on the struct around it
 
 
@@ -85,7 +84,8 @@ def _ports(
                 and direction is Direction.INPUT
                 and not _is(variable.type, _PATCHES)
             )
-            walk = _Walk(entry_point(entry), direction, per_patch)
+            rate = Rate.PRIMITIVE if "primitives" in variable.modifiers else Rate.VERTEX
+            walk = _Walk(entry_point(entry), direction, Rate.PATCH if per_patch else rate)
             yield from walk.ports(variable, _one_vertex(variable), variable.name, None, None)
 
 
@@ -105,7 +105,7 @@ def _one_vertex(variable: Variable) -> Type:
 class _Walk(NamedTuple):
     entry: declaration.EntryPoint
     direction: Direction
-    per_patch: bool
+    rate: Rate
 
     def ports(
         self,
@@ -140,10 +140,9 @@ class _Walk(NamedTuple):
             self.entry,
             _UNBOUND,
             doubt=doubt,
+            rate=self.rate,
         )
-        yield SignatureElement(
-            varying, semantic.spelling, name, semantic.index, self.per_patch, enclosing
-        )
+        yield SignatureElement(varying, semantic.spelling, name, semantic.index, enclosing)
         semantic.index += 1
         semantic.spelling = f"{semantic.stem}{semantic.index}"
 

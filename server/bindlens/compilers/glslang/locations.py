@@ -9,7 +9,7 @@ from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
-from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.layout.model import Direction, Fact, Rate, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
 from bindlens.layout.reflect import declared
@@ -39,6 +39,7 @@ _ARRAYED = {
 }
 _PER_VERTEX = frozenset({"pervertexEXT", "pervertexNV"})
 _NOT_PER_VERTEX = frozenset({"patch", "taskNV"})
+_RATES = {"patch": Rate.PATCH, "perprimitiveEXT": Rate.PRIMITIVE, "perprimitiveNV": Rate.PRIMITIVE}
 _UNBOUND = Reason(Why.UNBOUND)
 _VEC4 = Vector(FLOAT, 4)
 
@@ -98,6 +99,14 @@ class Locator:
         place = place or _Place(None, _UNBOUND)
         leaves = list(self._leaves(variable.name, variable, type_, direction, place))
         self.varyings += leaves
+        index = number(variable, "index") or 0
+        for leaf in leaves:
+            marks = variable.modifiers | leaf.declaration.modifiers
+            leaf.rate = next((_RATES[mark] for mark in _RATES if mark in marks), Rate.VERTEX)
+            if isinstance(index, int):
+                leaf.blend_index = index
+            else:
+                leaf.doubt = leaf.doubt or index
         if by_member and type_ is not variable.type:
             # Checking for overlaps, glslang takes a member's own dimension for the vertices' too.
             by_declaration = {declared(field): field for field in fields_within([variable])}
@@ -105,7 +114,7 @@ class Locator:
                 field = by_declaration.get(leaf.declaration)
                 if field and isinstance(field.type, Array):
                     self._checked[leaf] = self._size(field, field.type.element, direction).locations
-        self._rivals.setdefault((direction, number(variable, "index") or 0), []).extend(leaves)
+        self._rivals.setdefault((direction, index), []).extend(leaves)
 
     def add_frag_color(self, span: Span) -> None:
         """`gl_FragColor` is the one built-in that SPIR-V gives a location."""

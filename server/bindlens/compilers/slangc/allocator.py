@@ -14,6 +14,7 @@ from bindlens.compilers.slangc.heaps import heap_bindings
 from bindlens.compilers.slangc.nvapi import reserve_nvapi_slot
 from bindlens.compilers.slangc.options import options_of
 from bindlens.compilers.slangc.parameters import Globals, Place
+from bindlens.compilers.slangc.patch_constants import add_patch_constants
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import rules_for
 from bindlens.compilers.slangc.slots import SlotAllocator
@@ -89,6 +90,7 @@ class _Allocator:
         stages = signatures.STAGES if has_signatures else frozenset()
         others = [scope for scope in self._scopes if scope.entry.stage not in stages]
         layout.varyings = varyings.lay_out(globals_, others, self._rules, self._facts)
+        add_patch_constants(layout, self._program, self._rules)
         rules = signatures.Rules(options.order, options.sixteen_bit, lower=core_module.as_varying)
         for scope in self._scopes:
             if scope.entry.stage in stages:

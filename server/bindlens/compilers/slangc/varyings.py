@@ -20,7 +20,7 @@ from bindlens.layout.facts import (
     MixedLocations,
     Verdict,
 )
-from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.layout.model import Direction, Fact, Rate, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import Ranges, overlapping_varyings
 from bindlens.layout.reflect import declared, entry_point
@@ -93,6 +93,10 @@ class _Side:
     def lay_out(self, variables: list[Variable]) -> list[Varying]:
         """Written locations first, then the others by first fit; the result comes last."""
         runs = {variable: self._variable(variable, variable.name, None) for variable in variables}
+        for variable, run in runs.items():
+            if (rate := self._rate(variable)) is not Rate.VERTEX:
+                for varying in run.varyings:
+                    varying.rate = rate
         taken = Ranges()
         written = {variable: self._written(variable) for variable in variables}
         for variable, run in runs.items():
@@ -108,6 +112,15 @@ class _Side:
                 taken.claim(start, run.count, variable.name)
                 taken.doubt = taken.doubt or run.doubt
         return self._finish([varying for run in runs.values() for varying in run.varyings])
+
+    def _rate(self, variable: Variable) -> Rate:
+        name = variable.type.name if isinstance(variable.type, Intrinsic) else ""
+        if "primitives" in (*variable.modifiers, core_module.MESH_OUTPUTS.get(name)):
+            return Rate.PRIMITIVE
+        if (self._stage, self._direction) == (Stage.DOMAIN, Direction.INPUT):
+            is_per_vertex = name in core_module.PATCHES or self._of_globals
+            return Rate.VERTEX if is_per_vertex else Rate.PATCH
+        return Rate.VERTEX
 
     def _finish(self, varyings: list[Varying]) -> list[Varying]:
         if self._locations is Locations.BY_SEMANTIC_INDEX:
@@ -134,6 +147,9 @@ class _Side:
         type_, copies = self._per_vertex(variable)
         run = self._type(variable, type_, name, semantic)
         run.count *= copies
+        index = annotations.numbered(variable.annotations, "index")
+        if index and self._locations is Locations.IN_ORDER:
+            _blend(run, variable, index)
         return run
 
     def _per_vertex(self, variable: Variable) -> tuple[Type, int]:
@@ -262,6 +278,16 @@ def _pin(run: _Run, variable: Variable, attribute: Attribute) -> int:
     return max(start, 0)
 
 
+def _blend(run: _Run, variable: Variable, attribute: Attribute) -> None:
+    """A blend index counts only beside a location."""
+    index = attribute.number()
+    for varying in run.varyings if annotations.numbered(variable.annotations, "location") else ():
+        if isinstance(index, Doubt):
+            varying.doubt = varying.doubt or index
+        else:
+            varying.blend_index = index
+
+
 def _renumber_by_semantic(varyings: list[Varying]) -> None:
     """WGSL takes a semantic's index for the location; a repeated one moves to the next gap."""
     located = [varying for varying in varyings if varying.index is not None]
@@ -299,16 +325,15 @@ def _moved(varying: Varying) -> Iterator[Fact]:
 
 
 def _overlaps(varyings: Iterable[Varying]) -> Iterator[Fact]:
-    """Dual-source outputs share a location on purpose."""
-    whole = (
-        varying
-        for varying in varyings
-        if not any(annotations.numbered(varying.declaration.annotations, n) for n in _SHARING)
-    )
-    return (LocationOverlap(*pair, Verdict.SILENT) for pair in overlapping_varyings(whole))
+    """The two sources of dual-source blending share a location on purpose."""
+    by_index: dict[int, list[Varying]] = {}
+    for varying in varyings:
+        if not annotations.numbered(varying.declaration.annotations, "component"):
+            by_index.setdefault(varying.blend_index, []).append(varying)
+    for rivals in by_index.values():
+        yield from (LocationOverlap(*pair, Verdict.SILENT) for pair in overlapping_varyings(rivals))
 
 
 _PER_VERTEX = core_module.PATCHES | core_module.STREAMS | core_module.MESH_OUTPUTS.keys()
-_SHARING = ("index", "component")
 _MESH_MODIFIERS = frozenset(core_module.MESH_OUTPUTS.values())
 _PRIMITIVES = frozenset({"point", "line", "triangle", "lineadj", "triangleadj"})

@@ -12,11 +12,13 @@ from bindlens.findings import Span
 from bindlens.program.arithmetic import Specialized
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.resources import ResourceClass, Special
-from bindlens.program.types import Resource, Type, innermost
+from bindlens.program.types import Resource, Type, Variable, innermost
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import HeapRead, reads_in
-from bindlens.program.usage.scope import Scope
+from bindlens.program.usage.scope import Scope, members_of
 from bindlens.source.text import Text
+
+_WRITING = frozenset({"out", "inout"})
 
 
 class CodeSearch:
@@ -72,6 +74,54 @@ class CodeSearch:
                         is_given = position < len(given)
                         values.add(constant(given[position], namespace) if is_given else default)
         return values
+
+    def argument_types(self, callee: str, position: int, caller: Function) -> set[Type | None]:
+        """The types that one function passes in one position. None stands for any not known."""
+        body = self._scope.body(caller)
+        types: set[Type | None] = set()
+        for node in body.code.walk() if body else ():
+            match node:
+                case tree.Call(tree.Name(name), given) if name == callee and position < len(given):
+                    types.add(self._type_of(given[position], caller.namespace))
+        return types
+
+    def _type_of(self, variable: tree.Expression, namespace: tuple[str, ...]) -> Type | None:
+        if isinstance(variable, tree.Local):
+            return self._scope.type(variable.type, namespace)
+        found = self._scope.variables(variable, namespace) if type(variable) is tree.Name else ()
+        return (
+            found[0].variable().type if len(found) == 1 and isinstance(found[0], Static) else None
+        )
+
+    def writes_global(self, variable: Variable, callers: Set[str]) -> bool:
+        """Whether a function with one of these names certainly writes it, or a part of it."""
+        names = (
+            [one.name for one in members_of(variable)] if variable.transparent else [variable.name]
+        )
+        return any(
+            isinstance(target, tree.Name) and target.name == name
+            for name in names
+            for function in self._functions_spelling(name)
+            if function.name in callers
+            for target in self._written_by(function)
+        )
+
+    def writes_parameter(self, function: Function, name: str) -> bool:
+        slot = function.parameter_names.index(name)
+        targets = self._written_by(function)
+        return any(isinstance(target, tree.Local) and target.slot == slot for target in targets)
+
+    def _written_by(self, function: Function) -> Iterator[tree.Expression]:
+        """The variables that a function assigns to, or passes to an `out` parameter."""
+        body = self._scope.body(function)
+        for node in body.code.walk() if body else ():
+            match node:
+                case tree.Assign(_, target):
+                    yield _whole(target)
+                case tree.Call(tree.Name() as name, given):
+                    for callee in self._scope.functions(name, len(given), function.namespace):
+                        pairs = zip(callee.signature().parameters, given, strict=False)
+                        yield from (_whole(at) for to, at in pairs if to.modifiers & _WRITING)
 
     def implicit_length(self, name: str) -> int | Literal["unbounded", "unknown"]:
         """The length that GLSL gives a global `name[]`: the least that its subscripts need."""
@@ -155,6 +205,13 @@ class CodeSearch:
     def _every_word(self) -> frozenset[str]:
         functions = self._program.names.all_functions()
         return frozenset().union(*(self._scope.words(each.body or "") for each in functions))
+
+
+def _whole(part: tree.Expression) -> tree.Expression:
+    """The `a` of `a.b[1].c`."""
+    while isinstance(part, tree.Member | tree.Index):
+        part = part.owner if isinstance(part, tree.Member) else part.base
+    return part
 
 
 def _operands(node: tree.Node) -> Iterator[tree.Name | tree.Local]:
