@@ -8,7 +8,7 @@ from pathlib import Path
 import bindlens
 
 FOLDER = Path(bindlens.__file__).with_name("schemas")
-_BY_KEY = {"programs": "layout", "findings": "check", "changes": "diff"}
+_BY_KEY = {"programs": "layout", "findings": "check", "changes": "diff", "resources": "find"}
 
 
 def load(name):

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bindlens.doubts import WORDS, DoubtKind
+from bindlens.invocation import Target
 
 _OTHER_VALUES = 6  # that are put into words
 
@@ -95,11 +96,28 @@ class Edit(NamedTuple):
     text: str
 
 
+class Claim(NamedTuple):
+    """A run of slots that a global holds, or is to hold."""
+
+    target: Target
+    kind: str
+    space: int
+    first: int
+    length: int | None  # None: unbounded
+    owner: str  # the global's path
+
+    def clashes_with(self, other: "Claim") -> bool:
+        low, high = sorted((self, other), key=lambda claim: claim.first)
+        overlap = low.length is None or high.first < low.first + low.length
+        return overlap and self[:3] == other[:3] and self.owner != other.owner
+
+
 @dataclass(frozen=True, slots=True)
 class Fix:
     title: str
     edits: tuple[Edit, ...]
     safe: bool  # it moves no slot or offset, and deletes nothing that was written
+    takes: Claim | None = None  # slots that it picked because they seemed free
 
 
 class Related(NamedTuple):

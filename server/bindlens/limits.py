@@ -8,5 +8,6 @@ PARSER_STEPS = 2_000_000  # in one file: over 100,000 declarations; a body is on
 NESTING = 64  # of types, namespaces, macro arguments and brackets in a constant expression
 FLATTENED_MEMBERS = 100_000  # of a type, and of a whole program, with nested structs written out
 PERMUTATIONS = 128  # that are laid out to find what the switches of one command do
+INDEXED_SHADERS = 20_000  # below one folder of the editor
 VARIANTS = 1024  # of one command line
 OTHER_STAGES = 64  # files that are tried in place of a guessed partner that does not fit

@@ -2,8 +2,9 @@ import pytest
 
 from bindlens.findings import Location
 from bindlens.ide import pinning
-from bindlens.ide.completion import completions
+from bindlens.ide.completion import completions, gap_at
 from bindlens.ide.symbols import symbols
+from bindlens.workspace.index import Index, finish
 from bindlens.workspace.workspace import edited
 
 D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
@@ -148,10 +149,41 @@ def test_all_of_a_huge_file_is_proved_only_if_asked(pinned):
             "layout(set = 1, binding = $0) uniform sampler b;",
             ["1", "2", "3"],
         ),
+        (
+            D3D + "cbuffer A : register(b0) { float a; }\ncbuffer B : register($0",
+            ["b1", "b2", "b3"],
+        ),
+        (
+            "//- a.hlsl: dxc -T ps_6_0\ncbuffer A : register(b0) { float a; }\n"
+            "cbuffer B : register($0)\nvoid main() {}",
+            ["b1", "b2", "b3"],
+        ),
+        (
+            VULKAN + "[[vk::binding(0)]] Texture2D a;\n[[vk::binding($0\n"
+            "[[vk::binding(1)]] Texture2D b;",
+            ["2", "3", "4"],
+        ),
+        *(
+            (
+                f"//- a.frag: glslang -V\n#version 450\n{typed}\n"
+                "layout(set = 1, binding = 0) uniform sampler a;\n"
+                "layout(binding = 1) uniform sampler b;",
+                offers,
+            )
+            for typed, offers in [
+                ("layout(set = 1, binding = $0", ["1", "2", "3"]),
+                ("layout(binding =$0)", ["0", "2", "3"]),
+                ("layout(binding = $0, set = 1)\nuniform sampler c;", ["1", "2", "3"]),
+            ]
+        ),
         (D3D + "// Texture2D b : register($0", []),
         (D3D + "void f() { g($0); }", []),
     ],
 )
 def test_completion(opened, markup, offers):
     file = opened(markup)
-    assert [offer.text for offer in completions(file.workspace, file.cursor)] == offers
+    found = []
+    if gap := gap_at(file.workspace, file.cursor):
+        with file.workspace.trial([gap.wanted.removal]):
+            found = completions(gap, finish(Index(file.workspace).taken(file.path, gap.target)))
+    assert [offer.text for offer in found] == offers

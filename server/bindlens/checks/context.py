@@ -151,7 +151,7 @@ class RuleContext:
 
     @cached_property
     def editor(self) -> BindingEditor:
-        return BindingEditor(self.analysis)
+        return BindingEditor(self.analysis, self.device.held_elsewhere)
 
     @cached_property
     def stages(self) -> Sequence["Shader"]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bindlens.checks.pipeline_layout import PipelineLayout
+from bindlens.findings import Claim
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,6 +11,7 @@ class Device:
     """Limits that differ between devices. None stands for the least that the API promises."""
 
     pipeline_layout: PipelineLayout | None = None  # that the shader is to be used with
+    held_elsewhere: frozenset[Claim] = frozenset()  # slots that no fix may pick
     push_constant_bytes: int | None = None
     host_checks_push_constants: bool = False  # it asks the device how many bytes it has
     uniform_buffer_bytes: int | None = None

@@ -10,7 +10,7 @@ from itertools import count as numbers
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
-from bindlens.findings import Edit, Fix, Location, Span
+from bindlens.findings import Claim, Edit, Fix, Location, Span
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.declaration import Declaration
@@ -30,7 +30,7 @@ class Slot(NamedTuple):
 
 
 class BindingEditor:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, held_elsewhere: Iterable[Claim] = ()) -> None:
         self._analysis = analysis
         self._layout = layout = analysis.layout
         self._target = layout.invocation.target
@@ -42,13 +42,18 @@ class BindingEditor:
         for binding in layout.bindings:
             self._held[binding.root].append(binding)
             self._spaces[binding.kind, binding.space].append(binding)
+        self._elsewhere: dict[tuple[str, int], list[Claim]] = defaultdict(list)
+        for claim in held_elsewhere:
+            if claim.target is self._target:
+                self._elsewhere[claim.kind, claim.space].append(claim)
 
     def free_slots(
         self, kind: Kind, space: int, count: int | None = 1, without: Declaration | None = None
     ) -> Iterator[int]:
         """In rising order, where a run of `count` would fit. `without` gives up its own slots."""
         others = (b for b in self._spaces[kind, space] if b.root is not without)
-        taken = _ranges(others) if without else self._ranges(kind, space)
+        elsewhere = (c for c in self._elsewhere[kind, space] if without and c.owner != without.path)
+        taken = _ranges(others, elsewhere) if without else self._ranges(kind, space)
         index = taken.first_fit(count)
         while index is not None:
             yield index
@@ -87,11 +92,13 @@ class BindingEditor:
         if index is None:
             index = taken.first_fit(count)
         if index is None or (count is None and kind in REGISTERS and binding.index is None):
-            space, index = next(n for n in numbers(space) if not self._spaces[kind, n]), 0
+            empty = (n for n in numbers(space) if not self._is_in_use(kind, n))
+            space, index = next(empty), 0
         if space == binding.space or self._api.has_register_spaces:
             slot = describe.slot_at(kind, space, index, 1, self._target)
             edits = self.write(declaration, [Slot(kind, space, index)])
-            yield Fix(f"Move `{declaration.name}` to {slot}", edits, safe=False)
+            takes = Claim(self._target, kind, space, index, count, declaration.path)
+            yield Fix(f"Move `{declaration.name}` to {slot}", edits, safe=False, takes=takes)
 
     def pin(self, declaration: Declaration) -> Edits:
         """Write down the slots that it has now."""
@@ -218,18 +225,25 @@ class BindingEditor:
             parts.append(self.prefix(declaration, f"layout({', '.join(missing)}) "))
         return _joined(parts) if all(parts) else ()
 
+    def _is_in_use(self, kind: Kind, space: int) -> bool:
+        return bool(self._spaces[kind, space] or self._elsewhere[kind, space])
+
     def _ranges(self, kind: Kind, space: int) -> Ranges:
         if (kind, space) not in self._taken:
-            self._taken[kind, space] = _ranges(self._spaces[kind, space])
+            self._taken[kind, space] = _ranges(
+                self._spaces[kind, space], self._elsewhere[kind, space]
+            )
         return self._taken[kind, space]
 
 
-def _ranges(bindings: Iterable[Binding]) -> Ranges:
+def _ranges(bindings: Iterable[Binding], claims: Iterable[Claim]) -> Ranges:
     """An unused resource keeps the slot that is written on it, but not one that it would take."""
     taken = Ranges()
     for binding in bindings:
         if binding.index is not None and not (binding.dropped and binding.reason.automatic):
             taken.claim(binding.index, binding.count, binding.name)
+    for claim in claims:
+        taken.claim(claim.first, claim.length, claim.owner)
     return taken
 
 

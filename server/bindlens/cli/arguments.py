@@ -18,6 +18,7 @@ _EXAMPLES = """\
 examples:
   bindlens layout lit.hlsl        the slots and byte offsets of one shader
   bindlens check .                the mistakes in every shader below this folder
+  bindlens find t7 space2         who has this slot
   bindlens diff main...           what has moved since this branch left main
   bindlens check -- dxc -T ps_6_6 -E main -spirv lit.hlsl
                                   exactly as this command line would compile it
@@ -26,6 +27,15 @@ examples:
 _SOURCES = """\
 A shader is compiled as bindlens.toml or compile_commands.json says, or else as
 its code suggests. Instead of paths, a compiler's command line may follow `--`."""
+
+_SEARCHES = """\
+examples:
+  bindlens find albedo
+  bindlens find t7 space2 shaders/
+  bindlens find set 1 binding 3
+  bindlens find --free t space2
+
+exit status: 0 found, 1 nothing found, 2 could not run"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,7 +58,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     at = arguments.index("--") if "--" in arguments else len(arguments)
     parser = _parser()
-    options = parser.parse_args(arguments[:at])
+    options, rest = parser.parse_known_args(arguments[:at])
+    if options.command == "find" and not any(word.startswith("-") for word in rest):
+        options.words += rest  # argparse takes no more words once an option has come between.
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if options.command is None:
         parser.print_help()
         parser.exit(2)
@@ -113,6 +127,14 @@ def _diff(parser: argparse.ArgumentParser) -> None:
     _guesses(parser)
 
 
+def _find(parser: argparse.ArgumentParser) -> None:
+    about = "a part of a name, or a slot; then the shaders or folders to search (default: .)"
+    parser.add_argument("words", nargs="*", metavar="WORD", help=about)
+    parser.add_argument("--free", action="store_true", help="list the slots that nothing holds")
+    _format(parser, "text", "json")
+    _guesses(parser)
+
+
 def _explain(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rule", nargs="?", metavar="RULE", help="without it, list the rules")
 
@@ -164,6 +186,7 @@ _COMMANDS = {
         "2 could not run, or could not compare a shader that has changed",
         _diff,
     ),
+    "find": ("say who has a slot, or where a resource is bound", _SEARCHES, _find),
     "explain": ("say what a rule finds, and what to do about it", None, _explain),
     "init": ("start a bindlens.toml with what could not be inferred", None, _init),
     "serve": ("run the language server on standard input and output", None, _serve),

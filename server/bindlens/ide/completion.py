@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Location
+from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
@@ -15,6 +16,7 @@ from bindlens.layout.reflect import declared
 from bindlens.syntax.cursor import Cursor
 from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement
 from bindlens.workspace import View, Workspace
+from bindlens.workspace.index import Taken
 
 _OFFERS = 3
 
@@ -25,49 +27,68 @@ class Completion(NamedTuple):
     replaces: Location
 
 
-def completions(workspace: Workspace, cursor: Cursor) -> list[Completion]:
-    """The half-typed annotation is taken out, and the declaration laid out without it."""
+class Gap(NamedTuple):
+    """A slot that is being typed, with the file laid out as if its annotation were not there."""
+
+    wanted: HalfTyped
+    analysis: Analysis
+    word: Location
+
+    @property
+    def target(self) -> Target:
+        return self.analysis.layout.invocation.target
+
+
+def gap_at(workspace: Workspace, cursor: Cursor) -> Gap | None:
     if (wanted := annotation_at(cursor)) is None:
-        return []
-    views = workspace.try_edits(cursor.text.path, [wanted.removal])
-    offer = _registers if wanted.is_register else _bindings
-    return [Completion(*item, cursor.word) for item in offer(views, wanted)]
+        return None
+    views: Sequence[View] = workspace.try_edits(cursor.text.path, [wanted.removal])
+    apis = [(view, APIS[view.layout.invocation.target]) for view in views]
+    if wanted.is_register:
+        views = [view for view, api in apis if api.has_registers] or views
+    else:
+        views = [view for view, api in apis if api.has_sets]
+    return Gap(wanted, views[0].analysis, cursor.word) if views else None
+
+
+def completions(gap: Gap, taken: Taken) -> list[Completion]:
+    """`taken` is for the gap's target, and for the file without the annotation."""
+    offer = _registers if gap.wanted.is_register else _bindings
+    return [Completion(*item, gap.word) for item in offer(gap.analysis, gap.wanted, taken)]
 
 
 _Offers = Iterator[tuple[str, str]]
 
 
-def _registers(views: Sequence[View], wanted: HalfTyped) -> _Offers:
-    direct3d = [v for v in views if APIS[v.layout.invocation.target].has_registers]
-    for view in (direct3d or views)[:1]:
-        layout = view.layout
-        variable = _declaration(view.analysis, wanted.at, before=True)
-        held = _held(layout, variable)
-        if variable and (wanted.is_space or variable.is_parameter_block):
-            yield from ((f"space{n}", detail) for n, detail in _spaces(layout, variable))
-            return
-        classes = {traits.resource_class: b for b in reversed(held) if (traits := b.traits)}
-        for letter, first in reversed(classes.items()):
-            kinds = [b.kind for b in held if b.name == first.name]
-            kind = Kind(letter) if Kind(letter) in kinds else first.kind
-            shift = _shift(layout, letter, wanted.space or 0)
-            for index, detail in _free(view.analysis, held, kind, wanted.space or 0, shift):
-                yield f"{letter}{index - shift}", detail
+def _registers(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
+    layout, space = analysis.layout, wanted.space or 0
+    variable = _declaration(analysis, wanted.at, before=True)
+    held = _held(layout, variable)
+    if variable and (wanted.is_space or variable.is_parameter_block):
+        yield from ((f"space{n}", detail) for n, detail in _spaces(layout, variable, taken))
+        return
+    classes = {traits.resource_class: b for b in reversed(held) if (traits := b.traits)}
+    for letter, first in reversed(classes.items()):
+        kinds = [b.kind for b in held if b.name == first.name]
+        kind = Kind(letter) if Kind(letter) in kinds else first.kind
+        shift = _shift(layout, letter, space)
+        for index, detail in _free(analysis, held, kind, space, shift, taken):
+            yield f"{letter}{index - shift}", detail
 
 
-def _bindings(views: Sequence[View], wanted: HalfTyped) -> _Offers:
-    for view in [view for view in views if APIS[view.layout.invocation.target].has_sets][:1]:
-        layout = view.layout
-        variable = _declaration(view.analysis, wanted.at, before=False)
-        held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
-        if wanted.is_space:
-            yield from ((str(number), detail) for number, detail in _spaces(layout, variable))
-            return
-        qualified = variable and variable.annotations.qualifier("binding") and held
-        space = held[0].space if qualified else wanted.space or 0
-        yield from (
-            (str(n), detail) for n, detail in _free(view.analysis, held, Kind.BINDING, space, 0)
-        )
+def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
+    layout = analysis.layout
+    variable = _declaration(analysis, wanted.at, before=False) if wanted.has_owner else None
+    if variable and variable.annotations.attribute("vk::binding"):
+        variable = None  # That one has its binding, so this is the start of a new declaration.
+    held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
+    if wanted.is_space:
+        yield from ((str(number), detail) for number, detail in _spaces(layout, variable, taken))
+        return
+    qualified = variable and variable.annotations.qualifier("binding") and held
+    space = held[0].space if qualified else wanted.space or 0
+    for index, detail in _free(analysis, held, Kind.BINDING, space, 0, taken):
+        yield str(index), detail
 
 
 def _declaration(analysis: Analysis, at: Location, *, before: bool) -> Declaration | None:
@@ -105,24 +126,28 @@ def _shift(layout: Layout, letter: str, space: int) -> int:
 
 
 def _free(
-    analysis: Analysis, held: Sequence[Binding], kind: Kind, space: int, lowest: int
+    analysis: Analysis, held: Sequence[Binding], kind: Kind, space: int, lowest: int, taken: Taken
 ) -> Iterator[tuple[int, str]]:
     counts = [binding.count for binding in held if binding.kind is kind]
     count = None if None in counts else sum(filter(None, counts)) or 1
     without, target = held[0].root if held else None, analysis.layout.invocation.target
-    free = BindingEditor(analysis).free_slots(kind, space, count, without)
+    free = BindingEditor(analysis, taken.claims).free_slots(kind, space, count, without)
     for index in islice((index for index in free if index >= lowest), _OFFERS):
-        yield (
-            index,
-            f"free: {describe.slot_at(kind, space, index, count, target)}",
-        )
+        yield index, f"{_freedom(taken)}: {describe.slot_at(kind, space, index, count, target)}"
 
 
-def _spaces(layout: Layout, variable: Declaration | None) -> Iterator[tuple[int, str]]:
+def _spaces(
+    layout: Layout, variable: Declaration | None, taken: Taken
+) -> Iterator[tuple[int, str]]:
     """Those in use, unless it needs one to itself; then the first that is free."""
     used = {
         b.space for b in layout.bindings if b.root is not variable or b.role is not Role.DECLARED
     }
+    used |= {one.space for one in taken.claims if not variable or one.owner != variable.path}
     if not (variable and variable.is_parameter_block):
         yield from ((space, "in use") for space in sorted(used)[:8])
-    yield next(space for space in range(len(used) + 1) if space not in used), "free"
+    yield next(space for space in range(len(used) + 1) if space not in used), _freedom(taken)
+
+
+def _freedom(taken: Taken) -> str:
+    return "free" if taken.is_whole else "probably free"

@@ -117,7 +117,7 @@ def _used(program: Program, cursor: Cursor) -> Hovered | None:
         declaration = Cursor(cursor.text, cursor.shadow)
         candidates = _named(program, declaration, {chain[0]})
         starts = [v for v in candidates if declaration.touches(program.locate(v.span))][:1]
-    elif found := _global(program, cursor):
+    elif found := global_at(program, cursor):
         starts, chain = found
     else:
         return None if cursor.is_member else _function_or_type(program, cursor.name)
@@ -133,7 +133,7 @@ def _function_or_type(program: Program, name: str) -> Hovered | None:
     return _only(entries) or _only(program.names.structs(name)) or _block_struct(program, name)
 
 
-def _global(program: Program, cursor: Cursor) -> tuple[list[Variable], tuple[str, ...]] | None:
+def global_at(program: Program, cursor: Cursor) -> tuple[list[Variable], tuple[str, ...]] | None:
     """The globals that the chain may start with, and the chain without their namespace."""
     is_rooted = cursor.chain[0] == "::"
     chain = cursor.chain[is_rooted:]

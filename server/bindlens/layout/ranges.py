@@ -58,6 +58,12 @@ class Ranges:
         starts[first:last] = [start]
         ends[first:last] = [end]
 
+    def gaps(self) -> Iterator[tuple[int, int | None]]:
+        """The start and the count of each free run."""
+        for start, end in zip((0, *self._ends), (*self._starts, END), strict=True):
+            if start < end:
+                yield start, None if end == END else end - start
+
     def first_fit(self, count: int | None, lowest: int = 0) -> int | None:
         """The lowest free run that is long enough; None if an unbounded run leaves none."""
         starts, ends = self._starts, self._ends

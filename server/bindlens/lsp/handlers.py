@@ -1,14 +1,15 @@
 """Each handler converts its parameters, asks `ide` or the session, and converts the answer."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
 from lsprotocol import types
 
-from bindlens.findings import Location
-from bindlens.ide import actions, binding_map, builds, completion, hints, hover, pinning, symbols
-from bindlens.lsp import convert, messages
+from bindlens.findings import Finding, Location
+from bindlens.ide import actions, binding_map, builds, hints, hover, pinning, symbols
+from bindlens.lsp import convert, messages, project_handlers
 from bindlens.lsp.capabilities import read_capabilities
 from bindlens.lsp.positions import Document, Locator
 from bindlens.lsp.server import Server
@@ -28,7 +29,11 @@ def create_server() -> Server:
     server.answer(types.TEXT_DOCUMENT_HOVER, _hover)
     server.answer(types.TEXT_DOCUMENT_INLAY_HINT, _inlay_hints)
     server.answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _symbols)
-    server.answer(types.TEXT_DOCUMENT_COMPLETION, _completions, types.CompletionOptions(["(", ","]))
+    server.answer(
+        types.TEXT_DOCUMENT_COMPLETION, project_handlers.completions, project_handlers.COMPLETION
+    )
+    server.answer(types.TEXT_DOCUMENT_REFERENCES, project_handlers.uses)
+    server.answer_for_project(types.WORKSPACE_SYMBOL, project_handlers.symbols)
     server.answer(messages.BINDING_MAP, _binding_map)
     server.answer(messages.BUILDS, _builds)
     server.answer(messages.CHOOSE, _choose)
@@ -43,7 +48,7 @@ def _follow_the_client(server: Server) -> None:
         client = read_capabilities(params.capabilities)
         session.meet(client, server.workspace.position_encoding or "utf-16")
         if client.progress:
-            session.monitor.progress = server.work_done_progress
+            session.monitor.bar.progress = session.indexer.bar.progress = server.work_done_progress
         options = types.CodeActionOptions(_ACTION_KINDS) if client.code_actions else None
         server.answer(types.TEXT_DOCUMENT_CODE_ACTION, _code_actions, options)
         root = server.workspace.root_uri
@@ -161,34 +166,26 @@ def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) 
     return list(convert.flat_symbols(found, locator, client))
 
 
-def _code_actions(
-    server: Server, document: Document, params: types.CodeActionParams
-) -> list[types.CodeAction]:
+def _code_actions(server: Server, document: Document, params: types.CodeActionParams) -> object:
     if not (client := server.session.client).code_actions:
         return []
     report, locator = _analysis(server, document)
     selection, only = _selection(server, document, params.range), params.context.only
-    found = []
+    findings, pins = [], []
     if not only or types.CodeActionKind.QuickFix in only:
-        findings = server.session.publisher.findings(report.path)
-        found += [
-            convert.code_action(fix, finding, locator, client)
-            for finding, fix in actions.fixes(findings, document.text, selection)
-        ]
+        published = server.session.publisher.findings(report.path)
+        findings = actions.on_lines(published, document.text, selection)
     if not only or any(kind in ("refactor", types.CodeActionKind.RefactorRewrite) for kind in only):
         asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        pins = pinning.pins(server.session.workspace, selection, asked=asked)
-        found += [convert.code_action(fix, None, locator, client) for fix in pins]
-    return found
+        pins = list(pinning.pins(server.session.workspace, selection, asked=asked))
 
+    def answer(reviewed: Sequence[Finding]) -> list[types.CodeAction]:
+        return [
+            *(convert.code_action(f, one, locator, client) for one in reviewed for f in one.fixes),
+            *(convert.code_action(fix, None, locator, client) for fix in pins),
+        ]
 
-def _completions(
-    server: Server, document: Document, params: types.CompletionParams
-) -> list[types.CompletionItem]:
-    found = completion.completions(
-        server.session.workspace, _cursor(server, document, params.position)
-    )
-    return convert.completion_items(found, server.session.locator(), server.session.client)
+    return project_handlers.with_free_slots(server, report.path, findings, answer)
 
 
 def _binding_map(server: Server, document: Document, _: messages.BindingMapParams) -> object:

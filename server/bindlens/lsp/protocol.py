@@ -19,6 +19,10 @@ _log = logging.getLogger(__name__)
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
+def content_modified() -> JsonRpcException:
+    return JsonRpcException("The document has changed.", types.LSPErrorCodes.ContentModified)
+
+
 def tolerant_converter() -> Converter:
     """The converter of pygls, made to accept the enum values that later versions of LSP add."""
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]

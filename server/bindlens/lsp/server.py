@@ -6,18 +6,18 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from bindlens import __version__
 from bindlens.lsp.positions import Document
-from bindlens.lsp.protocol import Protocol, Writer, tolerant_converter
+from bindlens.lsp.protocol import Protocol, Writer, content_modified, tolerant_converter
 from bindlens.lsp.session import Session
-from bindlens.lsp.worker import Worker
+from bindlens.lsp.worker import Later, Worker
 from bindlens.workspace import Cancelled
 
 _log = logging.getLogger(__name__)
@@ -61,6 +61,14 @@ class Server(LanguageServer):
 
         self.thread()(self.feature(method, options)(on_worker))
 
+    def answer_for_project(self, method: str, handler: Callable[..., object]) -> None:
+        """The worker calls `handler(server, params)`."""
+
+        def on_worker(params: Any) -> object:
+            return handler(self, params)
+
+        self.thread()(self.feature(method)(on_worker))
+
     def _attempt(self, method: str, document: Document, work: Callable[[], object]) -> object:
         def unwanted() -> bool:
             # An edit does not spoil our own requests: they hold no position, and are not repeated.
@@ -69,8 +77,13 @@ class Server(LanguageServer):
 
         with suppress(Cancelled), self.session.monitor.watching(unwanted):
             if not unwanted():
-                return work()
-        raise JsonRpcException("The document has changed.", types.LSPErrorCodes.ContentModified)
+                if not isinstance(result := work(), Later):
+                    return result
+                self.session.abandon_on_edit(result.awaited)
+                return result._replace(
+                    then=lambda value: self._attempt(method, document, partial(result.then, value))
+                )
+        raise content_modified()
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Shows nothing: pygls has logged the bad message and answered it."""

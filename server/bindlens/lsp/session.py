@@ -3,27 +3,32 @@
 import os
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from bindlens import garbage
 from bindlens.lsp.capabilities import Capabilities
+from bindlens.lsp.indexer import Indexer
 from bindlens.lsp.positions import Columns, Document, Locator
 from bindlens.lsp.progress import LONG_WORK, ProgressMonitor
+from bindlens.lsp.protocol import content_modified
 from bindlens.lsp.publisher import Publisher
 from bindlens.lsp.settings import ClientSettings, read_settings
 from bindlens.lsp.uris import path_of
 from bindlens.lsp.worker import Worker
 from bindlens.source.text import Text
 from bindlens.workspace import Cancelled, Report, Workspace
+from bindlens.workspace.model import Inputs
 
 # Seconds after the last edit. Files that an edit only affects wait a little, so that they do not
 # delay the hover, the hints or the next keystroke that usually follow it.
 _CATCH_UP_AFTER = 0.1
 _REVIEW_AFTER = 0.7
+_INDEX_AFTER = 1.5
 _COLLECT_AFTER = 30.0
 
 _POLL_EVERY = 1.0  # seconds; not every client watches files
@@ -36,6 +41,7 @@ class Session:
         self._server, self._worker, self._arrived = server, worker, arrived
         self.monitor = ProgressMonitor()
         self.workspace = Workspace(monitor=self.monitor)
+        self.indexer = Indexer()
         self.publisher = Publisher(
             self.workspace.files, self.locator, server.text_document_publish_diagnostics
         )
@@ -50,6 +56,8 @@ class Session:
         self._edited: dict[str, None] = {}
         self._affected: dict[str, None] = {}
         self._incomplete: dict[str, None] = {}
+        self._indexed: Inputs | None = None  # what the index was last told to catch up with
+        self._awaited: list[Future[Any]] = []  # by requests that an edit would spoil
         self._last_edit = self._next_poll = self._collected = time.monotonic()
 
     def meet(self, client: Capabilities, position_encoding: str) -> None:
@@ -68,6 +76,9 @@ class Session:
             text = document.text
             for change in params.content_changes:
                 text = self.columns.edit(text, change)
+            while self._awaited:
+                with suppress(InvalidStateError):
+                    self._awaited.pop().set_exception(content_modified())
             self._store(Document(document.uri, params.text_document.version, text))
 
     def close(self, uri: str) -> None:
@@ -116,6 +127,12 @@ class Session:
             self._analyse(path)
         return self.workspace.report(path)
 
+    def whole_report(self, path: str) -> Report:
+        return self.workspace.report(path, complete=True)
+
+    def abandon_on_edit(self, awaited: Future[Any]) -> None:
+        self._awaited = [*(one for one in self._awaited if not one.done()), awaited]
+
     def locator(self, *texts: Mapping[str, Text]) -> Locator:
         return Locator(self.columns, self._documents, texts)
 
@@ -142,6 +159,8 @@ class Session:
         else:
             self.poll()
             self._collect_garbage(now)
+            if quiet_for > _INDEX_AFTER:
+                self._update_index()
         return 0.0
 
     def _apply_settings(self) -> None:
@@ -157,6 +176,14 @@ class Session:
             self._outdate(self._documents)
         if self.settings.hints != before.hints:
             self._refresh_hints()
+
+    def _update_index(self) -> None:
+        """Nothing is indexed unasked until a shader is open."""
+        if (inputs := self.workspace.inputs) == self._indexed or not inputs.roots:
+            return
+        if self._indexed or any(self.workspace.report(path).views for path in self._documents):
+            self._indexed = inputs
+            self.indexer.keep_current(inputs)
 
     def _collect_garbage(self, now: float) -> None:
         """A full collection would delay a keystroke, so it waits until the user has left."""

@@ -7,13 +7,20 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from pygls.exceptions import JsonRpcException
 
 _Task = tuple[Callable[[], object], Future[Any]]
 _AFTER_FAULT = 1.0  # seconds, so that a chore that keeps failing does not spin
 _log = logging.getLogger(__name__)
+
+
+class Later(NamedTuple):
+    """A job returns this to wait without holding up the worker."""
+
+    awaited: Future[Any]
+    then: Callable[[Any], object]  # is given its result, as a new job
 
 
 class Worker:
@@ -68,10 +75,21 @@ class Worker:
     def _answer(self, job: Callable[[], object], future: Future[Any]) -> None:
         with suppress(InvalidStateError):  # cancelled meanwhile
             try:
-                if not future.cancelled():
-                    future.set_result(self._guarded(job))
+                if future.cancelled():
+                    return
+                if isinstance(result := self._guarded(job), Later):
+                    self._set_aside(result, future)
+                else:
+                    future.set_result(result)
             except JsonRpcException as refusal:
                 future.set_exception(refusal)
+
+    def _set_aside(self, later: Later, future: Future[Any]) -> None:
+        def go_on() -> object:
+            return later.then(later.awaited.result())
+
+        future.add_done_callback(lambda _: later.awaited.cancel())
+        later.awaited.add_done_callback(lambda _: self._jobs.put((go_on, future)))
 
     def _guarded(self, work: Callable[[], Any]) -> Any:
         try:

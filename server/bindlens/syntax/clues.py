@@ -11,6 +11,7 @@ from bindlens.source.text import Text
 _COMMENT = re.compile(r"/(?:/[^\r\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 _VERSION = re.compile(r"#[ \t]*version[ \t]+(\d{1,3})")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\r\n]{1,1024})')
+_COMPUTED_INCLUDE = re.compile(r"#[ \t]*include[ \t]+\w")
 _IMPORT = re.compile(r'(?:import|__include)[ \t]+"?([\w./\\-]{1,1024})"?[ \t]*;')
 _IMPLEMENTING = re.compile(r'implementing[ \t]+[\w."/-]+[ \t]*;')
 _VULKAN_SWITCH = re.compile(r"#[ \t]*(?:el)?if[^\r\n]{0,200}?(?i:spirv|vulkan)")
@@ -58,6 +59,11 @@ class TextClues:
     def references(self) -> tuple[str, ...]:
         """The files that it includes or imports, under any condition."""
         return (*_INCLUDE.findall(self._code), *map(module_file, self._imports))
+
+    @cached_property
+    def computes_an_include(self) -> bool:
+        """Whether it includes a file that a macro names."""
+        return bool(_COMPUTED_INCLUDE.search(self._code))
 
     @cached_property
     def _imports(self) -> list[str]:

@@ -1,8 +1,10 @@
 """What the text around the cursor says. It may be half typed or in a macro, so this reads words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from bindlens.findings import Location
 from bindlens.source.text import Text
@@ -13,16 +15,30 @@ _WORD_END = re.compile(r"\w*")
 _NOT_CODE = r'//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?'
 _NOISE = re.compile(rf"{_NOT_CODE}|#[^\r\n]*[\r\n]")
 _SCOPES = re.compile(rf"{_NOT_CODE}|\bnamespace\s+(?P<name>[\w.:]+)(?:\s|//.*)*\{{|[{{}}]")
+_STRUCTS = re.compile(
+    rf"{_NOT_CODE}|\b(?:struct|class|extension)\s+(?:alignas\s*\([^()]*\)\s*|\[[^\n{{}};]*\]\s*)?"
+    rf"(?P<name>\w+)[^;{{}}()]{{0,300}}\{{|[{{}}]"
+)
+_ARGUMENTS = re.compile(r"(?:<\s*([\w:]+)\s*>\s*)?\([^()]*\)")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
 _STATEMENT = re.compile(r"\A(?:\{[^{}]*\}|[^;])*")  # a block's name may follow its members
 _STRUCT = re.compile(r"\b(?:struct|class)\s+(?:\[[^\n{};]*\]\s*)?(\w+)")
 # These are matched against reversed text, to read leftwards from a name.
 _OWNERS = re.compile(r"(?:\s*(?:\.|::)\s*\w*)*")
+_STEPS = re.compile(r"(?:\s*(?:\.|::|>-)\s*(?:@\w*@\s*)?\w*)*")
 _QUALIFIER = re.compile(r"\s*(?:\.|::)")
 _TYPE = re.compile(r"\s+(\w+)|\s*>(?=\S)[\w\s,<>:.]*<\w")
 _NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "class"})
 _LISTED_END = re.compile(r"\s*(?:;|=(?!=))")
 _DECLARATOR_END = re.compile(r"\s*[=;,:)\[]")
+
+
+class Step(NamedTuple):
+    """One link of `Scene::find(id).lights.Load<Light>(0).color`."""
+
+    name: str  # "" for an expression in brackets
+    is_call: bool = False
+    type_argument: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +76,45 @@ class Cursor:
         first, *rest = (part.strip() for part in re.split(r"\.|::", owners + self.name))
         is_global = owners.lstrip().startswith("::") or first in _NOT_TYPES
         return ("::" if is_global else first, *rest)
+
+    @cached_property
+    def owners(self) -> tuple[Step, ...]:
+        """Like `chain`, but it goes through calls, and leaves out the word at the cursor."""
+        before, count = self._code_before(self.word.start).replace("@", " "), 1
+        while count:
+            before, subscripts = _SUBSCRIPT.subn("", before)
+            before, calls = _ARGUMENTS.subn(lambda it: f"@{(it[1] or '').split(':')[-1]}@", before)
+            count = subscripts + calls
+        before = before[::-1]
+        parts = re.split(r"\.|::|->", before[: _run(_STEPS, before)][::-1])[:-1]
+        pieces = ([piece.strip() for piece in part.split("@")] for part in parts)
+        return tuple(
+            Step("" if name in _NOT_TYPES else name, bool(call), "".join(call))
+            for name, *call in pieces
+        )
+
+    @property
+    def is_call(self) -> bool:
+        return self.text.content[self.word.end : self.word.end + _NEAR].lstrip().startswith("(")
+
+    @property
+    def declared_type(self) -> str | None:
+        """If the word is being declared, the name of its type; "" if that is no single word."""
+        if not self._declares(self.word.start, self.word.end, in_list=False):
+            return None
+        type_ = _TYPE.match(self._code_before(self.word.start)[::-1])
+        return (type_[1] or "")[::-1] if type_ else ""
+
+    @cached_property
+    def struct(self) -> str | None:
+        """The name of the innermost struct around the cursor."""
+        scopes: list[str | None] = [None]
+        for token in _STRUCTS.finditer(self.text.content, 0, self.offset):
+            if token[0] == "}" and len(scopes) > 1:
+                scopes.pop()
+            elif token[0] == "{" or token["name"]:
+                scopes.append(token["name"] or scopes[-1])
+        return scopes[-1]
 
     @property
     def is_member(self) -> bool:
@@ -100,7 +155,10 @@ class Cursor:
     @cached_property
     def shadow(self) -> int | None:
         """Where the braces or parameters around the cursor declare the chain's first name."""
-        name = self.chain[0]
+        return self.local(self.chain[0])
+
+    def local(self, name: str) -> int | None:
+        """Where the braces or parameters around the cursor declare a name."""
         tokens = re.compile(rf"{_NOT_CODE}|[{{}}();]|\b{re.escape(name)}\b")
         scopes: list[int | None] = [None]
         parameter, brackets = None, 0
@@ -135,6 +193,21 @@ class Cursor:
 
     def _leftwards(self, offset: int) -> str:
         return self.text.content[max(0, offset - _NEAR) : offset][::-1]
+
+
+def occurrences(text: Text, name: str) -> Iterator[Cursor]:
+    """Each place where the name stands as a word of its own, outside comments and strings."""
+    if name in text.content:
+        for found in re.finditer(rf"{_NOT_CODE}|\b{re.escape(name)}\b", text.content):
+            if found[0] == name:
+                yield Cursor(text, found.start())
+
+
+def without_comments(content: str) -> str:
+    """With blanks in their place, so that offsets hold."""
+    return re.sub(
+        _NOT_CODE, lambda it: it[0] if it[0][0] == '"' else re.sub(r"\S", " ", it[0]), content
+    )
 
 
 def _run(pattern: re.Pattern[str], text: str) -> int:

@@ -8,10 +8,18 @@ from bindlens.source.text import Text
 from bindlens.syntax.cursor import Cursor
 
 _LONGEST_OPENING = 200  # characters
+_SOME_MEMBERS = " { float4 bindlens_member; };"  # An empty buffer takes no slot.
 # Each matches a line up to the word being typed; `done` is the arguments before that word.
 _REGISTER = re.compile(r":\s*register\s*\((?P<done>\s*\w+\s*,)?\s*$")
 _VK_BINDING = re.compile(r"\[\[?\s*vk(?:::|_)binding\s*\((?P<done>\s*\w+\s*,)?\s*$")
-_QUALIFIER = re.compile(r"(?<=[(,])\s*binding\s*=\s*$")
+_QUALIFIER = re.compile(r"(?:layout\s*\([^()]*?|(?<=[(,]))\s*\bbinding\s*=\s*$")
+# What follows a `layout(...)` that stands on a line of its own, above some other declaration.
+_REST_OF_LONE_QUALIFIER = re.compile(
+    r"[\w \t,=]*\)?[ \t]*(?=[\r\n]|\Z)"
+    r"(?!\s*(?:[,)]|(?:uniform|buffer|readonly|writeonly|restrict|coherent|volatile)\b))"
+)
+_SET = re.compile(r"\bset\s*=\s*([0-9]{1,9})\b")
+_BLOCK_HEAD = re.compile(r"\b[ct]buffer\s+\w+\s*$")
 _REST_OF_CALL = re.compile(r"(?:[\w \t,]*\))?[ \t]*\]{0,2}")
 _GOES_ON = re.compile(r"\s*[;{:,=]")
 _SPACE = re.compile(r"[ \t]*,[ \t]*(?:space)?([0-9]{1,9})\b")
@@ -24,6 +32,7 @@ class HalfTyped(NamedTuple):
     is_space: bool  # the second argument is being typed
     space: int | None  # already written after the cursor
     removal: Edit  # leaves a declaration that parses, and that has no slot of this annotation's
+    has_owner: bool = True  # False if no declaration has been typed for it yet
 
 
 def annotation_at(cursor: Cursor) -> HalfTyped | None:
@@ -32,6 +41,8 @@ def annotation_at(cursor: Cursor) -> HalfTyped | None:
     start = max(line_start, word.start - _LONGEST_OPENING)
     for pattern in (_REGISTER, _VK_BINDING, _QUALIFIER):
         if (opening := pattern.search(text.content, start, word.start)) and cursor.in_code:
+            if pattern is _QUALIFIER and (lone := _lone_qualifier(opening, cursor)):
+                return lone
             space = _SPACE.match(text.content, word.end)
             return HalfTyped(
                 Location(text.path, opening.start(), opening.start()),
@@ -43,13 +54,32 @@ def annotation_at(cursor: Cursor) -> HalfTyped | None:
     return None
 
 
+def _lone_qualifier(opening: re.Match[str], cursor: Cursor) -> HalfTyped | None:
+    content, path = cursor.text.content, cursor.text.path
+    rest = _REST_OF_LONE_QUALIFIER.match(content, cursor.word.end)
+    if not rest or not opening[0].startswith("layout"):
+        return None
+    space = _SET.search(content, opening.start(), rest.end())
+    return HalfTyped(
+        Location(path, opening.start(), opening.start()),
+        is_register=False,
+        is_space=False,
+        space=int(space[1]) if space else None,
+        removal=Edit(Location(path, opening.start(), rest.end()), ""),
+        has_owner=False,
+    )
+
+
 def _removal(opening: re.Match[str], cursor: Cursor) -> Edit:
     content, word = cursor.text.content, cursor.word
     if opening.re is _QUALIFIER:
         return Edit(word, "65000")  # GLSL needs one, so it gets one that is out of the way
     rest = _REST_OF_CALL.match(content, word.end)
     end = rest.end() if rest else word.end
-    closing = ";" if opening.re is _REGISTER and not _GOES_ON.match(content, end) else ""
+    closing = ""
+    if opening.re is _REGISTER and not _GOES_ON.match(content, end):
+        is_block = _BLOCK_HEAD.search(content, opening.pos, opening.start())
+        closing = _SOME_MEMBERS if is_block else ";"
     return Edit(Location(word.path, opening.start(), end), closing)
 
 

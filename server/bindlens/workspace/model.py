@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Finding
@@ -113,6 +114,14 @@ class Report:
     findings: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
     texts: Mapping[str, Text] = field(default_factory=dict)  # that any location refers to
     complete: bool = True  # False if some variants or switches were left out to answer sooner
+
+
+class Inputs(NamedTuple):
+    """What a workspace was told, apart from the choices for single files."""
+
+    roots: tuple[str, ...]
+    settings: Settings
+    contents: Mapping[str, str]  # of the open files
 
 
 class Cancelled(Exception):

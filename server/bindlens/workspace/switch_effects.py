@@ -41,6 +41,7 @@ class Explored(NamedTuple):
     # If it is hardly built with every switch off, as when every entry point is behind one: the
     # identities of the warnings in the permutations that are built.
     built_warnings: Set[Hashable] | None = None
+    other_models: tuple[View, ...] = ()  # the permutations of a guessed shader model
 
 
 class Switches:
@@ -102,6 +103,7 @@ class Switches:
         named = self._planner.host_macros(shader).keys()
         names = SwitchNames(command, named, partial(self._project.is_defined, shader))
         others, findings, doubted = list[View](), list[Finding](), None
+        other_models = list[View]()
         warned: dict[bool, set[Hashable]] = {}  # by whether the permutation sets VULKAN
         search = Search(command, view.analysis, names, self._permuted)
         for done, one in enumerate(search.permutations()):
@@ -115,8 +117,11 @@ class Switches:
                 break
             if one.command.entry == command.entry:
                 _doubt_moves(doubted.layout, one.analysis.layout, one)
-            if SHADER_MODEL not in one.values:
-                others.append(View(one.command, one.analysis, variant_name(one.values)))
+            permuted = View(one.command, one.analysis, variant_name(one.values))
+            if SHADER_MODEL in one.values:
+                other_models.append(permuted)
+            else:
+                others.append(permuted)
                 invocation = one.command.invocation
                 found = self._permuted.findings(invocation, device) if command.checked else ()
                 findings += _behind_switches(found, one.analysis.layout, one.values, named)
@@ -129,7 +134,7 @@ class Switches:
         self._monitor.step(_TASK, 1, 1)
         view = replace(view, analysis=doubted or view.analysis, permutations=tuple(others))
         built = warned.get(True, None if view.layout.entry_points else warned.get(False))
-        explored = Explored(view, findings, built)
+        explored = Explored(view, findings, built, tuple(other_models))
         return explored._replace(findings=only_built_overlaps(findings, explored))
 
 

@@ -16,6 +16,7 @@ _LISTING = "Listing files"
 class Tree:
     def __init__(self, store: Store, monitor: Monitor) -> None:
         self.roots: tuple[str, ...] = ()
+        self.version = 0  # grows whenever a file is seen to come or go
         self._store = store
         self._monitor = monitor
         self._listings: dict[str, tuple[Hashable, Mapping[str, bool] | None]] = {}
@@ -86,6 +87,7 @@ class Tree:
                 entries = (before or {}).items() ^ self.listing(folder).items()
                 changed |= {os.path.join(folder, name) for name, _ in entries}
         if changed:
+            self.version += 1
             self._indexes.clear()
         return changed
 

@@ -3,11 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from bindlens.analysis import Analysis
+from bindlens.checks import Device
 from bindlens.findings import Edit, Finding, Location, Severity
-from bindlens.invocation import CommandError, Compiler, Invocation
+from bindlens.invocation import CommandError, Compiler, Invocation, Target
 from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
@@ -18,7 +20,16 @@ from bindlens.workspace.configuration import Configuration
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
-from bindlens.workspace.model import Cancelled, Choice, Command, Monitor, Report, Settings, View
+from bindlens.workspace.model import (
+    Cancelled,
+    Choice,
+    Command,
+    Inputs,
+    Monitor,
+    Report,
+    Settings,
+    View,
+)
 from bindlens.workspace.open_file import OpenFile
 from bindlens.workspace.pipelines import Pipelines
 from bindlens.workspace.planner import Plan, Planner
@@ -43,33 +54,52 @@ class Workspace:
         """`store` stands in for the disk."""
         store, monitor = store or Disk(), monitor or Monitor()
         self._store = store
+        self.generation = 0  # grows whenever any file may be compiled in another way
         self.files = Files(store)
-        self._tree = Tree(store, monitor)
-        self._tree.roots = tuple(roots)
-        self._configuration = Configuration(self.files, self._tree)
+        self.tree = Tree(store, monitor)
+        self.tree.roots = tuple(roots)
+        self._configuration = Configuration(self.files, self.tree)
         self._analyser = analyser = Analyser(self.files)
-        self._builds = Builds(store, self.files, self._tree, self._configuration, monitor)
+        self._builds = Builds(store, self.files, self.tree, self._configuration, monitor)
         self._planner = Planner(
-            self.files, self._tree, self._configuration, self._builds, analyser, monitor
+            self.files, self.tree, self._configuration, self._builds, analyser, monitor
         )
-        self._switches = Switches(self.files, self._tree, self._planner, analyser, monitor)
-        pipelines = Pipelines(
-            self._tree, self._configuration, self._planner, analyser, self._switches, monitor
+        self._switches = Switches(self.files, self.tree, self._planner, analyser, monitor)
+        self._pipelines = Pipelines(
+            self.tree, self._configuration, self._planner, analyser, self._switches, monitor
         )
-        self._reporter = Reporter(analyser, pipelines, self._switches, monitor)
+        self._reporter = Reporter(analyser, self._pipelines, self._switches, monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
 
     def set_roots(self, roots: Sequence[str]) -> None:
         """Set the folders to search for includes and includers. Every report becomes stale."""
-        self._tree.roots = tuple(roots)
+        self.tree.roots = tuple(roots)
         self._builds.start_over()
+        self.generation += 1
         self._start_over()
 
     def set_settings(self, settings: Settings) -> None:
         """Set what the editor or the command line adds. Every report becomes stale."""
         self._planner.settings = settings
+        self.generation += 1
         self._start_over()
+
+    @property
+    def inputs(self) -> Inputs:
+        contents = {path: file.content for path, file in self._open.items()}
+        return Inputs(self.tree.roots, self._planner.settings, contents)
+
+    def adopt(self, inputs: Inputs) -> None:
+        """Take on what another workspace was told."""
+        own = self.inputs
+        if inputs.roots != own.roots:
+            self.set_roots(inputs.roots)
+        if inputs.settings != own.settings:
+            self.set_settings(inputs.settings)
+        for path in {**own.contents, **inputs.contents}:
+            if (content := inputs.contents.get(path)) != own.contents.get(path):
+                self.overlay(path, content)
 
     def choose(self, path: str, choice: Choice) -> None:
         """Any target or compiler may be chosen, also one that is not among the commands."""
@@ -94,10 +124,11 @@ class Workspace:
         """Look for changes on disk. Returns the open files that they may affect."""
         version, search_version = self.files.version, self.files.search_version
         self.files.refresh()
-        came_or_went = {p for p in self._tree.refresh() if extension(p) not in _BUILD_OUTPUT}
+        came_or_went = {p for p in self.tree.refresh() if extension(p) not in _BUILD_OUTPUT}
         affected = self._affected_since(version, search_version)
-        self._configuration.outdate(came_or_went)
+        has_new_configuration = self._configuration.outdate(came_or_went)
         has_new_build = self._builds.refresh(came_or_went)
+        self.generation += has_new_configuration or has_new_build
         return self._start_over() if came_or_went or has_new_build else affected
 
     def report(self, path: str, *, complete: bool = False) -> Report:
@@ -158,13 +189,37 @@ class Workspace:
         device = self._configuration.project(shader).device_for(shader)
         return self._switches.explore(shader, view, device).view
 
+    def analysis(self, path: str) -> Analysis | None:
+        """Of a file's first command, for a caller that goes through many files."""
+        self._trim()
+        with suppress(CommandError):
+            for command in self._planner.plan(path, Choice()).commands[:1]:
+                return self._analyser.analysis(command.invocation)
+        return None
+
+    def layouts(self, path: str, target: Target | None = None) -> list[View]:
+        """Of all checked commands, or all for one target, with every permutation. No rule runs."""
+        self._trim()
+        plan, views = self._planner.plan(path, Choice(target=target)), []
+        for command in plan.commands:
+            if command.invocation.target is target or (command.checked and not target):
+                view = self._reporter.view(replace(command, checked=False), ())
+                explored = self._switches.explore(plan.shader, view, Device())
+                permutations = explored.view.permutations + explored.other_models
+                views.append(replace(explored.view, permutations=permutations))
+        return views
+
+    def partners(self, path: str) -> list[str]:
+        """The files that may be other stages of a shader's pipelines."""
+        return self._pipelines.partners(path)
+
     def includers(self, path: str) -> list[str]:
         """The shaders whose text includes or imports a file, best first. Scans the workspace."""
         return list(self._planner.includers(path))
 
     def references(self, path: str) -> list[str]:
         """The files that one file's text may include or import, under any condition."""
-        return list(referred_to(path, self._tree.root_of(path), self.files, self._tree))
+        return list(referred_to(path, self.tree.root_of(path), self.files, self.tree))
 
     def shaders_in(self, folder: str) -> list[str]:
         """The shaders below a folder, except those that `exclude` or a `.gitignore` names."""
@@ -177,11 +232,11 @@ class Workspace:
 
     def files_in(self, folder: str) -> Iterator[str]:
         """Every file below a folder, outside the folders that are hidden or excluded."""
-        return self._tree.walk(folder, lambda below: not self.is_excluded(below, is_folder=True))
+        return self.tree.walk(folder, lambda below: not self.is_excluded(below, is_folder=True))
 
     def unlisted_folders(self) -> list[str]:
         """The folders that a search has come to and could not list."""
-        return self._tree.unlisted()
+        return self.tree.unlisted()
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether `exclude` or a `.gitignore` names it."""
@@ -238,8 +293,7 @@ class Workspace:
         self, path: str, choice: Choice, *, complete: bool, plan: Plan | None = None
     ) -> Report:
         if not self._open:
-            self._analyser.trim()
-            self._switches.trim()
+            self._trim()
         try:
             plan = plan or self._planner.plan(path, choice)
             if not plan.commands and self._is_unreadable_shader(path):
@@ -259,6 +313,10 @@ class Workspace:
         text = Text(path, self._open[path].content if path in self._open else "")
         return Report(path, findings={path: (finding,)}, texts={path: text})
 
+    def _trim(self) -> None:
+        self._analyser.trim()
+        self._switches.trim()
+
     def _may_be_shader(self, path: str) -> bool:
         kind = kind_of(path)
         if kind is FileKind.AMBIGUOUS or (
@@ -275,6 +333,7 @@ class Workspace:
         changed = self.files.changed_since(version)
         if is_configuration := self._configuration.outdate(changed):
             self._builds.start_over()
+            self.generation += 1
         if is_configuration or search_version != self.files.search_version:
             return self._start_over()
         affected = [p for p, file in self._open.items() if p in changed or file.rests_on(changed)]

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from bindlens.checks.context import RuleContext
 from bindlens.checks.edits import Slot
 from bindlens.checks.rule import on_fact
-from bindlens.findings import Finding, Fix, Severity
+from bindlens.findings import Claim, Finding, Fix, Severity
 from bindlens.layout.facts import MissingBinding
 from bindlens.layout.model import Kind
 
@@ -41,4 +41,5 @@ def _add_binding(context: RuleContext, fact: MissingBinding) -> Iterator[Fix]:
     if isinstance(space := written.number() if written else 0, int):
         index = next(context.editor.free_slots(Kind.BINDING, space), 0)
         edits = context.editor.write(fact.declaration, [Slot(Kind.BINDING, space, index)])
-        yield Fix(f"Add `binding = {index}`", edits, safe=False)
+        takes = Claim(context.target, Kind.BINDING, space, index, 1, fact.declaration.path)
+        yield Fix(f"Add `binding = {index}`", edits, safe=False, takes=takes)

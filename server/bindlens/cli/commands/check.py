@@ -47,6 +47,8 @@ def run(options: Namespace) -> int:
         fixing.save(drafts)
         done = done._replace(checker=fixer.checker, results=fixer.results)
     result = _result(done, options, baseline, top)
+    if rows is None and options.format in ("text", "json"):
+        result = _with_free_slots(result, done, everything=options.all or options.format == "json")
     files = done.checker.workspace.files
     print_result(result, options, Places(files), Places(files, top))
     if done.failures or any(map(_stopped_the_check, result.findings)):
@@ -118,6 +120,21 @@ def _result(done: _Run, options: Namespace, baseline: "Baseline | None", top: st
     new = [finding for finding in findings if not baseline.hides(finding, found[finding])]
     outdated = baseline.outdated(found, covers)
     return Result(new, found, extent, len(findings) - len(new), len(outdated))
+
+
+def _with_free_slots(result: Result, done: _Run, *, everything: bool) -> Result:
+    """Only the fixes that will be shown are worth a review."""
+    loud = (Severity.ERROR, Severity.WARNING)
+    shown = [one for one in result.findings if everything or one.severity in loud]
+    if not any(fix.takes for finding in shown for fix in finding.fixes):
+        return result
+    from bindlens.cli.free_fixes import reviewed
+
+    better = dict(zip(shown, reviewed(shown, done.results, done.checker), strict=True))
+    return result._replace(
+        findings=[better.get(one, one) for one in result.findings],
+        fingerprints={better.get(one, one): it for one, it in result.fingerprints.items()},
+    )
 
 
 def _selection_test(done: _Run, options: Namespace) -> Callable[[str], bool]:

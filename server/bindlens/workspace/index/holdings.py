@@ -1,0 +1,135 @@
+"""The slots that one shader holds in any of its variants and permutations, as plain data."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from bindlens.analysis import Analysis
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Claim, Location
+from bindlens.invocation import CommandError, Target
+from bindlens.layout import describe
+from bindlens.layout.model import UNNUMBERED, Binding, Kind, Layout, Role
+from bindlens.workspace.analyser import internal_error
+from bindlens.workspace.model import Cancelled, View
+from bindlens.workspace.workspace import Workspace
+
+
+class Holding(NamedTuple):
+    """A resource at a slot. It is equal in all the shaders that put one declaration there."""
+
+    name: str
+    owner: str  # the global that holds it
+    type: str
+    location: Location  # of its name
+    target: Target
+    kind: Kind
+    space: int
+    first: int | None  # None: it has no numbered slot
+    length: int | None  # None: unbounded
+    is_automatic: bool
+    doubt: str | None  # what the slot depends on
+
+    @property
+    def slot(self) -> str:
+        if self.first is None and self.kind not in UNNUMBERED:
+            return "unknown" if self.doubt else "no slot"
+        text = describe.slot_at(self.kind, self.space, self.first or 0, self.length, self.target)
+        return f"{text}?" if self.doubt else text
+
+
+class Holdings(NamedTuple):
+    # Each with the variants or switches that it needs; none if it needs none.
+    held: Mapping[Holding, tuple[str, ...]]
+    targets: frozenset[Target]
+    read: frozenset[str]  # the shader and what it includes
+    gaps: frozenset[str]  # why it may hold other slots as well
+
+    @classmethod
+    def union(cls, parts: Collection["Holdings"]) -> "Holdings":
+        return cls(
+            {holding: names for part in parts for holding, names in part.held.items()},
+            frozenset(target for part in parts for target in part.targets),
+            frozenset(path for part in parts for path in part.read),
+            frozenset(gap for part in parts for gap in part.gaps),
+        )
+
+
+def holdings_of(path: str, workspace: Workspace, target: Target | None = None) -> Holdings:
+    """On every checked target, or else on the one that is given. May raise `Cancelled`."""
+    try:
+        return _merged(workspace.layouts(path, target))
+    except Cancelled:
+        raise
+    except CommandError as error:
+        gap = f"a command line that cannot be read: {error}"
+    except Exception as error:
+        internal_error(path, error)
+        gap = "a file on which bindlens failed"
+    return Holdings({}, frozenset(), frozenset({path}), frozenset({gap}))
+
+
+def _merged(views: Sequence[View]) -> Holdings:
+    variants: dict[Target, set[str]] = defaultdict(set)
+    found: dict[Holding, dict[str, None]] = defaultdict(dict)
+    for view in views:
+        variants[view.layout.invocation.target].add(view.command.variant)
+        own = dict.fromkeys(_held(view.analysis))
+        for holding in own:
+            found[holding][view.command.variant] = None
+        for other in view.permutations:
+            for holding in _held(other.analysis):
+                if holding not in own:
+                    found[holding][other.command.variant] = None
+    every = [one for view in views for one in (view, *view.permutations)]
+    return Holdings(
+        {
+            holding: () if names.keys() >= variants[holding.target] else tuple(names)
+            for holding, names in found.items()
+        },
+        frozenset(variants),
+        frozenset(path for view in every for path in view.analysis.texts),
+        frozenset(cause for view in views for cause in _gaps(view.layout)),
+    )
+
+
+def claims_on(held: Iterable[Holding], target: Target) -> frozenset[Claim]:
+    return frozenset(
+        Claim(target, one.kind, one.space, one.first, one.length, one.owner)
+        for one in held
+        if one.target is target and one.first is not None
+    )
+
+
+def _held(analysis: Analysis) -> Iterator[Holding]:
+    layout = analysis.layout
+    for binding in layout.held_bindings:
+        declaration = layout.first_declaration(binding)
+        top = Location(layout.invocation.files[0], 0, 0)
+        # An unused resource keeps the slot that is written on it, but not one that it would take.
+        has_none = binding.kind in UNNUMBERED or (binding.dropped and binding.reason.automatic)
+        yield Holding(
+            binding.id.path + (" (counter)" if binding.role is Role.COUNTER else ""),
+            binding.root.path if binding.root else binding.name,
+            binding.type.name if binding.type else "",
+            analysis.locate(declaration.span) if declaration else top,
+            layout.invocation.target,
+            binding.kind,
+            binding.space,
+            None if has_none else binding.index,
+            binding.count,
+            binding.reason.automatic and binding.kind not in UNNUMBERED,
+            _doubt(binding),
+        )
+
+
+def _doubt(binding: Binding) -> str | None:
+    """Where a switch would move it is no doubt here, since that slot is listed too."""
+    doubt = binding.doubt
+    return doubt.cause if doubt and doubt.kind is not DoubtKind.MOVED_BY_SWITCH else None
+
+
+def _gaps(layout: Layout) -> Iterator[str]:
+    yield from (trouble.cause for trouble in layout.troubles)
+    yield from filter(None, map(_doubt, layout.held_bindings))
+    yield from (one.cause for one in layout.doubts if one.kind is DoubtKind.TOO_MANY_SWITCHES)
