@@ -62,9 +62,8 @@ def test_a_switch_puts_in_doubt_what_it_moves(write, bindlens):
     found = located(bindlens("layout a.hlsl --format json"))
     assert "v1.yz with `MIST`" in found["TEXCOORD3"]["doubt"]
     assert "doubt" not in found["SV_POSITION0"]
-    assert "in i.uv float2 : TEXCOORD3 v1.xy?; v1.yz with MIST" in squeezed(
-        bindlens("layout a.hlsl")
-    )
+    lines = squeezed(bindlens("layout a.hlsl --target d3d12"))
+    assert "in i.uv float2 : TEXCOORD3 v1.xy?; v1.yz with MIST" in lines
 
 
 def test_a_switch_that_only_widens_an_input(write, bindlens):
