@@ -239,3 +239,49 @@ def test_a_pointer_leads_to_the_bytes_behind_it(mapped):
     assert (holder.pointers, holder.runs[0].pointee) == (None, seed.id)
     assert (seed.pointers, seed.stride) == (("seeds",), 20)
     assert runs(seed) == [("at", 0, 8), ("drift", 8, 12)]
+
+
+def marked(target):
+    return [(one.slot, one.semantic or one.name, *one.marks) for one in occupants(target)]
+
+
+def test_direct3d_packs_varyings_into_registers(mapped):
+    (target,) = mapped("""
+        //- a.hlsl: dxc -T ps_6_0
+        float4 main(float4 at : SV_Position, float2 a : A, float2 b : B) : SV_Target { return at; }
+    """)
+    assert rows(target) == {"main input": ["v0 at", "v1 a b"], "main output": ["o0 $Result"]}
+    assert marked(target)[1:3] == [("v1.xy", "A0"), ("v1.zw", "B0")]
+    assert not shared(target)
+
+
+def test_patch_constants_have_registers_of_their_own(mapped):
+    (target,) = mapped("""
+        //- a.hlsl: dxc -T ds_6_0
+        struct Point { float4 at : AT; };
+        struct Patch { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+        [domain("tri")] float4 main(Patch patch, OutputPatch<Point, 3> points) : SV_Position {
+            return points[0].at;
+        }
+    """)
+    assert {("v0-v2.w", "SV_TESSFACTOR0", "patch"), ("v0.xyzw", "AT0")} <= set(marked(target))
+    assert not shared(target)
+
+
+def test_a_second_blend_source_and_data_per_primitive_are_marked(mapped):
+    (target,) = mapped("""
+        //- a.frag: glslang -V --target-env vulkan1.3
+        #version 460
+        #extension GL_EXT_mesh_shader : require
+        layout(location = 0) perprimitiveEXT in vec4 tint;
+        layout(location = 0, index = 0) out vec4 color;
+        layout(location = 0, index = 1) out vec4 blend;
+        void main() { color = blend = tint; }
+    """)
+    expected = [
+        ("in 0", "tint", "per primitive"),
+        ("out 0", "color"),
+        ("out 0", "blend", "index 1"),
+    ]
+    assert marked(target) == expected
+    assert not shared(target)

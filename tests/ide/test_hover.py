@@ -291,3 +291,46 @@ def test_the_qualifier_of_a_block_that_is_named_after_its_members(shown):
 def test_guessed_flags_are_admitted(shown, project, remarks):
     lines = shown(project + "Texture2D $0a;").split("\n")
     assert [line for line in lines if "guess" in line] == remarks
+
+
+SEEDS = """
+//- a.slang: slangc -target spirv
+struct Seed { float2 at; float3 drift; Seed* next; };
+cbuffer Links { float gain; Seed* tight; };
+RWStructuredBuffer<Seed> grown;
+"""
+
+
+def test_a_pointer_shows_the_struct_behind_it(shown):
+    lines = squeezed(shown(SEEDS.replace("tight", "$0tight")))
+    assert {"it points to `Seed`:", "packing scalar", "float3 drift 8 12 4"} <= set(lines)
+
+
+def test_a_struct_has_a_column_for_its_pointers(shown):
+    assert "packing scalar std430" in squeezed(shown(SEEDS.replace("struct ", "struct $0")))
+
+
+@pytest.mark.parametrize(
+    ("use", "offset"),
+    [("tight[1].", 8), ("tight->next->", 8), ("grown[0].next.", 8), ("grown[0].", 16)],
+)
+def test_a_use_has_the_offset_of_the_way_that_it_takes(shown, use, offset):
+    text = shown(f"{SEEDS}float3 f() {{ return {use}$0drift; }}")
+    assert re.findall(r"offset (\d+)", text) == [str(offset)]
+
+
+@pytest.mark.parametrize(
+    "shader",
+    [
+        """//- a.hlsl: dxc -T ps_6_0 -spirv
+        struct Seed { float2 at; float3 drift; };
+        cbuffer Links { vk::BufferPointer<Seed> seed; };
+        float3 main() : SV_Target { return seed.Get().$0drift; }""",
+        """//- a.comp: glslang -V
+        layout(buffer_reference) buffer Seed { vec2 at; vec3 drift; };
+        layout(push_constant) uniform Links { Seed seed; };
+        void main() { seed.$0drift = vec3(0); }""",
+    ],
+)
+def test_a_use_through_a_buffer_pointer_or_reference(shown, shader):
+    assert "offset 16" in shown(shader)

@@ -231,11 +231,11 @@ def _category(binding: Binding) -> str:
 
 
 def _location_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
-    """A row for each set of numbers. On Direct3D, each rate and each stream has its own."""
+    """A row for each set of numbers: on Direct3D each rate and stream, else each blend source."""
     groups: dict[tuple[EntryPoint, str, str, Hashable], list[_Claim]] = defaultdict(list)
     for one in analysis.layout.varyings:
         if one.index is not None:
-            apart = (one.rate, one.stream) if one.element else None
+            apart = (one.rate, one.stream) if one.element else one.blend_index
             groups[one.entry, one.direction, _letter(one), apart].append(
                 _location_claim(one, analysis)
             )
@@ -254,7 +254,11 @@ def _location_claim(varying: Varying, analysis: Analysis) -> _Claim:
     if varying.element or varying.component:
         slot += "." + "xyzw"[components.start : components.stop]
     interpolation = varying.element and varying.element.interpolation
-    marks = (_RATES.get(varying.rate), varying.stream and f"stream {varying.stream}")
+    marks = (
+        _RATES.get(varying.rate),
+        varying.stream and f"stream {varying.stream}",
+        varying.blend_index and f"index {varying.blend_index}",
+    )
     occupant = Occupant(
         varying.name,
         varying.type.name,

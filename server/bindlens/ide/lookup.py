@@ -7,11 +7,22 @@ from typing import TypeVar
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Span
+from bindlens.invocation import Language
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Layout, Varying
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.model import EntryPoint, Program
-from bindlens.program.types import Struct, Variable, all_fields, fields_within, struct_of
+from bindlens.program.types import (
+    Pointer,
+    Struct,
+    Type,
+    Variable,
+    all_fields,
+    fields_within,
+    innermost,
+    pointed_to,
+    struct_of,
+)
 from bindlens.syntax.cursor import Cursor
 
 
@@ -23,6 +34,7 @@ class Reference:
     chain: tuple[str, ...] = ()  # the names of a use, as in `material.albedo`
     annotation: Span | None = None  # if the cursor is on a `register(...)` or the like
     root: Variable | None = None  # the global or parameter that the chain starts with
+    pointer: Variable | None = None  # or else the last pointer that a use goes through
 
     @cached_property
     def declaration(self) -> Declaration:
@@ -50,6 +62,8 @@ class Reference:
 
     def is_within(self, holder: Binding | Buffer) -> bool:
         """False if the chain starts with another global or parameter than the one that holds it."""
+        if self.pointer:
+            return isinstance(holder, Buffer) and declared(self.pointer) in (holder.pointers or ())
         if self.root is None or holder.root is None or holder.root.transparent:
             return True
         return holder.root is declared(self.root)
@@ -122,10 +136,20 @@ def _used(program: Program, cursor: Cursor) -> Hovered | None:
     else:
         return None if cursor.is_member else _function_or_type(program, cursor.name)
     variable = root = _only(starts)
-    for name in chain[1:]:
+    pointer, start = None, 0
+    for at, name in enumerate(chain[1:], 1):
         struct = variable and struct_of(variable.type)
+        if variable and (behind := _behind(variable.type, program)):
+            struct, pointer, start = behind, variable, at
         variable = _only([f for f in all_fields(struct) if f.name == name]) if struct else None
-    return Reference(variable, chain, root=root) if variable else None
+    return Reference(variable, chain[start:], root=root, pointer=pointer) if variable else None
+
+
+def _behind(type_: Type, program: Program) -> Struct | None:
+    """The struct that a pointer points to."""
+    if isinstance(pointer := innermost(type_), Pointer) and program.language is Language.GLSL:
+        return _block_struct(program, pointer.target)
+    return struct_of(pointed_to(type_))
 
 
 def _function_or_type(program: Program, name: str) -> Hovered | None:

@@ -21,6 +21,7 @@ _STRUCTS = re.compile(
 )
 _ARGUMENTS = re.compile(r"(?:<\s*([\w:]+)\s*>\s*)?\([^()]*\)")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
+_DEREFERENCE = re.compile(r"->|\.Get\(\)\s*\.")
 _STATEMENT = re.compile(r"\A(?:\{[^{}]*\}|[^;])*")  # a block's name may follow its members
 _STRUCT = re.compile(r"\b(?:struct|class)\s+(?:\[[^\n{};]*\]\s*)?(\w+)")
 # These are matched against reversed text, to read leftwards from a name.
@@ -68,7 +69,7 @@ class Cursor:
 
         The first is "" after a call, and "::" where that leads the name.
         """
-        before, count = self._code_before(self.word.start), 1
+        before, count = _DEREFERENCE.sub(".", self._code_before(self.word.start)), 1
         while count:
             before, count = _SUBSCRIPT.subn("", before)
         before = before[::-1]
@@ -118,7 +119,7 @@ class Cursor:
 
     @property
     def is_member(self) -> bool:
-        return self._code_before(self.word.start).rstrip().endswith(".")
+        return self._code_before(self.word.start).rstrip().endswith((".", "->"))
 
     @cached_property
     def namespace(self) -> tuple[str, ...]:
