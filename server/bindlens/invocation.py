@@ -28,6 +28,7 @@ class Target(StrEnum):
     VULKAN = "vulkan"
     METAL = "metal"
     WEBGPU = "webgpu"
+    OPENGL = "opengl"
 
     @property
     def label(self) -> str:
@@ -40,6 +41,7 @@ _TARGET_LABELS = {
     Target.VULKAN: "Vulkan",
     Target.METAL: "Metal",
     Target.WEBGPU: "WebGPU",
+    Target.OPENGL: "OpenGL",
 }
 
 

@@ -14,7 +14,6 @@ AT = "Texture2D a : register(t{});\n".format
 GOOD = AT(1) + MAIN
 LOST = '#include "lost.hlsli"\n'
 TOML = 'version = 1\n[[shaders]]\nfiles = ["*.hlsl"]\ncommands = ["dxc -T ps_6_0"]\n'
-OPENGL = "#version 330\nuniform float gain;\nvoid main() {}\n"
 VULKAN = "#version 450\nlayout(binding = 1) uniform sampler2D sky;\nvoid main() {}\n"
 
 
@@ -48,7 +47,6 @@ FAULTS = {
     "lost module": ("a.slang", GOOD, f"import lost;\n{GOOD}", "`lost`"),
     "too large": ("a.hlsl", GOOD, GOOD + " " * limits.FILE_BYTES, "larger than"),
     "malformed": ("a.hlsl", GOOD, f"#if (\n#endif\n{GOOD}", "#if"),
-    "OpenGL": ("a.frag", VULKAN, OPENGL, "OpenGL"),
     "configuration": ("bindlens.toml", TOML, f"{TOML}broken =\n", "line 5"),
     "command line": ("bindlens.toml", TOML, TOML.replace(" ps_6_0", ""), "line 4"),
 }
@@ -149,10 +147,9 @@ def test_an_unknown_number_must_come_from_the_same_code(diff, code, before, afte
     [
         ({"b.hlsl": GOOD}, {"a.hlsl": LOST + GOOD}, "after"),
         ({"a.hlsl": GOOD.encode("utf-16")}, {"a.hlsl": None}, "before"),
-        ({"a.frag": OPENGL}, {"a.frag": f"{OPENGL}uniform float more;"}, "both"),
         ({"a.shader": "Shader {}"}, {"a.shader": "Shader { Pass {} }"}, "both"),
     ],
-    ids=["added", "removed", "OpenGL", "ShaderLab"],
+    ids=["added", "removed", "ShaderLab"],
 )
 def test_what_had_no_known_numbers_to_move_is_only_named(diff, before, after, side):
     assert diff(before, after) == (0, [(*after, side)])

@@ -74,22 +74,6 @@ def test_what_was_not_laid_out_is_not_counted_as_checked(write, bindlens, lock):
     assert [one["file"] for one in found["skipped"]] == ["private", "wide.hlsl", "wide.slangh"]
 
 
-def test_a_header_is_skipped_with_the_shaders_that_include_it(write, bindlens):
-    write("""
-        //- old.frag
-        #version 330
-        #extension GL_GOOGLE_include_directive : require
-        #include "old.glsli"
-        void main() {}
-        //- old.glsli
-        uniform float gain;
-    """)
-    assert bindlens("check").out == dedent("""\
-        Skipped old.frag, old.glsli: GLSL for OpenGL is not modelled
-        Checked 0 files, skipped 2: no errors or warnings.
-    """)
-
-
 def test_a_file_of_another_language_that_is_configured_is_checked(write, bindlens):
     write("""
         //- bindlens.toml

@@ -97,7 +97,7 @@ MISTAKES = [
     ("# exclud = 1\nexclud = []", 3, "did you mean `exclude`?"),
     ('defines = "A"', 2, "`defines` must be a list"),
     ("defines = [1]", 2, "each item of `defines` must be a string"),
-    ('targets = [\n"vulkan",\n"opengl"]', 4, "`opengl` is no target"),
+    ('targets = [\n"vulkan",\n"glide"]', 4, "`glide` is no target"),
     ("[shaders]", 2, "write `[[shaders]]`"),
     (f'{shaders("dxc")}\n[[shaders]]\nfile = ["a"]', 6, "did you mean `files`?"),
     ('[[shaders]]\nfiles = []\ncommands = ["dxc"]', 3, "`files` may not be empty"),

@@ -119,7 +119,7 @@ def test_the_guess_follows_the_text(project):
         ),
         ("a.frag", "Texture2D t : register(t0);", ["vulkan"]),
         ("a.frag", GLSL, ["vulkan"]),
-        ("a.frag", "#version 330\nuniform sampler2D t;\nvoid main() {}", []),
+        ("a.frag", "#version 330\nuniform sampler2D t;\nvoid main() {}", ["opengl"]),
     ],
 )
 def test_the_targets_that_code_is_written_for(project, name, code, targets):

@@ -10,7 +10,7 @@ from bindlens.findings import Doubt
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.members import Visit
-from bindlens.layout.model import Binding, Buffer, Kind, Layout, Status, Varying
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Status, Varying, Why
 from bindlens.layout.types import Length, MatrixShape, TypeLayout
 from bindlens.workspace import Command, Report
 
@@ -89,6 +89,10 @@ def _binding(binding: Binding, layout: Layout) -> Record:
     }
     if binding.dropped:
         record["unused"] = True
+    if binding.reason.why is Why.HOST:
+        record["setByHost"] = True
+    if binding.offset is not None:
+        record["offset"] = binding.offset
     if buffer:
         record |= _bytes(buffer) | _matrix(buffer.type) | _link(binding.declaration, layout)
     if binding.kind is Kind.BINDING and APIS[layout.invocation.target].has_descriptor_types:

@@ -24,5 +24,5 @@ def by_name(path: str) -> str | None:
 def by_report(report: Report) -> str | None:
     """Why a shader that was read has no checked target."""
     if report.views and not any(view.command.checked for view in report.views):
-        return "GLSL for OpenGL is not modelled"
+        return "it is GLSL for OpenGL, which slangc does not compile"
     return None

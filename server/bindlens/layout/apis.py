@@ -29,6 +29,7 @@ class Api:
     runs_spirv: bool = False
     links_by_location: bool = False
     links_by_semantic: bool = False  # by semantic alone, in any order
+    links_by_name: bool = False  # unless both stages give a location; so do their uniforms
     allows_shorter_inputs: bool = False  # an input may have fewer components than its output
     sets: Limit | None = None
     push_constant_bytes: Limit | None = None
@@ -80,6 +81,11 @@ APIS = {
         links_by_location=True,
         sets=Limit(4, "maxBindGroups", by_device=True),
         uniform_buffer_bytes=Limit(65536, "maxUniformBufferBindingSize", by_device=True),
+    ),
+    Target.OPENGL: Api(
+        links_by_location=True,
+        links_by_name=True,
+        uniform_buffer_bytes=Limit(16384, "GL_MAX_UNIFORM_BLOCK_SIZE", by_device=True),
     ),
 }
 _VULKAN_1_4 = replace(

@@ -98,6 +98,8 @@ def _items(layout: Layout) -> Iterator[tuple[Hashable, Item]]:
 
     for binding in layout.held_bindings:
         yield (binding.id.path, owner(binding.entry), binding.role), _slot(binding, layout)
+        if binding.offset is not None:
+            yield (binding.id.path, owner(binding.entry)), _counter_offset(binding, binding.offset)
     for buffer in layout.buffers:
         holder = layout.binding_of(buffer)
         dropped = holder is not None and holder.dropped
@@ -127,6 +129,19 @@ def _slot(binding: Binding, layout: Layout) -> Item:
         binding.reason.annotation,
         on_demand=binding.role in (Role.COUNTER, Role.HEAP),
         id=f"{binding.id} (counter)" if binding.role is Role.COUNTER else str(binding.id),
+    )
+
+
+def _counter_offset(binding: Binding, offset: int) -> Item:
+    return Item(
+        Aspect.OFFSET,
+        binding.name,
+        binding.declaration,
+        f"byte {describe.number(offset, binding.doubt)}",
+        (binding.kind, binding.index),
+        (0, offset),
+        binding.descriptors,
+        id=str(binding.id),
     )
 
 
@@ -211,14 +226,17 @@ def _stride(name: str, declaration: Declaration | None, sequence: Hashable, stri
 
 
 def _is_an_end(varying: Varying) -> bool:
-    """The host describes only the two ends of a pipeline."""
-    return (varying.entry.stage, varying.direction) in _ENDS
+    """The host describes only the two ends of a pipeline, and its loose uniforms."""
+    is_uniform = varying.direction is Direction.UNIFORM
+    return is_uniform or (varying.entry.stage, varying.direction) in _ENDS
 
 
 def _location(varying: Varying, sequence: Hashable) -> Item:
     contents = _type_contents(varying.type) if _is_an_end(varying) else None
     element = varying.element
-    if contents and (element or varying.index is None):  # The host finds it by its semantic.
+    if (
+        contents and varying.semantic and (element or varying.index is None)
+    ):  # The host finds it by its semantic.
         contents = Contents(
             (contents.key, varying.semantic), f"{contents.words} : {varying.semantic}"
         )

@@ -13,20 +13,31 @@ from bindlens.layout.model import (
     Rate,
     Role,
     Varying,
+    Why,
 )
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 
 _OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
+_UNIT_NOUNS = {
+    Kind.UNIFORM_BLOCK: "uniform block binding",
+    Kind.STORAGE_BLOCK: "storage block binding",
+    Kind.TEXTURE_UNIT: "texture unit",
+    Kind.IMAGE_UNIT: "image unit",
+    Kind.ATOMIC_COUNTER: "atomic counter binding",
+}
 
 
 def slot(binding: Binding, target: Target) -> str:
     """As in "t0, space1" or "set 1, binding 1"; in doubt, with "or later", "or earlier" or "?"."""
     if binding.kind in UNNUMBERED:
         return slot_at(binding.kind, 0, 0, 1, target)
+    if binding.reason.why is Why.HOST:
+        return "set by the host"
     if binding.index is None:
         return "unknown" if binding.doubt else "no slot"
     if binding.doubt is None:
-        return slot_at(binding.kind, binding.space, binding.index, binding.count, target)
+        run = slot_at(binding.kind, binding.space, binding.index, binding.count, target)
+        return run if binding.offset is None else f"{run}, offset {binding.offset}"
     first = slot_at(binding.kind, binding.space, binding.index, 1, target)
     if binding.doubt.other_values or not binding.reason.automatic:
         return f"{first}?"
@@ -43,6 +54,8 @@ def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Targe
     if kind is Kind.BINDING:
         noun = "binding" if count in (0, 1) else "bindings"
         return f"{space_name(space, target)}, {noun} {_run(index, count)}"
+    if kind in _UNIT_NOUNS:
+        return f"{_UNIT_NOUNS[kind]}{'' if count in (0, 1) else 's'} {_run(index, count)}"
     if kind in (Kind.CONSTANT_ID, Kind.INPUT_ATTACHMENT):
         return f"{kind.replace('_', ' ')} {_run(index, count)}"
     return f"{kind}({_run(index, count)})"
@@ -56,6 +69,8 @@ def space_name(space: int, target: Target) -> str:
 
 def location(varying: Varying) -> str:
     """As in "location 2", "locations 2-4" or "v1.zw"; the semantic, for one that has no place."""
+    if varying.reason.why is Why.HOST:
+        return "found by name"
     if varying.index is None:
         return "unknown" if varying.doubt else varying.semantic or "no location"
     if varying.element:

@@ -65,7 +65,8 @@ def mark_differences(layout: Layout, other: Layout, doubt_for: DoubtFor) -> None
 
 
 def _slot(binding: Binding) -> Hashable:
-    return binding.kind, binding.space, binding.index, binding.count, binding.dropped
+    place = binding.kind, binding.space, binding.index, binding.offset
+    return place, binding.count, binding.dropped
 
 
 def _place(varying: Varying) -> Hashable:

@@ -32,9 +32,24 @@ class Kind(StrEnum):
     BUFFER = "buffer"
     TEXTURE = "texture"
     SAMPLER = "sampler"
+    UNIFORM_BLOCK = "uniform_block"
+    STORAGE_BLOCK = "storage_block"
+    TEXTURE_UNIT = "texture_unit"
+    IMAGE_UNIT = "image_unit"
+    ATOMIC_COUNTER = "atomic_counter"
 
 
 REGISTERS = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
+# OpenGL's kinds. Each counts on its own, and all stages of a program share it.
+UNITS = frozenset(
+    {
+        Kind.UNIFORM_BLOCK,
+        Kind.STORAGE_BLOCK,
+        Kind.TEXTURE_UNIT,
+        Kind.IMAGE_UNIT,
+        Kind.ATOMIC_COUNTER,
+    }
+)
 UNNUMBERED = frozenset({Kind.PUSH_CONSTANT, Kind.SHADER_RECORD})
 
 
@@ -56,6 +71,7 @@ class Why(Enum):
     NEW_SPACE = auto()  # a block or unbounded array took the first free space
     INHERITED = auto()  # follows from the written binding of the struct or block around it
     UNBOUND = auto()  # gets no slot
+    HOST = auto()  # nothing is written, so the host sets it or asks for it by name when it runs
 
 
 class Reason(NamedTuple):
@@ -104,6 +120,7 @@ class Binding:
     steps: tuple[
         str | int, ...
     ] = ()  # the fields and indices that lead to it from `root`, under dxc
+    offset: int | None = None  # of an atomic counter, in the buffer at its slot
 
     @property
     def id(self) -> ResourceId:
@@ -188,6 +205,7 @@ class Buffer:
 class Direction(StrEnum):
     INPUT = "input"
     OUTPUT = "output"
+    UNIFORM = "uniform"  # OpenGL gives a location to a uniform outside a block
 
 
 class Rate(StrEnum):
@@ -238,6 +256,7 @@ class Varying:
     rate: Rate = Rate.VERTEX  # On Direct3D, each rate and each stream has registers of its own.
     stream: int = 0  # of a geometry shader's output
     element: SignatureElement | None = None  # only on Direct3D
+    block: str = ""  # the name of its GLSL interface block, by which OpenGL links it
     blend_index: int = 0  # 1 for the second source of dual-source blending
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.findings import Location
-from bindlens.source import characters, once
+from bindlens.source import characters, godot, once
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
 from bindlens.source.definitions import DefinitionPool
@@ -110,6 +110,8 @@ class Reader:
                 elif line.name == "include":
                     self.end_piece()
                     yield self._include(line)
+                elif godot.section_of(line) is not None and self.is_defined(godot.STAGE_MACRO):
+                    index = self._section(index)
                 else:
                     self._obey(line)
             except Malformed as error:
@@ -183,6 +185,20 @@ class Reader:
         self.output.conditions.append(Condition(self.scan, index, holds, macros, state.settings))
         return holds
 
+    def _section(self, index: int) -> int:
+        """Give the index of the next marker of the stage that is compiled, from this one on."""
+        lines, macro = self.scan.lines, self._state.table.definitions[godot.STAGE_MACRO]
+        for at in range(index, len(lines)):
+            name = godot.section_of(lines[at])
+            if name is not None and name not in godot.SECTIONS:
+                self._report_malformed(lines[at], Malformed("is no section that Godot knows"))
+            elif name and godot.STAGES.get(name) == macro.text[macro.body_start :].strip():
+                self._expand_slices()
+                nothing = self._state.pool.parse(godot.VERSION_DEFINES)
+                self.set_macros({nothing.name: Macro(nothing)})
+                return at
+        return len(lines)
+
     # Other directives
 
     def _obey(self, line: Line) -> None:
@@ -213,6 +229,10 @@ class Reader:
                 self._renumber(line)
             case "endif" | "warning" | "warn" | "ident":
                 pass
+            case godot.VERSION_DEFINES if self.is_defined(godot.VERSION_DEFINES):
+                pass
+            case name if name in godot.PLACEHOLDERS and self.is_defined(godot.VERSION_DEFINES):
+                raise Malformed("Godot replaces with the code of a material")
             case _ if not line.name.isdigit() and (line.name or line.text):
                 raise Malformed("is not a directive")
 
@@ -326,7 +346,7 @@ class Reader:
         self.output.report(Trouble(kind, location, cause))
 
     def _report_malformed(self, line: Line, error: Exception) -> None:
-        cause = f"{excerpt(f'#{line.name} {line.text}')}, which {error}"
+        cause = f"{excerpt('#' + f'{line.name} {line.text}'.strip())}, which {error}"
         self._report(TroubleKind.MALFORMED, self.scan.locate_line(line), cause)
 
     def _check_characters(self, start: int, end: int) -> None:

@@ -96,7 +96,8 @@ class TranslationUnit:
         name, settings = header.name.replace("\\", "/"), self._settings
         for virtual, real in settings.include_aliases:
             prefix = virtual.replace("\\", "/").rstrip("/") + "/"
-            if name.startswith(prefix) and (path := self._files.find(name[len(prefix) :], (real,))):
+            rest = name[len(prefix) :].lstrip("/")  # as after `res://`
+            if name.startswith(prefix) and (path := self._files.find(rest, (real,))):
                 return path
         near, far = self._stack[-1].folders, settings.include_paths
         return self._files.find(name, far + near if header.angled else near + far)

@@ -8,7 +8,7 @@ from bindlens.invocation import Language
 from bindlens.source.text import Text
 
 # Every pattern starts with a literal, which `re` finds many times faster than anything else.
-_COMMENT = re.compile(r"/(?:/[^\r\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
+_COMMENT = re.compile(r"/(?<!res:/)(?:/[^\r\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 _VERSION = re.compile(r"#[ \t]*version[ \t]+(\d{1,3})")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\r\n]{1,1024})')
 _COMPUTED_INCLUDE = re.compile(r"#[ \t]*include[ \t]+\w")
@@ -17,8 +17,6 @@ _IMPLEMENTING = re.compile(r'implementing[ \t]+[\w."/-]+[ \t]*;')
 _VULKAN_SWITCH = re.compile(r"#[ \t]*(?:el)?if[^\r\n]{0,200}?(?i:spirv|vulkan)")
 _BOTH_BINDINGS = re.compile(r"vk::binding[^;{]{0,300}register[ \t]*\(")
 _VULKAN_ONLY = re.compile(r"vk::(?:constant_id|push_constant(?![^;{]{0,300}register))")
-_PLAIN_UNIFORM = re.compile(r"uniform\s+(?:\w+p\s+)?(?:[iub]?vec\d|mat\d|float|u?int|bool)\b")
-_DESCRIPTOR_SET = re.compile(r"set\s*=\s*\d+\s*[,)]")
 _CALL_BACKWARDS = re.compile(r"\(\s*(\w+)")
 _SHADER_ATTRIBUTE = re.compile(r"\[\s*shader\s*\(")
 _SYSTEM_VALUE = re.compile(r":\s*[Ss][Vv]_")
@@ -112,14 +110,6 @@ class TextClues:
     def binds_for_both(self) -> bool:
         both = self.names_vulkan and _BOTH_BINDINGS.search(self._code)
         return bool(both) and not _VULKAN_ONLY.search(self._code)
-
-    @cached_property
-    def is_for_opengl(self) -> bool:
-        code = self._code
-        if "push_constant" in code or _DESCRIPTOR_SET.search(code):
-            return False
-        old = self.version is not None and self.version < 420 and self.version not in (310, 320)
-        return bool(old or _PLAIN_UNIFORM.search(code) or "gl_VertexID" in code)
 
 
 def module_file(name: str) -> str:

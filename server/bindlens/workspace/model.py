@@ -65,11 +65,12 @@ class Command:
     variant_defines: tuple[tuple[str, str | None], ...] = ()
     origins: tuple[FlagOrigin, ...] = ()  # of the flags that a file gives; the rest are guessed
     model_is_guessed: bool = False  # nothing says which shader model the shader is built for
+    section: str = ""  # the stage, if the file has a section with its own `main` for each
 
     @property
     def entry(self) -> str:
         """The entry points that the command line names; "" if it names none."""
-        return ", ".join(entry.name for entry in self.invocation.entries)
+        return self.section or ", ".join(entry.name for entry in self.invocation.entries)
 
     def sources(self) -> list[FlagOrigin]:
         """The lines that give its flags, each once, with all that it gives."""

@@ -133,13 +133,6 @@ def test_layout(text, listing, expected):
     assert (listing(laid_out), laid_out.doubts) == (expected, [])
 
 
-def test_opengl_gives_each_element_a_binding_and_each_sort_its_own():
-    body = "uniform sampler2D a[3], b;\nlayout(binding = 4) uniform U { float u; };"
-    text = shader("glslang -G --amb a.comp", body, "textureSize(a[0], 0); textureSize(b, 0);")
-    assert slots(text) == {"a": "binding0[3]", "b": "binding3", "U": "binding4"}
-    check(text.replace("sampler2D a[3], b", "layout(binding = 4) sampler2D a[3]"))
-
-
 def test_glslc_takes_the_stage_from_a_pragma():
     body = "#pragma shader_stage(tesseval)\nlayout(triangles) in;\nin vec4 a[3], b[3];"
     assert locations(shader("glslc -fauto-map-locations a.glsl", body)) == {"a": "in0", "b": "in1"}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
-from bindlens.compilers.glslang import blocks, hazards
+from bindlens.compilers.glslang import blocks, hazards, units
 from bindlens.compilers.glslang.bindings import Binder, Request, unplaced_binding
 from bindlens.compilers.glslang.declarations import (
     Category,
@@ -14,10 +14,13 @@ from bindlens.compilers.glslang.declarations import (
     implicit_length,
     number,
     read,
+    written_elements,
 )
+from bindlens.compilers.glslang.implicit_lengths import sized_varying
 from bindlens.compilers.glslang.locations import Locator
 from bindlens.compilers.glslang.macros import STAGE_MACROS
 from bindlens.compilers.glslang.options import Client, DefaultBlock, Options, Sort, options_of
+from bindlens.compilers.glslang.uniforms import UniformLocator
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Language, Stage
@@ -92,8 +95,11 @@ class _Shader:
         self._options = options_of(self._layout.invocation)
         self._stage, self._modules = stage, modules
         self._entry = _entry_point(self._layout, modules)
-        entry = self._entry or EntryPoint("main")
-        self._locator = Locator(self._options, entry._replace(stage=stage))
+        self._owner = (self._entry or EntryPoint("main"))._replace(stage=stage)
+        self._locator = Locator(self._options, self._owner)
+        self._is_opengl = self._options.client is not Client.VULKAN
+        self._uniforms: list[Global] = []  # that may have a location, in OpenGL
+        self._counters = units.Counters()
         self._requests: list[Request] = []
         self._constants: list[Binding] = []
         self._singletons: dict[Kind, Binding] = {}
@@ -123,6 +129,28 @@ class _Shader:
         layout.facts += (
             Overlap(*pair, Verdict.REFUSES) for pair in overlapping_bindings(self._constants)
         )
+        if self._is_opengl:
+            self._finish_for_opengl()
+
+    def _finish_for_opengl(self) -> None:
+        layout = self._layout
+        uniforms = UniformLocator(self._options, self._owner, self._elements)
+        uniforms.locate(self._uniforms, self._hidden)
+        layout.varyings += uniforms.varyings
+        layout.facts += (*uniforms.facts, *self._counters.overlaps())
+        for varying in self._locator.varyings if self._options.client is Client.NONE else ():
+            if varying.reason.why is Why.UNBOUND:
+                varying.reason = Reason(Why.HOST)
+        structs = {
+            binding: declaration.variable
+            for binding, declaration in self._requests
+            if binding.index is None and isinstance(innermost(declaration.variable.type), Struct)
+        }
+        layout.bindings = [
+            one
+            for binding in layout.bindings
+            for one in (units.member_units(structs[binding]) if binding in structs else [binding])
+        ]
 
     def _declarations(self, modules: Sequence[Module]) -> Iterator[Global]:
         """Files of one stage declare what they share each for themselves."""
@@ -144,7 +172,7 @@ class _Shader:
             case Category.DESCRIPTOR:
                 self._declare_descriptor(declaration)
             case Category.VARYING:
-                self._locator.add(variable)
+                self._declare_varying(variable)
             case Category.UNLINKED:
                 self._locator.add_unlinked(variable)
             case Category.PUSH_CONSTANT | Category.SHADER_RECORD:
@@ -155,6 +183,8 @@ class _Shader:
                 self._set_defaults(variable)
             case Category.LOOSE_UNIFORM if self._options.default_block:
                 self._declare_loose(variable, self._options.default_block)
+            case Category.LOOSE_UNIFORM:
+                self._uniforms.append(declaration)
             case Category.UNKNOWN if isinstance(inner := innermost(variable.type), Unknown):
                 self._doubt(inner.doubt)
         if declaration.block:
@@ -163,6 +193,14 @@ class _Shader:
     def _doubt(self, doubt: Doubt) -> None:
         self._layout.doubts.append(doubt)
         self._hidden = self._hidden or doubt
+
+    def _declare_varying(self, variable: Variable) -> None:
+        known, body = len(self._locator.varyings), innermost(variable.type)
+        self._locator.add(sized_varying(variable, self._stage, self._analysis.search))
+        if self._is_opengl and isinstance(body, Struct):
+            is_block = not self._analysis.program.names.structs(body.name)
+            for varying in self._locator.varyings[known:] if is_block else ():
+                varying.block = body.name
 
     def _declare_descriptor(self, declaration: Global) -> None:
         variable = declaration.variable
@@ -173,14 +211,29 @@ class _Shader:
             return
         binding = unplaced_binding(declaration)
         if blocks.is_unsized(variable):
-            binding.descriptors = self._unsized_descriptors(variable)
+            binding.descriptors = self._elements(variable)
+        if self._is_opengl:
+            self._declare_unit(binding, declaration)
         self._layout.bindings.append(binding)
         self._requests.append(Request(binding, declaration))
         if declaration.attachment:
             self._number(variable, "input_attachment_index", Kind.INPUT_ATTACHMENT)
 
-    def _unsized_descriptors(self, variable: Variable) -> Length:
+    def _declare_unit(self, binding: Binding, declaration: Global) -> None:
+        binding.kind = units.kind_of(declaration)
+        if isinstance(inner := innermost(declaration.variable.type), Unknown):
+            binding.doubt = inner.doubt  # The type decides which kind of unit it takes.
+        if declaration.sort is Sort.ATOMIC_COUNTER:
+            self._counters.place(binding, declaration)
+        elif not declaration.block:
+            self._uniforms.append(declaration)
+
+    def _elements(self, variable: Variable) -> Length:
         """An array without a length is unbounded only if some subscript on it is no constant."""
+        if not blocks.is_unsized(variable):
+            return written_elements(variable.type)
+        if variable.initializer:
+            return implicit_length(variable)
         length = self._analysis.search.implicit_length(variable.name)
         inner = element_count(variable.type.element) if isinstance(variable.type, Array) else 1
         if length == "unknown" or not isinstance(inner, int):
@@ -215,6 +268,7 @@ class _Shader:
         for storage, kind in (("uniform", BlockKind.CONSTANT), ("buffer", BlockKind.STORAGE)):
             if storage in statement.modifiers:
                 self._styles[kind] = self._styles[kind].as_default(statement)
+        self._counters.set_default(statement)
         for qualifier in filter(statement.annotations.qualifier, _WORK_GROUP_IDS):
             self._number(statement, qualifier, Kind.CONSTANT_ID)  # may share an id on purpose
 

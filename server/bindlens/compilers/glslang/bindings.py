@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.compilers.glslang.declarations import Global, implicit_length
+from bindlens.compilers.glslang.declarations import Global
 from bindlens.compilers.glslang.options import Client, Options, Shift, Sort
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Language, Stage
 from bindlens.layout.facts import MissingBinding, Overlap, Verdict
-from bindlens.layout.model import Binding, Fact, Kind, Status, Why
+from bindlens.layout.model import Binding, Fact, Kind, Reason, Status, Why
 from bindlens.layout.ranges import Ranges, overlapping_bindings
 from bindlens.layout.reflect import declared, new_binding
 from bindlens.program.types import Struct, innermost
@@ -84,18 +84,18 @@ class Binder:
             binding.space = written
         elif written:
             binding.doubt = self.doubt = written
-        elif self._default_set:
+        elif self._default_set and self._options.client is Client.VULKAN:
             binding.space = self._default_set.number
             binding.reason = binding.reason._replace(flag=self._default_set.flag)
         if (
             self._options.client is not Client.VULKAN
             and declaration.sort is not Sort.ATOMIC_COUNTER
         ):
-            count = declaration.descriptors  # in OpenGL each element has a binding of its own
+            count = binding.descriptors  # in OpenGL each element has a binding of its own
             if isinstance(count, int):
                 binding.count = count
-            else:
-                binding.doubt = count or implicit_length(declaration.variable)
+            elif count:  # glslang gives an unbounded array a single binding.
+                binding.doubt = count
 
     def _ranges(self, declaration: Global) -> Ranges:
         """Slots are counted in the set that was written, even if a flag then moves them."""
@@ -133,6 +133,8 @@ class Binder:
         variable, sort = declaration.variable, declaration.sort
         plain_struct = isinstance(innermost(variable.type), Struct) and binding.root is not None
         excused = plain_struct or variable.annotations.qualifier("buffer_reference")
+        if plain_struct and self._options.client is not Client.VULKAN:
+            self._harmless.add(binding)  # glslang may number it, but nothing is bound to a struct
         if self._options.map_bindings and sort is not Sort.ATOMIC_COUNTER:
             use = self._is_live(binding)
             if use is not Status.UNUSED:
@@ -142,7 +144,9 @@ class Binder:
         elif not self._options.map_bindings and sort in self._must_be_bound and not excused:
             self.facts.append(MissingBinding(declared(variable), Verdict.REFUSES))
             return
-        if self._options.client is not Client.NONE and not plain_struct:
+        if self._options.client is Client.NONE:
+            binding.reason = Reason(Why.HOST)
+        elif not plain_struct:
             binding.index = 0
             if self._zero_is_harmless:
                 self._harmless.add(binding)
@@ -163,9 +167,9 @@ class Binder:
 
     def _overlaps(self, requests: Sequence[Request]) -> Iterator[Overlap]:
         groups: dict[Sort | None, list[Binding]] = defaultdict(list)
-        # OpenGL has a table of bindings for each sort. Atomic counters share theirs by design.
-        apart = self._options.client is not Client.VULKAN or self._options.number_sorts_apart
+        apart = self._options.client is Client.VULKAN and self._options.number_sorts_apart
         for binding, declaration in requests:
+            # Atomic counters share their bindings by design.
             if binding not in self._harmless and declaration.sort is not Sort.ATOMIC_COUNTER:
                 groups[declaration.sort if apart else None].append(binding)
         for group in groups.values():

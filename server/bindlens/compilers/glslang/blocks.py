@@ -13,7 +13,8 @@ from bindlens.layout.model import Buffer
 from bindlens.layout.packing import Packer, body_of, doubted, round_up
 from bindlens.layout.reflect import declared
 from bindlens.layout.types import TypeLayout
-from bindlens.program.types import Array, Length, Order, Scalar, Struct, Type, Variable
+from bindlens.program.builtins import UINT
+from bindlens.program.types import Array, Length, Order, Resource, Scalar, Struct, Type, Variable
 
 
 class _Packer(Packer):
@@ -24,6 +25,10 @@ class _Packer(Packer):
 
     def array(self, element: TypeLayout, length: Length) -> TypeLayout:
         return super().array(element, counted(length))
+
+    def opaque(self, type_: Type, order: Order) -> TypeLayout:
+        """In a block, `GL_ARB_bindless_texture` makes a sampler or an image a 64-bit handle."""
+        return self.vector(UINT, 2) if isinstance(type_, Resource) else super().opaque(type_, order)
 
 
 _PACKERS = {

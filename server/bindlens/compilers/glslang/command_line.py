@@ -12,6 +12,7 @@ from bindlens.compilers.glslang.options import (
     DefaultSet,
     Options,
     Shift,
+    UniformLocation,
     options_of,
 )
 from bindlens.compilers.options import (
@@ -96,9 +97,11 @@ class _Command:
             stages=tuple(stages.values()),
             default_block=self._default_block if relaxed else None,
         )
+        if options.client is Client.NONE:  # The driver sees the source, and nothing that is mapped.
+            options = replace(options, map_bindings=False, map_locations=False, shifts=())
         return Invocation(
             Compiler.GLSLANG,
-            Target.VULKAN,
+            Target.VULKAN if options.client is Client.VULKAN else Target.OPENGL,
             arguments,
             self._directory,
             tuple(stages),
@@ -197,6 +200,14 @@ def _changed(options: Options, given: Given) -> Options:
             named = _stage(stage[0], given) if stage else None
             default = DefaultSet(named, given.number(-1, _leading_digits), given.text)
             return replace(options, default_sets=(*options.default_sets, default))
+        case ("--uniform-base", _):
+            return replace(options, uniform_base=given.number(0, _leading_digits))
+        case ("-u", text):
+            name, _, digits = text.partition(":")
+            if (location := _leading_digits(digits)) is None:
+                raise CommandError(f"`{given.text}` is not of the form `-uNAME:LOCATION`")
+            placed = UniformLocation(name, location, given.text)
+            return replace(options, uniform_locations=(*options.uniform_locations, placed))
         case ("--relax-set-binding-limits",):
             return replace(options, relaxed_limits=True)
     return options

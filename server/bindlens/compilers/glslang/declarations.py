@@ -10,6 +10,7 @@ from bindlens.findings import Doubt
 from bindlens.layout.model import Reason, Why
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
+    Array,
     Block,
     BlockKind,
     Length,
@@ -99,6 +100,16 @@ def counted(length: Length) -> Length:
     return 1 if isinstance(length, Doubt) and length.kind is DoubtKind.SPECIALIZED else length
 
 
+def written_elements(type_: Type) -> Length:
+    """In all its dimensions, as glslang counts them. None if one has no length."""
+    if not isinstance(type_, Array):
+        return 1
+    outer, inner = counted(type_.length), written_elements(type_.element)
+    if not isinstance(outer, int):
+        return outer
+    return outer * inner if isinstance(inner, int) else inner
+
+
 def implicit_length(variable: Variable) -> Doubt:
     return Doubt(DoubtKind.IMPLICIT_LENGTH, variable.name, variable.span)
 
@@ -115,7 +126,7 @@ def read(variable: Variable) -> Global:
         variable,
         category,
         block,
-        _sort(inner),
+        sort_of(inner),
         number(variable, "set"),
         number(variable, "binding"),
         Reason(Why.EXPLICIT, written.span) if written else Reason(Why.UNBOUND),
@@ -143,7 +154,7 @@ def _category(variable: Variable) -> Category:
         return Category.VARYING
     if not modifiers.isdisjoint(UNLINKED):
         return Category.UNLINKED
-    if "uniform" not in modifiers and "buffer" not in modifiers:
+    if modifiers.isdisjoint(("uniform", "buffer")) or "subroutine" in modifiers:
         return Category.OTHER
     if special := variable.annotations.qualifier(*_BLOCK_CATEGORIES):
         return _BLOCK_CATEGORIES[special.name] if isinstance(inner, Block) else Category.OTHER
@@ -158,7 +169,7 @@ def _category(variable: Variable) -> Category:
     return Category.DESCRIPTOR if bound else Category.LOOSE_UNIFORM
 
 
-def _sort(inner: Type) -> Sort | None:
+def sort_of(inner: Type) -> Sort | None:
     match inner:
         case Block(BlockKind.STORAGE):
             return Sort.STORAGE_BLOCK

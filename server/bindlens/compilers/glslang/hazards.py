@@ -9,12 +9,13 @@ from bindlens.compilers.glslang.options import Options, Sort
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.facts import AfterSpecializedArray, Ignore, Ignored, PastCompilerLimit, Verdict
-from bindlens.layout.model import Fact, Kind, Layout
+from bindlens.layout.model import UNITS, Fact, Kind, Layout
 from bindlens.layout.reflect import declared
 from bindlens.program.types import Array, Struct, Type, Variable, innermost
 
 # glslang keeps these numbers in bit-fields, whose largest value stands for "none".
 _LARGEST = {"set": 62, "binding": 65534, "location": 4094}
+_BOUND = UNITS | {Kind.BINDING}
 
 
 def past_limits(layout: Layout, options: Options) -> Iterator[Fact]:
@@ -26,7 +27,7 @@ def past_limits(layout: Layout, options: Options) -> Iterator[Fact]:
     ]
     for binding in () if options.relaxed_limits else layout.bindings:
         is_large = binding.space > _LARGEST["set"] or (binding.index or 0) > _LARGEST["binding"]
-        if is_large and binding.kind is Kind.BINDING and binding.root and not binding.doubt:
+        if is_large and binding.kind in _BOUND and binding.root and not binding.doubt:
             numbers.append((binding.root, binding.reason, "set", binding.space))
             numbers.append((binding.root, binding.reason, "binding", binding.index))
     for declaration, reason, what, number in numbers:

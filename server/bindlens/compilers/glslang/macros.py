@@ -7,6 +7,7 @@ from bindlens.compilers.glslang.extensions import EXTENSIONS
 from bindlens.compilers.glslang.options import Client, options_of
 from bindlens.invocation import Invocation, Language, Stage
 from bindlens.program.model import Request
+from bindlens.source import godot
 from bindlens.source.definitions import Defines
 from bindlens.source.expansion import PragmaOnce, Settings
 
@@ -37,6 +38,8 @@ _NOT_IN_GLSL: Defines = (
     ("_Pragma", None),
     ("__has_include", None),
 )
+# The grammar has no place for the types in `subroutine(Shade, Light)`, and no layout needs them.
+_SUBROUTINE = ("subroutine(...)", "subroutine")
 _USUAL_VERSION = "450"  # for a header, which has no `#version` of its own
 _VERSION = re.compile(r"(\d{1,9})\s*(\w*)")
 
@@ -78,8 +81,9 @@ def request(invocation: Invocation) -> Request:
     stages = set(options.stages)
     macros = _VersionMacros(stages.pop() if len(stages) == 1 else None, options.client)
     predefined = macros.at(options.version or _USUAL_VERSION)
+    predefined |= {godot.STAGE_MACRO: macros.stage.value} if macros.stage else {}
     settings = Settings(
-        defines=(*_NOT_IN_GLSL, *predefined.items(), *invocation.defines),
+        defines=(*_NOT_IN_GLSL, _SUBROUTINE, *predefined.items(), *invocation.defines),
         include_paths=invocation.include_paths,
         include_aliases=invocation.include_aliases,
         search_includers=not options.glslc,

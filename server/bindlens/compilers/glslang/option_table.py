@@ -85,10 +85,7 @@ GLSLANG_WITHOUT_EFFECT = [
         -fhlsl_functionality1 --flatten-uniform-arrays --flatten-uniform-array --fua
         --hlsl-enable-16bit-types --hlsl-dx9-compatible --hlsl-dx-position-w
     """),
-    # These place uniform locations, which are not listed, and the block of atomic counters, which
-    # is in doubt wherever there is one.
-    Option("-u*"),
-    Option("--uniform-base", 1),
+    # This places the block of atomic counters, which is in doubt wherever there is one.
     Option("--sacb --set-atomic-counter-block", 2),
 ]
 GLSLANG = Scanner(
@@ -98,7 +95,8 @@ GLSLANG = Scanner(
         Option("-D* --define-macro --d", 1),
         Option("-U* --undef-macro --u", 1),
         Option("-P* --preamble-text --p", 1),
-        *each("-S --client --glsl-version", 1),
+        Option("-u*"),
+        *each("-S --client --glsl-version --uniform-base", 1),
         *each("-H -R --bindings-per-resource-type --relax-set-binding-limits"),
         Option("-V -V100"),
         Option("-G -G100"),

@@ -10,7 +10,7 @@ from bindlens.invocation import Invocation, Stage
 class Client(Enum):
     VULKAN = auto()
     OPENGL = auto()  # SPIR-V for OpenGL
-    NONE = auto()  # no SPIR-V: the shader is only validated
+    NONE = auto()  # no SPIR-V: the source goes to an OpenGL driver, and glslang only validates it
 
 
 class Sort(Enum):
@@ -41,6 +41,12 @@ class DefaultSet(NamedTuple):
     flag: str
 
 
+class UniformLocation(NamedTuple):
+    name: str
+    location: int
+    flag: str
+
+
 class DefaultBlock(NamedTuple):
     """Where `-R` gathers the uniforms that stand outside a block."""
 
@@ -62,6 +68,8 @@ class Options:
     shifts: tuple[Shift, ...] = ()
     default_sets: tuple[DefaultSet, ...] = ()
     default_block: DefaultBlock | None = None
+    uniform_base: int = 0  # where `--auto-map-locations` starts to count loose uniforms
+    uniform_locations: tuple[UniformLocation, ...] = ()
     relaxed_limits: bool = False  # glslang takes any set and binding number
 
 

@@ -63,7 +63,10 @@ class Scope:
 
     @cached_property
     def implicit_functions(self) -> list[Function]:
-        """Operators, constructors and subscripts: they run without being named."""
+        """Operators, constructors, subscripts and subroutines: they run without being named."""
+        if any("subroutine" in variable.modifiers for variable in self.program.globals):
+            every = (f for name in self.function_names for f in self.names.functions(name))
+            return [function for function in every if "subroutine" in function.modifiers]
         return [
             function
             for name in self.function_names

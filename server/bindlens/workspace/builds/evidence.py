@@ -86,6 +86,8 @@ _HEADERS = {
     **dict.fromkeys((b"d3d11", *(b"d3d11_%d" % minor for minor in range(1, 5))), Target.D3D11),
     b"metal": Target.METAL,
     **dict.fromkeys((b"webgpu", b"webgpu_cpp"), Target.WEBGPU),
+    **dict.fromkeys((b"gl", b"gl2", b"gl3", b"gl31", b"gl32", b"glcorearb"), Target.OPENGL),
+    **dict.fromkeys((b"glad", b"glew", b"gl3w", b"glbinding", b"sdl_opengl"), Target.OPENGL),
 }
 # How each other kind of file says that it depends on an API.
 _DEPENDENCIES = {
@@ -93,17 +95,21 @@ _DEPENDENCIES = {
         Target.VULKAN: rb"(?m)^(?:\[dependencies\.)?(?:ash|vulkano|vulkanalia|erupt)\b(?!-)",
         Target.D3D12: rb"Win32_Graphics_Direct3D12",
         Target.METAL: rb"(?m)^(?:objc2-)?metal\b(?!-)",
+        Target.OPENGL: rb"(?m)^(?:\[dependencies\.)?(?:gl|glow|glium)\b(?!-)",
     },
     ".cs": {
         Target.VULKAN: rb"using (?:static )?(?:Silk\.NET|Vortice|TerraFX\.Interop)\.Vulkan",
         Target.D3D12: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D12",
         Target.D3D11: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D11",
+        Target.OPENGL: rb"using (?:static )?(?:Silk\.NET|OpenTK\.Graphics)\.(?:OpenGL|ES)",
     },
     **{name: {Target.METAL: rb"import <Metal/"} for name in (".m", ".mm")},
     "cmakelists.txt": {
         Target.VULKAN: rb"Vulkan::Vulkan\b|\$\{Vulkan_LIBRAR",
         Target.D3D12: rb"(?i)link_libraries\s*\([^)]*\bd3d12\b",
+        Target.OPENGL: rb"OpenGL::(?:Open)?GL|\$\{OPENGL_(?:gl_)?LIBRAR",
     },
+    ".py": {Target.OPENGL: rb"(?m)^(?:from|import) (?:OpenGL|moderngl)\b"},
 }
 # Libraries that are copied into projects with files for APIs that those projects do not use.
 _FOR_EVERY_API = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens import compilers
@@ -24,6 +25,8 @@ OPAQUE = "opaque"  # the name of a word that may hold any flags
 _PATH_FLAGS = {"-I", "-include"}
 _ENTRY_FLAGS = {"-T", "-E", "-entry", "-stage", "-S", "-fshader-stage"}
 _TARGET_FLAGS = {"-spirv", "-target", "-V", "--client", "-o"}
+_CLIENT_FLAGS = {"-G", "--client", "--target-env"}
+_VALIDATING = _PATH_FLAGS | {"-S", "-D", "-U"}
 # The guess writes these out itself, from the call's target, entry point and shader model.
 _RESPELLED = _ENTRY_FLAGS | _TARGET_FLAGS | {"-x", "-std", "-lang"}
 # If one of these is uncertain, it is left out without a doubt. An uncertain define is a switch, a
@@ -56,6 +59,7 @@ _OPAQUE_EXAMPLES = {
     (Compiler.SLANGC, Target.VULKAN): _ON_VULKAN,
     (Compiler.DXC, Target.D3D12): ((re.compile("-Zp"), ("-Zpr",)),),
     (Compiler.GLSLANG, Target.VULKAN): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
+    (Compiler.GLSLANG, Target.OPENGL): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
 }
 
 
@@ -163,8 +167,12 @@ def call_with(
     # Only slangc refuses a line without a target, which here may be in a hole.
     lacks_target = program == "slangc" and "-target" not in names and not _parsed(program, known)
     invocation = _parsed(program, known, *(("-target", "spirv") if lacks_target else ()))
-    if invocation is None or "-G" in names:
+    if invocation is None:
         return None
+    if invocation.target is Target.OPENGL and names.isdisjoint(_CLIENT_FLAGS):
+        # Only a line that does nothing but validate is sure not to get `-V` from elsewhere.
+        is_validation = (names | unknown) <= _VALIDATING
+        invocation = invocation if is_validation else replace(invocation, target=Target.VULKAN)
     is_open = lacks_target or (OPAQUE in unknown and program == "dxc" and "-spirv" not in names)
     open_target = Target.VULKAN if any(name.startswith("-fvk-") for name in names) else None
     profiles = (flag.values[0] for flag in known if flag.name in ("-T", "-profile"))
@@ -225,7 +233,9 @@ def _plain(flag: Flag, directory: str) -> Flag:
 
 def _is_respelled(flag: Flag) -> bool:
     names_model = flag.name == "-profile" and _SHADER_MODEL.match(flag.values[0])
-    return flag.name in _RESPELLED or bool(names_model)
+    # Without this, a guess for OpenGL is source for the driver, and no SPIR-V.
+    names_opengl = flag.name == "--client" and flag.values[0].startswith("opengl")
+    return (flag.name in _RESPELLED and not names_opengl) or bool(names_model)
 
 
 def _parsed(program: str, flags: Sequence[Flag], *more: str) -> Invocation | None:

@@ -1,18 +1,44 @@
 """What a file's name and text together suggest before it is preprocessed."""
 
+import re
 from functools import cached_property
 
 from bindlens.caches import cached_on_owner
-from bindlens.invocation import Language
+from bindlens.invocation import Language, Target
 from bindlens.source.text import Text
 from bindlens.syntax.clues import TextClues
+from bindlens.workspace.inference import godot
 from bindlens.workspace.inference.names import FileKind, extension, kind_of, usual_language
+
+# Words of GLSL that only one API takes. Each pattern starts with a literal, which is quick to find.
+_ONLY_VULKAN = (
+    r"set(?<!\wset)\s*=\s*\w+\s*[,)]",
+    r"push_constant",
+    r"gl_(?:Vertex|Instance)Index",
+    r"subpassInput",
+    r"uniform\s+(?:\w+p\s+)?(?:[iu]?texture(?:[123]D|Cube)\w*|sampler)\s",
+    r"GL_EXT_(?:ray_|buffer_reference)",
+)
+_ONLY_OPENGL = (
+    r"uniform\s+(?:\w+p\s+)?(?:[iubd]?vec\d|d?mat\d\w*|float|u?int|bool|struct|atomic_uint)\b",
+    r"gl_(?:VertexID|FragColor|FragData|ModelView|MultiTexCoord)",
+    r"subroutine\b",
+    r"#[ \t]*version[ \t]+(?:1[0-3]0|300|\d+[ \t]+compatibility)",
+    r"GL_ARB_bindless_texture",
+)
+_API_WORDS = {
+    Target.VULKAN: tuple(map(re.compile, _ONLY_VULKAN)),
+    Target.OPENGL: tuple(map(re.compile, _ONLY_OPENGL)),
+}
+_WITH_BINDINGS = 420  # the first such version on the desktop
+_ES_WITH_BINDINGS = (310, 320)
 
 
 class Clues(TextClues):
     def __init__(self, text: Text) -> None:
         super().__init__(text)
         self._path = text.path
+        self.sections = godot.sections(text)
 
     @cached_property
     def language(self) -> Language | None:
@@ -30,6 +56,22 @@ class Clues(TextClues):
             # glslang takes a file of this name for HLSL whatever is in it; slangc reads GLSL too.
             return Language.SLANG if extension(self._path) == "hlsl" else Language.GLSL
         return Language.HLSL if hlsl > glsl else usual
+
+    @cached_property
+    def only_api(self) -> Target | None:
+        """The API that this GLSL must be for. Code that serves both is taken for Vulkan."""
+        if self.sections.stages:
+            return Target.OPENGL if self.sections.has_modes else Target.VULKAN
+        apis = (
+            api for api, words in _API_WORDS.items() if any(w.search(self._code) for w in words)
+        )
+        return next(apis, None)
+
+    @property
+    def is_old_glsl(self) -> bool:
+        """Whether its version has no `binding`. With extensions, it can still be for Vulkan."""
+        version = self.version or _WITH_BINDINGS
+        return version < _WITH_BINDINGS and version not in _ES_WITH_BINDINGS
 
 
 @cached_on_owner

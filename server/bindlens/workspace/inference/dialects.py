@@ -67,10 +67,11 @@ def _glslang_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
     return ("-S", _GLSLANG_STAGES[entry.stage]) if entry.stage in _GLSLANG_STAGES else ()
 
 
-def glslc_start(path: str, entry: Sequence[str]) -> tuple[str, ...]:
+def glslc_start(path: str, entry: Sequence[str], target: Target) -> tuple[str, ...]:
     """How glslc is given a file, and the stage that glslang's `entry` flags name."""
     stages = (f"-fshader-stage={stage}" for stage in entry[1:])
-    return "glslc", *stages, path, "--target-env=vulkan1.2"
+    environment = "opengl" if target is Target.OPENGL else "vulkan1.2"
+    return "glslc", *stages, path, f"--target-env={environment}"
 
 
 DIALECTS = {
@@ -81,7 +82,7 @@ DIALECTS = {
         library=lambda model: ("-T", f"lib_{model or _MODEL}"),
     ),
     Compiler.GLSLANG: Dialect(
-        {Target.VULKAN: "-V --target-env vulkan1.2"},
+        {Target.VULKAN: "-V --target-env vulkan1.2", Target.OPENGL: ""},
         _glslang_entry,
         re.compile(rf"-S$|-fshader-stage|.*\.(?:{'|'.join(STAGE_EXTENSIONS)})(?:\.glsl)?$"),
     ),

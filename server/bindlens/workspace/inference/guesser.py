@@ -9,7 +9,7 @@ from bindlens.program.model import Program
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
-from bindlens.workspace.inference import names
+from bindlens.workspace.inference import godot, names
 from bindlens.workspace.inference.clues import Clues, clues
 from bindlens.workspace.inference.dialects import DIALECTS
 from bindlens.workspace.inference.entries import find_entries, is_marked
@@ -54,7 +54,7 @@ class Guesser:
             if compiler and compiler not in guesses:
                 guesses[compiler] = self._guess_entries(path, template, compiler)
             commands += self._finish(template, compiler, guesses[compiler] if compiler else Guess())
-        return commands
+        return self._named(path, commands)
 
     def from_partial_commands(
         self, path: str, partials: Sequence[PartialCommand], choice: Choice
@@ -63,6 +63,8 @@ class Guesser:
         language = self.clues(path).language
         if language is None and choice.compiler is None:
             return []
+        if self.clues(path).sections.stages:
+            partials = godot.with_versions(partials, self._files.read(path), self._files)
         writer = CommandWriter(
             path, language or Language.HLSL, partials, choice, self._files.caches
         )
@@ -74,7 +76,10 @@ class Guesser:
             lambda guess: next(writer.commands(guess)).invocation,
             lambda guess, program: self._correct(guess, program, writer),
         )
-        return list(writer.commands(guess))
+        return self._named(path, list(writer.commands(guess)))
+
+    def _named(self, path: str, commands: list[Command]) -> list[Command]:
+        return godot.named_by_stage(commands) if self.clues(path).sections.stages else commands
 
     def _guess_entries(self, path: str, template: CommandTemplate, compiler: Compiler) -> Guess:
         return self._refine(
@@ -113,7 +118,9 @@ class Guesser:
         """A guess from the text alone. It is right for most files, which are then built once."""
         found, stage = self.clues(path), names.stage_of_file(path)
         entries = tuple(Entry(name, Stage.COMPUTE) for name in found.kernels)
-        if compiler is Compiler.SLANGC and found.marks_entries:
+        if found.sections.stages:
+            entries = _of_sections(found)
+        elif compiler is Compiler.SLANGC and found.marks_entries:
             entries = ()
         elif stage and (not entries or stage is not Stage.COMPUTE):
             entries = (Entry("main", stage),)
@@ -157,10 +164,16 @@ class Guesser:
 
 
 def _entries_to_name(program: Program, path: str, compiler: Compiler) -> tuple[Entry, ...]:
+    if path in program.texts and (entries := _of_sections(clues(program.texts[path]))):
+        return entries
     entries = find_entries(program, path)
     if compiler is Compiler.SLANGC and all(is_marked(program, one) for one in entries):
         return ()
     return entries
+
+
+def _of_sections(found: Clues) -> tuple[Entry, ...]:
+    return tuple(Entry("main", stage) for stage in found.sections.stages)
 
 
 def _compiler_without_entry(template: CommandTemplate) -> Compiler | None:

@@ -19,26 +19,44 @@ def checked_targets(
     if asked := [target for target in last.settings.targets if target in own]:
         return asked
     built = {*last.built_for, *(partial.only_for for partial in partials)}
-    # GLSL and files that are named as glslang expects say more of themselves than the host does.
-    if compiler is not Compiler.GLSLANG and extension(path) not in STAGE_EXTENSIONS:
+    if compiler is Compiler.GLSLANG:
+        return _glsl_targets([one for one in own if one in built], written_for, last)
+    # Files that are named as glslang expects say more of themselves than the host does.
+    if extension(path) not in STAGE_EXTENSIONS:
         built |= api_targets(compiler, last)
     return [one for one in own if one in built] or [one for one in written_for if one in own]
+
+
+def _glsl_targets(
+    built: list[Target], written_for: Sequence[Target], partial: PartialCommand
+) -> list[Target]:
+    """GLSL says more of itself than the host does, which only chooses where the code fits both."""
+    if built and (built != [Target.OPENGL] or Target.OPENGL in written_for):
+        return built
+    apis = {api for api, _ in partial.apis}.intersection(written_for)
+    return list(apis) if len(apis) == 1 else list(written_for[:1])
 
 
 def api_targets(compiler: Compiler, partial: PartialCommand) -> set[Target]:
     """The compiler's targets for the host's APIs. For Direct3D 11, dxc stands in for fxc."""
     own = DIALECTS[compiler].targets
-    apis = {api for api, _ in partial.apis}
+    apis = {api for api, _ in partial.apis} - {Target.OPENGL}  # A build for it says so itself.
     if Target.D3D11 in apis and Target.D3D11 not in own:
         apis.add(Target.D3D12)
     return apis & own.keys()
 
 
 def written_for(path: str, read: Iterable[Clues], language: Language | None) -> tuple[Target, ...]:
-    """The targets that a shader's code suggests, given the clues of all its files."""
+    """The targets that a shader's code suggests, given the clues of all its files.
+
+    GLSL is for one of them, and the likelier comes first.
+    """
     found = list(read)
     if language is Language.GLSL:
-        return () if any(one.is_for_opengl for one in found) else (Target.VULKAN,)
+        if only := next(filter(None, (one.only_api for one in found)), None):
+            return (only,)
+        either = Target.VULKAN, Target.OPENGL
+        return either[::-1] if any(one.is_old_glsl for one in found) else either
     if extension(path) in STAGE_EXTENSIONS:  # HLSL for Vulkan often keeps glslang's file names
         return (Target.VULKAN,)
     if any(one.names_vulkan for one in found) and not any(one.switches_on_vulkan for one in found):

@@ -47,7 +47,9 @@ class CommandWriter:
         """One for each partial command, entry point and target. The checked targets come first."""
         own = DIALECTS[self.compiler].targets
         checked = checked_targets(self.path, self.compiler, self._partials, guess.targets)
-        shown = (*(target for target in own if target is not Target.D3D11), self._chosen)
+        # GLSL is written for one API, so its layout on the other would only mislead.
+        others = () if self.compiler is Compiler.GLSLANG else own
+        shown = (*(target for target in others if target is not Target.D3D11), self._chosen)
         described = {partial.only_for for partial in self._partials}
         for targets in (checked, [one for one in dict.fromkeys(shown) if one not in checked]):
             for partial in self._partials:
@@ -60,6 +62,8 @@ class CommandWriter:
     ) -> Iterator[Command]:
         compiler = self.compiler if target in DIALECTS[self.compiler].targets else Compiler.SLANGC
         dialect, settings = DIALECTS[compiler], partial.settings
+        if target not in dialect.targets:
+            return
         found = [one for one in partial.flags if one.target is target]
         found = [one for one in found if one.compiler in (None, compiler)]
         found += _unseen_build(partial, target, guess) if compiler is Compiler.DXC else ()
@@ -88,7 +92,7 @@ class CommandWriter:
         for entry in [dialect.library(model)] if partial.is_library else spellings:
             file, for_target = dialect.file(self.path, self.language), dialect.target_flags
             start = (compiler.value, *file, *entry, *for_target(target, model))
-            arguments = (*(glslc_start(self.path, entry) if is_glslc else start), *ending)
+            arguments = (*(glslc_start(self.path, entry, target) if is_glslc else start), *ending)
             invocation = parsed(
                 self._caches, arguments, self._directory, settings.include_aliases, uncertain
             )
