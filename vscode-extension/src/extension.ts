@@ -20,7 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("bindlens.chooseIncluder", forShader(chooseIncluder)),
     vscode.commands.registerCommand("bindlens.restart", () => server.restart()),
   );
-  void server.restart();
+  server.startIfNeeded();
 }
 
 export async function deactivate(): Promise<void> {

@@ -29,9 +29,14 @@ export interface Builds {
   builds: Build[];
   includer: string | null;
   includers: string[];
+  /** A server of an earlier release leaves these two out. */
+  choice?: Choice;
+  workspaceTarget?: string | null;
 }
 
-export type Choice = Partial<Record<"compiler" | "target" | "variant" | "entry" | "includer", string>>;
+export type Choice = Partial<Record<"compiler" | "target" | "variant" | "entry" | "includer", string>> & {
+  scope?: "file" | "workspace";
+};
 
 export interface Occupant {
   name: string;

@@ -3,52 +3,77 @@
 import { execFile } from "node:child_process";
 import * as os from "node:os";
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, type LanguageClientOptions } from "vscode-languageclient/node";
+import { Choices } from "./choices";
+import { Connection } from "./connection";
+import { SERVED } from "./files";
 import { findServer, type Host, LaunchError } from "./launch";
-import type { BindingMap, Builds, Choice } from "./protocol";
+import type { BindingMap, Build, Builds, Choice } from "./protocol";
 
-export const SHADERS = ["file", "untitled"].flatMap((scheme) =>
-  ["hlsl", "slang", "glsl"].map((language) => ({ scheme, language })),
-);
+export { SHADERS } from "./files";
+
 const SECTIONS = ["bindlens", "slang", "shader-validator"];
+const STABLE = 60_000; // milliseconds; a server that ends after this long is started again unasked
 
 export class Server implements vscode.Disposable {
   private readonly log = vscode.window.createOutputChannel("bindlens", { log: true });
   private readonly analysed = new vscode.EventEmitter<vscode.Uri>();
-  private client: LanguageClient | undefined;
-  private starting = Promise.resolve();
+  private readonly stateChanged = new vscode.EventEmitter<void>();
+  private readonly includerChosen = new vscode.EventEmitter<vscode.Uri>();
+  private readonly choices: Choices;
+  private connection: Connection | undefined;
+  /** Aborted by the next restart, which then need not wait for this one. */
+  private attempt: AbortController | undefined;
+
+  /** While no server runs, a sentence for the user that says why. */
+  absence: string | undefined = "bindlens starts when a shader is opened.";
+  hasFailed = false;
 
   /** Fires whenever the server has laid a document out anew. */
   readonly onDidAnalyse = this.analysed.event;
+  /** Fires when `absence` changes. */
+  readonly onDidChangeState = this.stateChanged.event;
+  /** Fires with the header for which the user has just chosen an includer. */
+  readonly onDidChooseIncluder = this.includerChosen.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
+    this.choices = new Choices(context.workspaceState);
     context.subscriptions.push(
+      vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
       vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration("bindlens.path")) {
+        if (event.affectsConfiguration("bindlens.path") && this.attempt) {
           void this.restart();
-        } else if (SECTIONS.some((section) => event.affectsConfiguration(section)) && this.client?.isRunning()) {
-          void this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
+        } else if (SECTIONS.some((section) => event.affectsConfiguration(section))) {
+          void this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
         }
       }),
     );
   }
 
-  restart(): Promise<void> {
-    this.starting = this.starting.then(() => this.start()).catch((error: unknown) => void this.explain(error));
-    return this.starting;
-  }
-
-  async stop(): Promise<void> {
-    const client = this.client;
-    this.client = undefined;
-    if (client?.isRunning()) {
-      await client.dispose();
+  /** The first start waits for a file that the server has a use for. */
+  startIfNeeded(): void {
+    if (!this.attempt && vscode.workspace.textDocuments.some((one) => vscode.languages.match(SERVED, one))) {
+      void this.restart();
     }
   }
 
+  async restart(): Promise<void> {
+    const stopped = this.stop();
+    const { signal } = (this.attempt = new AbortController());
+    this.announce("bindlens is starting…");
+    await stopped;
+    void this.serve(signal).catch((error: unknown) => (signal.aborted ? undefined : this.explain(error)));
+  }
+
+  async stop(): Promise<void> {
+    const connection = this.connection;
+    this.connection = undefined;
+    this.attempt?.abort();
+    await connection?.stop();
+  }
+
   dispose(): void {
-    this.analysed.dispose();
-    this.log.dispose();
+    vscode.Disposable.from(this.analysed, this.stateChanged, this.includerChosen, this.log).dispose();
   }
 
   bindingMap(uri: vscode.Uri): Promise<BindingMap | null> {
@@ -59,36 +84,104 @@ export class Server implements vscode.Disposable {
     return this.ask("bindlens/builds", uri, { includers });
   }
 
-  async choose(uri: vscode.Uri, { compiler, target, variant, entry, includer }: Choice): Promise<void> {
-    await this.ask("bindlens/choose", uri, { compiler, target, variant, entry, includer });
+  /** A kept choice should not go stale, so it names no more than it must. */
+  async choose(uri: vscode.Uri, build: Build, scope: Choice["scope"] = "workspace"): Promise<void> {
+    const { compiler, target, variant, entry } = build;
+    const builds = (await this.builds(uri))?.builds ?? [];
+    // To pick another variant or entry point is not to pick a target for every other shader.
+    const keepsTarget = scope === "workspace" && !build.active && builds[0]?.target === target;
+    await this.tell(uri, {
+      ...(builds.some((other) => other.compiler !== compiler) && { compiler }),
+      ...(!keepsTarget && { target, scope }),
+      variant,
+      entry,
+    });
+  }
+
+  async chooseIncluder(header: vscode.Uri, includer: string): Promise<void> {
+    this.includerChosen.fire(header);
+    await this.tell(header, { includer });
+  }
+
+  /** Those of this file, and the workspace's target. */
+  forgetChoices(uri: vscode.Uri): Promise<void> {
+    return this.tell(uri, { scope: "workspace" });
+  }
+
+  private get client() {
+    return this.connection?.client.isRunning() ? this.connection.client : undefined;
+  }
+
+  private async tell(uri: vscode.Uri, choice: Choice): Promise<void> {
+    const answer = await this.ask<Builds>("bindlens/choose", uri, choice);
+    if (answer) {
+      await this.choices.keep(uri, answer);
+    }
   }
 
   private async ask<T>(method: string, uri: vscode.Uri, more = {}): Promise<T | null> {
-    const textDocument = { uri: uri.toString() };
-    return this.client?.isRunning() ? this.client.sendRequest<T | null>(method, { textDocument, ...more }) : null;
+    const client = this.client;
+    const answer = client?.sendRequest<T | null>(method, { textDocument: { uri: uri.toString() }, ...more });
+    // A request that is lost with its server is no news: `absence` tells of that.
+    return answer?.catch((error: unknown) => (client === this.client ? Promise.reject(error as Error) : null)) ?? null;
   }
 
-  private async start(): Promise<void> {
-    await this.stop();
+  /** Runs one server to its end. */
+  private async serve(signal: AbortSignal): Promise<void> {
     // The manifest restricts this setting, so VS Code hides an untrusted workspace's value.
     const configured = vscode.workspace.getConfiguration("bindlens").get("path", "").trim();
-    const server = await findServer(configured, this.host());
+    const server = await findServer(configured, this.host(signal));
+    signal.throwIfAborted();
     this.log.info(`Starting ${server.command}`);
-    this.client = new LanguageClient("bindlens", server, {
-      documentSelector: SHADERS,
+    const connection = (this.connection = new Connection(server, this.clientOptions()));
+    const failure = await connection.start();
+    signal.throwIfAborted();
+    if (failure) {
+      await connection.stop();
+      throw new LaunchError(
+        configured
+          ? `"bindlens.path" is "${configured}", which ${failure}. Correct it, or clear it.`
+          : `${server.command} ${failure}. See the log, or set "bindlens.path".`,
+      );
+    }
+    this.announce(undefined);
+    const started = Date.now();
+    const end = await connection.ended;
+    signal.throwIfAborted();
+    if (Date.now() - started < STABLE) {
+      throw new LaunchError(`The server ${end}. Its log may say why.`);
+    }
+    this.log.error(`The server ${end}.`);
+    await this.restart();
+  }
+
+  private clientOptions(): LanguageClientOptions {
+    return {
+      documentSelector: SERVED,
       outputChannel: this.log,
       initializationOptions: settings,
       middleware: {
+        didOpen: async (document, next) => {
+          await next(document);
+          for (const choice of this.choices.toReplay(document.uri)) {
+            this.ask("bindlens/choose", document.uri, choice).catch((error: unknown) => this.log.warn(String(error)));
+          }
+        },
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics);
           this.analysed.fire(uri);
         },
       },
-    });
-    await this.client.start();
+    };
   }
 
-  private host(): Host {
+  private announce(absence: string | undefined, hasFailed = false): void {
+    this.absence = absence;
+    this.hasFailed = hasFailed;
+    this.stateChanged.fire();
+  }
+
+  private host(signal: AbortSignal): Host {
     const title = "Setting up bindlens";
     return {
       platform: process.platform,
@@ -97,7 +190,7 @@ export class Server implements vscode.Disposable {
       workspace: vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined,
       bundle: this.context.asAbsolutePath("dist/server"),
       storage: this.context.globalStorageUri.fsPath,
-      run: (command, args) => this.run(command, args),
+      run: (command, args) => this.run(command, args, signal),
       withProgress: async (task) =>
         vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, (progress) =>
           task((message) => progress.report({ message })),
@@ -105,10 +198,10 @@ export class Server implements vscode.Disposable {
     };
   }
 
-  private run(command: string, args: string[]): Promise<void> {
+  private run(command: string, args: string[], signal: AbortSignal): Promise<void> {
     this.log.info([command, ...args].join(" "));
     return new Promise((resolve, reject) => {
-      execFile(command, args, { cwd: os.homedir(), windowsHide: true }, (error, output, errors) => {
+      execFile(command, args, { cwd: os.homedir(), windowsHide: true, signal }, (error, output, errors) => {
         if (output || errors) {
           this.log.info(output + errors);
         }
@@ -123,8 +216,9 @@ export class Server implements vscode.Disposable {
 
   private async explain(error: unknown): Promise<void> {
     this.log.error(String(error));
-    const message =
-      error instanceof LaunchError ? error.message : 'bindlens did not start. See its log, and check "bindlens.path".';
+    const cause = error instanceof LaunchError ? error.message : 'See its log, and check "bindlens.path".';
+    const message = `bindlens is not running. ${cause}`;
+    this.announce(message, true);
     const remedies = {
       "Try Again": () => this.restart(),
       "Open Settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "bindlens.path"),
