@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from lsprotocol import types
@@ -203,11 +203,16 @@ def _binding_map(server: Server, document: Document, _: messages.BindingMapParam
 
 def _builds(server: Server, document: Document, params: messages.BuildsParams) -> object:
     report, locator = _analysis(server, document)
-    includers = server.session.workspace.includers(report.path) if params.includers else []
+    workspace = server.session.workspace
+    includers = workspace.includers(report.path) if params.includers else []
+    choice = workspace.choice(report.path)
+    chosen = asdict(replace(choice, includer=choice.includer and locator.uri(choice.includer)))
     return {
         "builds": convert.plain([*builds.builds(report).values()], locator),
         "includer": report.includer and locator.uri(report.includer),
         "includers": [locator.uri(includer) for includer in includers],
+        "choice": {key: value for key, value in chosen.items() if value},
+        "workspaceTarget": workspace.target,
     }
 
 
@@ -221,6 +226,10 @@ def _choose(server: Server, document: Document, params: messages.ChooseParams) -
         "includer": params.includer and path_of(params.includer),
     }
     given: dict[str, Any] = {key: wish or None for key, wish in wishes.items() if wish is not None}
+    if params.scope == "workspace" and (params.target or not given):
+        server.session.choose_target(params.target)
+        if given:
+            given["target"] = None  # The file's own target would hide the one just chosen.
     workspace.choose(path, replace(workspace.choice(path), **given) if given else Choice())
     server.session.reconsider(path)
     return _builds(server, document, messages.BuildsParams(params.text_document))

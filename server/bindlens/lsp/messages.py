@@ -1,6 +1,6 @@
 """The requests that bindlens adds to LSP, as docs/protocol.md describes them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 from lsprotocol import types
@@ -31,6 +31,7 @@ class ChooseParams:
     variant: str | None = None
     entry: str | None = None
     includer: str | None = None
+    scope: Literal["file", "workspace"] | None = None  # of the target
 
 
 def _request(params: type) -> type:

@@ -11,6 +11,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from bindlens import garbage
+from bindlens.invocation import Target
 from bindlens.lsp.capabilities import Capabilities
 from bindlens.lsp.indexer import Indexer
 from bindlens.lsp.positions import Columns, Document, Locator
@@ -105,6 +106,9 @@ class Session:
         self._given_settings.pop(how, None)
         self._given_settings[how] = given
         self._apply_settings()
+
+    def choose_target(self, target: Target | None) -> None:
+        self._outdate(self.workspace.choose_target(target))
 
     def poll(self) -> None:
         started = time.thread_time()

@@ -16,7 +16,8 @@ from bindlens.source.text import Text
 from bindlens.workspace import labels
 from bindlens.workspace.analyser import Analyser, internal_error
 from bindlens.workspace.builds import Builds
-from bindlens.workspace.configuration import Configuration
+from bindlens.workspace.choices import with_chosen_target
+from bindlens.workspace.configuration import PROJECT_FILE, Configuration
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
@@ -71,6 +72,7 @@ class Workspace:
         self._reporter = Reporter(analyser, self._pipelines, self._switches, monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
+        self.target: Target | None = None  # chosen for the open files that have none of their own
 
     def set_roots(self, roots: Sequence[str]) -> None:
         """Set the folders to search for includes and includers. Every report becomes stale."""
@@ -106,6 +108,14 @@ class Workspace:
         self._choices[path] = choice
         if path in self._open:
             self._open[path].outdate()
+
+    def choose_target(self, target: Target | None) -> list[str]:
+        """For the whole workspace. Returns the open files that this may affect."""
+        affected = list(self._open) if target is not self.target else []
+        self.target = target
+        for path in affected:
+            self._open[path].outdate()
+        return affected
 
     def choice(self, path: str) -> Choice:
         return self._choices.get(path) or Choice()
@@ -294,11 +304,15 @@ class Workspace:
     ) -> Report:
         if not self._open:
             self._trim()
+        if os.path.basename(path) == PROJECT_FILE:  # Editors send it, and it may quote shader code.
+            plan = plan or Plan(path, ())
         try:
             plan = plan or self._planner.plan(path, choice)
             if not plan.commands and self._is_unreadable_shader(path):
                 # Its language is unknown, but any compiler's layout will say what is wrong.
                 plan = self._planner.plan(path, replace(choice, compiler=Compiler.DXC))
+            if path in self._open:
+                plan, choice = with_chosen_target(plan, choice, self.target)
             project = self._configuration.project(path)
             return self._reporter.report(path, plan, choice, project, complete=complete)
         except Cancelled:
