@@ -1,3 +1,4 @@
+local choices = require("bindlens.choices")
 local server = require("bindlens.server")
 
 local M = {}
@@ -9,7 +10,7 @@ local function choose(buffer, items, prompt, format_item, to_choice)
   end
   vim.ui.select(items, { prompt = prompt, format_item = format_item }, function(item)
     if item then
-      server.ask(buffer, "bindlens/choose", to_choice(item))
+      choices.make(buffer, to_choice(item))
     end
   end)
 end
@@ -18,12 +19,26 @@ local function marked(chosen, text)
   return (chosen and "* " or "  ") .. text
 end
 
-function M.build(buffer)
+--- A kept choice should not go stale, so it names no more than it must.
+local function choice_of(build, builds, scope)
+  local choice = { variant = build.variant, entry = build.entry }
+  if vim.iter(builds):any(function(other) return other.compiler ~= build.compiler end) then
+    choice.compiler = build.compiler
+  end
+  -- To pick another variant or entry point is not to pick a target for every other shader.
+  if scope == "file" or build.active or build.target ~= builds[1].target then
+    choice.target, choice.scope = build.target, scope
+  end
+  return choice
+end
+
+--- The target holds for the workspace, unless it is chosen for this file only.
+function M.build(buffer, for_this_file)
   server.ask(buffer, "bindlens/builds", {}, function(answer)
     choose(buffer, answer.builds, "Show bindings for", function(build)
       return marked(build.active, server.describe(build))
     end, function(build)
-      return { compiler = build.compiler, target = build.target, variant = build.variant, entry = build.entry }
+      return choice_of(build, answer.builds, for_this_file and "file" or "workspace")
     end)
   end)
 end
@@ -52,6 +67,10 @@ function M.includer(buffer)
       return { includer = uri }
     end)
   end)
+end
+
+function M.forget(buffer)
+  choices.make(buffer, { scope = "workspace" })
 end
 
 return M

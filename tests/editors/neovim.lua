@@ -57,11 +57,123 @@ local MAIN = "float4 main() : SV_Target { return albedo.Load(0) + normals.Load(0
 local NOT_ASCII = "/* é 漢字 😀 */ "
 local scenarios = {}
 
+--- Gives the server time to attach, which it must not.
+local function open_unserved(name, lines)
+  vim.fn.writefile(lines, name)
+  vim.cmd.edit(name)
+  vim.wait(100)
+  assert(#vim.lsp.get_clients({ bufnr = 0, _uninitialized = true }) == 0, name)
+end
+
+local function ask(method, params)
+  params.textDocument = vim.lsp.util.make_text_document_params(0)
+  return assert(vim.lsp.get_clients({ bufnr = 0 })[1]:request_sync(method, params, 30000, 0)).result
+end
+
 function scenarios.file_types()
-  for name, expected in pairs({ ["a.hlsl"] = "hlsl", ["a.hlsli"] = "hlsl", ["a.slangh"] = "shaderslang" }) do
-    open(name, { "Texture2D albedo;" })
-    assert(vim.bo.filetype == expected, name)
+  local files = require("bindlens.files")
+  for filetype, extensions in pairs(files.shaders) do
+    for _, extension in ipairs(extensions) do
+      open("a." .. extension, { "" })
+      assert(vim.bo.filetype == filetype, extension)
+      assert(filetype == "hlsl" or vim.bo.commentstring == "// %s", extension)
+    end
   end
+  for _, extension in ipairs(files.ambiguous) do
+    open("a." .. extension, { "#version 450" })
+    assert(vim.bo.filetype == "glsl", extension)
+    open("b." .. extension, { MAIN })
+    assert(vim.bo.filetype == "hlsl", extension)
+  end
+  for _, extension in ipairs(files.headers) do
+    open("a." .. extension, { "Texture2D albedo;" })
+    assert(not files.shaders[vim.bo.filetype], extension)
+  end
+  open_unserved("Program.fs", { "let square x = x * x" })
+  assert(vim.bo.filetype == "fsharp")
+  open_unserved("main.cpp", { "int main() {}" })
+  open_unserved("Cargo.toml", { "[package]" })
+end
+
+function scenarios.no_shaders()
+  open_unserved("host.h", { "struct Host {};" })
+end
+
+function scenarios.cpp_header()
+  local code = { '#include "shared.h"', "Texture2D normals;", MAIN }
+  vim.fn.writefile(code, "lit.hlsl")
+  local header = open("shared.h", { "Texture2D albedo;" })
+  wait_for_hint(header, "t0")
+  assert(vim.bo.filetype == "cpp")
+  vim.api.nvim_buf_set_lines(header, 0, 1, false, { "Texture2D albedo : register(t1);" })
+  wait_for_hint(open("lit.hlsl", code), "t0") -- from the unsaved header
+  local host = open("host.h", { "struct Host {};" })
+  assert(#ask("bindlens/builds", {}).builds == 0)
+  assert(not vim.lsp.inlay_hint.is_enabled({ bufnr = host }))
+end
+
+function scenarios.configuration()
+  local buffer = open("bindlens.toml", { "version = 1", "defines = []" })
+  vim.api.nvim_buf_set_lines(buffer, 1, 2, false, { "defnies = []" })
+  local found = wait_for_diagnostics(1)[1]
+  assert(found.lnum == 1 and found.message:find("'defines'"), found.message)
+end
+
+local TWO = { "SamplerState wrap;", "Texture2D albedo;" }
+local FOGGY = { "#if FOG", "Texture2D fog;", "#endif", "Texture2D albedo;" }
+local HEADER = { "Texture2D noise;" }
+
+function scenarios.make_choices()
+  for name, before in pairs({ one = "", two = "Texture2D first[5];" }) do
+    local main = '[shader("fragment")] float4 main() : SV_Target { return noise.Load(0); }'
+    vim.fn.writefile({ before, '#include "shared.slangh"', main }, name .. ".slang")
+  end
+  local buffer = open("foggy.slang", FOGGY)
+  wait_for("the switch", function()
+    return #ask("bindlens/builds", {}).builds > 4
+  end)
+  will_select("FOG=1")
+  vim.cmd.BindlensBuild()
+  wait_for_hint(buffer, "t1")
+  buffer = open("shared.slangh", HEADER)
+  will_select("two.slang")
+  vim.cmd.BindlensIncluder()
+  wait_for_hint(buffer, "t5")
+  buffer = open("own.slang", TWO)
+  will_select("Metal")
+  vim.cmd.BindlensBuild({ bang = true })
+  wait_for_hint(buffer, "texture(0)")
+  buffer = open("lit.slang", TWO)
+  will_select("Vulkan")
+  vim.cmd.BindlensBuild()
+  wait_for_hint(buffer, "set 0, binding 1")
+end
+
+--- In a second Neovim, after `make_choices`.
+function scenarios.find_choices()
+  wait_for_hint(open("own.slang", TWO), "texture(0)")
+  wait_for_hint(open("foggy.slang", FOGGY), "set 0, binding 1")
+  wait_for_hint(open("shared.slangh", HEADER), "set 0, binding 1") -- after the array
+  local buffer = open("never_seen.slang", TWO)
+  wait_for_hint(buffer, "set 0, binding 1")
+  vim.cmd.BindlensForget()
+  wait_for_hint(buffer, "t0")
+end
+
+function scenarios.references()
+  vim.fn.mkdir("passes")
+  vim.fn.writefile({ '#include "../material.hlsli"', MAIN }, "passes/far.hlsl")
+  vim.fn.writefile({ '#include "material.hlsli"', MAIN }, "near.hlsl")
+  open("material.hlsli", { "Texture2D albedo;", "Texture2D normals;" })
+  vim.fn.search("albedo")
+  vim.lsp.buf.references({ includeDeclaration = false })
+  local places = vim.tbl_map(function(item)
+    return ("%s:%d:%d"):format(vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum, item.col)
+  end, wait_for("the references", function()
+    return #vim.fn.getqflist() > 0 and vim.fn.getqflist()
+  end))
+  table.sort(places)
+  assert(vim.deep_equal(places, { "far.hlsl:2:36", "near.hlsl:2:36" }), vim.inspect(places))
 end
 
 function scenarios.fix()
@@ -120,14 +232,6 @@ function scenarios.long_map()
   vim.cmd.normal("u")
   assert(not text_of(map):find("Spare") and text_of(map):find("Blur"), text_of(map))
   assert(vim.fn.foldclosed(vim.fn.search("tap50", "n")) == vim.fn.search("Blur: ", "n"))
-end
-
-function scenarios.choose()
-  local buffer = open("lit.slang", { "SamplerState wrap;", "Texture2D albedo;" })
-  wait_for_hint(buffer, "t0")
-  will_select("Vulkan")
-  vim.cmd.BindlensBuild()
-  wait_for_hint(buffer, "set 0, binding 1")
 end
 
 function scenarios.flags()

@@ -13,9 +13,23 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize(
     "scenario",
-    ["file_types", "fix", "hover_and_hints", "map", "long_map", "choose", "flags", "disk"],
+    [
+        *("file_types", "no_shaders", "cpp_header", "configuration", "references"),
+        *("fix", "hover_and_hints", "map", "long_map", "flags", "disk"),
+    ],
 )
 def test_neovim(scenario, tmp_path):
+    run(scenario, tmp_path)
+
+
+def test_choices_outlive_neovim(tmp_path):
+    run("make_choices", tmp_path)
+    run("find_choices", tmp_path)
+
+
+def run(scenario, tmp_path):
+    project = tmp_path / "project"
+    (project / ".git").mkdir(parents=True, exist_ok=True)
     nvim = Path(os.environ["NVIM_PREFIX"], "bin/nvim")
     command = [
         nvim,
@@ -31,4 +45,4 @@ def test_neovim(scenario, tmp_path):
         "XDG_STATE_HOME": str(tmp_path / "state"),
     }
     command += ["-l", HERE / "neovim.lua", scenario]
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
+    subprocess.run(command, cwd=project, env=environment, check=True, timeout=120)
