@@ -1,0 +1,136 @@
+import pytest
+
+MAIN = "float4 main(int3 at : AT) : SV_Target { return %s.Load(at); }\n"
+PROJECT = f"""
+//- common.hlsli
+Texture2D albedo : register(t0);
+SamplerState texture0 : register(s1);
+//- lit.hlsl
+#include "common.hlsli"
+Texture2D layers[4] : register(t5, space2);
+#ifdef FOG
+Texture2D fog : register(t2);
+#endif
+{MAIN % "albedo"}
+//- passes/sky.hlsl
+#include "../common.hlsli"
+Texture2D stars[] : register(t4);
+{MAIN % "albedo"}
+//- blit.frag
+#version 450
+layout(set = 1, binding = 3) uniform sampler2D albedoMap;
+void main() {{}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("t7 space2", ["layers"]),
+        ("t7", ["stars", "layers"]),
+        ("T7, SPACE0", ["stars"]),
+        ("register(t0)", ["albedo"]),
+        ("space2", ["layers"]),
+        ("set 1 binding 3", ["albedoMap"]),
+        ("set=1, binding=3", ["albedoMap"]),
+        ("set 2", []),
+        ("ALBEDO", ["albedo", "albedoMap"]),
+        ("albedo t0", ["albedo"]),
+        ("texture0", ["texture0"]),
+        ("t2", ["fog"]),
+        ("t7 passes", ["stars"]),
+        ("t7 --target d3d12 lit.hlsl", ["layers"]),
+        ("binding 2 --target vulkan", ["fog"]),
+    ],
+)
+def test_who_has_it(write, bindlens, words, names):
+    write(PROJECT)
+    run = bindlens(f"find --format json {words}")
+    assert [one["name"] for one in run.json["resources"]] == names
+    assert run.status == (0 if names else 1)
+
+
+def test_text_says_where_and_when(write, bindlens):
+    write(PROJECT)
+    lines = bindlens("find space0").out.replace("\\", "/").splitlines()
+    assert [" ".join(line.split()) for line in lines] == [
+        "Direct3D 12",
+        "s1 SamplerState texture0 common.hlsli:2:14 in lit.hlsl, passes/sky.hlsl",
+        "t0 Texture2D albedo common.hlsli:1:11 in lit.hlsl, passes/sky.hlsl",
+        "t2 Texture2D fog lit.hlsl:4:11 with FOG=1",
+        "t4 and up Texture2D[] stars passes/sky.hlsl:2:11",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "slots"),
+    [
+        ("t space0", ["t1", "t3"]),
+        ("t lit.hlsl", ["t1", "t3 and up", "t0-t4, space2", "t9 and up, space2"]),
+        ("s space7", ["s0 and up, space7"]),
+        ("set 1", ["set 1, bindings 0-2", "set 1, bindings 4 and up"]),
+        ("t2 space0", []),
+    ],
+)
+def test_what_is_free(write, bindlens, words, slots):
+    write(PROJECT)
+    run = bindlens(f"find --format json --free {words}")
+    assert [one["slot"] for one in run.json["free"]] == slots
+    assert run.status == (0 if slots else 1)
+
+
+def test_free_slots_as_text(write, bindlens):
+    write(PROJECT)
+    assert bindlens("find --free").out.splitlines() == [
+        "Direct3D 12",
+        "  b0 and up",
+        "  s0, s2 and up",
+        "  t1, t3",
+        "  u0 and up",
+        "  space2: t0-t4, t9 and up",
+        "Vulkan",
+        "  set 0: bindings 0 and up",
+        "  set 1: bindings 0-2, bindings 4 and up",
+    ]
+
+
+def test_what_was_not_read_is_named(write, bindlens, tmp_path):
+    write(PROJECT.replace("#ifdef FOG", '#include "gone.hlsli"\n#ifdef FOG'))
+    (tmp_path / "wide.hlsl").write_text("Texture2D wide : register(t1);", "utf-16")
+    assert "gone.hlsli" in bindlens("find --free").err
+    record = bindlens("find --free --format json").json
+    assert {one["file"] for one in record["unsure"] + record["skipped"]} == {
+        "lit.hlsl",
+        "wide.hlsl",
+    }
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "say what to find"),
+        ("--free albedo", "--free takes slots"),
+        ("t0 no/such", "not found"),
+    ],
+)
+def test_mistakes(write, bindlens, words, cause):
+    write(PROJECT)
+    run = bindlens(f"find {words}")
+    assert (run.status, run.out) == (2, "")
+    assert cause in run.err
+
+
+def test_a_broken_configuration_is_no_answer(write, bindlens):
+    write(PROJECT + "//- bindlens.toml\nversion = 1\n[[shaders\n")
+    assert bindlens("find t0").status == 2
+
+
+def test_check_suggests_a_slot_that_is_free_in_every_includer(write, bindlens):
+    both = "Texture2D albedo : register(t1);\nTexture2D twin : register(t1);"
+    write(
+        PROJECT.replace("Texture2D albedo : register(t0);", both).replace(
+            "return", "return twin[0] *"
+        )
+    )
+    (finding,) = bindlens("check --format json passes/sky.hlsl").json["findings"]
+    assert [fix["title"] for fix in finding["fixes"]] == ["Move `twin` to t3"]
