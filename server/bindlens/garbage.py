@@ -9,7 +9,8 @@ inside the collector, summed by `gc.callbacks`.
 
 import atexit
 import gc
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -21,6 +22,25 @@ def tune_for_command() -> None:
     gc.set_threshold(100_000, 1, 1)
     # Python collects on its way out, which takes 0.1 s of a 0.5 s check of one file.
     atexit.register(gc.freeze)
+
+
+class Allowance:
+    """Bounds the memory of a run over many files, whose caches fill with what it has passed."""
+
+    # Python's small allocations, which take about 140 bytes each with all that they refer to.
+    _BLOCKS = 650_000
+
+    def __init__(self) -> None:
+        self._start: int | None = None
+
+    def keep_within(self, forget: Callable[[], None]) -> None:
+        """Call `forget` if memory has grown too much since it was last called."""
+        if self._start is not None and sys.getallocatedblocks() > self._start + self._BLOCKS:
+            forget()
+            gc.collect()
+            self._start = None
+        if self._start is None:
+            self._start = sys.getallocatedblocks()
 
 
 def prepare_to_fork() -> None:

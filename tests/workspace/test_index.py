@@ -2,7 +2,7 @@
 
 import pytest
 
-from bindlens import limits
+from bindlens import garbage, limits
 from bindlens.invocation import Target
 from bindlens.workspace import Workspace
 from bindlens.workspace.index import Index, TooManyShaders, finish
@@ -125,7 +125,7 @@ def test_a_target_that_is_not_checked_can_be_asked_for(project):
 
 def test_an_include_by_macro_or_alias_is_followed(project):
     one = project(
-        '//- bindlens.toml\nversion = 1\n[include-aliases]\n"/Engine" = "lib"\n'
+        '//- bindlens.toml\nversion = 1\n[virtual-folders]\n"/Engine" = "lib"\n'
         "//- lib/common.hlsli\nTexture2D sky : register(t0);\n"
         '//- a.hlsl\n#define FILE "lib/common.hlsli"\n#include FILE\n'
         f"Texture2D a : register(t1);\n{MAIN % 'a'}"
@@ -153,6 +153,19 @@ def test_it_follows_edits_files_and_configuration(project, tmp_path):
     assert "novel" not in one.slots()
     (tmp_path / "bindlens.toml").write_text('version = 1\ntargets = ["vulkan"]\n')
     assert one.slots()["shadow"] == "set 0, binding 8"
+
+
+def test_the_chosen_target_is_searched_too(project):
+    one = project()
+    assert finish(one.index.find("binding 8")) == []
+    one.workspace.choose_target(Target.VULKAN)
+    assert [holding.name for holding in finish(one.index.find("binding 8"))] == ["shadow"]
+
+
+def test_forgetting_all_caches_changes_nothing(project, monkeypatch):
+    before = project().slots()
+    monkeypatch.setattr(garbage.Allowance, "_BLOCKS", -(10**9))
+    assert project().slots() == before
 
 
 def test_a_file_that_is_no_shader_costs_nothing(project, tmp_path):

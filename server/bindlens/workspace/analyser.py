@@ -1,6 +1,7 @@
 """Lays out and checks invocations, and remembers the latest until something they read changes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from cachetools import LRUCache
 
@@ -31,7 +32,8 @@ class _Kept:
 class Analyser:
     def __init__(self, files: Files, *, for_permutations: bool = False) -> None:
         self._files = files
-        self._front_end = FrontEnd(files, for_permutations=for_permutations)
+        self._new_front_end = partial(FrontEnd, files, for_permutations=for_permutations)
+        self._front_end = self._new_front_end()
         self._latest: LRUCache[Invocation, _Kept] = LRUCache(_REMEMBERED)
 
     def analysis(self, invocation: Invocation) -> Analysis:
@@ -60,6 +62,10 @@ class Analyser:
         while len(self._latest) > _KEPT_IN_PASSING:
             self._latest.popitem()
         self._front_end.trim(_KEPT_IN_PASSING)
+
+    def clear(self) -> None:
+        self._latest.clear()
+        self._front_end = self._new_front_end()
 
     def _kept(self, invocation: Invocation) -> _Kept:
         files, kept = self._files, self._latest.pop(invocation, None)

@@ -123,6 +123,7 @@ class Inputs(NamedTuple):
     roots: tuple[str, ...]
     settings: Settings
     contents: Mapping[str, str]  # of the open files
+    target: Target | None  # that is chosen for the whole workspace
 
 
 class Cancelled(Exception):

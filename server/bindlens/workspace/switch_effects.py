@@ -66,6 +66,9 @@ class Switches:
         self._permuted.trim()
         self._explored.clear()
 
+    def clear(self) -> None:
+        self._permuted.clear()
+
     def chosen(self, commands: Sequence[Command], variant: str | None) -> Sequence[Command]:
         """The commands, with the switches set that the user chose as a variant, such as "FOG=1"."""
         if variant is None or any(command.variant == variant for command in commands):

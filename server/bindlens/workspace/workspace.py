@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from bindlens import garbage
 from bindlens.analysis import Analysis
 from bindlens.checks import Device
 from bindlens.findings import Edit, Finding, Location, Severity
@@ -55,6 +56,7 @@ class Workspace:
         """`store` stands in for the disk."""
         store, monitor = store or Disk(), monitor or Monitor()
         self._store = store
+        self._allowance = garbage.Allowance()
         self.generation = 0  # grows whenever any file may be compiled in another way
         self.files = Files(store)
         self.tree = Tree(store, monitor)
@@ -90,7 +92,7 @@ class Workspace:
     @property
     def inputs(self) -> Inputs:
         contents = {path: file.content for path, file in self._open.items()}
-        return Inputs(self.tree.roots, self._planner.settings, contents)
+        return Inputs(self.tree.roots, self._planner.settings, contents, self.target)
 
     def adopt(self, inputs: Inputs) -> None:
         """Take on what another workspace was told."""
@@ -99,6 +101,7 @@ class Workspace:
             self.set_roots(inputs.roots)
         if inputs.settings != own.settings:
             self.set_settings(inputs.settings)
+        self.choose_target(inputs.target)
         for path in {**own.contents, **inputs.contents}:
             if (content := inputs.contents.get(path)) != own.contents.get(path):
                 self.overlay(path, content)
@@ -210,7 +213,7 @@ class Workspace:
     def layouts(self, path: str, target: Target | None = None) -> list[View]:
         """Of all checked commands, or all for one target, with every permutation. No rule runs."""
         self._trim()
-        plan, views = self._planner.plan(path, Choice(target=target)), []
+        plan, views = self._planner.plan(path, Choice()), []
         for command in plan.commands:
             if command.invocation.target is target or (command.checked and not target):
                 view = self._reporter.view(replace(command, checked=False), ())
@@ -330,6 +333,12 @@ class Workspace:
     def _trim(self) -> None:
         self._analyser.trim()
         self._switches.trim()
+        self._allowance.keep_within(self._clear_caches)
+
+    def _clear_caches(self) -> None:
+        self._analyser.clear()
+        self._switches.clear()
+        self.files.caches.by_function.clear()
 
     def _may_be_shader(self, path: str) -> bool:
         kind = kind_of(path)

@@ -27,7 +27,6 @@ class _Surveyor:
         return _Surveyor, (self._setup,)
 
     def __call__(self, path: str) -> Holdings:
-        """A target that is asked for is laid out even where a shader is built for another."""
         wanted = self._setup.settings.targets or (None,)
         return Holdings.union([holdings_of(path, self.workspace, target) for target in wanted])
 
@@ -46,7 +45,7 @@ def run(options: Namespace) -> int:
     unread |= {
         path: unmodelled.by_name(path) or selection.NO_SHADER
         for path, result in results.items()
-        if not result.targets and not result.gaps
+        if not (result.targets or result.gaps or workspace.analysis(path))
     }
     holders = _holders(results)
     answer = find_output.Answer(

@@ -75,6 +75,9 @@ class Index:
         found = yield from self._current([path for path in paths if path not in included])
         read = set[str]().union(*(one.read for one in found.values()))
         found |= yield from self._current([path for path in included if path not in read])
+        if target := self.workspace.target:
+            chosen = yield from self._current(list(found), target)
+            found = {path: Holdings.union((found[path], chosen[path])) for path in found}
         self._entries = {key: one for key, one in self._entries.items() if key[0] in found}
         self._shared = {one: one for entry in self._entries.values() for one in entry.holdings.held}
         return found
@@ -85,11 +88,12 @@ class Index:
 
     def taken(self, path: str, target: Target) -> Steps[Taken]:
         """In the shaders that read a file, and in the other stages of their pipelines."""
-        readers = yield from self._current([path, *self.readers(path)], target)
+        readers = yield from self._current([path, *self.readers(path)], target, lenient=True)
         found = [readers.pop(path), *(one for one in readers.values() if path in one.read)]
         shaders = [path, *(shader for shader, one in readers.items() if path in one.read)]
         stages = {other for shader in shaders for other in self.workspace.partners(shader)}
-        found += (yield from self._current(sorted(stages.difference(shaders)), target)).values()
+        others = yield from self._current(sorted(stages.difference(shaders)), target, lenient=True)
+        found += others.values()
         held = {holding for one in found for holding in one.held}
         return Taken(claims_on(held, target), not any(one.gaps for one in found))
 
@@ -127,22 +131,22 @@ class Index:
         return shaders
 
     def _current(
-        self, paths: Sequence[str], target: Target | None = None
+        self, paths: Sequence[str], target: Target | None = None, *, lenient: bool = False
     ) -> Steps[dict[str, Holdings]]:
-        """With a `target`, it is enough that every slot which is taken on it be listed."""
+        """If `lenient`, it is enough that every slot which is taken on the target be listed."""
         found: dict[str, Holdings] = {}
         due = []
         for path in paths:
-            if known := self._known(path, target):
+            if known := self._known(path, target, lenient=lenient):
                 found[path] = known
             else:
                 due.append(path)
         for done, path in enumerate(due):
             yield Progress(done, len(due))
-            found[path] = self._known(path, target) or self._lay_out(path, target)
+            found[path] = self._exact(path, target)
         return found
 
-    def _known(self, path: str, target: Target | None) -> Holdings | None:
+    def _known(self, path: str, target: Target | None, *, lenient: bool) -> Holdings | None:
         for key in dict.fromkeys(((path, None), (path, target))):
             entry = self._entries.get(key)
             if entry is None or entry.versions != self._versions(entry.holdings):
@@ -152,7 +156,7 @@ class Index:
             changed = [file for file, text in entry.texts.items() if self._differs(file, text)]
             if not changed:
                 return entry.holdings
-            if target and (patched := self._patched(path, entry, changed, target)):
+            if lenient and target and (patched := self._patched(path, entry, changed, target)):
                 return patched
         return None
 
@@ -175,14 +179,8 @@ class Index:
             held |= {one: () for one in own.held if one.location.path == header}
         return known._replace(held=held)
 
-    def _exact(self, path: str, target: Target) -> Holdings:
-        entry = self._entries.get((path, target))
-        is_current = (
-            entry is not None
-            and entry.versions == self._versions(entry.holdings)
-            and not any(self._differs(file, text) for file, text in entry.texts.items())
-        )
-        return entry.holdings if entry and is_current else self._lay_out(path, target)
+    def _exact(self, path: str, target: Target | None) -> Holdings:
+        return self._known(path, target, lenient=False) or self._lay_out(path, target)
 
     def _frame(self, text: Text) -> list[str] | None:
         if text not in self._frames:

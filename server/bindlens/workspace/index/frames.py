@@ -29,8 +29,10 @@ def frame(analysis: Analysis, path: str) -> list[str]:
 def _struck_out(analysis: Analysis, path: str, content: str) -> Iterator[tuple[int, int]]:
     for root in {binding.root for binding in analysis.layout.bindings if not binding.entry}:
         origin = root and analysis.origin(root.extent)
-        if origin and origin.editable and origin.location.path == path:
-            yield origin.location.start, origin.location.end
+        if root and origin and origin.editable and origin.location.path == path:
+            _, start, end = origin.location
+            has_members = root.transparent and content[end:].lstrip().startswith("{")
+            yield start, content.find("}", end) + 1 or end if has_members else end
     for function in analysis.program.names.all_functions():
         name = analysis.locate(function.span)
         if name.path == path and function.body_span:
