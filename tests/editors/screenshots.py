@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,9 +10,9 @@ from playwright.sync_api import expect
 from vscode import ROOT, window
 
 IMAGES = ROOT / "docs/images"
-SIZE = {"width": 1360, "height": 820}
+SIZE = {"width": 1360, "height": 920}
 TALL = SIZE | {"height": 1400}  # a hover may take a quarter of the editor's height
-WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1360, "height": 790}
+WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1360, "height": 890}
 SETTLE = 1500  # milliseconds, for colours and fades
 THEMES = {"dark": ("Dark Modern", "vscode-dark"), "light": ("Light Modern", "vscode-light")}
 FONTS = """<fontconfig>
@@ -20,6 +21,7 @@ FONTS = """<fontconfig>
   <match><edit name="family" mode="append"><string>Inter</string></edit></match>
 </fontconfig>"""
 LOOK = {
+    "bindlens.path": str(Path(sys.executable).with_name("bindlens")),
     "breadcrumbs.enabled": False,
     "editor.fontFamily": "JetBrains Mono, monospace",
     "editor.fontSize": 13,

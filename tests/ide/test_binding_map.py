@@ -285,3 +285,17 @@ def test_a_second_blend_source_and_data_per_primitive_are_marked(mapped):
     ]
     assert marked(target) == expected
     assert not shared(target)
+
+
+def test_opengl_has_uniform_locations_and_counters_with_offsets(mapped):
+    (target,) = mapped("""
+        //- a.frag: glslang -G
+        #version 450
+        layout(location = 3) uniform vec4 tint;
+        layout(binding = 0, offset = 0) uniform atomic_uint hits;
+        layout(binding = 0, offset = 4) uniform atomic_uint misses;
+        void main() { atomicCounterIncrement(hits); atomicCounterIncrement(misses); }
+    """)
+    assert rows(target)["uniform locations uniform"] == ["loc 0-2", "loc 3 tint"]
+    assert marked(target)[:2] == [("0", "hits", "offset 0"), ("0", "misses", "offset 4")]
+    assert not shared(target)

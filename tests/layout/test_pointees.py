@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from bindlens.workspace import Workspace
 from fixture import layout, offsets, parse
 from generated.oracles import spirv, tools
 
@@ -125,6 +126,17 @@ def test_structs_that_point_to_each_other_can_be_pickled():
 def test_a_target_without_an_end_moves_nothing(types):
     shader = f"//- a.slang: slangc -target spirv\n{types}\nuniform P p;\nuniform float after;"
     assert offsets(shader)["$Globals.after"] == 8
+
+
+@pytest.mark.parametrize("holder", ["uniform Seed* seeds;", "void main(uniform Seed* seeds) {}"])
+def test_an_edit_behind_a_pointer_is_followed(holder, tmp_path):
+    (tmp_path / "build.sh").write_text("slangc a.slang -target spirv -entry main -stage compute")
+    (path := tmp_path / "a.slang").touch()
+    workspace = Workspace([str(tmp_path)])
+    for at, drift in (("float2", 8), ("float", 4), ("float4", 16)):
+        workspace.overlay(str(path), f"struct Seed {{ {at} at; float3 drift; }};\n{holder}")
+        (view,) = workspace.report(str(path), complete=True).views
+        assert offsets(view.layout)["Seed*.drift"] == drift
 
 
 def test_doubt_behind_a_pointer_stays_there():

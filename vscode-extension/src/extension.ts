@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { activeShader } from "./follower";
-import { showMap } from "./panel";
+import { provideMap } from "./panel";
 import { Server } from "./server";
 import { chooseBuild, chooseIncluder, showStatus } from "./status";
 
@@ -15,7 +15,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server,
     showStatus(server),
-    vscode.commands.registerCommand("bindlens.showMap", () => showMap(server, context.extensionUri)),
+    provideMap(server, context.extensionUri),
     vscode.commands.registerCommand("bindlens.chooseBuild", forShader(chooseBuild)),
     vscode.commands.registerCommand("bindlens.chooseIncluder", forShader(chooseIncluder)),
     vscode.commands.registerCommand("bindlens.restart", () => server.restart()),

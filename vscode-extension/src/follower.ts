@@ -24,6 +24,7 @@ export class Follower implements vscode.Disposable {
         this.uri = activeShader() ?? this.uri;
         void this.update();
       }),
+      server.onDidChangeState(() => this.update()),
       server.onDidAnalyse((uri) => {
         this.uri = activeShader() ?? this.uri;
         if (uri.toString() === this.uri?.toString()) {

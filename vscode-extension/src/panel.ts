@@ -2,58 +2,66 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { Follower } from "./follower";
-import type { Location, Shown, Wish } from "./protocol";
+import type { Location, Wish } from "./protocol";
 import type { Server } from "./server";
-import { fileName } from "./status";
+import { Subject } from "./subject";
 
-let current: vscode.WebviewPanel | undefined;
+const VIEW_TYPE = "bindlens.map";
 
-export function showMap(server: Server, extension: vscode.Uri): void {
-  if (current) {
-    current.reveal();
-    return;
-  }
-  const dist = vscode.Uri.joinPath(extension, "dist");
-  const follower = new Follower(server, async (uri) => {
-    if (!current?.visible) {
-      return; // The page asks again when it comes back.
-    }
-    const map = await server.bindingMap(uri);
-    const includer = map?.includer ? fileName(map.includer) : null;
-    await post({ file: fileName(uri.toString()), includer, targets: map?.targets ?? [] });
-  });
-  current = vscode.window.createWebviewPanel("bindlens.map", "Binding Map", vscode.ViewColumn.Beside, {
-    enableScripts: true,
-    localResourceRoots: [dist],
-  });
-  current.webview.html = page(current.webview, dist);
-  current.webview.onDidReceiveMessage(async (wish: Wish) => {
-    if (wish.kind === "reveal") {
-      await reveal(wish.location);
-    } else if (wish.kind === "choose" && follower.uri) {
-      await server.choose(follower.uri, wish.build);
-    } else {
-      await follower.update();
-    }
-  });
-  current.onDidDispose(() => {
-    current = undefined;
-    follower.dispose();
-  });
+/** Adds the command that opens the map, and brings an open map back after a reload. */
+export function provideMap(server: Server, extension: vscode.Uri): vscode.Disposable {
+  let current: vscode.WebviewPanel | undefined;
+  const adopt = (panel: vscode.WebviewPanel, shader?: vscode.Uri) => {
+    current?.dispose();
+    current = panel;
+    panel.onDidDispose(() => (current = undefined));
+    fill(panel, server, extension, shader);
+  };
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand("bindlens.showMap", () => {
+      const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      if (current) {
+        const wouldCover = current.viewColumn === vscode.window.activeTextEditor?.viewColumn;
+        current.reveal(wouldCover ? beside.viewColumn : undefined, true);
+      } else {
+        adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Binding Map", beside));
+      }
+    }),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel, memory?: { uri?: string }) => {
+        adopt(panel, memory?.uri ? vscode.Uri.parse(memory.uri) : undefined);
+        return Promise.resolve();
+      },
+    }),
+  );
 }
 
-async function post(shown: Shown): Promise<void> {
-  await current?.webview.postMessage(shown);
+function fill(panel: vscode.WebviewPanel, server: Server, extension: vscode.Uri, shader: vscode.Uri | undefined): void {
+  const dist = vscode.Uri.joinPath(extension, "dist");
+  const subject = new Subject(server, panel, shader);
+  panel.onDidDispose(() => subject.dispose());
+  panel.webview.options = { enableScripts: true, localResourceRoots: [dist] };
+  panel.webview.html = page(panel.webview, dist);
+  panel.webview.onDidReceiveMessage(async (wish: Wish) => {
+    if (wish.kind === "reveal") {
+      subject.willVisit(vscode.Uri.parse(wish.location.uri));
+      await reveal(wish.location, panel);
+    } else if (wish.kind === "choose" && subject.shader) {
+      await server.choose(subject.shader, wish.build);
+    } else {
+      await subject.refresh();
+    }
+  });
 }
 
 /** In an editor that already shows the file, else in any group but the map's own. */
-async function reveal({ uri, range: { start, end } }: Location): Promise<void> {
+async function reveal({ uri, range: { start, end } }: Location, panel: vscode.WebviewPanel): Promise<void> {
   const file = vscode.Uri.parse(uri);
   const editors = vscode.window.visibleTextEditors;
   const editor = editors.find((one) => one.document.uri.toString() === file.toString()) ?? editors[0];
+  const group = vscode.window.tabGroups.all.find((one) => one.viewColumn !== panel.viewColumn);
   await vscode.window.showTextDocument(file, {
-    viewColumn: editor?.viewColumn ?? vscode.ViewColumn.Beside,
+    viewColumn: (editor ?? group)?.viewColumn ?? vscode.ViewColumn.Beside,
     selection: new vscode.Range(start.line, start.character, end.line, end.character),
   });
 }
@@ -72,8 +80,6 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     <title>Binding Map</title>
   </head>
   <body>
-    <main><p class="empty">Open a shader to see where its resources are bound.</p></main>
-    <footer></footer>
     <script nonce="${nonce}" src="${address("map.js")}"></script>
   </body>
 </html>`;

@@ -49,10 +49,19 @@ export interface Occupant {
   unused: boolean;
   unsure: boolean;
   location: Location | null;
+  id: string;
+  index: number | null;
+  count: number | null;
+  entry: string;
+  array: string;
+  semantic: string;
+  marks: string[];
+  shared: boolean;
 }
 
 export interface Cell {
   label: string;
+  index: number | null;
   count: number | null;
   clash: boolean;
   occupants: Occupant[];
@@ -71,6 +80,11 @@ export interface Run {
   size: number;
   unsure: boolean;
   location: Location | null;
+  padding: number;
+  count: number;
+  stride: number | null;
+  width: number | null;
+  pointee: string | null;
 }
 
 export interface Bytes {
@@ -80,6 +94,14 @@ export interface Bytes {
   stride: number | null;
   runs: Run[];
   location: Location | null;
+  id: string;
+  entry: string;
+  slot: string;
+  unused: boolean;
+  unsure: boolean;
+  padding: number | null;
+  tail: { name: string; offset: number; stride: number; padding: number } | null;
+  pointers: string[] | null;
 }
 
 export interface TargetMap {
@@ -91,14 +113,19 @@ export interface TargetMap {
 
 export interface BindingMap {
   includer: string | null;
+  /** A server of an earlier release leaves it out. For what else it leaves out, see older.ts. */
+  files?: string[];
   targets: TargetMap[];
 }
 
 /** From the extension to the map's page. */
 export interface Shown {
+  uri: string | null;
   file: string;
   includer: string | null;
   targets: TargetMap[];
+  /** Why there are no targets. */
+  absence: string | null;
 }
 
 /** From the map's page to the extension. */

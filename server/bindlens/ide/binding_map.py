@@ -21,19 +21,21 @@ from bindlens.layout.model import (
     REGISTERS,
     UNNUMBERED,
     Binding,
+    Direction,
     Kind,
     Rate,
     Role,
     SignatureElement,
     Status,
     Varying,
+    Why,
 )
 from bindlens.layout.ranges import END, overlaps
 from bindlens.layout.types import Length, ScalarShape, VectorShape
 from bindlens.workspace import Report, View
 
 _CATEGORIES = {"b": "constant", "t": "read", "u": "write", "s": "sampler"}  # by register class
-_SIDES = {"input": "in ", "output": "out "}
+_SIDES = {"input": "in ", "output": "out ", "uniform": "loc "}
 _REGISTER_SIDES = {"input": "v", "output": "o"}
 _WHOLE = range(4)
 _RATES = {Rate.PATCH: "patch", Rate.PRIMITIVE: "per primitive"}
@@ -94,7 +96,7 @@ class _Claim(NamedTuple):
     end: int
     occupant: Occupant
     declarers: tuple[Declaration | None, ...]
-    components: range  # that it takes of each slot; all but a varying take the whole slot
+    components: range  # that it takes of each slot; most resources take the whole slot
     dropped: bool = False
 
 
@@ -159,12 +161,13 @@ def _slot_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
         yield Row(
             _title(kind, space, layout.invocation.target), kind, _cells(claims, letter, is_blamed)
         )
-    nowhere = [b for b in layout.held_bindings if b.index is None and b.kind not in UNNUMBERED]
-    if nowhere:
-        occupants = (_slot_claim(binding, analysis).occupant for binding in nowhere)
-        yield Row(
-            "no slot", "none", tuple(Cell(one.slot, None, 1, False, (one,)) for one in occupants)
-        )
+    nowhere: dict[str, list[Cell]] = defaultdict(list)
+    for binding in layout.held_bindings:
+        if binding.index is None and binding.kind not in UNNUMBERED:
+            one = _slot_claim(binding, analysis).occupant
+            title = "set by the host" if binding.reason.why is Why.HOST else "no slot"
+            nowhere[title].append(Cell(one.slot, None, 1, False, (one,)))
+    yield from (Row(title, "none", tuple(cells)) for title, cells in nowhere.items())
 
 
 def _has_spaces(kind: Kind) -> bool:
@@ -185,6 +188,8 @@ def _slot_claim(binding: Binding, analysis: Analysis) -> _Claim:
     end = END if binding.count is None else start + binding.count
     if binding.kind in UNNUMBERED:
         slot = binding.kind.split("_")[0]
+    elif binding.reason.why is Why.HOST:
+        slot = "host"
     elif binding.index is None:
         slot = "?" if binding.doubt else "none"
     else:
@@ -209,10 +214,11 @@ def _slot_claim(binding: Binding, analysis: Analysis) -> _Claim:
         count=binding.count,
         entry=binding.entry.path if binding.entry else "",
         array=_array(binding.descriptors) if binding.count == 1 else "",
+        marks=() if binding.offset is None else (f"offset {binding.offset}",),
     )
-    return _Claim(
-        start, end, occupant, (binding.root, binding.declaration), _WHOLE, binding.dropped
-    )
+    # Atomic counters are meant to have one slot between them, each at its own offset.
+    parts = _WHOLE if binding.offset is None else range(0)
+    return _Claim(start, end, occupant, (binding.root, binding.declaration), parts, binding.dropped)
 
 
 def _array(descriptors: Length) -> str:
@@ -240,7 +246,8 @@ def _location_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
                 _location_claim(one, analysis)
             )
     for (entry, direction, letter, _), claims in groups.items():
-        yield Row(entry.path, direction, _cells(claims, letter, is_blamed))
+        title = "uniform locations" if direction is Direction.UNIFORM else entry.path
+        yield Row(title, direction, _cells(claims, letter, is_blamed))
 
 
 def _letter(varying: Varying) -> str:
@@ -262,7 +269,7 @@ def _location_claim(varying: Varying, analysis: Analysis) -> _Claim:
     occupant = Occupant(
         varying.name,
         varying.type.name,
-        "varying",
+        "constant" if varying.direction is Direction.UNIFORM else "varying",
         slot + ("?" if varying.doubt else ""),
         " · ".join(filter(None, (describe.location(varying), varying.semantic, interpolation))),
         automatic=varying.reason.automatic,
@@ -325,6 +332,8 @@ def _occupants(cluster: list[_Claim], clash: bool) -> tuple[Occupant, ...]:
     for part in _WHOLE:
         runs = ((c.start, c.end - c.start, at) for at, c in rivals if part in c.components)
         shared.update(*overlaps(runs, partners=1))
+    if clash and not shared:
+        shared = {at for at, _ in rivals}
     return tuple(
         replace(claim.occupant, shared=True) if at in shared else claim.occupant
         for at, claim in enumerate(cluster)

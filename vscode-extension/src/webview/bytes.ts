@@ -1,105 +1,153 @@
 /** Each buffer's bytes in rows of 16, once for each way in which the targets pack it. */
 
 import type { Bytes, Run, TargetMap } from "../protocol";
-import { element, some, tile } from "./dom";
+import { type Child, counted, element, foldingHeader, isOpen, joined, some, tile, wrapping } from "./dom";
+import type { Filter } from "./filter";
+import { blocksOf, bottom, type Piece, ROW, top } from "./pieces";
 
-const ROW = 16;
 const TALLEST = 4; // A longer run is drawn no taller than this many rows.
-const HUES = ["read", "constant", "write", "sampler"];
+const FEW_RUNS = 100; // Buffers that have more between them start folded.
 
-type Packed = Bytes & { target: string };
-/** A rectangle of the grid: part of one row, or whole rows. */
-type Piece = { run: Run; offset: number; size: number };
+/** A buffer on one target. `isFound` says that the filter keeps the resource that holds it. */
+type Packed = Bytes & { target: string; isFound: boolean };
 
-export function drawBuffers(targets: TargetMap[]): HTMLElement[] {
-  const all = targets.flatMap(({ build, buffers }) => buffers.map((bytes) => ({ ...bytes, target: build.label })));
-  return some("buffers", [...Map.groupBy(all, (bytes) => bytes.name)], 24, ([name, packed]) => drawBuffer(name, packed));
+export function drawBuffers(targets: TargetMap[], filter: Filter): Child[] {
+  const all = targets.flatMap(({ build, rows, buffers }) => {
+    const found = rows.flatMap((row) => row.cells.flatMap((cell) => cell.occupants).filter((one) => filter.keeps(one, row)));
+    const ids = new Set(found.map((one) => one.id));
+    return buffers.map((bytes) => ({ ...bytes, target: build.label, isFound: ids.has(bytes.id) || filter.finds(bytes.name) }));
+  });
+  const buffers = [...Map.groupBy(all, (bytes) => bytes.id).values()] as [Packed, ...Packed[]][];
+  const areFew = buffers.reduce((sum, [first]) => sum + first.runs.length, 0) <= FEW_RUNS;
+  const shown = buffers
+    .filter((packed) => !(filter.hideUnused && packed.every((one) => one.unused)))
+    .filter((packed) => packed.some((one) => one.isFound || one.runs.some((run) => matches(run, filter))));
+  return [
+    shown.length > 0 && element("h1", "divider", "Buffers"),
+    ...some("buffers", shown, 48, (packed) => drawBuffer(packed, areFew || shown.length === 1, filter)),
+  ];
 }
 
-function drawBuffer(name: string, packed: Packed[]): HTMLElement {
-  const ways = [...Map.groupBy(packed, shape).values()];
-  const members = packed.flatMap(({ runs }) => runs).filter((run) => run.name !== null);
-  const names = [...new Set(members.map(owner))];
-  const moved = new Set(
-    [...Map.groupBy(members, (run) => run.name)]
-      .filter(([, runs]) => new Set(runs.map((run) => run.offset)).size > 1)
-      .map(([member]) => member),
-  );
-  const strides = new Set(packed.map((bytes) => bytes.stride));
-  const classes = (run: Run): (string | false)[] => [HUES[names.indexOf(owner(run)) % HUES.length] ?? false, moved.has(run.name) && "moved"];
+function matches({ name, type }: Run, filter: Filter): boolean {
+  return name !== null && filter.finds(`${name} ${type}`);
+}
+
+function drawBuffer(packed: [Packed, ...Packed[]], openAtFirst: boolean, filter: Filter): HTMLElement {
+  const [{ id, name, entry, slot, pointers, location }] = packed;
+  const ways = [...Map.groupBy(packed, shape).values()] as [Packed, ...Packed[]][];
+  const moved = movedMembers(packed);
+  const strides = new Set(packed.filter((one) => !one.unsure).map((one) => one.stride ?? one.tail?.stride));
+  // A buffer that the filter keeps for its members alone shows just those.
+  const byMembers = !packed.some((one) => one.isFound);
+  const key = `buffer ${id}${byMembers ? " members" : ""}`;
+  const open = isOpen(key, byMembers || openAtFirst);
+  const isUnused = packed.every((one) => one.unused);
+  const places = pointers ? [`behind ${pointers.map((one) => `\`${one}\``).join(", ") || "a pointer"}`] : packed.map((one) => `${one.target}: ${one.slot}`);
+  const detail = `\`${name}\`  ${joined(...places)}`;
+  const title = tile({ id, name, detail, location }, "title", entry && element("span", "path", `${entry}: `), ...wrapping(name));
+  const badges = [
+    (moved.size > 0 || strides.size > 1) && element("span", "badge warn", "differs between targets"),
+    pointers && element("span", "flag", "→ behind a pointer"),
+    isUnused && element("span", "flag", "unused"),
+  ];
+  const summary = ways.length > 1 ? [...new Set(packed.map(sizeOf))].join(" / ") : joined(packed.length === 1 && slot, sizeOf(packed[0]), paddingOf(packed[0]));
+  const marks = (run: Run) => [moved.has(run.name) && "moved", !filter.isEmpty && matches(run, filter) && "found"];
   return element(
     "section",
-    "card buffer",
-    element(
-      "header",
-      "",
-      element("h2", "", tile({ name, detail: `\`${name}\``, location: packed[0]?.location ?? null }, "title", name)),
-      (moved.size > 0 || strides.size > 1) && element("span", "badge warn", "differs between targets"),
-    ),
-    element("div", "ways", ...ways.map((way) => drawWay(way, classes))),
+    ["card", "buffer", isUnused && "idle"],
+    foldingHeader(key, name, open, element("h2", "", title), !open && element("span", "note", summary), element("span", "badges", ...badges)),
+    open && element("div", "ways", ...ways.map((way) => drawWay(way, marks, (run) => !byMembers || matches(run, filter)))),
   );
 }
 
-function drawWay(way: Packed[], classes: (run: Run) => (string | false)[]): HTMLElement {
-  const [{ name, size, stride, runs }] = way as [Packed];
-  // Padding inside a run that stands for many values is not known, so neither is the total.
-  const whole = !runs.some((run) => run.name?.match(/[-…]/));
-  const padding = runs.reduce((sum, run) => sum + (run.name === null ? run.size : 0), 0);
+/** The members whose offset or stride is known to differ. */
+function movedMembers(packed: Packed[]): Set<string | null> {
+  const members = packed.flatMap(({ runs }) => runs).filter((run) => run.name !== null && !run.unsure);
+  const differ = (runs: Run[]) => new Set(runs.map((run) => `${run.offset} ${run.count > 1 ? String(run.stride) : ""}`)).size > 1;
+  return new Set([...Map.groupBy(members, (run) => run.name)].filter(([, runs]) => differ(runs)).map(([name]) => name));
+}
+
+function shape({ runs, stride, size, padding }: Bytes): string {
+  return JSON.stringify([stride, size, padding, runs.map((run) => [run.name, run.offset, run.size, run.stride, run.unsure])]);
+}
+
+function sizeOf({ size, stride, tail, unsure }: Bytes): string {
+  const mark = unsure ? "?" : "";
+  if (tail) {
+    return `${tail.offset ? `${tail.offset} + ` : ""}${tail.stride}${mark} × n bytes`;
+  }
+  return stride === null ? `${size}${mark} bytes` : `stride ${stride}${mark}`;
+}
+
+function paddingOf({ padding, tail }: Bytes): string | false {
+  const parts = [padding, tail?.padding && `${tail.padding} × n`].filter(Boolean);
+  return padding !== null && parts.length > 0 && `${parts.join(" + ")} padding`;
+}
+
+type Marks = (run: Run) => (string | false)[];
+
+function drawWay(way: [Packed, ...Packed[]], marks: Marks, keeps: (run: Run) => boolean): HTMLElement {
+  const [bytes] = way;
   const packings = [...new Set(way.map((one) => one.packing))].join(", ");
-  const facts = [packings, stride === null ? `${size} bytes` : `stride ${stride}`, whole && padding > 0 && `${padding} padding`];
-  const rows = [...Map.groupBy(runs.flatMap(cut), (piece) => piece.offset - (piece.offset % ROW))];
+  const blocks = blocksOf(bytes.runs).filter((block) => block.some((piece) => keeps(piece.run)));
+  const paths = blocks.map(commonPath);
+  const draw = (block: Piece[], at: number) => {
+    const path = paths[at] ?? "";
+    const heading = path !== (paths[at - 1] ?? "") && element("h3", "within", ...wrapping(path.slice(0, -1) || bytes.name));
+    return [heading, drawBlock(block, (piece) => drawPiece(bytes, piece, path, marks))];
+  };
   return element(
     "figure",
     "",
-    element("figcaption", "", element("b", "", way.map((one) => one.target).join(", ")), element("span", "note", facts.filter(Boolean).join(" · "))),
-    ...some(`bytes ${name}`, rows, 32, ([offset, pieces]) =>
-      element("div", "bytes", element("span", "offset", String(offset)), ...pieces.map((piece) => drawPiece(name, piece, classes))),
-    ),
+    element("figcaption", "", element("b", "", way.map((one) => one.target).join(", ")), element("span", "note", joined(packings, sizeOf(bytes), paddingOf(bytes)))),
+    ...some(`bytes ${bytes.id}`, blocks, 48, draw),
+    bytes.tail && element("p", "tail", element("code", "", `${bytes.tail.name}[]`), ` goes on, with stride ${bytes.tail.stride}`),
   );
 }
 
-function drawPiece(buffer: string, { run, offset, size }: Piece, classes: (run: Run) => (string | false)[]): HTMLElement {
-  const drawn =
-    run.name === null
-      ? element("span", "padding", element("span", "", String(size)))
-      : tile(
-          {
-            name: `${buffer}.${run.name}`,
-            detail: `\`${run.type} ${run.name}\`  offset ${run.offset}${run.unsure ? "?" : ""}, ${run.size} bytes`,
-            location: run.location,
-          },
-          [...classes(run), run.unsure && "unsure"],
-          drawName(run.name),
-          size >= ROW / 2 && element("span", "type", run.type),
-        );
-  drawn.style.gridColumn = `${2 + (offset % ROW)} / span ${Math.min(size, ROW)}`;
-  drawn.style.setProperty("--rows", String(Math.min(Math.ceil(size / ROW), TALLEST)));
-  return drawn;
+/** The struct that holds every member of a block, as in `lights[0].`. A heading names it once. */
+function commonPath(block: Piece[]): string {
+  const names = block.flatMap(({ run }) => run.name ?? []);
+  const steps = names[0]?.match(/[^.]*\./g) ?? [];
+  while (!names.every((name) => name.startsWith(steps.join("")))) {
+    steps.pop();
+  }
+  return steps.join("");
 }
 
-/** In a narrow tile the middle gives way, since `lights[1].color` is told apart by its end. */
-function drawName(name: string): HTMLElement {
-  const last = Math.max(name.lastIndexOf("."), name.lastIndexOf("["), 0);
-  return element("span", "name", element("span", "stem", name.slice(0, last)), element("span", "leaf", name.slice(last)));
+/** A grid with a line wherever a piece starts or ends. */
+function drawBlock(block: Piece[], draw: (piece: Piece) => HTMLElement): HTMLElement {
+  const lines = [...new Set(block.flatMap((piece) => [top(piece), bottom(piece)]))].sort((a, b) => a - b);
+  const offsets = lines.slice(0, -1).map((line, at) => {
+    const offset = element("span", "offset", String(line * ROW));
+    offset.style.gridRow = String(at + 1);
+    offset.style.setProperty("--rows", String(Math.min((lines[at + 1] ?? line) - line, TALLEST)));
+    return offset;
+  });
+  const pieces = block.map((piece) => {
+    const drawn = draw(piece);
+    drawn.dataset.offset = String(piece.offset);
+    drawn.style.gridRow = `${lines.indexOf(top(piece)) + 1} / ${lines.indexOf(bottom(piece)) + 1}`;
+    drawn.style.setProperty("--column", String(piece.offset % ROW));
+    drawn.style.setProperty("--width", String(piece.width));
+    return drawn;
+  });
+  return element("div", "bytes", ...offsets, ...pieces);
 }
 
-/** The rest of its first row, its whole rows, and the start of its last. */
-function cut(run: Run): Piece[] {
-  const end = run.offset + run.size;
-  const head = Math.min(end, Math.ceil(run.offset / ROW) * ROW);
-  const tail = Math.max(head, end - (end % ROW));
-  return [
-    { run, offset: run.offset, size: head - run.offset },
-    { run, offset: head, size: tail - head },
-    { run, offset: tail, size: end - tail },
-  ].filter((piece) => piece.size > 0);
-}
-
-function shape({ runs, stride }: Bytes): string {
-  return JSON.stringify([stride, runs.filter((run) => run.name !== null).map((run) => [run.name, run.offset, run.size])]);
-}
-
-/** The top-level member that a run belongs to, whose parts share a colour. */
-function owner(run: Run): string | undefined {
-  return run.name?.split(/[.[]/)[0];
+function drawPiece(bytes: Bytes, { run, width, rows, isPadding, hasPadding }: Piece, path: string, marks: Marks): HTMLElement {
+  const { name, type, offset, size, stride, padding, unsure, pointee, location } = run;
+  if (isPadding || name === null) {
+    return element("span", "padding", element("span", "", name !== null && rows > 1 ? `${rows} × ${width}` : String(rows * width)));
+  }
+  const inside = joined(stride !== null && `stride ${stride}`, padding > 0 && `${padding} padding`);
+  const detail = `\`${type} ${name}\`  ${joined(`offset ${offset}${unsure ? "?" : ""}`, counted(size, "byte"), inside, pointee && `the card \`${pointee}\` has the bytes behind it`)}`;
+  const saysStride = rows > 1 && (padding > 0 || name.endsWith("]"));
+  return tile(
+    { id: `${bytes.id}.${name}`, name: `${bytes.name}.${name}`, detail, location },
+    ["member", ...marks(run), unsure && "unsure", hasPadding && "padded", width < ROW / 2 && "slim"],
+    element("span", "name", ...wrapping(name.slice(path.length))),
+    element("span", "type", pointee ? `→ ${pointee}` : type),
+    saysStride && element("span", "inside", hasPadding ? inside : stride !== null && `stride ${stride}`),
+  );
 }

@@ -1,15 +1,10 @@
 /** Builds elements. A shader's text only ever becomes a text node or an attribute's value. */
 
-import type { Location, Wish } from "../protocol";
-
-const host = acquireVsCodeApi();
+import type { Location } from "../protocol";
+import { change, ofFile, send } from "./memory";
 
 export type Child = Node | string | false | null;
-type Classes = string | (string | false)[];
-
-export function send(wish: Wish): void {
-  host.postMessage(wish);
-}
+export type Classes = string | (string | false)[];
 
 export function element(tag: string, classes: Classes, ...children: Child[]): HTMLElement {
   const made = document.createElement(tag);
@@ -18,41 +13,79 @@ export function element(tag: string, classes: Classes, ...children: Child[]): HT
   return made;
 }
 
+export function button(classes: Classes, act: () => void, ...children: Child[]): HTMLElement {
+  const made = element("button", classes, ...children);
+  made.addEventListener("click", act);
+  return made;
+}
+
 /** A message of the server's, whose backticks mark code. */
 export function prose(text: string): Child[] {
   return text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
 }
 
+/** A name that wraps between its words. It is never cut short, since any part may tell it apart. */
+export function wrapping(name: string): Child[] {
+  const words = name.split(/(?<=[_.:])(?![_:])|(?<=[a-z])(?=[A-Z])|(?=\[)/);
+  return words.flatMap((word) => [word.startsWith("[") ? element("span", "index", word) : word, element("wbr", "")]);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function joined(...facts: (string | false | null)[]): string {
+  return facts.filter(Boolean).join(" · ");
+}
+
 /** Something that was declared: it leads to its declaration, and lights up wherever else it is. */
 export function tile(
-  about: { name: string; detail: string; location: Location | null },
+  about: { id: string; name: string; detail: string; location: Location | null },
   classes: Classes,
   ...children: Child[]
 ): HTMLElement {
-  const { name, detail, location } = about;
-  const button = element("button", ["tile", classes].flat(), ...children);
-  button.dataset.name = name;
-  button.dataset.detail = detail;
-  button.ariaLabel = detail.replaceAll("`", "");
+  const { id, name, detail, location } = about;
+  const made = element("button", ["tile", classes].flat(), ...children);
+  Object.assign(made.dataset, { id, name, detail });
+  made.ariaLabel = detail.replaceAll("`", "");
   if (location) {
-    button.addEventListener("click", () => send({ kind: "reveal", location }));
+    made.addEventListener("click", () => send({ kind: "reveal", location }));
   }
-  return button;
+  return made;
 }
 
-const expanded = new Set<string>();
+export function isOpen(key: string, atFirst: boolean): boolean {
+  return ofFile().open[key] ?? atFirst;
+}
 
-/** The first of many, and a button for the rest, so that a huge shader still follows typing. */
-export function some<T>(key: string, items: T[], limit: number, draw: (item: T) => HTMLElement): HTMLElement[] {
-  if (items.length <= limit || expanded.has(key)) {
-    return items.map(draw);
-  }
-  const more = element("button", "more", `${items.length - limit} more…`);
-  more.addEventListener("click", () => {
-    expanded.add(key);
-    const rest = items.slice(limit).map(draw);
-    more.replaceWith(...rest);
-    (rest[0]?.querySelector("button") ?? rest[0])?.focus();
+function setOpen(key: string, open: boolean): void {
+  change(() => (ofFile().open[key] = open));
+}
+
+/** A card's header. A click anywhere but on its other buttons folds or opens the card. */
+export function foldingHeader(key: string, name: string, open: boolean, ...children: Child[]): HTMLElement {
+  const toggle = element("button", "fold");
+  toggle.dataset.id = `fold ${key}`;
+  toggle.ariaLabel = name;
+  toggle.ariaExpanded = String(open);
+  const header = element("header", "", toggle, ...children);
+  header.addEventListener("click", ({ target }) => {
+    if (!(target as Element).closest("button:not(.fold)")) {
+      setOpen(key, !open);
+    }
   });
-  return [...items.slice(0, limit).map(draw), more];
+  return header;
+}
+
+/** The first of many, those that must be seen, and a button for the rest, so that a huge shader still follows typing. */
+export function some<T>(
+  key: string,
+  items: T[],
+  limit: number,
+  draw: (item: T, at: number) => Child | Child[],
+  isUrgent: (item: T) => boolean = () => false,
+): Child[] {
+  const kept = isOpen(key, false) ? items : items.filter((item, at) => at < limit || isUrgent(item));
+  const rest = items.length - kept.length;
+  return [...kept.flatMap(draw), rest > 0 && button("more", () => setOpen(key, true), `${rest} more…`)];
 }

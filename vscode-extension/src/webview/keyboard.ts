@@ -1,16 +1,25 @@
-/** Arrow keys: left and right in reading order, up and down to the nearest in the next line. */
+/** Arrow keys: left and right in reading order, up and down to the nearest in the next line.
+ *
+ * The / key goes to the filter, and Down or Enter from there to what it found.
+ */
+
+type Moves = Record<string, () => HTMLElement | undefined>;
 
 export function buttons(): HTMLButtonElement[] {
-  return [...document.querySelectorAll("button")];
+  return [...document.querySelectorAll<HTMLButtonElement>("main button")];
 }
 
-export function moveFocus(event: KeyboardEvent): void {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) {
+export function moveFocus(event: KeyboardEvent, search: HTMLElement): void {
+  // Many keyboards need Shift for a slash.
+  if (event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key !== "/")) {
     return;
   }
   const all = buttons();
   const at = all.findIndex((button) => button === document.activeElement);
-  const moves: Record<string, () => HTMLElement | undefined> = {
+  const firstTile = () => all.find((button) => button.classList.contains("tile"));
+  const fromSearch: Moves = { ArrowDown: firstTile, Enter: firstTile };
+  const moves: Moves = {
+    "/": () => search,
     ArrowLeft: () => all[at - 1],
     ArrowRight: () => all[at + 1],
     ArrowUp: () => nearest(all, all[at], -1),
@@ -18,7 +27,7 @@ export function moveFocus(event: KeyboardEvent): void {
     Home: () => all[0],
     End: () => all.at(-1),
   };
-  const next = moves[event.key]?.();
+  const next = (event.target === search ? fromSearch : moves)[event.key]?.();
   if (next) {
     event.preventDefault();
     next.focus();
