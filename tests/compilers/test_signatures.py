@@ -165,6 +165,14 @@ def test_slangc_has_the_signature_of_what_it_emits(profile, expected):
     assert places(shader) == expected
 
 
+def test_glsl_built_ins_under_slangc_are_not_modelled():
+    shader = """
+        //- a.slang: slangc -target hlsl -profile sm_6_0 -allow-glsl
+        [shader("vertex")] float2 main() : UV { gl_Position = 0; return 0; }
+    """
+    assert places(shader) == ""
+
+
 @pytest.mark.parametrize(
     ("shader", "expected"),
     [

@@ -76,9 +76,9 @@ def _signature(shader: Shader, direction: Direction) -> list[Varying] | None:
     own = [v for v in layout.varyings if v.direction is direction and v.entry == shader.entry]
     packed = [v for v in own if not v.element or v.element.kind is not SemanticKind.UNPACKED]
     is_known = all(v.element and v.index is not None and not v.doubt for v in packed)
-    has_patch = any(v.rate is Rate.PATCH for v in packed)
-    if shader.stage is Stage.HULL and direction is Direction.OUTPUT and not has_patch:
-        return None  # Its patch constant function was not found.
+    needed = Rate.PATCH if shader.stage is Stage.HULL else Rate.VERTEX
+    if direction is Direction.OUTPUT and not any(v.rate is needed for v in packed):
+        return None  # What it writes was not found, as when its patch constant function is missing.
     return packed if is_known and not layout.troubles else None
 
 

@@ -158,8 +158,6 @@ def _signature(varying: Varying) -> Record:
     if (element := varying.element) is None:
         return {}
     record: Record = {"register": varying.index, "width": element.width, "stream": varying.stream}
-    if element.interpolation:
-        record["interpolation"] = element.interpolation
     if element.indices[-1] - element.indices[0] >= varying.count:
         record["semanticIndices"] = list(element.indices)
     return record

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bindlens.analysis.usage import patch_constant_function
-from bindlens.caches import cached
+from bindlens.caches import cached, cached_on_owner
 from bindlens.compilers.signatures import registers
 from bindlens.compilers.signatures.elements import Flattener, Leaf, Rules, points
 from bindlens.compilers.signatures.semantics import Point
@@ -17,8 +17,9 @@ from bindlens.layout import declaration
 from bindlens.layout.model import Direction, Reason, SemanticKind, SignatureElement, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.reflect import declared, entry_point
+from bindlens.layout.types import TypeLayout
 from bindlens.program.model import EntryPoint, Program
-from bindlens.program.types import Scalar, Variable
+from bindlens.program.types import Scalar, Type, Variable
 
 __all__ = ["STAGES", "Rules", "lay_out"]
 
@@ -86,7 +87,7 @@ def _varyings(
             point.direction,
             position.register if position else None,
             len(element.indices) if element else 1,
-            unpacked(leaf.type),
+            _shape(leaf.variable, leaf.type),
             declared(leaf.variable),
             entry,
             reason,
@@ -96,6 +97,11 @@ def _varyings(
             stream=point.stream,
             element=element,
         )
+
+
+@cached_on_owner
+def _shape(variable: Variable, type_: Type) -> TypeLayout:
+    return unpacked(type_)
 
 
 def _strategy(point: Point, rules: Rules) -> tuple[registers.Strategy, str | None]:

@@ -28,6 +28,7 @@ from bindlens.layout.model import Direction, Kind, Reason, Why
 from bindlens.layout.reflect import empty_layout
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Program
+from bindlens.program.usage import CodeSearch
 
 # What a parameter may consume without taking space 0 from the blocks.
 _SPACELESS = {NonSlot.SPACES, Kind.PUSH_CONSTANT}
@@ -83,10 +84,12 @@ class _Allocator:
     def _add_varyings(self) -> None:
         """On Direct3D, a stage has the signatures of the HLSL that slangc emits for it.
 
-        GLSL's `in` and `out` globals become parameters there, in a way that is not modelled.
+        GLSL's built-in, `in` and `out` variables become parameters there, which is not modelled.
         """
         layout, options, globals_ = self._layout, self._rules.options, self._globals.varyings
-        has_signatures = APIS[layout.invocation.target].has_registers and not globals_
+        has_signatures = APIS[layout.invocation.target].has_registers and not (
+            globals_ or CodeSearch(self._program).holds("gl_")
+        )
         stages = signatures.STAGES if has_signatures else frozenset()
         others = [scope for scope in self._scopes if scope.entry.stage not in stages]
         layout.varyings = varyings.lay_out(globals_, others, self._rules, self._facts)

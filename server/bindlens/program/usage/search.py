@@ -39,6 +39,11 @@ class CodeSearch:
         slots = {slot for slot, name in enumerate(function.parameter_names) if name in names}
         return any(isinstance(node, tree.Local) and node.slot in slots for node in body.code.walk())
 
+    def holds(self, characters: str) -> bool:
+        """Whether any function's body has them, even as part of a word."""
+        names = self._program.names
+        return self._is_written(characters) and bool(names.functions_containing(characters))
+
     def names(self, names: Set[str]) -> bool:
         """Whether any function spells one of these names."""
         bodies = (entry.function.body or "" for entry in self._program.entry_points)
