@@ -8,6 +8,11 @@ from pathlib import Path
 from typing import Any
 
 
+def _megabytes(process: int, field: str) -> float:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) / 1024
+
+
 class Client:
     def __init__(self, root: Path) -> None:
         command = [sys.executable, "-m", "bindlens", "serve"]
@@ -41,13 +46,25 @@ class Client:
             self._ask("textDocument/hover", textDocument={"uri": file.as_uri()}, position=at)
         )
 
+    def symbols(self, query: str) -> list[object]:
+        return self._ask("workspace/symbol", query=query) or []
+
+    def completions(self, file: Path, line: int, column: int) -> list[object]:
+        place = {"position": {"line": line, "character": column}}
+        document = {"uri": file.as_uri()}
+        return self._ask("textDocument/completion", textDocument=document, **place) or []
+
     def await_diagnostics(self, file: Path) -> None:
         while self._published.get(file.as_uri()) != self._versions[file.as_uri()]:
             self._read()
 
     def megabytes(self, field: str = "VmRSS") -> float:
-        status = Path(f"/proc/{self._server.pid}/status").read_text()
-        return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) / 1024
+        return _megabytes(self._server.pid, field)
+
+    def index_megabytes(self, field: str = "VmRSS") -> float:
+        tasks = Path(f"/proc/{self._server.pid}/task").iterdir()
+        children = (child for task in tasks for child in (task / "children").read_text().split())
+        return sum(_megabytes(int(child), field) for child in children)
 
     def close(self) -> None:
         self._server.kill()

@@ -72,6 +72,38 @@ def growth(file: Path) -> None:
                 print(f"after {number} edits: {client.megabytes():.1f} MB")
 
 
+def index(file: Path) -> None:
+    """Type in a shader while its whole repository is indexed, and then afterwards."""
+    root = next((folder for folder in file.parents if (folder / ".git").exists()), file.parent)
+
+    def timed(ask: Callable[[], list[object]]) -> float:
+        start = time.perf_counter()
+        if not ask():
+            sys.exit("the answer is empty")
+        return time.perf_counter() - start
+
+    def typing(first: int) -> str:
+        times = []
+        for number in range(first, first + 100):
+            time.sleep(0.05)
+            times.append(keystroke(client, file, line, number))
+        return summary(times)
+
+    with closing(Client(root)) as client:
+        line = open_with_probe(client, file)
+        while not client.index_megabytes():
+            time.sleep(0.05)
+        start = time.perf_counter()
+        print(f"keystroke while indexing: {typing(1)}")
+        timed(lambda: client.symbols("probe"))
+        print(f"indexed in {time.perf_counter() - start:.0f} s")
+        print(f"workspace symbols: {timed(lambda: client.symbols('t0')):.2f} s")
+        print(f"keystroke afterwards: {typing(101)}")
+        print(f"completion: {timed(lambda: client.completions(file, line, DIGITS)):.2f} s")
+        peaks = client.megabytes("VmHWM"), client.index_megabytes("VmHWM")
+        print("peak memory: server {:.0f} MB, index {:.0f} MB".format(*peaks))
+
+
 def _memory(process: int) -> int:
     """Kilobytes of a process and its descendants, with shared pages counted once."""
     total = 0
@@ -198,7 +230,7 @@ def limits(_: Path) -> None:
 
 
 def main() -> None:
-    measures: list[Callable[[Path], None]] = [header, growth, check, scaling, limits]
+    measures: list[Callable[[Path], None]] = [header, growth, index, check, scaling, limits]
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     for measure in measures:
