@@ -97,6 +97,7 @@ SCENE = "uniform A { mat4 view; vec4 fog; } u | u.view, u.fog"
         (SCENE, "uniform B { ivec4 padding[4]; vec4 fog; } u | u.fog"),
         (SCENE, "uniform B { mat4 view; vec3 tint; float density; } u | u.tint, u.density"),
         (SCENE, "uniform B { vec4 fog; } u"),
+        ("uniform A { P a; P b; } u | u.a", "uniform B { P a; vec4 gap; P b; } u | u.a"),
         (SCENE, "uniform sampler2D unused"),
         ("buffer A { int n; P all[]; } u | u.n", "buffer B { uint n; P all[4]; } u | u.n"),
         ("uniform sampler2D t | t", "uniform texture2D v | v"),
@@ -129,10 +130,10 @@ def test_declarations_that_no_descriptor_serves(first, second, words, together):
     assert words in message
 
 
-def test_a_member_that_only_one_stage_reads_is_an_info():
+def test_stages_usually_read_different_members_of_a_block():
     stale = "uniform A { mat4 view; vec4 fog; } u | u.view"
     (message,) = said(glsl_pair(stale, "uniform A { mat4 view; mat4 world; vec4 fog; } u | u.fog"))
-    assert message.startswith("info")
+    assert "`fog` is at byte 128 here, but at byte 64 there" in message
 
 
 def test_glslang_links_blocks_of_one_name_and_wants_them_whole():

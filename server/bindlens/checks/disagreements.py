@@ -1,27 +1,19 @@
 """Judges and words two stages' disagreement about the members of a buffer or a payload."""
 
 from bindlens.checks.context import Shader
-from bindlens.findings import Severity
 from bindlens.layout.agreement import Conflict, Disagreement, Value, conflicts
 from bindlens.layout.types import MatrixShape, TypeLayout
 
 
-def worst_conflict(
+def first_conflict(
     earlier: Shader, theirs: TypeLayout, later: Shader, ours: TypeLayout
-) -> tuple[Conflict, Severity] | None:
-    """A warning if both stages use the members.
-
-    If only one does, its declaration may be the right one. An unused member under another name is
-    padding.
-    """
-    lesser = None
+) -> Conflict | None:
+    """The first that matters. A member that is unused and has another name is padding."""
     for conflict in conflicts(theirs, ours):
         uses = _uses(earlier, conflict.first), _uses(later, conflict.second)
-        if all(uses):
-            return conflict, Severity.WARNING
-        if any(uses) and conflict.kind is not Disagreement.OVERLAP:
-            lesser = lesser or (conflict, Severity.INFO)
-    return lesser
+        if all(uses) or (any(uses) and conflict.kind is not Disagreement.OVERLAP):
+            return conflict
+    return None
 
 
 def in_words(conflict: Conflict) -> str:

@@ -2,9 +2,9 @@
 
 On Vulkan and WebGPU all stages of a pipeline read the same descriptor at a binding, so they must
 agree on its type, its count and its bytes. A stage may declare only the start of a block, rename
-its members, or read a combined image sampler as a texture or a sampler. A member that only one of
-the stages reads is an info. Direct3D's stages may have registers of their own, so there the bytes
-are compared only if a root signature gives both stages one range.
+its members, or read a combined image sampler as a texture or a sampler. Members that neither stage
+reads do not matter. Direct3D's stages may have registers of their own, so there the bytes are
+compared only if a root signature gives both stages one range.
 
 slangc also makes each `.hlsl` file a unit of its own, and treats equal names in two units as
 unrelated parameters. The host usually means one resource, fills it once, and one stage reads it
@@ -32,7 +32,7 @@ from typing import NamedTuple
 
 from bindlens.analysis.units import Mismatch, differences, foreign_to, has_fixed_count
 from bindlens.checks.context import RuleContext, Shader
-from bindlens.checks.disagreements import in_words, worst_conflict
+from bindlens.checks.disagreements import first_conflict, in_words
 from bindlens.checks.rule import on_layout, on_stages
 from bindlens.findings import Finding, Place, Severity
 from bindlens.layout import describe
@@ -84,7 +84,6 @@ class _Clash(NamedTuple):
     words: str
     here: Place
     there: Place
-    severity: Severity = Severity.WARNING
 
 
 _Slots = dict[tuple[Kind, int, int | None], list[_Held]]
@@ -203,10 +202,9 @@ def _other_bytes(earlier: _Held, later: _Held) -> _Clash | None:
     one, other = (held.context.layout.buffer_of(held.binding) for held in (earlier, later))
     if one is None or other is None:
         return None
-    if found := worst_conflict(earlier.shader, one.type, later.shader, other.type):
-        conflict, severity = found
+    if conflict := first_conflict(earlier.shader, one.type, later.shader, other.type):
         places = conflict.second.declaration.span, conflict.first.declaration.span
-        return _Clash(in_words(conflict), *places, severity)
+        return _Clash(in_words(conflict), *places)
     is_known = one.members and other.members and not (one.doubt or other.doubt)
     if is_known and one.stride and other.stride and one.stride != other.stride:
         return _Clash(
@@ -221,7 +219,7 @@ def _report(earlier: _Held, later: _Held, clash: _Clash) -> Finding:
     context, binding = later.context, later.binding
     return context.report(
         clash.here,
-        clash.severity,
+        Severity.WARNING,
         f"{title(binding)} shares {context.slot(binding)} with {earlier}: {clash.words}; "
         "declare it once, or move one",
         on=context.declarer(binding),

@@ -37,7 +37,7 @@ from itertools import pairwise
 from bindlens.analysis.payloads import task_payload
 from bindlens.checks import linkage
 from bindlens.checks.context import Shader
-from bindlens.checks.disagreements import in_words, worst_conflict
+from bindlens.checks.disagreements import first_conflict, in_words
 from bindlens.checks.rule import on_stages
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import FEEDS, Stage
@@ -161,11 +161,10 @@ def _by_payload(writer: Shader, reader: Shader) -> Iterator[Finding]:
         return
     if not context.analysis.is_named(got.declaration) or (sent.type and sent.type.doubt):
         return
-    here, there, severity = got.span, sent.span, Severity.WARNING
+    here, there = got.span, sent.span
     if sent.type is None:
         words = "that stage declares none"
-    elif found := worst_conflict(writer, sent.type, reader, got.type):
-        conflict, severity = found
+    elif conflict := first_conflict(writer, sent.type, reader, got.type):
         here, there = conflict.second.declaration.span, conflict.first.declaration.span
         words = in_words(conflict)
     elif beyond := [
@@ -178,7 +177,7 @@ def _by_payload(writer: Shader, reader: Shader) -> Iterator[Finding]:
         return
     yield context.report(
         here,
-        severity,
+        Severity.WARNING,
         f"`{got.declaration.name}` is not the payload that {writer} sends: {words}; share one "
         "struct between the stages",
         on=got.declaration,

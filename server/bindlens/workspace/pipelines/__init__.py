@@ -16,7 +16,7 @@ from bindlens.workspace.configuration.project import DeclaredPipeline, PipelineS
 from bindlens.workspace.model import Command, Monitor, View
 from bindlens.workspace.pipelines.naming import Folder
 from bindlens.workspace.pipelines.parts import Chain, Part, as_pipeline, chains_through, parts_of
-from bindlens.workspace.pipelines.stage_switches import views_by_stage
+from bindlens.workspace.pipelines.stage_switches import stage_macros, views_by_stage
 from bindlens.workspace.pipelines.variants import companions, for_same_target, role
 from bindlens.workspace.planner import Planner
 from bindlens.workspace.switch_effects import Switches
@@ -184,7 +184,8 @@ class _Run:
         return {as_pipeline(chain, guessed=True): chain for chain in chains}.values()
 
     def _behind_switches(self, view: View) -> list[Part]:
-        if not (self._complete and may_have_switches(view.command, view.analysis)):
+        is_open = self._complete and may_have_switches(view.command, view.analysis)
+        if not (is_open and stage_macros(view)):
             return []
         explored = self._explored(self._shader, view)
         return parts_of(self._shader, views_by_stage(explored, self._owner.analyser))
@@ -254,11 +255,10 @@ class _Run:
         return [command for command in commands if command.invocation not in used]
 
     def _other_writers(self, chain: Chain, at: int, paths: Sequence[str]) -> Iterator[Part]:
-        """The writer with switches set, the rest of the chain's files, and then these files."""
+        """The rest of the chain's files, these files, and last the writer with switches set."""
         writer, reader = chain[at - 1], chain[at]
         like = reader.view.command
-        explored = self._explored(writer.path, writer.view)
-        yield from parts_of(writer.path, (writer.view, *explored.permutations))
+        yield from parts_of(writer.path, [writer.view])
         for path in dict.fromkeys(part.path for part in chain):
             others = self._other_commands(path, chain)
             fitting = [one for one in others if self._may_go_with(one, path, reader)]
@@ -270,6 +270,7 @@ class _Run:
             parts = self._parts(path, companions(self._commands_of(path), like, beside))
             if all(part.stage is not Stage.FRAGMENT for part in parts):  # or it has its own reader
                 yield from parts
+        yield from parts_of(writer.path, self._explored(writer.path, writer.view).permutations)
 
     def _may_go_with(self, command: Command, path: str, reader: Part) -> bool:
         """Whether the reader's variant is the one that this command would be built with."""
