@@ -131,6 +131,16 @@ def test_a_keystroke_leaves_the_search_to_the_complete_report(project):
     assert files.report("sky.frag").findings  # It stays in view while the user types.
 
 
+def test_a_keystroke_lays_out_one_partner_at_most_until_there_is_a_fault(project):
+    files = project(glsl("fur.vert", writes=0) + glsl("fur.geom", 0, 1) + glsl("fur.frag", reads=2))
+    files.open("fur.frag")
+    first = files.report("fur.frag")
+    assert (list(map(files.name, first.texts)), first.complete) == (["fur.frag"], False)
+    assert warned(files, "fur.frag") == mismatch("fur.frag")
+    files.open("fur.frag", (files.root / "fur.frag").read_text() + "\n")
+    assert files.report("fur.frag").findings
+
+
 def test_without_other_writers_a_keystroke_has_the_whole_answer(project):
     report = project(BROKEN).report("sky.frag")
     assert report.complete

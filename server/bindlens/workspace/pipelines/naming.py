@@ -30,10 +30,12 @@ class Folder:
     def stage(self, name: str) -> Stage | None:
         return self._stages.get(name)
 
-    def namesakes(self, name: str) -> list[str]:
+    def namesakes(self, name: str) -> dict[str, Stage]:
         """The files that differ from it only in the stage: `skyVS.hlsl` for `skyPS.hlsl`."""
         alike = self._by_stem[self._stems[name]] if name in self._stems else ()
-        return [other for other in alike if self._stages[other] is not self._stages[name]]
+        return {
+            one: self._stages[one] for one in alike if self._stages[one] is not self.stage(name)
+        }
 
     def relatives(self, name: str) -> list[str]:
         """The files of other stages whose names lengthen or shorten its own, or are the same."""

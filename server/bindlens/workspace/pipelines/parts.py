@@ -55,6 +55,11 @@ def chains_through(part: Part, pool: Sequence[Part]) -> Iterator[Chain]:
             yield chain
 
 
+def may_meet(one: Stage, other: Stage) -> bool:
+    """Whether one pipeline can have both."""
+    return any(excluded.isdisjoint((one, other)) for excluded in _EXCLUSIVE)
+
+
 def as_pipeline(chain: Chain, *, guessed: bool) -> Pipeline:
     analyses = tuple(dict.fromkeys(part.view.analysis for part in chain))
     entries = frozenset((part.view.analysis, part.entry) for part in chain)
