@@ -12,7 +12,7 @@ M.shaders = {
 }
 
 --- Often a shader, but also F#, PostScript or a model, so the text decides.
-M.ambiguous = { "mesh", "task", "vs", "fs", "ps", "gs", "vsh", "fsh", "psh" }
+M.ambiguous = { "mesh", "task", "vs", "fs", "ps", "gs", "tcs", "tes", "vsh", "gsh", "fsh", "psh" }
 
 --- These keep their file type and their own server. bindlens joins it, in case a shader includes them.
 M.headers = { "h", "hh", "hpp", "hxx", "inl", "inc" }

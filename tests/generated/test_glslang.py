@@ -37,6 +37,7 @@ _OPAQUE = {
     "writeonly imageBuffer": "imageSize({})",
     "accelerationStructureEXT": "{}",
 }
+_OPENGL_OPAQUE = ["sampler2D", "usamplerBuffer", "writeonly image2D", "writeonly imageBuffer"]
 _USES = [
     "",
     "void main_{n}() {{ {use}; }}",
@@ -188,6 +189,44 @@ def _varyings(draw):
     return f"glslang -V --target-env vulkan1.3 {mapped} a.{stage}", w.shader()
 
 
+@st.composite
+def _opengl(draw):
+    w = _Writer(draw)
+    w.lines = ["#version 460"]
+    flags = [w.pick("--amb", "--amb", ""), w.pick("--aml", "--aml", "")]
+    flags += w.pick("", "", "--bindings-per-resource-type"), w.pick("", "", "--uniform-base 7")
+    flags += w.pick("", "", "-un4:40"), w.pick("", "", "--sub 3", "--scsb 2", "--sib 1 --sbb 2")
+    data = ["float", "vec3", "mat4", "dvec4"]
+    for _ in range(w.number(2)):
+        name = w.name()
+        members = (
+            f"{w.pick(*data, 'sampler2D', *w.structs)} {w.name()}{w.pick('', '', '[2]')};"
+            for _ in range(1 + w.number(2))
+        )
+        w.lines.append(f"struct {name} {{ {' '.join(members)} }};")
+        w.structs.append(name)
+    for _ in range(1 + w.number(6)):
+        is_bound, is_located = (w.pick(True, not flag, not flag) for flag in flags[:2])
+        binding, location = f"binding = {w.number(9)}" * is_bound, f"location = {w.number(40)}"
+        name, size = w.name(), w.pick("", "", "[3]", "[2][2]")
+        use = name + "[0]" * size.count("[")
+        kind = w.pick(*_OPENGL_OPAQUE, "uniform", "buffer", "atomic_uint", *data, *w.structs * 3)
+        if kind in _OPENGL_OPAQUE:
+            line = f"{w.layout(binding, location * w.number(1))}uniform {kind} {name}{size};"
+            use = _OPAQUE[kind].format(use)
+        elif kind in ("uniform", "buffer"):
+            line = f"{w.layout(binding)}{kind} {w.name()} {{ vec3 a; float b[2]; }} {name}{size};"
+            use += ".a"
+        elif kind == "atomic_uint":
+            layout = w.layout("binding = 0", w.pick("", "", f"offset = {4 * w.number(20)}"))
+            line = f"{layout}uniform atomic_uint {w.pick(name + size, name + size, '')};"
+            use = ""
+        else:
+            line = f"{w.layout(location * is_located)}uniform {kind} {name}{size};"
+        w.lines += line, w.pick(*_USES).format(n=next(w.numbers), use=use)
+    return f"glslang -G {' '.join(flags)} a.comp", w.shader()
+
+
 def _agree(command, text):
     analysis, answer = both(command, {command.split()[-1]: text})
     layout, findings = analysis.layout, checks.check(analysis)
@@ -199,6 +238,8 @@ def _agree(command, text):
     # SPIR-V places a block or a struct as a whole; the layout places its members.
     starts = {(v.name.split(".")[0], v.direction, v.index) for v in layout.varyings}
     answer.locations = [row for row in answer.locations if row not in starts]
+    counters = {(binding.name, binding.offset) for binding in layout.bindings}
+    answer.offsets = [row for row in answer.offsets if row not in counters]
     assert (differences(layout, answer, name=last), errors, layout.doubts) == ([], set(), [])
 
 
@@ -217,4 +258,10 @@ def test_bindings(program):
 @seeded(40)
 @given(_varyings())
 def test_locations(program):
+    _agree(*program)
+
+
+@seeded(60)
+@given(_opengl())
+def test_opengl(program):
     _agree(*program)

@@ -4,7 +4,7 @@ const SHADER_EXTENSIONS =
   "hlsl,hlsli,fx,fxh,usf,ush,slang,slangh,glsl,glsli,glslh,vert,tesc,tese,geom,frag,comp,rgen,rint,rahit,rchit,rmiss,rcall";
 
 /** These may be something else, such as C++ or F#. They keep their language, and the server decides. */
-const SHARED_EXTENSIONS = "h,hh,hpp,hxx,inl,inc,mesh,task,vs,fs,ps,gs,vsh,fsh,psh";
+const SHARED_EXTENSIONS = "h,hh,hpp,hxx,inl,inc,mesh,task,vs,fs,ps,gs,tcs,tes,vsh,gsh,fsh,psh";
 
 export const SURE_SHADERS = [
   ...["file", "untitled"].flatMap((scheme) => ["hlsl", "slang", "glsl"].map((language) => ({ scheme, language }))),

@@ -14,12 +14,14 @@ from bindlens.findings import Claim, Edit, Fix, Location, Span
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import REGISTERS, Binding, Kind, Role, Why
+from bindlens.layout.model import REGISTERS, UNITS, Binding, Direction, Kind, Role, Why
 from bindlens.layout.ranges import Ranges
+from bindlens.layout.reflect import declared
 from bindlens.source.written import statement_end
 
 Edits = tuple[Edit, ...]
 
+_COUNTER_BYTES = 4
 _METAL_KINDS = (Kind.BUFFER, Kind.TEXTURE, Kind.SAMPLER)
 
 
@@ -67,6 +69,12 @@ class BindingEditor:
         ]
         if not own:
             return
+        whole = own[0].name.partition(".")[0]
+        if own[0].direction is Direction.UNIFORM and whole != declaration.name:
+            # A struct's member cannot have a location of its own.
+            holders = (one for one in self._analysis.program.globals if one.name == whole)
+            yield from self.relocate(declared(next(holders)))
+            return
         taken = Ranges()
         for other in varyings:
             beside = (other.direction, other.entry) == (own[0].direction, own[0].entry)
@@ -84,6 +92,9 @@ class BindingEditor:
         declaration, kind, space = binding.root, binding.kind, binding.space
         if declaration is None or declaration.is_parameter_block:
             return
+        if binding.offset is not None:
+            yield self._move_counter(binding, declaration)
+            return
         run = [b for b in self._held[declaration] if (b.kind, b.space) == (kind, space)]
         counts = [b.count for b in run if b.count is not None]
         count = sum(counts) if len(counts) == len(run) else None
@@ -99,6 +110,17 @@ class BindingEditor:
             edits = self.write(declaration, [Slot(kind, space, index)])
             takes = Claim(self._target, kind, space, index, count, declaration.path)
             yield Fix(f"Move `{declaration.name}` to {slot}", edits, safe=False, takes=takes)
+
+    def _move_counter(self, binding: Binding, declaration: Declaration) -> Fix:
+        """Past the other atomic counters of its buffer, since a device may have only one."""
+        end = max(
+            other.offset
+            + _COUNTER_BYTES * (other.descriptors if type(other.descriptors) is int else 1)
+            for other in self._spaces[binding.kind, binding.space]
+            if other.offset is not None and other.index == binding.index and other is not binding
+        )
+        edits = self._qualify(declaration, offset=end)
+        return Fix(f"Move `{declaration.name}` to offset {end}", edits, safe=False)
 
     def pin(self, declaration: Declaration) -> Edits:
         """Write down the slots that it has now."""
@@ -173,6 +195,9 @@ class BindingEditor:
             return self._register(declaration, slot.kind, slot.space, slot.index)
         if slot.kind is Kind.BINDING:
             return self._binding(declaration, slot)
+        if slot.kind in UNITS:  # glslang may number a struct, but refuses a `binding` on one.
+            own = (b for b in self._held[declaration] if b.declaration is declaration and b.traits)
+            return self._binding(declaration, slot) if any(own) else ()
         if slot.kind is Kind.CONSTANT_ID:
             if self._qualifiers or declaration.annotations.qualifier("constant_id"):
                 return self._qualify(declaration, constant_id=slot.index)

@@ -7,18 +7,20 @@ from typing import NamedTuple
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.findings import Location
+from bindlens.ide import sections
 from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import Binding, Kind, Layout, Role
+from bindlens.layout.model import UNITS, Binding, Kind, Layout, Role
 from bindlens.layout.reflect import declared
 from bindlens.syntax.cursor import Cursor
 from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement
-from bindlens.workspace import View, Workspace
+from bindlens.workspace import Workspace
 from bindlens.workspace.index import Taken
 
 _OFFERS = 3
+_USUAL_UNITS = (Kind.TEXTURE_UNIT, Kind.UNIFORM_BLOCK, Kind.STORAGE_BLOCK, Kind.IMAGE_UNIT)
 
 
 class Completion(NamedTuple):
@@ -42,12 +44,13 @@ class Gap(NamedTuple):
 def gap_at(workspace: Workspace, cursor: Cursor) -> Gap | None:
     if (wanted := annotation_at(cursor)) is None:
         return None
-    views: Sequence[View] = workspace.try_edits(cursor.text.path, [wanted.removal])
+    every = workspace.try_edits(cursor.text.path, [wanted.removal])
+    views = sections.views_at(every, Cursor(cursor.text, wanted.at.start))
     apis = [(view, APIS[view.layout.invocation.target]) for view in views]
     if wanted.is_register:
         views = [view for view, api in apis if api.has_registers] or views
     else:
-        views = [view for view, api in apis if api.has_sets]
+        views = [view for view, api in apis if api.has_sets or api.has_units]
     return Gap(wanted, views[0].analysis, cursor.word) if views else None
 
 
@@ -81,6 +84,9 @@ def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
     variable = _declaration(analysis, wanted.at, before=False) if wanted.has_owner else None
     if variable and variable.annotations.attribute("vk::binding"):
         variable = None  # That one has its binding, so this is the start of a new declaration.
+    if APIS[layout.invocation.target].has_units:
+        yield from _units(analysis, _held(layout, variable), taken)
+        return
     held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
     if wanted.is_space:
         yield from ((str(number), detail) for number, detail in _spaces(layout, variable, taken))
@@ -88,6 +94,18 @@ def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
     qualified = variable and variable.annotations.qualifier("binding") and held
     space = held[0].space if qualified else wanted.space or 0
     for index, detail in _free(analysis, held, Kind.BINDING, space, 0, taken):
+        yield str(index), detail
+
+
+def _units(analysis: Analysis, held: Sequence[Binding], taken: Taken) -> _Offers:
+    """Until the declaration says which kind it needs, the first that is free of each kind."""
+    if held and held[0].kind in UNITS:
+        yield from (
+            (str(n), words) for n, words in _free(analysis, held, held[0].kind, 0, 0, taken)
+        )
+        return
+    for kind in _USUAL_UNITS:
+        index, detail = next(_free(analysis, (), kind, 0, 0, taken))
         yield str(index), detail
 
 

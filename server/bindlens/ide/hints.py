@@ -10,7 +10,7 @@ from bindlens.findings import Location
 from bindlens.ide import wording
 from bindlens.layout import describe
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import Binding, Buffer, Role, Varying, Why
+from bindlens.layout.model import UNITS, Binding, Buffer, Role, Varying, Why
 from bindlens.layout.types import Member
 
 
@@ -69,6 +69,8 @@ def _is_as_written(bindings: Sequence[Binding]) -> bool:
     first = bindings[0]
     if len(bindings) > 1 or first.doubt or first.reason.shift:
         return False
+    if first.kind in UNITS and (first.count != 1 or first.offset is not None):
+        return False  # The text gives only where it starts.
     return first.reason.why is Why.EXPLICIT and first.declaration is first.root
 
 

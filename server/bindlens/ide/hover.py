@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Location
-from bindlens.ide import members, tables, wording
+from bindlens.ide import members, sections, tables, wording
 from bindlens.ide.lookup import Reference, named_at
 from bindlens.ide.page import Page
 from bindlens.invocation import FlagOrigin, Stage
 from bindlens.layout import describe
-from bindlens.layout.apis import DIALECTS
+from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.members import Visit
 from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role, Why
 from bindlens.layout.reflect import declared, entry_point, type_of
@@ -34,6 +34,7 @@ class Hover(NamedTuple):
 
 
 def hover(views: Sequence[View], cursor: Cursor, includer: str | None = None) -> Hover | None:
+    views = sections.views_at(views, cursor)
     seen = [(view, named_at(view.analysis.program, cursor)) for view in views]
     page, location = Page(), cursor.word
     if references := [(view, s) for view, s in seen if isinstance(s, Reference)]:
@@ -88,6 +89,7 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     if type_.traits is None:
         _member(page, seen)
         _pointee(page, seen)
+    if type_.traits is None or APIS[view.layout.invocation.target].has_units:
         page.table(tables.varyings([(view, r.varyings(view.analysis)) for view, r in seen]))
 
 

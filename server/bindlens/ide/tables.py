@@ -8,7 +8,7 @@ from bindlens.ide import wording
 from bindlens.ide.page import Page
 from bindlens.layout import describe
 from bindlens.layout.members import Visit
-from bindlens.layout.model import Binding, Buffer, Role, Varying
+from bindlens.layout.model import Binding, Buffer, Role, Varying, Why
 from bindlens.layout.types import TypeLayout
 from bindlens.workspace import View
 
@@ -48,7 +48,7 @@ def _cell(view: View, bindings: Sequence[Binding]) -> str:
 
 def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
     """With a column for each target that numbers them."""
-    numbered = [(view, own) for view, own in found if any(v.index is not None for v in own)]
+    numbered = [(view, own) for view, own in found if any(map(_is_placed, own))]
     rows: dict[tuple[str, ...], list[str]] = {}
     for _, own in found:
         for one in own:
@@ -57,10 +57,14 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
             rows.setdefault(_key(one), start + ["-"] * len(numbered))
     for column, (_, own) in enumerate(numbered, 3):
         for one in own:
-            if one.index is not None or one.doubt:
+            if _is_placed(one) or one.doubt:
                 rows[_key(one)][column] = describe.location(one) + describe.other_values(one.doubt)
     header = [["", "", "", *(view.label for view, _ in numbered)]] if numbered else []
     return header + list(rows.values())
+
+
+def _is_placed(varying: Varying) -> bool:
+    return varying.index is not None or varying.reason.why is Why.HOST
 
 
 def _key(varying: Varying) -> tuple[str, ...]:

@@ -24,12 +24,12 @@ class Api:
     has_register_spaces: bool = False  # and may be put in another space
     has_root_signatures: bool = False
     has_sets: bool = False  # slots are numbered bindings in sets, which all stages share
+    has_units: bool = False  # each kind of slot counts on its own, and all stages share it
     has_descriptor_types: bool = False  # the host describes each binding by a `Descriptor`
     allows_aliases: bool = False  # several declarations may read one descriptor
     runs_spirv: bool = False
     links_by_location: bool = False
     links_by_semantic: bool = False  # by semantic alone, in any order
-    links_by_name: bool = False  # unless both stages give a location; so do their uniforms
     allows_shorter_inputs: bool = False  # an input may have fewer components than its output
     sets: Limit | None = None
     push_constant_bytes: Limit | None = None
@@ -84,7 +84,7 @@ APIS = {
     ),
     Target.OPENGL: Api(
         links_by_location=True,
-        links_by_name=True,
+        has_units=True,
         uniform_buffer_bytes=Limit(16384, "GL_MAX_UNIFORM_BLOCK_SIZE", by_device=True),
     ),
 }

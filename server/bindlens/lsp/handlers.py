@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from bindlens.findings import Finding, Location
-from bindlens.ide import actions, binding_map, builds, hints, hover, pinning, symbols
+from bindlens.ide import actions, binding_map, builds, hover, pinning, sections
 from bindlens.lsp import convert, messages, project_handlers
 from bindlens.lsp.capabilities import read_capabilities
 from bindlens.lsp.positions import Document, Locator
@@ -152,14 +152,13 @@ def _inlay_hints(
     within = _selection(server, document, params.range)
     return [
         types.InlayHint(locator.position(within.path, offset), label, padding_left=True)
-        for view in report.views[:1]
-        for offset, label in hints.hints(view.analysis, within, server.session.settings.hints)
+        for offset, label in sections.hints_of(report, within, server.session.settings.hints)
     ]
 
 
 def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) -> object:
     report, locator = _analysis(server, document)
-    found = symbols.symbols(report.views[0].analysis, report.path) if report.views else []
+    found = sections.symbols_of(report)
     client = server.session.client
     if client.nested_symbols:
         return [convert.nested_symbol(symbol, locator, client) for symbol in found]

@@ -11,6 +11,8 @@ from .answer import Answer
 RULES = {
     r"require layout\(binding=X\)": "missing-binding",
     r"requires location for user input/output": "missing-location",
+    r"non-opaque uniform variables need a layout": "missing-location",
+    r"atomic counters sharing the same offset": "binding-overlap",
     r"overlapping use of location": "location-overlap",
     r"Only one push_constant block": "multiple-push-constants",
     r"specialization-constant id already used": "binding-overlap",
@@ -33,5 +35,5 @@ def ask(arguments: list[str], directory: Path) -> Answer:
     rules = sorted({rule for pattern, rule in RULES.items() if re.search(pattern, messages)})
     answer = Answer(run.returncode == 0 and bool(code), rules=rules, messages=messages)
     if answer.accepted:
-        spirv.fill(answer, code)
+        spirv.fill(answer, code, opengl="-G" in arguments)
     return answer

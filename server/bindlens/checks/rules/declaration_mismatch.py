@@ -6,6 +6,10 @@ its members, or read a combined image sampler as a texture or a sampler. Members
 reads do not matter. Direct3D's stages may have registers of their own, so there the bytes are
 compared only if a root signature gives both stages one range.
 
+The stages of an OpenGL program share its units and bindings, so the same holds there. A driver also
+takes uniforms and blocks of one name for one, and refuses to link them if their types, bindings or
+locations differ.
+
 slangc also makes each `.hlsl` file a unit of its own, and treats equal names in two units as
 unrelated parameters. The host usually means one resource, fills it once, and one stage reads it
 wrongly.
@@ -31,6 +35,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from bindlens.analysis.units import Mismatch, differences, foreign_to, has_fixed_count
+from bindlens.checks import shared_uniforms
 from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.disagreements import first_conflict, in_words
 from bindlens.checks.rule import on_layout, on_stages
@@ -39,7 +44,7 @@ from bindlens.layout import describe
 from bindlens.layout.describe import title
 from bindlens.layout.descriptors import Descriptor
 from bindlens.layout.facts import Overlap
-from bindlens.layout.model import Binding, Kind
+from bindlens.layout.model import UNITS, Binding, Kind, Why
 
 _WORDS = {
     Mismatch.TYPE: "`{}` is `{}` here and `{}` there",
@@ -101,11 +106,30 @@ def _between_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
                     yield _report(earlier, later, clash)
 
 
+@on_stages
+def _between_namesakes(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    for earlier, later in combinations(filter(shared_uniforms.links_by_name, shaders), 2):
+        if earlier.context is later.context:
+            continue  # They are units of one program.
+        for one in shared_uniforms.differences(earlier, later):
+            yield later.context.report(
+                one.here,
+                one.severity,
+                f"`{one.name}` is also a uniform of {earlier}: {one.words}; declare it once, or "
+                "rename one",
+                on=one.declaration,
+                related=[earlier.context.note(one.there, f"as {earlier} declares it")],
+            )
+
+
 def _shared_slots(shader: Shader) -> _Slots:
     """The slots at which the host may give this stage and others the same thing."""
     context, slots = shader.context, defaultdict(list)
     if context.api.has_sets:
         bindings = [one for one in context.layout.bindings if one.kind is Kind.BINDING]
+    elif context.api.has_units:  # The host moves those that were left on unit 0.
+        units = (one for one in context.layout.bindings if one.kind in UNITS)
+        bindings = [one for one in units if one.reason.why is not Why.UNBOUND]
     else:
         coverages = context.analysis.root_signatures if context.api.has_root_signatures else ()
         bindings = [
@@ -165,6 +189,8 @@ def _clash(
         return None
     if other.kind is Kind.BINDING and (words := _other_descriptor(earlier, later)):
         return _Clash(words, later.context.place(other), earlier.context.place(one))
+    if other.kind is Kind.TEXTURE_UNIT and (words := _other_texture(one, other)):
+        return _Clash(words, later.context.place(other), earlier.context.place(one))
     # The elements of a bindless array are different things, and a shared header may declare
     # several views of one storage buffer.
     is_alias = min(len(theirs), len(ours)) > 1 and other.descriptor is Descriptor.STORAGE_BUFFER
@@ -184,7 +210,16 @@ def _other_descriptor(earlier: _Held, later: _Held) -> str | None:
     counts = _count(later), _count(earlier)
     if None not in counts and counts[0] != counts[1]:
         return "its descriptor count is {} here, but {} there".format(*counts)
-    if counts == (1, 1) and one.traits and other.traits and one.traits.dimension:
+    return _other_shape(one, other) if counts == (1, 1) else None
+
+
+def _other_texture(one: Binding, other: Binding) -> str | None:
+    """Namesakes that differ are reported as such."""
+    return None if one.name == other.name else _other_shape(one, other)
+
+
+def _other_shape(one: Binding, other: Binding) -> str | None:
+    if one.traits and other.traits and one.traits.dimension:
         shapes = describe.shape(other.traits), describe.shape(one.traits)
         if shapes[0] != shapes[1]:
             return "it is a {} here, but a {} there".format(*shapes)

@@ -1,4 +1,4 @@
-"""Two inputs, or two outputs, share a location.
+"""Two inputs, two outputs or two loose uniforms share a location.
 
 One overwrites the other. Matrices, arrays and structs take several locations, which is the usual
 cause. slangc does not check, and glslang does not check what `--auto-map-locations` chooses.
@@ -13,16 +13,21 @@ void main() { frame = mat3(1); uv = vec2(0); }
 
 Move the second past the end of the first, and the next stage's input with it.
 
+In OpenGL a loose uniform takes a location for each member and element, and all stages of a program
+share those locations. glslang counts a whole struct as one, and looks at one stage at a time.
+
 Patch constants share locations with a hull shader's control points. For SPIR-V, slangc puts each
 one that has a semantic at location 0, even if it has a `vk::location`. Without a semantic it takes
 the first location at which no other output starts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
-from bindlens.checks.context import RuleContext
-from bindlens.checks.rule import on_fact
-from bindlens.findings import Finding
+from bindlens.checks import shared_uniforms
+from bindlens.checks.context import RuleContext, Shader
+from bindlens.checks.rule import on_fact, on_stages
+from bindlens.findings import Finding, Severity
 from bindlens.layout import describe
 from bindlens.layout.facts import LocationOverlap
 from bindlens.layout.model import Rate
@@ -51,3 +56,20 @@ def _overlap(context: RuleContext, fact: LocationOverlap) -> Iterator[Finding]:
         related=[context.note(first.reason.annotation or first.declaration.span, holds)],
         fixes=() if is_forced else context.editor.relocate(second.declaration),
     )
+
+
+@on_stages
+def _across_stages(shaders: Sequence[Shader]) -> Iterator[Finding]:
+    for earlier, later in combinations(shaders, 2) if shaders[0].context.api.has_units else ():
+        for first, second in shared_uniforms.rivals(earlier, later):
+            shared = max(first.index or 0, second.index or 0)
+            holds = f"`{first.name}` holds {describe.location(first)}"
+            yield later.context.report(
+                second.reason.annotation or second.declaration.span,
+                Severity.WARNING,
+                f"`{second.name}` shares uniform location {shared} with {earlier}'s "
+                f"`{first.name}`, and all stages have the same locations; move one of them",
+                on=second.declaration,
+                about=[second.name, first.name],
+                related=[earlier.context.note(first.declaration.span, holds)],
+            )

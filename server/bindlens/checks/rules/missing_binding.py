@@ -1,6 +1,7 @@
 """A GLSL resource has no `binding`.
 
-For Vulkan, glslang refuses a block, sampler, texture or image without one.
+For Vulkan, glslang refuses a block, sampler, texture or image without one. In SPIR-V for OpenGL,
+blocks and atomic counters need one. In source for an OpenGL driver, only atomic counters do.
 
 ```glsl
 // glslang -V paint.frag
@@ -39,7 +40,9 @@ def _missing(context: RuleContext, fact: MissingBinding) -> Iterator[Finding]:
 def _add_binding(context: RuleContext, fact: MissingBinding) -> Iterator[Fix]:
     written = fact.declaration.annotations.qualifier("set")
     if isinstance(space := written.number() if written else 0, int):
-        index = next(context.editor.free_slots(Kind.BINDING, space), 0)
-        edits = context.editor.write(fact.declaration, [Slot(Kind.BINDING, space, index)])
-        takes = Claim(context.target, Kind.BINDING, space, index, 1, fact.declaration.path)
+        held = context.bindings_of(fact.declaration)
+        kind, count = (held[0].kind, held[0].count) if held else (Kind.BINDING, 1)
+        index = next(context.editor.free_slots(kind, space, count), 0)
+        edits = context.editor.write(fact.declaration, [Slot(kind, space, index)])
+        takes = Claim(context.target, kind, space, index, count, fact.declaration.path)
         yield Fix(f"Add `binding = {index}`", edits, safe=False, takes=takes)

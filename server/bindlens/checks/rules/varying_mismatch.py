@@ -26,6 +26,8 @@ These must agree as well:
 - A mesh shader's per-primitive output is marked in the fragment shader too: `perprimitiveEXT` in
   GLSL, `[[vk::ext_decorate(5271)]]` under dxc. slangc has no such mark.
 - A mesh shader declares the task payload, or its start, as it is sent. This holds on every target.
+- An OpenGL driver links by name, unless both stages give a location, and wants the same type on
+  both sides. A block goes by its own name, not by that of its instance.
 - Metal links by semantic, in any order, and wants the same type on both sides.
 
 Except on Direct3D, an input that no code reads is a hint.
@@ -39,6 +41,7 @@ from bindlens.checks import linkage
 from bindlens.checks.context import Shader
 from bindlens.checks.disagreements import first_conflict, in_words
 from bindlens.checks.rule import on_stages
+from bindlens.checks.shared_uniforms import links_by_name, other_type
 from bindlens.findings import Finding, Severity
 from bindlens.invocation import FEEDS, Stage
 from bindlens.layout import describe
@@ -71,6 +74,7 @@ def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
         elif api.links_by_location or api.links_by_semantic:
             outputs = _varyings(writer, Direction.OUTPUT)
             link = _by_location if api.links_by_location else _by_semantic
+            link = _by_name if links_by_name(reader) else link
             if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
                 for read in _varyings(reader, Direction.INPUT):
                     yield from () if read.doubt else link(writer, outputs, reader, read)
@@ -110,6 +114,30 @@ def _by_location(
         advice = f"`{meant.name}` is at {describe.location(meant)}"
     words = f"{describe.location(read)}{problem}; {advice}"
     yield _report(writer, written or meant, reader, read, words)
+
+
+def _by_name(
+    writer: Shader, outputs: Sequence[Varying], reader: Shader, read: Varying
+) -> Iterator[Finding]:
+    name = _linked_name(read)
+    written = next((output for output in outputs if _linked_name(output) == name), None)
+    if read.index is not None and (written is None or written.index is not None):
+        yield from _by_location(writer, outputs, reader, read)
+        return
+    if written is None:
+        problem = f", which {writer} does not write"
+    elif other_type(written.type.name, read.type.name):
+        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
+    else:
+        return
+    words = f"the output `{name}`{problem}; make the two stages declare the same"
+    yield _report(writer, written, reader, read, words)
+
+
+def _linked_name(varying: Varying) -> str:
+    if not varying.block:
+        return varying.name
+    return ".".join((varying.block, *varying.name.split(".")[1:]))
 
 
 def _by_semantic(

@@ -25,7 +25,14 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Language, Stage
 from bindlens.layout.declaration import EntryPoint
-from bindlens.layout.facts import IgnoredInitializer, MemberOverlap, Overlap, Repeated, Verdict
+from bindlens.layout.facts import (
+    IgnoredInitializer,
+    MemberOverlap,
+    Overlap,
+    Repeated,
+    Verdict,
+)
+from bindlens.layout.linking import LinkedByName
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Why
 from bindlens.layout.pointees import pointers_by_target
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
@@ -59,6 +66,8 @@ def allocate(invocation: Invocation, program: Program) -> Analysis:
         _Shader(analysis, stage, modules).lay_out()
     _doubt_what_is_not_modelled(analysis, options)
     layout.facts += hazards.past_limits(layout, options)
+    if options.client is Client.NONE:
+        layout.facts.append(LinkedByName())
     doubts = [
         *layout.doubts,
         *(binding.doubt for binding in layout.bindings if binding.doubt),
@@ -181,6 +190,8 @@ class _Shader:
                 self._constants.append(self._number(variable, "constant_id", Kind.CONSTANT_ID))
             case Category.DEFAULTS:
                 self._set_defaults(variable)
+            case Category.COUNTER_DEFAULT:
+                self._counters.set_default(variable)
             case Category.LOOSE_UNIFORM if self._options.default_block:
                 self._declare_loose(variable, self._options.default_block)
             case Category.LOOSE_UNIFORM:
@@ -232,8 +243,6 @@ class _Shader:
         """An array without a length is unbounded only if some subscript on it is no constant."""
         if not blocks.is_unsized(variable):
             return written_elements(variable.type)
-        if variable.initializer:
-            return implicit_length(variable)
         length = self._analysis.search.implicit_length(variable.name)
         inner = element_count(variable.type.element) if isinstance(variable.type, Array) else 1
         if length == "unknown" or not isinstance(inner, int):
@@ -268,7 +277,6 @@ class _Shader:
         for storage, kind in (("uniform", BlockKind.CONSTANT), ("buffer", BlockKind.STORAGE)):
             if storage in statement.modifiers:
                 self._styles[kind] = self._styles[kind].as_default(statement)
-        self._counters.set_default(statement)
         for qualifier in filter(statement.annotations.qualifier, _WORK_GROUP_IDS):
             self._number(statement, qualifier, Kind.CONSTANT_ID)  # may share an id on purpose
 

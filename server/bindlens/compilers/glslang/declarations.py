@@ -32,6 +32,7 @@ class Category(Enum):
     LOOSE_UNIFORM = auto()
     CONSTANT = auto()
     DEFAULTS = auto()  # `layout(std430) buffer;`
+    COUNTER_DEFAULT = auto()  # `layout(binding = 0, offset = 8) uniform atomic_uint;`
     VARYING = auto()
     UNLINKED = auto()
     UNKNOWN = auto()  # a uniform whose type could not be read
@@ -146,6 +147,8 @@ def _category(variable: Variable) -> Category:
     modifiers, inner = variable.modifiers, innermost(variable.type)
     if not variable.name:
         return Category.DEFAULTS
+    if variable.name == "atomic_uint":
+        return Category.COUNTER_DEFAULT
     if variable.annotations.qualifier("constant_id"):
         return Category.CONSTANT
     if variable.name.startswith("gl_") or getattr(inner, "name", "").startswith("gl_"):

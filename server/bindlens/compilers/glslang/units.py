@@ -64,7 +64,6 @@ class Counters:
         self._runs: dict[int, list[tuple[int, int, Binding]]] = defaultdict(list)
 
     def set_default(self, statement: Variable) -> None:
-        """As in `layout(binding = 0, offset = 8) uniform atomic_uint;`."""
         index, offset = number(statement, "binding"), number(statement, "offset")
         if isinstance(index, int) and offset is not None:
             self._next[index] = offset

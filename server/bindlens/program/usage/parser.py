@@ -151,11 +151,20 @@ class BodyParser(Parser):
     def _for(self) -> Statement:
         self.expect("(")
         first = self.statement()
-        condition, step = self._expression_until(";"), self._expression_until(")")
-        return Block((first, Loop(condition, self.statement(), step, tests_first=True)))
+        condition, step = self._condition_until(";"), self._expression_until(")")
+        return Block((first, _loop(condition, self.statement(), step)))
 
     def _while(self) -> Statement:
-        return Loop(self._bracketed(), self._scoped(self.statement), None, tests_first=True)
+        self.expect("(")
+        return _loop(self._condition_until(")"), self.statement(), None)
+
+    def _condition_until(self, closer: str) -> Declare | Expression | None:
+        """That of a loop may declare a variable, as in `while (bool more = next())`."""
+        may_declare = self.tokens[self.at + 2 : self.at + 3] == ["="]
+        if may_declare and isinstance(declared := self._declaration(), Declare):
+            self.expect(closer)
+            return declared
+        return self._expression_until(closer)
 
     def _do(self) -> Statement:
         body = self._scoped(self.statement)
@@ -182,11 +191,20 @@ class BodyParser(Parser):
         return Block(())
 
 
+def _loop(
+    condition: Declare | Expression | None, body: Statement, step: Expression | None
+) -> Statement:
+    if isinstance(condition, Declare):
+        body = Block((condition, If(condition.local, body, Jump("break"))))
+        return Loop(None, body, step, tests_first=True)
+    return Loop(condition, body, step, tests_first=True)
+
+
 _KEYWORDS: dict[str, Callable[[BodyParser], Statement]] = {
     "{": BodyParser._block,
     "if": BodyParser._if,
     "for": lambda parser: parser._scoped(parser._for),
-    "while": BodyParser._while,
+    "while": lambda parser: parser._scoped(parser._while),
     "do": BodyParser._do,
     "switch": lambda parser: parser._scoped(parser._switch),
     **dict.fromkeys(("return", "break", "continue", "discard"), BodyParser._jump),

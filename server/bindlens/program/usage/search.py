@@ -137,7 +137,7 @@ class CodeSearch:
             for node in body.code.walk() if body else ():
                 match node:
                     case tree.Index(tree.Name(base, None), index) if base == name and index:
-                        if any(map(self._varies, _operands(index))):
+                        if _is_nonuniform(index) or any(map(self._varies, _operands(index))):
                             return "unbounded"
                         value = self._program.names.constant(index)
                         is_known &= value is not None
@@ -217,6 +217,11 @@ def _whole(part: tree.Expression) -> tree.Expression:
     while isinstance(part, tree.Member | tree.Index):
         part = part.owner if isinstance(part, tree.Member) else part.base
     return part
+
+
+def _is_nonuniform(node: tree.Node) -> bool:
+    """glslang takes `nonuniformEXT(0)` for no constant."""
+    return isinstance(node, tree.Call) and tree.Name("nonuniformEXT") in node.children()
 
 
 def _operands(node: tree.Node) -> Iterator[tree.Name | tree.Local]:

@@ -9,7 +9,7 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Claim, Location
 from bindlens.invocation import CommandError, Target
 from bindlens.layout import describe
-from bindlens.layout.model import UNNUMBERED, Binding, Kind, Layout, Role
+from bindlens.layout.model import UNNUMBERED, Binding, Kind, Layout, Role, Why
 from bindlens.workspace.analyser import internal_error
 from bindlens.workspace.model import Cancelled, View
 from bindlens.workspace.workspace import Workspace
@@ -29,9 +29,12 @@ class Holding(NamedTuple):
     length: int | None  # None: unbounded
     is_automatic: bool
     doubt: str | None  # what the slot depends on
+    is_set_by_host: bool = False
 
     @property
     def slot(self) -> str:
+        if self.is_set_by_host:
+            return "set by the host"
         if self.first is None and self.kind not in UNNUMBERED:
             return "unknown" if self.doubt else "no slot"
         text = describe.slot_at(self.kind, self.space, self.first or 0, self.length, self.target)
@@ -120,6 +123,7 @@ def _held(analysis: Analysis) -> Iterator[Holding]:
             binding.count,
             binding.reason.automatic and binding.kind not in UNNUMBERED,
             _doubt(binding),
+            binding.reason.why is Why.HOST,
         )
 
 

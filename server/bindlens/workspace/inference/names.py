@@ -22,7 +22,8 @@ _KINDS = {
     **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), FileKind.HEADER),
     **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), FileKind.CPP),
     **dict.fromkeys(
-        ("mesh", "task", "vs", "fs", "ps", "gs", "vsh", "fsh", "psh"), FileKind.AMBIGUOUS
+        ("mesh", "task", "vs", "fs", "ps", "gs", "tcs", "tes", "vsh", "gsh", "fsh", "psh"),
+        FileKind.AMBIGUOUS,
     ),
 }
 _LANGUAGES = {
@@ -36,6 +37,9 @@ _STAGE_WORDS = {
     **{stage.value: stage for stage in Stage},
     **dict.fromkeys(("fs", "fsh", "psh", "pixel"), Stage.FRAGMENT),
     "vsh": Stage.VERTEX,
+    "tcs": Stage.HULL,
+    "tes": Stage.DOMAIN,
+    "gsh": Stage.GEOMETRY,
 }
 # In a name, these are as often about the subject as about the stage.
 _WEAK_WORDS = {"mesh", "task", "node", "miss", "as", "domain", "hull", "geometry", "comp"}
