@@ -175,6 +175,23 @@ def test_the_entry_points_of_a_file_are_paired_by_name(project, more, warns):
     assert warned(files, "a.slang") == (mismatch("a.slang") if warns else [])
 
 
+@pytest.mark.parametrize(("outputs", "warns"), [("", False), ("out float2 uv : UV", True)])
+def test_a_vertex_shader_that_hands_nothing_on_may_be_for_a_depth_pass(project, outputs, warns):
+    files = project(f"""
+        //- a.hlsl
+        float4 VSMain({outputs}) : SV_Position {{ return 0; }}
+        float4 PSMain(float4 tint : COLOR) : SV_Target {{ return tint; }}
+    """)
+    assert warned(files, "a.hlsl") == (mismatch("a.hlsl") if warns else [])
+
+
+def test_the_files_that_may_be_other_stages(project):
+    names = "sky.vert sky.frag sky.vert.spv sky_far.vert sky_far.frag tree.vert tree.frag fur.geom"
+    files = project("".join(glsl(name) for name in names.split()))
+    partners = files.workspace.partners(files.path("sky.frag"))
+    assert list(map(files.name, partners)) == ["sky.vert", "sky_far.vert", "fur.geom"]
+
+
 TWO_STAGES = """//- a.glsl
 #version 450
 #ifdef VERTEX

@@ -216,9 +216,10 @@ class _Run:
         for at in range(1, len(chain)):
             added = check(chain[start : at + 1]) - check(chain[start:at])
             faults = [one.severity.rank for one in added if one.severity is not Severity.INFO]
-            if faults and self._has_rival(
-                Boundary(chain, at, min(faults), self._stages, self._folder)
-            ):
+            if not faults:
+                continue
+            boundary = Boundary(chain, at, min(faults), self._stages, self._folder)
+            if (guessed and boundary.is_depth_only()) or self._has_rival(boundary):
                 start = at
                 excused = check(chain) - check(chain[start:]) - (check(chain[:at]) - excused)
         return excused

@@ -6,6 +6,7 @@ from itertools import islice
 
 from bindlens import checks, limits
 from bindlens.invocation import Stage
+from bindlens.layout.model import Direction
 from bindlens.workspace.model import Command, Monitor
 from bindlens.workspace.pipelines.naming import Folder
 from bindlens.workspace.pipelines.parts import Chain, Part, as_pipeline, parts_of
@@ -32,6 +33,16 @@ class Boundary:
     def key(self) -> Hashable:
         """The same after an edit."""
         return self._reader.path, self._reader.entry.id, self._reader.view.command.key
+
+    def is_depth_only(self) -> bool:
+        """Whether a file has an entry point that hands nothing on, and another that needs inputs.
+
+        The first then more likely serves a depth pass than lacks all its outputs.
+        """
+        writer, reader = self._writer, self._reader
+        are_siblings = writer.path == reader.path and writer.entry.name != reader.entry.name
+        is_bare = writer.stage is Stage.VERTEX and not _has_varyings(writer, Direction.OUTPUT)
+        return are_siblings and is_bare and _has_varyings(reader, Direction.INPUT)
 
     def has_rival_at_hand(self) -> bool:
         """Whether something that is laid out already fits better than the writer."""
@@ -93,3 +104,12 @@ class Boundary:
         wanted = self._reader.view.command
         theirs = self._stages.companions(self._reader.path, path, command)
         return all(one.variant == wanted.variant for one in theirs if role(one) == role(wanted))
+
+
+def _has_varyings(part: Part, direction: Direction) -> bool:
+    """System values do not count."""
+    return any(
+        (varying.entry, varying.direction) == (part.entry, direction)
+        and not (varying.semantic or "").startswith("SV_")
+        for varying in part.view.layout.varyings
+    )
