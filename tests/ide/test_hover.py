@@ -334,3 +334,15 @@ def test_a_use_has_the_offset_of_the_way_that_it_takes(shown, use, offset):
 )
 def test_a_use_through_a_buffer_pointer_or_reference(shown, shader):
     assert "offset 16" in shown(shader)
+
+
+def test_a_varying_has_its_rate_and_blend_index(shown):
+    text = shown("""
+        //- a.frag: glslang -V --target-env vulkan1.3
+        #version 460
+        layout(location = 1) perprimitiveEXT in vec3 ink;
+        layout(location = 0, index = 1) out vec4 cover;
+        void $0main() {}
+    """)
+    assert "per-primitive location 1" in text
+    assert "location 0, index 1" in text

@@ -281,11 +281,11 @@ struct Sent { float4 at : SV_Position; float3 n : NORMAL; float2 uv : UV; };
 Sent place() { return (Sent)0; }
 float4 depthOnly() : SV_Position { return 0; }
 //- paint.hlsl
-float4 main(float2 uv : UV) : SV_Target { return uv.xyxy; }
+float4 main(float3 n : NORMAL) : SV_Target { return n.xyzz; }
 """
     )
     (finding,) = files.findings("paint.hlsl")
-    assert (finding.rule, finding.holds_for) == ("varying-mismatch", ("Vulkan",))
+    assert (finding.rule, finding.holds_for) == ("varying-mismatch", ("Direct3D 12",))
 
 
 def test_the_device_sets_the_limits(project):

@@ -98,6 +98,25 @@ def test_a_declared_pair_warns_whatever_else_fits(project):
     assert warned(files, "sky.frag") == mismatch("sky.frag")
 
 
+def test_declared_entry_points_keep_the_slots_of_the_compile_that_has_them_all(project):
+    files = project("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["a.slang"]
+        commands = ["slangc -target spirv"]
+        [[pipelines]]
+        stages = ["a.slang:place", "a.slang:paint"]
+        //- a.slang
+        [shader("vertex")] float4 place(StructuredBuffer<float4> at) : SV_Position { return at[0]; }
+        [shader("fragment")] float4 blank() : SV_Target { return 0; }
+        [shader("fragment")] float4 paint(Texture2D ink, int3 at : AT) : SV_Target {
+            return ink.Load(at);
+        }
+    """)
+    assert warned(files, "a.slang") == mismatch("a.slang")  # for `at`, and nothing for `ink`
+
+
 def test_a_middle_stage_may_be_meant_for_another_fragment_shader(project):
     stages = glsl("fur.vert", writes=0) + glsl("fur.geom", 0, 1) + glsl("fur.frag", reads=0)
     assert warned(project(stages), "fur.frag") == mismatch("fur.frag")

@@ -29,6 +29,7 @@ from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.rule import on_fact, on_stages
 from bindlens.findings import Finding, Severity
 from bindlens.layout import describe
+from bindlens.layout.apis import DIALECTS
 from bindlens.layout.facts import LocationOverlap
 from bindlens.layout.model import Rate
 
@@ -39,13 +40,10 @@ def _overlap(context: RuleContext, fact: LocationOverlap) -> Iterator[Finding]:
     if first.doubt or second.doubt or first.index is None or second.index is None:
         return
     holds = f"`{first.name}` holds {describe.location(first)}"
-    # The compiler numbers patch constants by a rule of its own, which no annotation changes.
-    is_forced = second.rate is Rate.PATCH and second.reason.automatic and bool(second.semantic)
-    advice = (
-        "remove its semantic, or pass it with each control point"
-        if is_forced
-        else "move one of them"
-    )
+    # slangc ignores a location on a patch constant, so there is no fix.
+    is_forced = second.rate is Rate.PATCH and second.reason.automatic
+    is_forced &= not DIALECTS[context.layout.language].has_qualifiers
+    advice = "pass it with each control point instead" if is_forced else "move one of them"
     yield context.report(
         second.reason.annotation or second.declaration.span,
         context.severity(fact.verdict),

@@ -146,17 +146,19 @@ class _Run:
         entries = {stage.entry for stage in pipeline.stages if stage.path == self._shader}
         is_in_it = not like.entry or None in entries or bool(entries & _entry_names(like))
         stages = pipeline.stages if is_in_it else ()
-        commands = (one for stage in stages for one in self._declared_stage(stage, like))
-        invocations = dict.fromkeys(command.invocation for command in commands)
-        return Pipeline(pipeline.name, tuple(map(self._owner.analyser.analysis, invocations)))
+        parts = (part for stage in stages for part in self._declared_stage(stage, like))
+        return as_pipeline(tuple(parts), guessed=False)
 
-    def _declared_stage(self, stage: PipelineStage, like: Command) -> Iterator[Command]:
+    def _declared_stage(self, stage: PipelineStage, like: Command) -> Iterator[Part]:
         for command in self._stages.companions(stage.path, self._shader, like):
-            if stage.entry is None or stage.entry in _entry_names(command):
-                yield command
-            elif not command.entry:
-                narrowed = replace(command.invocation, entries=(Entry(stage.entry),))
-                yield replace(command, invocation=narrowed)
+            if stage.entry and command.entry and stage.entry not in _entry_names(command):
+                continue
+            parts = self._stages.parts(stage.path, [command])
+            parts = [part for part in parts if stage.entry in (None, part.entry.name)]
+            if stage.entry and not (parts or command.entry):  # The compiler must be told of it.
+                told = replace(command.invocation, entries=(Entry(stage.entry),))
+                parts = self._stages.parts(stage.path, [replace(command, invocation=told)])
+            yield from parts
 
     # Guessed pipelines
 
