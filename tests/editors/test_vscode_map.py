@@ -48,6 +48,7 @@ def window(tmp_path_factory):
 def code(window):
     """With `object.hlsl` in a preview tab, and its map beside it."""
     preview(window, "object.hlsl")
+    expect(window.status("bindlens.bindlens.build")).to_contain_text("dxc")
     window.run("bindlens: Show Binding Map")
     expect_title(window, "object.hlsl")
     yield window

@@ -1,7 +1,8 @@
 /** Keeps a view in step with the shader that the user is working on. */
 
 import * as vscode from "vscode";
-import { type Server, SHADERS } from "./server";
+import { SHADERS } from "./files";
+import type { Server } from "./server";
 
 export function activeShader(): vscode.Uri | undefined {
   const document = vscode.window.activeTextEditor?.document;
@@ -24,7 +25,6 @@ export class Follower implements vscode.Disposable {
         this.uri = activeShader() ?? this.uri;
         void this.update();
       }),
-      server.onDidChangeState(() => this.update()),
       server.onDidAnalyse((uri) => {
         this.uri = activeShader() ?? this.uri;
         if (uri.toString() === this.uri?.toString()) {
