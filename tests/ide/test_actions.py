@@ -185,5 +185,7 @@ def test_completion(opened, markup, offers):
     found = []
     if gap := gap_at(file.workspace, file.cursor):
         with file.workspace.trial([gap.wanted.removal]):
-            found = completions(gap, finish(Index(file.workspace).taken(file.path, gap.target)))
+            found = completions(
+                gap, finish(Index(file.workspace).taken(file.path, gap.target, gap.ranges))
+            )
     assert [offer.text for offer in found] == offers

@@ -8,6 +8,7 @@ from bindlens.workspace import Workspace
 from bindlens.workspace.index import Index, TooManyShaders, finish
 from fixture import parse
 
+RANGES = {("t", 0), ("b", 0), ("binding", 0)}
 MAIN = "float4 main(int3 at : AT) : SV_Target { return %s.Load(at); }\n"
 HEADER = "static const int N = 2;\n#define SLOT t8\nTexture2D sky : register(t0);\n"
 PROJECT = f"""
@@ -38,11 +39,11 @@ class Project:
         self.index = Index(self.workspace)
 
     def taken(self, name, target=Target.D3D12):
-        found = finish(self.index.taken(str(self.root / name), target))
+        found = finish(self.index.taken(str(self.root / name), target, RANGES))
         return {one.first + n for one in found.claims for n in range(one.length)}
 
     def steps_for(self, name):
-        return len(list(self.index.taken(str(self.root / name), Target.D3D12)))
+        return len(list(self.index.taken(str(self.root / name), Target.D3D12, RANGES)))
 
     def type(self, name, content):
         self.workspace.overlay(str(self.root / name), content)
@@ -110,6 +111,13 @@ def test_an_automatic_slot_is_followed_after_any_edit(project):
     assert 4 in one.taken("common.hlsli")
 
 
+def test_an_automatic_slot_in_another_space_is_no_reason_to_wait(project):
+    one = project(PROJECT.replace("register(SLOT)", "register(space1)"))
+    one.taken("common.hlsli")
+    one.type("common.hlsli", HEADER + "Texture2D rain : register(t3);")
+    assert one.steps_for("common.hlsli") == 1
+
+
 def test_other_stages_count(project):
     one = project(
         "//- lit.vert\n#version 450\nlayout(binding = 1) uniform sampler a;\nvoid main() {}\n"
@@ -136,8 +144,10 @@ def test_an_include_by_macro_or_alias_is_followed(project):
 
 def test_a_missing_include_leaves_freedom_open(project, tmp_path):
     one = project(PROJECT.replace("#ifdef FOG", '#include "gone.hlsli"\n#ifdef FOG'))
-    assert not finish(one.index.taken(str(tmp_path / "common.hlsli"), Target.D3D12)).is_whole
-    assert finish(one.index.taken(str(tmp_path / "apart.hlsl"), Target.D3D12)).is_whole
+    assert not finish(
+        one.index.taken(str(tmp_path / "common.hlsli"), Target.D3D12, RANGES)
+    ).is_whole
+    assert finish(one.index.taken(str(tmp_path / "apart.hlsl"), Target.D3D12, RANGES)).is_whole
 
 
 def test_it_follows_edits_files_and_configuration(project, tmp_path):

@@ -37,8 +37,8 @@ def print_answer(answer: Answer, format_: str, places: Places) -> None:
         complain(f"nothing was found in {searched}; --target searches for another API")
     for path, reason in answer.unread.items():
         complain(f"{places.name(path)} was not searched: {reason}")
-    if unsure := [one.gaps for one in answer.results.values() if one.gaps]:
-        causes = Counter(cause for gaps in unsure for cause in sorted(gaps))
+    if unsure := [one.causes for one in answer.results.values() if one.unsettled]:
+        causes = Counter(cause for own in unsure for cause in own)
         complain(
             f"{counted(len(unsure), 'file')} may hold other slots too, depending on "
             + some([cause for cause, _ in causes.most_common()], 2, "; ")
@@ -100,13 +100,13 @@ def _record(answer: Answer, places: Places) -> Record:
             **({"doubt": holding.doubt} if holding.doubt else {}),
         }
 
-    unsure = sorted((path, one.gaps) for path, one in answer.results.items() if one.gaps)
+    unsure = sorted((path, one.causes) for path, one in answer.results.items() if one.unsettled)
     return {
         "version": 1,
         "resources": [resource(*one) for one in answer.found.items()],
         **({} if answer.free is None else {"free": list(map(_slots, answer.free))}),
         "searched": len(answer.results.keys() - answer.unread.keys()),
-        "unsure": [{"file": name(path), "doubts": sorted(gaps)} for path, gaps in unsure],
+        "unsure": [{"file": name(path), "doubts": causes} for path, causes in unsure],
         "skipped": [{"file": name(path), "reason": why} for path, why in answer.unread.items()],
     }
 

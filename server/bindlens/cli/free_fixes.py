@@ -36,6 +36,6 @@ def _in_file(
 ) -> list[Finding]:
     with suppress(TooManyShaders):
         if len(index.readers(path)) <= _MOST_INCLUDERS:
-            claims = finish(index.claims(path, fixes.targets_picked_on(findings)))
+            claims = finish(index.claims(path, fixes.picks(findings)))
             return fixes.avoiding(claims, findings, lambda: map(checker.report, tasks))
     return [replace(one, fixes=tuple(f for f in one.fixes if not f.takes)) for one in findings]

@@ -1,7 +1,7 @@
 """Completion inside `register(`, `vk::binding(` and `layout(binding =`: the next free slots."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
@@ -39,6 +39,16 @@ class Gap(NamedTuple):
     @property
     def target(self) -> Target:
         return self.analysis.layout.invocation.target
+
+    @property
+    def ranges(self) -> set[tuple[str, int]]:
+        """The kinds of slot, each with a space, in which a number may be offered."""
+        wanted = self.wanted
+        variable = _declaration(self.analysis, wanted.at, before=wanted.is_register)
+        held = _held(self.analysis.layout, variable)
+        kinds = {Kind.BINDING, *UNITS, *(binding.kind for binding in held)}
+        spaces = {wanted.space or 0, *(binding.space for binding in held)}
+        return set(product(kinds, spaces))
 
 
 def gap_at(workspace: Workspace, cursor: Cursor) -> Gap | None:

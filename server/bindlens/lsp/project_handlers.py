@@ -30,8 +30,9 @@ def completions(server: Server, document: Document, params: types.CompletionPara
         return []
     inputs = workspace.inputs
     contents = {**inputs.contents, **edited([gap.wanted.removal], workspace.files)}
+    inputs = inputs._replace(contents=contents)
     return Later(
-        session.indexer.ask(inputs._replace(contents=contents), Index.taken, text.path, gap.target),
+        session.indexer.ask(inputs, Index.taken, text.path, gap.target, gap.ranges),
         lambda taken: convert.completion_items(
             completion.completions(gap, taken), session.locator(), session.client
         ),
@@ -46,14 +47,14 @@ def with_free_slots(
 ) -> object:
     """Go on once the findings' fixes take no slot that is held elsewhere."""
     session = server.session
-    if not (targets := fixes.targets_picked_on(findings)):
+    if not (picks := fixes.picks(findings)):
         return then(findings)
 
     def avoid(claims: frozenset[Claim]) -> object:
         owners = dict.fromkeys(session.publisher.findings(path).values())
         return then(fixes.avoiding(claims, findings, lambda: map(session.whole_report, owners)))
 
-    return Later(session.indexer.ask(session.workspace.inputs, Index.claims, path, targets), avoid)
+    return Later(session.indexer.ask(session.workspace.inputs, Index.claims, path, picks), avoid)
 
 
 def uses(server: Server, document: Document, params: types.ReferenceParams) -> Later:

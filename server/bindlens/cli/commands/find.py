@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
     unread |= {
         path: unmodelled.by_name(path) or selection.NO_SHADER
         for path, result in results.items()
-        if not (result.targets or result.gaps or workspace.analysis(path))
+        if not (result.targets or result.unsettled or workspace.analysis(path))
     }
     holders = _holders(results)
     answer = find_output.Answer(

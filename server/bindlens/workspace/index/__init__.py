@@ -5,7 +5,7 @@ take turns, and one that is abandoned loses none of its work.
 """
 
 import os
-from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Generator, Hashable, Mapping, Sequence, Set
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from cachetools import LRUCache
@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from bindlens import limits
 from bindlens.findings import Claim, Edit, Location
 from bindlens.invocation import Target
+from bindlens.layout.model import Why
 from bindlens.source.files import Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.index.frames import frame
@@ -29,6 +30,7 @@ class Progress(NamedTuple):
     total: int
 
 
+Ranges: TypeAlias = Set[tuple[str, int]]  # kinds of slot, each with a space
 Steps: TypeAlias = Generator[Progress, None, _T]
 
 
@@ -86,21 +88,25 @@ class Index:
         query, found = Query.parse(text), (yield from self.everything())
         return in_order(filter(query.matches, {one for its in found.values() for one in its.held}))
 
-    def taken(self, path: str, target: Target) -> Steps[Taken]:
-        """In the shaders that read a file, and in the other stages of their pipelines."""
-        readers = yield from self._current([path, *self.readers(path)], target, lenient=True)
-        found = [readers.pop(path), *(one for one in readers.values() if path in one.read)]
-        shaders = [path, *(shader for shader, one in readers.items() if path in one.read)]
-        stages = {other for shader in shaders for other in self.workspace.partners(shader)}
-        others = yield from self._current(sorted(stages.difference(shaders)), target, lenient=True)
-        found += others.values()
-        held = {holding for one in found for holding in one.held}
-        return Taken(claims_on(held, target), not any(one.gaps for one in found))
+    def taken(self, path: str, target: Target, ranges: Ranges) -> Steps[Taken]:
+        """In the shaders that read a file, and in the other stages of their pipelines.
 
-    def claims(self, path: str, targets: Iterable[Target]) -> Steps[frozenset[Claim]]:
+        Outside the `ranges`, automatic slots may be as they were before the latest edits.
+        """
+        readers = yield from self._current([path, *self.readers(path)], target, ranges)
+        shaders = [shader for shader, one in readers.items() if shader == path or path in one.read]
+        stages = {other for shader in shaders for other in self.workspace.partners(shader)}
+        others = yield from self._current(sorted(stages.difference(shaders)), target, ranges)
+        found = Holdings.union([*map(readers.__getitem__, shaders), *others.values()])
+        is_whole = all(one.target not in (None, target) for one in found.unsettled)
+        return Taken(claims_on(found.held, target), is_whole)
+
+    def claims(self, path: str, picks: Sequence[Claim]) -> Steps[frozenset[Claim]]:
+        """All that could be in the way of the slots which fixes have picked in a file."""
         found = frozenset[Claim]()
-        for target in targets:
-            found |= (yield from self.taken(path, target)).claims
+        for target in sorted({pick.target for pick in picks}):
+            ranges = {(pick.kind, pick.space) for pick in picks}
+            found |= (yield from self.taken(path, target, ranges)).claims
         return found
 
     def readers(self, path: str) -> list[str]:
@@ -131,13 +137,13 @@ class Index:
         return shaders
 
     def _current(
-        self, paths: Sequence[str], target: Target | None = None, *, lenient: bool = False
+        self, paths: Sequence[str], target: Target | None = None, ranges: Ranges | None = None
     ) -> Steps[dict[str, Holdings]]:
-        """If `lenient`, it is enough that every slot which is taken on the target be listed."""
+        """With `ranges`, it is enough that every slot which is taken in them be listed."""
         found: dict[str, Holdings] = {}
         due = []
         for path in paths:
-            if known := self._known(path, target, lenient=lenient):
+            if known := self._known(path, target, ranges):
                 found[path] = known
             else:
                 due.append(path)
@@ -146,7 +152,7 @@ class Index:
             found[path] = self._exact(path, target)
         return found
 
-    def _known(self, path: str, target: Target | None, *, lenient: bool) -> Holdings | None:
+    def _known(self, path: str, target: Target | None, ranges: Ranges | None) -> Holdings | None:
         for key in dict.fromkeys(((path, None), (path, target))):
             entry = self._entries.get(key)
             if entry is None or entry.versions != self._versions(entry.holdings):
@@ -156,7 +162,8 @@ class Index:
             changed = [file for file, text in entry.texts.items() if self._differs(file, text)]
             if not changed:
                 return entry.holdings
-            if lenient and target and (patched := self._patched(path, entry, changed, target)):
+            may_do = target and ranges is not None and not _may_move(entry.holdings, target, ranges)
+            if target and may_do and (patched := self._patched(path, entry, changed, target)):
                 return patched
         return None
 
@@ -165,8 +172,6 @@ class Index:
     ) -> Holdings | None:
         """What it held and what its headers now declare, if their edits can have moved no more."""
         known = entry.holdings
-        if any(one.is_automatic and one.target is target for one in known.held):
-            return None
         held = dict(known.held)
         for header in changed:
             before, after = entry.texts[header], self._text(header)
@@ -180,7 +185,7 @@ class Index:
         return known._replace(held=held)
 
     def _exact(self, path: str, target: Target | None) -> Holdings:
-        return self._known(path, target, lenient=False) or self._lay_out(path, target)
+        return self._known(path, target, None) or self._lay_out(path, target)
 
     def _frame(self, text: Text) -> list[str] | None:
         if text not in self._frames:
@@ -205,12 +210,12 @@ class Index:
         return found
 
     def _versions(self, found: Holdings) -> Hashable:
-        """A file that comes or goes may close a gap."""
-        workspace = self.workspace
+        """A file that comes or goes may be the include that was missing."""
+        workspace, lacks_text = self.workspace, any(not one.target for one in found.unsettled)
         return (
             workspace.generation,
             workspace.files.search_version,
-            found.gaps and self._tree.version,
+            lacks_text and self._tree.version,
         )
 
     def _differs(self, path: str, text: Text | None) -> bool:
@@ -222,3 +227,12 @@ class Index:
             return self.workspace.files.read(path)
         except Unreadable:
             return None
+
+
+def _may_move(found: Holdings, target: Target, ranges: Ranges) -> bool:
+    """Whether another declaration, or another use, could change its slots in these ranges."""
+    return any(
+        one.why is Why.NEW_SPACE or (one.why is Why.FIRST_FREE and (one.kind, one.space) in ranges)
+        for one in found.held
+        if one.target is target
+    )

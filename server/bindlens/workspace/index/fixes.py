@@ -11,12 +11,11 @@ from functools import cache
 from bindlens import checks
 from bindlens.analysis import Analysis
 from bindlens.findings import Claim, Finding, Fix
-from bindlens.invocation import Target
 from bindlens.workspace.model import Report
 
 
-def targets_picked_on(findings: Iterable[Finding]) -> list[Target]:
-    return sorted({fix.takes.target for one in findings for fix in one.fixes if fix.takes})
+def picks(findings: Iterable[Finding]) -> list[Claim]:
+    return [fix.takes for finding in findings for fix in finding.fixes if fix.takes]
 
 
 def avoiding(

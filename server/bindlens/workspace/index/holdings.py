@@ -27,7 +27,7 @@ class Holding(NamedTuple):
     space: int
     first: int | None  # None: it has no numbered slot
     length: int | None  # None: unbounded
-    is_automatic: bool
+    why: Why
     doubt: str | None  # what the slot depends on
     is_set_by_host: bool = False
 
@@ -41,12 +41,23 @@ class Holding(NamedTuple):
         return f"{text}?" if self.doubt else text
 
 
+class Unsettled(NamedTuple):
+    """Why a shader may hold other slots as well."""
+
+    cause: str
+    target: Target | None = None  # None for text that was not read, which matters on all of them
+
+
 class Holdings(NamedTuple):
     # Each with the variants or switches that it needs; none if it needs none.
     held: Mapping[Holding, tuple[str, ...]]
     targets: frozenset[Target]
     read: frozenset[str]  # the shader and what it includes
-    gaps: frozenset[str]  # why it may hold other slots as well
+    unsettled: frozenset[Unsettled]
+
+    @property
+    def causes(self) -> list[str]:
+        return sorted({one.cause for one in self.unsettled})
 
     @classmethod
     def union(cls, parts: Collection["Holdings"]) -> "Holdings":
@@ -54,7 +65,7 @@ class Holdings(NamedTuple):
             {holding: names for part in parts for holding, names in part.held.items()},
             frozenset(target for part in parts for target in part.targets),
             frozenset(path for part in parts for path in part.read),
-            frozenset(gap for part in parts for gap in part.gaps),
+            frozenset(one for part in parts for one in part.unsettled),
         )
 
 
@@ -65,11 +76,11 @@ def holdings_of(path: str, workspace: Workspace, target: Target | None = None) -
     except Cancelled:
         raise
     except CommandError as error:
-        gap = f"a command line that cannot be read: {error}"
+        cause = f"a command line that cannot be read: {error}"
     except Exception as error:
         internal_error(path, error)
-        gap = "a file on which bindlens failed"
-    return Holdings({}, frozenset(), frozenset({path}), frozenset({gap}))
+        cause = "a file on which bindlens failed"
+    return Holdings({}, frozenset(), frozenset({path}), frozenset({Unsettled(cause)}))
 
 
 def _merged(views: Sequence[View]) -> Holdings:
@@ -92,7 +103,7 @@ def _merged(views: Sequence[View]) -> Holdings:
         },
         frozenset(variants),
         frozenset(path for view in every for path in view.analysis.texts),
-        frozenset(cause for view in views for cause in _gaps(view.layout)),
+        frozenset(one for view in views for one in _unsettled(view.layout)),
     )
 
 
@@ -121,7 +132,7 @@ def _held(analysis: Analysis) -> Iterator[Holding]:
             binding.space,
             None if has_none else binding.index,
             binding.count,
-            binding.reason.automatic and binding.kind not in UNNUMBERED,
+            binding.reason.why,
             _doubt(binding),
             binding.reason.why is Why.HOST,
         )
@@ -133,7 +144,8 @@ def _doubt(binding: Binding) -> str | None:
     return doubt.cause if doubt and doubt.kind is not DoubtKind.MOVED_BY_SWITCH else None
 
 
-def _gaps(layout: Layout) -> Iterator[str]:
-    yield from (trouble.cause for trouble in layout.troubles)
-    yield from filter(None, map(_doubt, layout.held_bindings))
-    yield from (one.cause for one in layout.doubts if one.kind is DoubtKind.TOO_MANY_SWITCHES)
+def _unsettled(layout: Layout) -> Iterator[Unsettled]:
+    untried = (one.cause for one in layout.doubts if one.kind is DoubtKind.TOO_MANY_SWITCHES)
+    for cause in filter(None, (*map(_doubt, layout.held_bindings), *untried)):
+        yield Unsettled(cause, layout.invocation.target)
+    yield from (Unsettled(trouble.cause) for trouble in layout.troubles)
