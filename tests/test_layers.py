@@ -98,7 +98,7 @@ MAY_MATCH_PATTERNS = {
     "compilers/__init__": "a program's name",
     "compilers/options": "command-line words",
     "compilers/dxc/command": "command-line words",
-    "compilers/dxc/registers": "the profile of a parsed `register`",
+    "compilers/hlsl/registers": "the profile of a parsed `register`",
     "compilers/glslang/command_line": "command-line words",
     "compilers/glslang/option_table": "command-line words",
     "compilers/glslang/macros": "the operand that the preprocessor found for `#version`",

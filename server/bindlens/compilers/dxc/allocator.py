@@ -1,30 +1,20 @@
 """What the two allocators share: the layout under way, and facts that hold for either target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
 from bindlens.caches import cached_on_owner
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.environment import NOT_DATA
-from bindlens.compilers.dxc.leaves import Leaf
 from bindlens.compilers.dxc.packer import DxcPacker
-from bindlens.compilers.dxc.registers import Slot, read_registers
-from bindlens.findings import Doubt
+from bindlens.compilers.hlsl.allocator import HlslAllocator
+from bindlens.compilers.hlsl.registers import Slot, read_registers
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Binding, Buffer, Fact, Kind, Reason, Role, Varying
-from bindlens.layout.packing import (
-    round_up,
-)
+from bindlens.layout.model import Fact
 from bindlens.layout.reflect import (
     declared,
-    empty_layout,
-    resource_type,
-)
-from bindlens.layout.types import (
-    TypeLayout,
 )
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Function, Program
@@ -39,35 +29,17 @@ from bindlens.program.types import (
 from bindlens.program.usage import Optimiser
 
 
-class Allocator:
+class Allocator(HlslAllocator):
     def __init__(
         self, invocation: Invocation, program: Program, constant: DxcPacker, storage: DxcPacker
     ) -> None:
         self.options = options_of(invocation)
         self.program = program
-        self.order = self.options.order
-        self.constant, self.storage = constant, storage
         exports = self._exports() if self.options.library else None
         flags = self.options.flags
         optimiser = Optimiser(self.options.library, "-Gis" in flags, optimised="-Od" not in flags)
-        self.usage = Usage(program, exports, optimiser)
-        self.layout = empty_layout(invocation, program)
-        self._doubts: set[Doubt] = set()
-
-    def analysis(self) -> Analysis:
-        return Analysis(self.layout, self.program, self.usage, self._pack)
-
-    def doubt(self, doubt: Doubt) -> Doubt:
-        if doubt not in self._doubts:
-            self._doubts.add(doubt)
-            self.layout.doubts.append(doubt)
-        return doubt
-
-    def add_varyings(self, varyings: Iterable[Varying]) -> None:
-        for varying in varyings:
-            self.layout.varyings.append(varying)
-            if varying.doubt:
-                self.doubt(varying.doubt)
+        usage = Usage(program, exports, optimiser)
+        super().__init__(invocation, program, usage, self.options.order, (constant, storage))
 
     def registers(self, variable: Variable) -> Sequence[Slot]:
         """Also notes what is wrong with them."""
@@ -95,28 +67,6 @@ class Allocator:
     def note_fields(self, struct: Struct) -> None:
         self.layout.facts += _ignored_on_fields(struct, self.options.spirv)
 
-    def add_buffer(self, owner: Binding, type_: TypeLayout, packer: DxcPacker) -> Buffer:
-        """The bytes of `owner`. Those of a structured buffer are one element."""
-        stride = _stride(type_) if owner.traits and owner.traits.strided else None
-        buffer = Buffer(
-            owner.name, owner.declaration, owner.root, type_, packer.packing.name, stride
-        )
-        self.layout.buffers.append(buffer)
-        if type_.doubt:
-            self.doubt(type_.doubt)
-        return buffer
-
-    def add_contents(self, owner: Binding, held: Type, packer: DxcPacker) -> Buffer:
-        """For a `ConstantBuffer` or a structured buffer, which hold one type."""
-        return self.add_buffer(owner, packer.measure(held, self.order), packer)
-
-    def _pack(self, type_: Type) -> Sequence[Buffer]:
-        constant, element = (p.measure(type_, self.order) for p in (self.constant, self.storage))
-        return [
-            Buffer("", None, None, constant, self.constant.packing.name),
-            Buffer("", None, None, element, self.storage.packing.name, _stride(element)),
-        ]
-
     def _exports(self) -> list[Function]:
         options = self.options
         functions = [entry.function for entry in self.program.entry_points]
@@ -133,20 +83,6 @@ class Allocator:
 
 def _has_linkage(function: Function) -> bool:
     return not function.owner and function.modifiers.isdisjoint(("static", "inline"))
-
-
-def _stride(element: TypeLayout) -> int:
-    return round_up(element.size, element.alignment)
-
-
-def globals_binding(kind: Kind, reason: Reason) -> Binding:
-    return Binding("$Globals", kind, 0, None, 1, None, None, None, reason, role=Role.GLOBALS)
-
-
-def leaf_binding(leaf: Leaf, root: Variable, kind: Kind, reason: Reason) -> Binding:
-    """For a resource that lies in a struct, an array or a buffer."""
-    type_, own = resource_type(leaf.type), declared(leaf.variable)
-    return Binding(leaf.name, kind, 0, None, 1, type_, own, declared(root), reason)
 
 
 def is_data(type_: Type) -> bool:

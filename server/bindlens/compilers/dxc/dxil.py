@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from bindlens.analysis import Analysis
 from bindlens.caches import cached_on_owner
 from bindlens.compilers import signatures
-from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data
+from bindlens.compilers.dxc.allocator import Allocator, is_data
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.dxil_bytes import RowPacker, packers, unordered
 from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
-from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank, assign
-from bindlens.compilers.dxc.leaves import unknown_in
-from bindlens.compilers.dxc.registers import Slot, packed_offset
+from bindlens.compilers.dxc.dxil_registers import Rank, assign
+from bindlens.compilers.hlsl.allocator import globals_binding
+from bindlens.compilers.hlsl.assigner import FIRST_FREE, KINDS, Claim
+from bindlens.compilers.hlsl.leaves import unknown_in
+from bindlens.compilers.hlsl.registers import Slot, packed_offset
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts

@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from bindlens.compilers.dxc.allocator import Allocator, leaf_binding
-from bindlens.compilers.dxc.dxil_registers import FIRST_FREE, KINDS, Claim, Rank
-from bindlens.compilers.dxc.leaves import leaves, unknown_in
-from bindlens.compilers.dxc.registers import Slot, read_registers
+from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.dxc.dxil_registers import Rank
+from bindlens.compilers.hlsl.allocator import leaf_binding
+from bindlens.compilers.hlsl.assigner import FIRST_FREE, KINDS, Claim
+from bindlens.compilers.hlsl.leaves import leaves, unknown_in
+from bindlens.compilers.hlsl.registers import Slot, read_registers
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts

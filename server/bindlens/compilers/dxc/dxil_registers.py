@@ -1,65 +1,41 @@
-"""dxc to DXIL: drop what is unused, claim the written registers, then place the rest."""
+"""dxc to DXIL: what is its own in how it gives out registers."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
 
 from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.hlsl.assigner import Assigner, Claim, by_class_and_space
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout import facts
-from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Binding, Kind, Reason, Status, Why
-from bindlens.layout.ranges import END, Ranges, overlapping_bindings
-from bindlens.program.resources import ResourceClass
 
-KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
-FIRST_FREE = Reason(Why.FIRST_FREE)
 _RESERVATION = "-flegacy-resource-reservation"
 
 
 class Rank(IntEnum):
-    """Resources without a register are placed rank by rank, each in declaration order."""
-
     UNKNOWN = 0  # an unresolved type with a register: it may stand anywhere
     PLAIN = 1
     NESTED = 2  # in a struct or a buffer
     TEXTURE_BUFFER = 3
 
 
-class Claim(NamedTuple):
-    binding: Binding  # with a count of 0, it only stands for what an unresolved type may hold
-    rank: Rank
-
-
 def assign(allocator: Allocator, claims: Iterable[Claim]) -> None:
-    groups: dict[tuple[Kind, int], list[Claim]] = defaultdict(list)
-    for claim in claims:
-        groups[claim.binding.kind, claim.binding.space].append(claim)
+    groups = by_class_and_space(claims)
     for (kind, space), group in groups.items():
-        assigner = _Group(allocator, group)
+        assigner = _DxilAssigner(allocator, group)
         if kind is Kind.B and _RESERVATION in allocator.options.flags:
             assigner.reserve(groups.get((Kind.T, space), ()))
         assigner.assign()
 
 
-class _Group:
-    """The resources of one class in one space. Usage is asked only where it can matter."""
+class _DxilAssigner(Assigner):
+    # dxc places these in the order in which its passes happen to meet their uses.
+    unordered = Rank.NESTED, DoubtKind.NESTED_ORDER
 
     def __init__(self, allocator: Allocator, claims: Sequence[Claim]) -> None:
-        self._allocator, self._options = allocator, allocator.options
-        self._facts = allocator.layout.facts
-        self._written = [claim.binding for claim in claims if claim.binding.index is not None]
-        self._automatic = [claim for claim in claims if claim.binding.index is None]
-        self._automatic.sort(key=lambda claim: claim.rank)
-        self._alone = len(claims) == 1
-        self._ranges = Ranges()
-        self._unbounded: Binding | None = None
-        self._vacated: list[Binding] = []
-        # The lowest register that may turn out free or taken after all, and why.
-        self._unsure_from = END
-        self._doubt: Doubt | None = None
+        super().__init__(allocator, claims)
+        self._flags = allocator.options.flags
+        self._is_linked = allocator.options.library and allocator.options.default_space is None
 
     def reserve(self, claims: Iterable[Claim]) -> None:
         """When dxc reserves registers, it still counts texture buffers as constant buffers."""
@@ -68,16 +44,19 @@ class _Group:
             if is_written and binding.index is not None:
                 self._ranges.claim(binding.index, binding.count, binding.id.path)
 
-    def assign(self) -> None:
-        if self._options.library and self._options.default_space is None:
+    def _is_reserved(self, binding: Binding) -> bool:
+        return binding.declaration is binding.root and _RESERVATION in self._flags
+
+    def _finds_overlap(self, first: Binding, second: Binding) -> bool:
+        """Where the linker gives out the registers, only the validator looks."""
+        return not (self._is_linked and "-Vd" in self._flags)
+
+    def _fill(self) -> None:
+        if self._is_linked:
             for binding, _ in self._automatic:
                 self._leave_to_linker(binding)
-        elif any(claim.binding.count != 0 for claim in self._automatic):
-            for binding in self._written:
-                self._claim_written(binding)
-            self._place_automatic()
-        if len(self._written) > 1:
-            self._facts += [self._overlap(*pair) for pair in overlapping_bindings(self._written)]
+        else:
+            super()._fill()
 
     def _leave_to_linker(self, binding: Binding) -> None:
         binding.reason = Reason(Why.UNBOUND)
@@ -86,107 +65,3 @@ class _Group:
             binding.doubt = binding.doubt or self._allocator.doubt(
                 Doubt(DoubtKind.LINKER_REGISTERS)
             )
-
-    def _use(self, binding: Binding) -> Status:
-        use = Status.USED if self._alone else self._allocator.usage.of(binding)
-        binding.dropped = use is Status.UNUSED
-        return use
-
-    def _claim_written(self, binding: Binding) -> None:
-        is_global = binding.declaration is binding.root
-        reserved = is_global and _RESERVATION in self._options.flags
-        use = self._use(binding)
-        if use is Status.UNUSED and not reserved:
-            self._vacated.append(binding)
-        else:
-            self._take(binding, Status.USED if reserved else use)
-
-    def _take(self, binding: Binding, use: Status) -> None:
-        assert binding.index is not None
-        self._ranges.claim(binding.index, binding.count, binding.id.path)
-        if binding.count is None:
-            self._unbounded = self._unbounded or binding
-        if binding.doubt:
-            self._unsettle(binding.index, binding.doubt)
-        elif use is Status.UNDECIDED and binding.index < self._unsure_from:
-            self._unsettle(binding.index, self._usage_doubt(binding))
-
-    def _unsettle(self, index: int, doubt: Doubt) -> None:
-        if index < self._unsure_from:
-            self._unsure_from, self._doubt = index, doubt
-
-    def _usage_doubt(self, binding: Binding) -> Doubt:
-        if troubles := self._allocator.program.troubles:
-            return troubles[0].doubt
-        if not self._allocator.usage.has_roots:
-            return Doubt(DoubtKind.NO_ENTRY_POINT)
-        place = binding.declaration.span if binding.declaration else None
-        return Doubt(DoubtKind.MAYBE_USED, binding.name, place)
-
-    def _place_automatic(self) -> None:
-        nested: list[Binding] = []
-        placed: list[Binding] = []
-        for binding, rank in self._automatic:
-            use = self._use(binding)
-            if binding.count == 0:
-                if binding.doubt and use is not Status.UNUSED:
-                    self._unsettle(-1, binding.doubt)
-                continue
-            self._place(binding, use)
-            if use is not Status.UNUSED:
-                placed.append(binding)
-                if rank is Rank.NESTED:
-                    nested.append(binding)
-        self._shuffle(nested)
-        if self._vacated:
-            self._facts += [
-                facts.Reused(second, first)
-                for first, second in overlapping_bindings([*self._vacated, *placed])
-                if first.dropped and not second.dropped and not second.doubt
-            ]
-
-    def _place(self, binding: Binding, use: Status) -> None:
-        ranges = self._ranges
-        index = binding.index = ranges.first_fit(binding.count)
-        if index is None:
-            binding.reason = Reason(Why.UNBOUND)
-            if self._unbounded and use is not Status.UNUSED:
-                sure = use is Status.USED and self._doubt is None
-                verdict = Verdict.REFUSES if sure else Verdict.SILENT
-                self._facts.append(facts.NoRoom(binding, self._unbounded, verdict))
-            if self._doubt and use is not Status.UNUSED:
-                binding.doubt = self._allocator.doubt(self._doubt)
-            return
-        if index:
-            binding.reason = Reason(
-                Why.FIRST_FREE, binding.reason.annotation, ranges.owner_below(index)
-            )
-        if self._doubt and self._unsure_from < index and not binding.doubt:
-            binding.doubt = self._allocator.doubt(self._doubt) if use is not Status.UNUSED else None
-        if use is not Status.UNUSED:
-            self._take(binding, use)
-
-    def _shuffle(self, nested: Sequence[Binding]) -> None:
-        """dxc places these in the order in which its passes happen to meet their uses."""
-        if len(nested) < 2:
-            return
-        doubt = Doubt(
-            DoubtKind.NESTED_ORDER,
-            nested[0].name,
-            nested[0].declaration.span if nested[0].declaration else None,
-        )
-        for binding in nested:
-            binding.doubt = binding.doubt or self._allocator.doubt(doubt)
-
-    def _overlap(self, first: Binding, second: Binding) -> facts.Overlap:
-        usage = self._allocator.usage
-        unnamed = [each for each in (first, second) if usage.mentions(each) is Status.UNUSED]
-        for binding in unnamed:
-            binding.dropped = True
-        sure = not (unnamed or first.doubt or second.doubt) and (
-            {self._use(first), self._use(second)} == {Status.USED}
-        )
-        options = self._options
-        if options.library and options.default_space is None and "-Vd" in options.flags:
-            sure = False  # only the validator would look
-        return facts.Overlap(first, second, Verdict.REFUSES if sure else Verdict.SILENT)

@@ -2,6 +2,7 @@
 
 from bindlens.compilers.dxc import macros
 from bindlens.compilers.dxc.command import options_of
+from bindlens.compilers.hlsl.allocator import EFFECT_TYPES
 from bindlens.invocation import Invocation, Language
 from bindlens.program.model import Request
 from bindlens.source.expansion import Settings
@@ -11,16 +12,13 @@ _HEADER_NAMES = """
     dx/linalg.h enable_if type_traits vector_utils
 """
 _HEADERS = frozenset(_HEADER_NAMES.split())
-_EFFECT_TYPES_AND_SUBOBJECTS = """
-    string texture Texture PixelShader VertexShader pixelshader vertexshader ComputeShader
-    DomainShader GeometryShader HullShader pixelfragment vertexfragment stateblock
-    stateblock_state BlendState DepthStencilState DepthStencilView RasterizerState
-    RenderTargetView StateObjectConfig GlobalRootSignature LocalRootSignature
+_SUBOBJECTS = """
+    StateObjectConfig GlobalRootSignature LocalRootSignature
     SubobjectToExportsAssociation RaytracingShaderConfig RaytracingPipelineConfig
     RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup vk::ext_result_id
 """
 # Declared at global scope, yet neither resources nor data.
-NOT_DATA = frozenset(_EFFECT_TYPES_AND_SUBOBJECTS.split())
+NOT_DATA = EFFECT_TYPES | frozenset(_SUBOBJECTS.split())
 _STAGE_AND_SPIRV_TYPES = """
     InputPatch OutputPatch PointStream LineStream TriangleStream RayQuery dx::HitObject
     DispatchNodeInputRecord RWDispatchNodeInputRecord GroupNodeInputRecords

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bindlens.analysis import Analysis
-from bindlens.compilers.dxc.allocator import Allocator, globals_binding, is_data, leaf_binding
+from bindlens.compilers.dxc.allocator import Allocator, is_data
 from bindlens.compilers.dxc.command import options_of
-from bindlens.compilers.dxc.leaves import holds_only_resources, leaves, unknown_in
 from bindlens.compilers.dxc.locations import locate
-from bindlens.compilers.dxc.registers import Slot
 from bindlens.compilers.dxc.spirv_bindings import Binder, Item
 from bindlens.compilers.dxc.spirv_bytes import SpirvPacker, packers
 from bindlens.compilers.dxc.spirv_uses import COUNTER_HEAP, Uses, find_uses
+from bindlens.compilers.hlsl.allocator import globals_binding, leaf_binding
+from bindlens.compilers.hlsl.leaves import holds_only_resources, leaves, unknown_in
+from bindlens.compilers.hlsl.registers import Slot
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.command import Pin, Shift
-from bindlens.compilers.dxc.registers import Slot
+from bindlens.compilers.hlsl.registers import Slot
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore

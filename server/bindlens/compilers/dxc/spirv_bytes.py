@@ -6,7 +6,7 @@ from dataclasses import replace
 from bindlens.caches import Caches, cached
 from bindlens.compilers.dxc.command import Options
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
-from bindlens.compilers.dxc.registers import packed_offset
+from bindlens.compilers.hlsl.registers import packed_offset
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.packing import (

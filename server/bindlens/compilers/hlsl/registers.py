@@ -1,4 +1,4 @@
-"""`register(...)` and `packoffset(...)` as dxc reads them, for either target."""
+"""`register(...)` and `packoffset(...)` as dxc reads them. fxc differs in a few ways."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,8 @@ class Slot(NamedTuple):
     number: int
     space: int | None
     span: Span
+    word: Word  # with the letter and the number
+    profile: str  # as in `register(ps, t0)`; else empty
 
 
 class Reading(NamedTuple):
@@ -44,7 +46,7 @@ def read_registers(variable: Variable) -> Reading:
         if fault := next(_faults(variable, register, words), None):
             found.append(fault)
             continue
-        slot = _slot(words, register.span)
+        slot = _slot(words, register.span, profile)
         slots.append(slot)
         if slot.letter and (fault := _wrong_class(variable, words[0], slot.letter)):
             found.append(fault)
@@ -62,11 +64,11 @@ def read_registers(variable: Variable) -> Reading:
     return Reading(tuple(slots), tuple(found))
 
 
-def _slot(words: list[Word], span: Span) -> Slot:
+def _slot(words: list[Word], span: Span, profile: str) -> Slot:
     if words[0].letters == "space":
-        return Slot("", 0, words[0].number, span)
+        return Slot("", 0, words[0].number, span, words[0], profile)
     space = words[1].number if len(words) > 1 else None
-    return Slot(words[0].letters.lower(), words[0].number or 0, space, span)
+    return Slot(words[0].letters.lower(), words[0].number or 0, space, span, words[0], profile)
 
 
 def _faults(variable: Variable, register: Register, words: list[Word]) -> Iterator[Fact]:

@@ -1,0 +1,1 @@
+"""What Microsoft's two HLSL compilers, dxc and fxc, do alike."""
