@@ -34,7 +34,7 @@ LAYERS += [
     "__main__",
 ]
 LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
-COMPILERS = ["slangc", "dxc", "glslang"]
+COMPILERS = ["slangc", "dxc", "fxc", "glslang"]
 
 
 @cache
@@ -99,6 +99,7 @@ MAY_MATCH_PATTERNS = {
     "compilers/options": "command-line words",
     "compilers/dxc/command": "command-line words",
     "compilers/hlsl/registers": "the profile of a parsed `register`",
+    "compilers/fxc/command": "command-line words",
     "compilers/glslang/command_line": "command-line words",
     "compilers/glslang/option_table": "command-line words",
     "compilers/glslang/macros": "the operand that the preprocessor found for `#version`",

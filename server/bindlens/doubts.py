@@ -24,6 +24,10 @@ class DoubtKind(Enum):
     # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
     NO_ENTRY_POINT = auto()
     MAYBE_USED = auto()
+    ELEMENTS_IN_USE = auto()
+    OLD_SAMPLER = auto()
+    EFFECT_SHADER = auto()
+    PASS_ARGUMENTS = auto()
     # What the compiler, the linker or the driver decides later.
     LINKER_REGISTERS = auto()
     LINKED_TYPES = auto()
@@ -34,6 +38,7 @@ class DoubtKind(Enum):
     UNKNOWN_SIZE = auto()
     NESTED_ORDER = auto()
     REMOVAL_ORDER = auto()
+    UNSTABLE_SORT = auto()
     TYPE_IN_USE = auto()
     HEAP_COUNTER = auto()
     DISPUTED = auto()  # the compiler's reflection says one thing and its code another
@@ -57,6 +62,10 @@ WORDS = {
     DoubtKind.TOO_MANY_SWITCHES: "more switches than bindlens tries",
     DoubtKind.NO_ENTRY_POINT: "which resources the entry point uses, and none is known",
     DoubtKind.MAYBE_USED: "whether the compiler counts `{name}` as used",
+    DoubtKind.ELEMENTS_IN_USE: "which elements of `{name}` the compiler counts as used",
+    DoubtKind.OLD_SAMPLER: "whether `tex2D` or its like reads `{name}`, which makes it a texture",
+    DoubtKind.EFFECT_SHADER: "which shader of the effect is meant; name one with `/E`",
+    DoubtKind.PASS_ARGUMENTS: "the argument that a pass gives for `{name}`",
     DoubtKind.LINKER_REGISTERS: (
         "the linker: a library has no automatic registers without `-auto-binding-space`"
     ),
@@ -68,6 +77,7 @@ WORDS = {
     DoubtKind.UNKNOWN_SIZE: "the size of `{name}`",
     DoubtKind.NESTED_ORDER: "the order in which dxc meets resources that lie in a struct or buffer",
     DoubtKind.REMOVAL_ORDER: "which of the buffers before `{name}` dxc removes first",
+    DoubtKind.UNSTABLE_SORT: "how fxc sorts `{name}` among the ranges that it places last",
     DoubtKind.TYPE_IN_USE: "whether a resource of type `{name}` is in use",
     DoubtKind.HEAP_COUNTER: "whether a buffer with a counter is taken from `{name}`",
     DoubtKind.DISPUTED: "{detail} `{name}`, which slangc's reflection and code disagree on",

@@ -13,6 +13,7 @@ class CommandError(Exception):
 class Compiler(StrEnum):
     SLANGC = "slangc"
     DXC = "dxc"
+    FXC = "fxc"
     GLSLANG = "glslang"
 
 

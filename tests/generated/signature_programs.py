@@ -21,6 +21,8 @@ _POSITION = "float4 {} : SV_Position"
 _LAYER = ["uint {} : SV_RenderTargetArrayIndex", "uint {} : sv_viewportarrayindex"]
 _HANDED_ON = [*_LAYER, "uint {} : SV_InstanceID"]
 _GENERATED = ["uint {} : SV_PrimitiveID", "bool {} : SV_IsFrontFace"]
+_NEW_TO_DXC = ("SV_ShadingRate", "SV_Barycentrics")
+_LAST_FOR_FXC = ("SV_PrimitiveID", "SV_IsFrontFace", "SV_SampleIndex")
 # Each stays within the two registers and eight components that distances may have.
 _DISTANCES = [
     ["float"],
@@ -36,21 +38,24 @@ _DISTANCES = [
 
 
 class Shader:
-    """`text` is HLSL for dxc, with `options`; or, if `slang`, for slangc."""
+    """`text` is HLSL for dxc, with `options`; or for slangc or fxc, if those are asked for."""
 
-    def __init__(self, seed, *, slang=False):
+    def __init__(self, seed, *, slang=False, fxc=False):
         self._random = random = Random(seed)
         self._slang, self._names, self._structs = slang, 0, []
-        self.stage = STAGES[seed % len(STAGES)]
+        self._fxc = fxc
+        self.stage = STAGES[seed % (len(STAGES) - fxc)]
         # slangc refuses two interpolation modifiers, and some system values that dxc hands on.
         self._modes = _MODES[:5] if slang else _MODES
         self._handed_on = _LAYER if slang else _HANDED_ON
         self._early_position = [] if slang else [_POSITION]
-        self._narrow = slang or random.random() < 0.3
+        self._narrow = slang or (not fxc and random.random() < 0.3)
         main = getattr(self, f"_{self.stage}")()
         if slang:
             order = random.choice(["", "", "-matrix-layout-row-major"])
             self.options = f"-entry main -stage {_SLANG_STAGES[self.stage]} {order}"
+        elif fxc:
+            self.options = f"/T {self.stage}_5_{random.randint(0, 1)}{random.choice(['', ' /Zpr'])}"
         else:
             flags = ["-enable-16bit-types"] * self._narrow
             flags += [flag for flag in ("-pack-optimized", "-Zpr") if random.random() < 0.35]
@@ -136,11 +141,14 @@ class Shader:
             mode = self._random.choice(["", "", "centroid ", "linear "])
             chosen.append(_POSITION if self._slang else mode + _POSITION)
         if self._chance(0.4):
-            for index, type_ in enumerate(self._random.choice(_DISTANCES)):
+            step = 1 if self._fxc else 2
+            for index, type_ in enumerate(
+                self._random.choice(_DISTANCES[: 4 if self._fxc else None])
+            ):
                 name, bracket, length = type_.partition("[")
                 name = "float" if self._slang else name
                 kind = self._random.choice(["Clip", "Cull"])
-                chosen.append(f"{name} {{}}{bracket}{length} : SV_{kind}Distance{2 * index}")
+                chosen.append(f"{name} {{}}{bracket}{length} : SV_{kind}Distance{step * index}")
         return self._fields(chosen, most=most)
 
     def _patch(self, domain):
@@ -152,14 +160,19 @@ class Shader:
 
     def _fields(self, system, *, modes=True, most=6):
         fields = [self._field(modes=modes) for _ in range(self._random.randint(1, most))]
+        system = [one for one in system if not (self._fxc and one.endswith(_NEW_TO_DXC))]
         fields += [one.format(self._name()) for one in system]
         self._random.shuffle(fields)
+        if self._fxc and self._chance(0.8):  # It often refuses what follows a generated value.
+            fields.sort(key=lambda field: field.endswith(_LAST_FOR_FXC))
         return fields
 
     def _field(self, *, modes=True):
         random, name = self._random, self._name()
         semantic = f"{random.choice([name.upper(), name])}_{random.choice(['', '', '0', '3'])}"
-        if self._chance(0.1):  # The struct's semantic is numbered on through its fields.
+        if self._chance(
+            0.02 if self._fxc else 0.1
+        ):  # The struct's semantic is numbered on through its fields.
             members = [f"{self._type(modes, floats=True)} {self._name()}" for _ in range(2)]
             mode = random.choice(["", *self._modes]) if modes else ""
             length = random.choice(["", "", "[2]"])
@@ -178,7 +191,7 @@ class Shader:
         scalar = random.choice(scalars)
         is_float = "float" in scalar or scalar == "half"
         mode = random.choice(self._modes) if modes and is_float and self._chance(0.25) else ""
-        if scalar == "float" and self._chance(0.12):
+        if scalar == "float" and self._chance(0.4 if self._fxc else 0.12):
             order = random.choice(["", "", "row_major", "column_major"])
             return f"{mode} {order} float{random.randint(1, 3)}x{random.randint(1, 3)}"
         return f"{mode} {scalar}{random.choice(['', '', '2', '2', '3', '4'])}"

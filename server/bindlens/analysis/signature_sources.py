@@ -54,10 +54,11 @@ class SignatureSources:
 
 
 def find_signatures(layout: Layout, program: Program) -> SignatureSources:
-    if not APIS[layout.invocation.target].has_root_signatures:
+    """A compiler may read them although its target has none: Direct3D 12 runs older shaders too."""
+    compiler = next((one for one in layout.facts if isinstance(one, CompilesRootSignatures)), None)
+    if not (compiler or APIS[layout.invocation.target].has_root_signatures):
         return SignatureSources()
-    facts = (fact for fact in layout.facts if isinstance(fact, CompilesRootSignatures))
-    return _Finder(program, next(facts, None)).find()
+    return _Finder(program, compiler).find()
 
 
 class _Finder:

@@ -31,6 +31,8 @@ class Usage:
         self._optimiser = optimiser
         self._program = program
         self._exports = exports
+        # For each binding that the optimiser may drop, the entry point's parameters that it holds.
+        self.parameters: dict[Binding, Sequence[Variable]] = {}
         self._reaches: dict[Function | None, Reach] = {}
 
     @cached_property
@@ -48,6 +50,9 @@ class Usage:
 
     def of(self, binding: Binding, entry: EntryPoint | None = None) -> Status:
         """Whether the optimised code of this entry point, or of any, still reads the binding."""
+        if binding in self.parameters and entry in (None, binding.entry):
+            reach = self.reach(binding.entry)
+            return _STATUSES[max(map(reach.keeps_parameter, self.parameters[binding]))]
         root = binding.root
         words = self._words if root and not (root.transparent or binding.entry) else None
         if root and words and root.name not in words:

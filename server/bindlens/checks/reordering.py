@@ -1,18 +1,18 @@
 """The fix that declares a Direct3D stage's inputs in the order of the outputs that feed them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
 from bindlens.checks.context import Shader
-from bindlens.compilers.signatures import registers
+from bindlens.compilers.signatures import dxbc, registers
 from bindlens.findings import Edit, Location
 from bindlens.invocation import Stage
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import Direction, Rate, Varying
+from bindlens.layout.model import Direction, Rate, SignatureElement, Varying
 from bindlens.layout.types import MatrixShape
 from bindlens.source.written import statement_end
 
@@ -40,14 +40,26 @@ def in_order_of(
 def repacked(varyings: Sequence[Varying], *, optimized: bool) -> list[Varying] | None:
     """Where they would be, if they were declared in this order. None if they would not fit."""
     pack, moved = registers.optimized if optimized else registers.prefix_stable, []
+    if any(varying.element and varying.element.struct is not None for varying in varyings):
+        pack = dxbc.leftmost_fit
     for rate in Rate:
         own = [varying for varying in varyings if varying.rate is rate]
-        positions = pack([varying.element for varying in own if varying.element])
+        positions = pack(list(_as_inputs(own)))
         for varying, position in zip(own, positions, strict=True):
             if position is None:
                 return None
             moved.append(replace(varying, index=position.register, component=position.component))
     return moved
+
+
+def _as_inputs(varyings: Sequence[Varying]) -> Iterator[SignatureElement]:
+    """An output that is added joins the struct of the input before it, or else of the first."""
+    inputs = (one.element for one in varyings if one.direction is Direction.INPUT and one.element)
+    struct = next((element.struct for element in inputs), None)
+    for varying in varyings:
+        if element := varying.element:
+            struct = element.struct if varying.direction is Direction.INPUT else struct
+            yield element._replace(struct=struct)
 
 
 def edits(reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:

@@ -36,6 +36,7 @@ class _Package(Protocol):
 _PROGRAMS = {
     "slangc": Compiler.SLANGC,
     "dxc": Compiler.DXC,
+    "fxc": Compiler.FXC,
     "glslang": Compiler.GLSLANG,
     "glslangvalidator": Compiler.GLSLANG,
     "glslc": Compiler.GLSLANG,
@@ -54,7 +55,7 @@ def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
     if any("\0" in word for word in (*arguments, directory)):
         raise CommandError("the command line holds a NUL character")
     if (compiler := compiler_named(arguments[0])) is None:
-        raise CommandError(f"`{arguments[0]}` is not slangc, dxc, glslang or glslc")
+        raise CommandError(f"`{arguments[0]}` is not slangc, dxc, fxc, glslang or glslc")
     return _package(compiler).parse(arguments, directory)
 
 

@@ -70,7 +70,7 @@ def reason(binding: Binding, analysis: Analysis) -> str:
         Why.NEW_SPACE: _new_space(binding),
         Why.INHERITED: f"follows from {source} on `{binding.root.name if binding.root else ''}`",
         Why.UNBOUND: _unbound(binding),
-        Why.HOST: "no binding is written, so the host sets it",
+        Why.HOST: f"no binding is written, so {why.flag or 'the host'} sets it",
     }[why.why]
     return f"{text}, shifted by {why.shift} (`{why.flag}`)" if why.shift and why.flag else text
 

@@ -32,7 +32,7 @@ def slot(binding: Binding, target: Target) -> str:
     if binding.kind in UNNUMBERED:
         return slot_at(binding.kind, 0, 0, 1, target)
     if binding.reason.why is Why.HOST:
-        return "set by the host"
+        return f"set by {binding.reason.flag or 'the host'}"
     if binding.index is None:
         return "unknown" if binding.doubt else "no slot"
     if binding.doubt is None:

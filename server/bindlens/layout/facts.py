@@ -47,6 +47,7 @@ class UnderRenderTarget(Fact):
 
     binding: Binding
     target: Declaration
+    verdict: Verdict = Verdict.SILENT
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -224,7 +225,7 @@ class PastCompilerLimit(Fact):
 
     declaration: Declaration
     place: Span
-    what: str  # "set", "binding" or "location"
+    what: str  # as in "set", "binding" or "location"
     number: int
     most: int
 

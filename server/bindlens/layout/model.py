@@ -78,7 +78,7 @@ class Reason(NamedTuple):
     why: Why
     annotation: Span | None = None  # the `register`, attribute or qualifier that was obeyed
     after: str | None = None  # whoever holds the slot just below an automatic one
-    flag: str | None = None  # the flag that placed or shifted it, as written
+    flag: str | None = None  # the flag that placed or shifted it, as written; or who sets it
     shift: int = 0
 
     @property
@@ -237,6 +237,9 @@ class SignatureElement(NamedTuple):
     scalar: str  # the type of a component, such as float, uint, min16float or float16_t
     kind: SemanticKind
     interpolation: str = ""  # as in "noperspective centroid"; empty where there is none
+    # Only fxc's packing depends on these: the path of the struct around it, or "" for a parameter.
+    struct: str | None = None
+    is_array: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -16,6 +16,7 @@ from bindlens.invocation import Entry, Language
 from bindlens.program import size_limit
 from bindlens.program.annotations import Argument
 from bindlens.program.digest import Digest, digest
+from bindlens.program.effects import compiled_entries, effect_of
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
 from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph
@@ -182,6 +183,9 @@ class _Builder:
         self, entries: Sequence[Entry], graph: ModuleGraph, names: ProgramNames
     ) -> Iterator[EntryPoint]:
         own = [o for module in graph.modules if module.via is None for o in module.outlines]
+        if self._request.is_effect:
+            effect = effect_of(self._loader.files.caches, (outline.expansion for outline in own))
+            entries = compiled_entries(effect, entries)
         if not entries:
             yield from names.marked_entry_points(own)
         for entry in entries:

@@ -32,6 +32,7 @@ class Request:
     # The settings of each command-line module, by its first file, that does not use `settings`.
     module_settings: tuple[tuple[str, Settings], ...] = ()
     macro: str | None = None  # a macro whose final value is wanted as `Program.macro`
+    is_effect: bool = False  # its techniques name the entry points, or give them their stages
 
 
 @dataclass(frozen=True, slots=True)

@@ -120,4 +120,5 @@ class _Condition(Parser):
         return self._wrap(number, unsigned=False)
 
     def _wrap(self, number: int, unsigned: bool) -> _Value:
+        unsigned = unsigned or self._settings.unsigned_integers
         return _Value(wrap(number, self._settings.integer_bits, unsigned=unsigned), unsigned)

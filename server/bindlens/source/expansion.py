@@ -28,6 +28,7 @@ class Settings:
     expand_before_paste: bool = False  # the operands of `##` are expanded first, as fxc does
     integer_bits: int = 64  # of `#if` arithmetic
     plain_integers: bool = False  # `#if` has no unsigned, octal or binary numbers
+    unsigned_integers: bool = False  # in `#if`, every number is unsigned
     strict_continuation: bool = False  # a backslash with blanks after it continues no line
     boolean_literals: bool = False  # `#if true` holds, as in C++
     unicode_spaces: bool = False  # a no-break space and its like are white space, as in Clang

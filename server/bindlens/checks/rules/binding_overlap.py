@@ -208,7 +208,7 @@ def _under_render_target(context: RuleContext, fact: UnderRenderTarget) -> Itera
         return
     yield context.report(
         context.place(binding),
-        Severity.WARNING,
+        context.severity(fact.verdict),
         f"{title(binding)} shares {context.slot(binding)} with a render target, and Direct3D 11 "
         "cannot bind both; number it above the last render target",
         on=binding.root,

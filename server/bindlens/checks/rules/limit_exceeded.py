@@ -22,6 +22,7 @@ Use less, or state what your devices have in the configuration.
 | Direct3D 12 | 64 DWORDs in a root signature that is not local | Root Signature Limits |
 | Direct3D 11 | 14 `b`, 128 `t`, 16 `s` and 64 `u` registers | Resource Limits (Direct3D 11); `D3D11_1_UAV_SLOT_COUNT` |
 | Metal | 31 buffers, 128 textures and 16 samplers | Metal Feature Set Tables: argument tables |
+| fxc | one `u` register in shader model 4; a written `b` register counts even if it is unused | the compiler's own |
 | glslang | set 62, binding 65534 and location 4094 | the compiler's own; `--relax-set-binding-limits` lifts the first two |
 
 A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
@@ -148,7 +149,9 @@ def _slots(context: RuleContext) -> Iterator[Finding]:
                 f"{title(binding)} is at {context.slot(binding)}, but {context.target.label} has "
                 f"only {limit.most} such slots ({limit.name}); use fewer or lower ones"
             )
-            yield _report(context, binding, Severity.WARNING, message)
+            is_sure = binding.count == 1 and context.analysis.status(binding) is Status.USED
+            verdict = context.validation if is_sure else Verdict.SILENT
+            yield _report(context, binding, context.severity(verdict), message)
 
 
 @on_fact(PastCompilerLimit)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 from bindlens.analysis.usage import Usage
-from bindlens.caches import cached_on_owner
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.environment import NOT_DATA
 from bindlens.compilers.dxc.packer import DxcPacker
-from bindlens.compilers.hlsl.allocator import HlslAllocator
+from bindlens.compilers.hlsl.allocator import HlslAllocator, ignored_on_fields
 from bindlens.compilers.hlsl.registers import Slot, read_registers
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
-from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Fact
+from bindlens.layout.facts import Ignore
 from bindlens.layout.reflect import (
     declared,
 )
@@ -23,7 +21,6 @@ from bindlens.program.types import (
     Struct,
     Type,
     Variable,
-    all_fields,
     innermost,
 )
 from bindlens.program.usage import Optimiser
@@ -65,7 +62,7 @@ class Allocator(HlslAllocator):
             ]
 
     def note_fields(self, struct: Struct) -> None:
-        self.layout.facts += _ignored_on_fields(struct, self.options.spirv)
+        self.layout.facts += ignored_on_fields(struct, self.options.spirv)
 
     def _exports(self) -> list[Function]:
         options = self.options
@@ -87,20 +84,3 @@ def _has_linkage(function: Function) -> bool:
 
 def is_data(type_: Type) -> bool:
     return not (isinstance(type_, Intrinsic) and type_.name in NOT_DATA)
-
-
-@cached_on_owner
-def _ignored_on_fields(struct: Struct, spirv: bool) -> tuple[Fact, ...]:
-    found: dict[Fact, None] = {}
-    for field in all_fields(struct):
-        annotations = field.annotations
-        spans = [register.span for register in annotations.registers]
-        if spirv and (binding := annotations.attribute("vk::binding")):
-            spans.append(binding.span)
-        verdict = Verdict.SILENT if spirv else Verdict.REFUSES
-        found |= {
-            facts.Ignored(declared(field), span, Ignore.ON_FIELD, verdict): None for span in spans
-        }
-        if isinstance(inner := innermost(field.type), Struct):
-            found |= dict.fromkeys(_ignored_on_fields(inner, spirv))
-    return tuple(found)

@@ -39,7 +39,7 @@ class _DxilAssigner(Assigner):
 
     def reserve(self, claims: Iterable[Claim]) -> None:
         """When dxc reserves registers, it still counts texture buffers as constant buffers."""
-        for binding, rank in claims:
+        for binding, rank, _ in claims:
             is_written = rank is Rank.TEXTURE_BUFFER and binding.reason.why is Why.EXPLICIT
             if is_written and binding.index is not None:
                 self._ranges.claim(binding.index, binding.count, binding.id.path)
@@ -53,8 +53,8 @@ class _DxilAssigner(Assigner):
 
     def _fill(self) -> None:
         if self._is_linked:
-            for binding, _ in self._automatic:
-                self._leave_to_linker(binding)
+            for claim in self._automatic:
+                self._leave_to_linker(claim.binding)
         else:
             super()._fill()
 

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
+from bindlens.caches import cached_on_owner
 from bindlens.compilers.hlsl.leaves import Leaf
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
-from bindlens.layout.model import Binding, Buffer, Kind, Reason, Role, Varying
+from bindlens.layout import facts
+from bindlens.layout.facts import Ignore, Verdict
+from bindlens.layout.model import Binding, Buffer, Fact, Kind, Reason, Role, Varying
 from bindlens.layout.packing import Packer, round_up
 from bindlens.layout.reflect import declared, empty_layout, resource_type
 from bindlens.layout.types import TypeLayout
 from bindlens.program.model import Program
-from bindlens.program.types import Order, Type, Variable
+from bindlens.program.types import Order, Struct, Type, Variable, all_fields, innermost
 
 _EFFECT_TYPES = """
     string texture Texture PixelShader VertexShader pixelshader vertexshader ComputeShader
@@ -61,6 +64,7 @@ class HlslAllocator:
         buffer = Buffer(
             owner.name, owner.declaration, owner.root, type_, packer.packing.name, stride
         )
+        buffer.entry = owner.entry
         self.layout.buffers.append(buffer)
         if type_.doubt:
             self.doubt(type_.doubt)
@@ -90,3 +94,20 @@ def leaf_binding(leaf: Leaf, root: Variable, kind: Kind, reason: Reason) -> Bind
     """For a resource that lies in a struct, an array or a buffer."""
     type_, own = resource_type(leaf.type), declared(leaf.variable)
     return Binding(leaf.name, kind, 0, None, 1, type_, own, declared(root), reason)
+
+
+@cached_on_owner
+def ignored_on_fields(struct: Struct, spirv: bool) -> tuple[Fact, ...]:
+    found: dict[Fact, None] = {}
+    for field in all_fields(struct):
+        annotations = field.annotations
+        spans = [register.span for register in annotations.registers]
+        if spirv and (binding := annotations.attribute("vk::binding")):
+            spans.append(binding.span)
+        verdict = Verdict.SILENT if spirv else Verdict.REFUSES
+        found |= {
+            facts.Ignored(declared(field), span, Ignore.ON_FIELD, verdict): None for span in spans
+        }
+        if isinstance(inner := innermost(field.type), Struct):
+            found |= dict.fromkeys(ignored_on_fields(inner, spirv))
+    return tuple(found)

@@ -20,6 +20,12 @@ FIRST_FREE = Reason(Why.FIRST_FREE)
 class Claim(NamedTuple):
     binding: Binding  # with a count of 0, it only stands for what an unresolved type may hold
     rank: int  # Resources without a register are placed rank by rank, each in declaration order.
+    # The resources of a struct that is placed as one run. They are listed instead of `binding`.
+    parts: Sequence[Binding] = ()
+
+    @property
+    def listed(self) -> Sequence[Binding]:
+        return self.parts or ([self.binding] if self.binding.count != 0 else [])
 
 
 def by_class_and_space(claims: Iterable[Claim]) -> Mapping[tuple[Kind, int], Sequence[Claim]]:
@@ -33,7 +39,7 @@ class Assigner:
     """The resources of one class in one space. Usage is asked only where it can matter."""
 
     # The order within this rank is an accident of the compiler, which this kind of doubt describes.
-    unordered: ClassVar[tuple[int, DoubtKind]]
+    unordered: ClassVar[tuple[int, DoubtKind] | None] = None
 
     def __init__(self, allocator: HlslAllocator, claims: Sequence[Claim]) -> None:
         self._allocator = allocator
@@ -41,6 +47,7 @@ class Assigner:
         self._written = [claim.binding for claim in claims if claim.binding.index is not None]
         self._automatic = [claim for claim in claims if claim.binding.index is None]
         self._automatic.sort(key=lambda claim: claim.rank)
+        self._parts = {claim.binding: claim.parts for claim in claims if claim.parts}
         self._alone = len(claims) == 1
         self._ranges = Ranges()
         self._unbounded: Binding | None = None
@@ -51,16 +58,19 @@ class Assigner:
 
     def assign(self) -> None:
         self._fill()
-        if len(self._written) > 1:
-            self._facts += [self._overlap(*pair) for pair in overlapping_bindings(self._written)]
+        for whole, parts in self._parts.items():
+            _spread(whole, parts)
+        written = [part for whole in self._written for part in self._parts.get(whole, [whole])]
+        if len(written) > 1:
+            self._facts += [self._overlap(*pair) for pair in overlapping_bindings(written)]
 
     def _is_reserved(self, binding: Binding) -> bool:
         """Whether its written registers stay taken although it is unused."""
-        raise NotImplementedError
+        return False
 
     def _finds_overlap(self, first: Binding, second: Binding) -> bool:
         """Whether the compiler refuses two resources that overlap and are both used."""
-        raise NotImplementedError
+        return True
 
     def _fill(self) -> None:
         if any(claim.binding.count != 0 for claim in self._automatic):
@@ -69,7 +79,8 @@ class Assigner:
             self._place_automatic()
 
     def _use(self, binding: Binding) -> Status:
-        use = Status.USED if self._alone else self._allocator.usage.of(binding)
+        uses = map(self._allocator.usage.of, self._parts.get(binding, [binding]))
+        use = Status.USED if self._alone else max(uses, key=lambda status: status.value)
         binding.dropped = use is Status.UNUSED
         return use
 
@@ -106,7 +117,7 @@ class Assigner:
     def _place_automatic(self) -> None:
         unordered: list[Binding] = []
         placed: list[Binding] = []
-        for binding, rank in self._automatic:
+        for binding, rank, _ in self._automatic:
             use = self._use(binding)
             if binding.count == 0:
                 if binding.doubt and use is not Status.UNUSED:
@@ -115,7 +126,7 @@ class Assigner:
             self._place(binding, use)
             if use is not Status.UNUSED:
                 placed.append(binding)
-                if rank == self.unordered[0]:
+                if self.unordered and rank == self.unordered[0]:
                     unordered.append(binding)
         self._shuffle(unordered)
         if self._vacated:
@@ -147,7 +158,7 @@ class Assigner:
             self._take(binding, use)
 
     def _shuffle(self, unordered: Sequence[Binding]) -> None:
-        if len(unordered) < 2:
+        if len(unordered) < 2 or self.unordered is None:
             return
         first = unordered[0]
         place = first.declaration.span if first.declaration else None
@@ -165,3 +176,12 @@ class Assigner:
         )
         sure = sure and self._finds_overlap(first, second)
         return facts.Overlap(first, second, Verdict.REFUSES if sure else Verdict.SILENT)
+
+
+def _spread(whole: Binding, parts: Sequence[Binding]) -> None:
+    """Gives the resources of a struct the registers of its run, as far as that reaches."""
+    reason = whole.reason if whole.reason.automatic else whole.reason._replace(why=Why.INHERITED)
+    for at, part in enumerate(parts):
+        part.index = None if whole.index is None else whole.index + at
+        part.space, part.reason, part.doubt = whole.space, reason, whole.doubt
+        part.dropped = whole.dropped or at >= (whole.count or 0)

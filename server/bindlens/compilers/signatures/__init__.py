@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from bindlens.analysis.usage import patch_constant_function
 from bindlens.caches import cached, cached_on_owner
-from bindlens.compilers.signatures import registers
+from bindlens.compilers.signatures import dxbc, registers
 from bindlens.compilers.signatures.elements import Flattener, Leaf, Rules, points
 from bindlens.compilers.signatures.semantics import Point
 from bindlens.findings import Doubt
@@ -110,6 +110,8 @@ def _strategy(point: Point, rules: Rules) -> tuple[registers.Strategy, str | Non
         return registers.one_each, None
     if point.is_merged:
         return registers.by_target, None
+    if rules.dxbc:
+        return dxbc.leftmost_fit, None
     if rules.optimized:
         return registers.optimized, "-pack-optimized"
     return registers.prefix_stable, None

@@ -10,7 +10,7 @@ from bindlens.compilers.signatures.semantics import Point
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
-from bindlens.layout.model import Direction, Rate, SignatureElement
+from bindlens.layout.model import Direction, Rate, SemanticKind, SignatureElement
 from bindlens.program.types import (
     Array,
     Interface,
@@ -40,6 +40,7 @@ _MESH_RATES = {
     "OutputPrimitives": Rate.PRIMITIVE,
 }
 _OUTSIDE_SIGNATURES = frozenset({"payload", "indices", "OutputIndices"})
+_HULL_INPUT = Point(Stage.HULL, Direction.INPUT)
 _FLAT = frozenset({"flat", "pervertex"})  # Slang emits these as `nointerpolation`.
 _NORMALISED = frozenset({"snorm", "unorm"})
 # What a component's type is stored as: without 16-bit types, and with them.
@@ -61,6 +62,7 @@ class Rules(NamedTuple):
     sixteen_bit: bool
     optimized: bool = False  # Otherwise packing is prefix-stable.
     direct3d_9: bool = False  # `POSITION`, `VPOS`, `COLOR` and `DEPTH` are system values
+    dxbc: bool = False  # fxc packs it, and not dxc
     lower: Callable[[Intrinsic], Type | None] = lambda _: None  # to what the compiler emits for it
 
 
@@ -145,9 +147,19 @@ class Flattener(NamedTuple):
                 # A part that the compiler made up has no name, and goes by its owner.
                 owner, name = (field, f"{path}.{field.name}") if field.name else (variable, path)
                 leaves += self.leaves(owner, field.type, name, numbering, words)
+            if self.rules.dxbc and numbering and len(leaves) > 1 and _is_ragged(leaves, type_):
+                doubt = Doubt(DoubtKind.NOT_MODELLED, f"{path} : {numbering.name}", variable.span)
+                leaves = [leaf._replace(doubt=leaf.doubt or doubt) for leaf in leaves]
         elif isinstance(single, Scalar | Vector | Matrix | Unknown | Open | Interface):
             element = self._element(variable, single, numbering, words) if numbering else None
-            leaves.append(Leaf(path, variable, type_, element, _doubt(variable, single)))
+            doubt = _doubt(variable, single)
+            if element and self.rules.dxbc:
+                if element.kind is SemanticKind.CLIP_CULL and self.point == _HULL_INPUT:
+                    # fxc may pack it twice: once for each of the hull shader's functions.
+                    doubt = Doubt(DoubtKind.NOT_MODELLED, element.name, variable.span)
+                struct = path.rpartition(".")[0]
+                element = element._replace(struct=struct, is_array=isinstance(type_, Array))
+            leaves.append(Leaf(path, variable, type_, element, doubt))
         length = element_count(type_)
         if isinstance(length, Doubt):
             return [leaf._replace(doubt=leaf.doubt or length) for leaf in leaves]
@@ -172,13 +184,22 @@ class Flattener(NamedTuple):
                 scalar = component.name
                 rows, width = (height, columns) if by_rows else (columns, height)
         scalar = _STORED[scalar][self.rules.sixteen_bit] if scalar in _STORED else scalar
-        scalar = " ".join([*sorted(variable.modifiers & _NORMALISED), scalar])
+        if not self.rules.dxbc:
+            scalar = " ".join([*sorted(variable.modifiers & _NORMALISED), scalar])
         name, point = numbering.name, self.point
-        name = semantics.modern_name(name, point) if self.rules.direct3d_9 else name
+        if self.rules.direct3d_9:  # fxc also hands `POSITION` on to the pixel shader.
+            is_position = self.rules.dxbc and (name, point.stage) == ("POSITION", Stage.FRAGMENT)
+            name = semantics.modern_name("VPOS" if is_position else name, point)
         indices = range(numbering.next, numbering.next + rows)
         numbering.next += rows
         mode = semantics.interpolation(words, name, scalar, point)
-        return SignatureElement(name, indices, width, scalar, semantics.kind_of(name, point), mode)
+        kind = (semantics.kind_in_dxbc if self.rules.dxbc else semantics.kind_of)(name, point)
+        return SignatureElement(name, indices, width, scalar, kind, mode)
+
+
+def _is_ragged(fields: Sequence[Leaf], struct: Type) -> bool:
+    """fxc packs the fields of a struct that has a semantic by other rules, unless all are whole."""
+    return isinstance(struct, Array) or any(one.element and one.element.width < 4 for one in fields)
 
 
 def _doubt(variable: Variable, type_: Type) -> Doubt | None:

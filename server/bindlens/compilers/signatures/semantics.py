@@ -66,6 +66,17 @@ def kind_of(name: str, point: Point) -> SemanticKind:
     return SemanticKind.ARBITRARY if never_rasterized and kind in _FOR_THE_RASTERIZER else kind
 
 
+def kind_in_dxbc(name: str, point: Point) -> SemanticKind:
+    """fxc gives the sample index a register, and packs two of the identifiers as system values."""
+    is_pixel_input = point == Point(Stage.FRAGMENT, Direction.INPUT)
+    if name == "SV_SAMPLEINDEX" and is_pixel_input:
+        return SemanticKind.GENERATED
+    is_handed_on = name == "SV_INSTANCEID" and not point.is_assembled
+    if is_handed_on or (name == "SV_PRIMITIVEID" and is_pixel_input):
+        return SemanticKind.SYSTEM
+    return kind_of(name, point)
+
+
 def modern_name(name: str, point: Point) -> str:
     """The system value that a semantic of Direct3D 9 stands for, or else the name itself."""
     return _DIRECT3D_9.get((point.stage, point.direction, name), name)

@@ -20,7 +20,7 @@ from bindlens.compilers.slangc.rules import rules_for
 from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.compilers.slangc.uniforms import place_uniforms
 from bindlens.compilers.slangc.warnings import Warnings
-from bindlens.invocation import Invocation, Stage
+from bindlens.invocation import Invocation, Stage, Target
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import UnderRenderTarget
@@ -95,6 +95,7 @@ class _Allocator:
         layout.varyings = varyings.lay_out(globals_, others, self._rules, self._facts)
         add_patch_constants(layout, self._program, self._rules)
         rules = signatures.Rules(options.order, options.sixteen_bit, lower=core_module.as_varying)
+        rules = rules._replace(dxbc=layout.invocation.target is Target.D3D11)
         for scope in self._scopes:
             if scope.entry.stage in stages:
                 layout.varyings += signatures.lay_out(

@@ -58,6 +58,8 @@ class Optimiser(NamedTuple):
     library: bool = False  # other code may run before and after it
     strict: bool = False  # floating-point arithmetic is not simplified, so `x * 0` reads `x`
     optimised: bool = True  # if not, constants are not followed through loops and switches
+    splits_arrays: bool = False  # each element of a global array of resources is judged alone
+    binds_parameters: bool = False  # an entry point's uniform parameters are judged like globals
 
 
 class Reach:
@@ -105,6 +107,8 @@ class Reach:
         from bindlens.program.usage.interpreter import Interpreter
 
         interpreter = Interpreter(self._scope)
+        interpreter.sources.splits_arrays = self._optimiser.splits_arrays
+        interpreter.binds_parameters = self._optimiser.binds_parameters
         interpreter.shares_statics = self._optimiser.library
         interpreter.incomplete |= self._optimiser.strict or "precise" in self.words
         if not self._optimiser.optimised:
@@ -176,6 +180,15 @@ class Reach:
         if not self.mentions(root):
             return Certainty.NO
         return max([Certainty.MAYBE, *self._kept[0].get(root, {}).values()])
+
+    def keeps_parameter(self, parameter: Variable) -> Certainty:
+        """Whether optimised code still reads anything in a uniform parameter of an entry point."""
+        if parameter.name not in self.words:
+            return Certainty.NO
+        kept, others = self._kept
+        own = (one for root in self._roots for one in root.signature().parameters)
+        reads = (kept.get(one, {}) for one in own if one.name == parameter.name)
+        return max([others, *(certainty for read in reads for certainty in read.values())])
 
     def keeps(self, root: Variable, path: Path | None = ()) -> Certainty:
         """Whether optimised code still reads a resource or buffer in a global.

@@ -13,7 +13,8 @@ from bindlens.program.usage.builtins import Behaviour, Effect
 from bindlens.program.usage.evaluator import RESULT, THIS, Frame, select
 from bindlens.program.usage.flow import Flow
 from bindlens.program.usage.reachable import clip_planes
-from bindlens.program.usage.scope import Scope, home_of, known
+from bindlens.program.usage.scope import Global, Scope, home_of, known
+from bindlens.program.usage.sources import is_uniform
 from bindlens.program.usage.state import State, Store
 from bindlens.program.usage.values import (
     NOTHING,
@@ -34,6 +35,7 @@ _RUNTIME = Value(None, RUNTIME)
 class Interpreter(Flow):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
+        self.binds_parameters = False
         self._active: list[Function] = []
         # Conversions and constructors run where no call shows it.
         self.incomplete = any(name[-1].isalnum() or name[-1] == ">" for name in self.operators)
@@ -42,13 +44,16 @@ class Interpreter(Flow):
         """Run an entry point, whose result and `out` parameters the pipeline reads."""
         self.state = State({}, {}, NOTHING, certain=True)
         parameters = function.signature().parameters
-        places: list[Place] = [
-            (Value(known(p.type), RUNTIME, digest=hash(p)), self.keep) for p in parameters
-        ]
+        places: list[Place] = [(self._argument(one), self.keep) for one in parameters]
         this = (Value(None, RUNTIME), self.keep) if function.owner else None
         self.keep(self._invoke(function, places, this))
         for text in clip_planes(function):
             self.keep(self.evaluate_text(text, None, Frame(function.namespace, function.namespace)))
+
+    def _argument(self, parameter: Variable) -> Value:
+        if self.binds_parameters and is_uniform(parameter):
+            return self.sources.value(Global(parameter, None))
+        return Value(known(parameter.type), RUNTIME, digest=hash(parameter))
 
     def call(self, node: tree.Call) -> Value:
         callee = node.callee

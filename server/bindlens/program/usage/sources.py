@@ -29,6 +29,7 @@ class Source(NamedTuple):
 
 class Sources:
     def __init__(self) -> None:
+        self.splits_arrays = False
         self._bits: dict[Source, int] = {}
         self._values: dict[Variable, Value] = {}
 
@@ -37,7 +38,7 @@ class Sources:
             root, member = found
             if member:
                 value = self._expand(member.type, root, (member.name,), ())
-            elif isinstance(innermost(root.type), Resource):
+            elif isinstance(innermost(root.type), Resource) and not self.splits_arrays:
                 value = self._source(root.type, root, ())
             else:
                 value = self._expand(root.type, root, (), None)
@@ -91,3 +92,8 @@ def holds_resources(type_: Type) -> bool:
 @cached_on_owner
 def _struct_holds_resources(struct: Struct) -> bool:
     return any(holds_resources(field.type) for field in all_fields(struct))
+
+
+def is_uniform(parameter: Variable) -> bool:
+    """Whether the host, and not the pipeline, supplies a parameter of an entry point."""
+    return "uniform" in parameter.modifiers or isinstance(innermost(parameter.type), Resource)
