@@ -148,8 +148,8 @@ class Flattener(NamedTuple):
                 owner, name = (field, f"{path}.{field.name}") if field.name else (variable, path)
                 leaves += self.leaves(owner, field.type, name, numbering, words)
             if self.rules.dxbc and numbering and len(leaves) > 1 and _is_ragged(leaves, type_):
-                doubt = Doubt(DoubtKind.NOT_MODELLED, f"{path} : {numbering.name}", variable.span)
-                leaves = [leaf._replace(doubt=leaf.doubt or doubt) for leaf in leaves]
+                ragged = Doubt(DoubtKind.NOT_MODELLED, f"{path} : {numbering.name}", variable.span)
+                leaves = [leaf._replace(doubt=leaf.doubt or ragged) for leaf in leaves]
         elif isinstance(single, Scalar | Vector | Matrix | Unknown | Open | Interface):
             element = self._element(variable, single, numbering, words) if numbering else None
             doubt = _doubt(variable, single)
