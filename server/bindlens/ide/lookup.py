@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from bindlens.analysis import Analysis
 from bindlens.findings import Span
-from bindlens.invocation import Language
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Layout, Varying
 from bindlens.layout.reflect import declared, entry_point
@@ -147,7 +146,7 @@ def _used(program: Program, cursor: Cursor) -> Hovered | None:
 
 def _behind(type_: Type, program: Program) -> Struct | None:
     """The struct that a pointer points to."""
-    if isinstance(pointer := innermost(type_), Pointer) and program.language is Language.GLSL:
+    if isinstance(pointer := innermost(type_), Pointer) and pointer.pointee is None:
         return _block_struct(program, pointer.target)
     return struct_of(pointed_to(type_))
 
