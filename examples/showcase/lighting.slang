@@ -31,5 +31,6 @@ float4 shade(float2 uv : TEXCOORD, float3 view : VIEW) : SV_Target
     float4 color = material.albedo.Sample(material.wrap, uv);
     color += sky.Sample(material.wrap, view);
     color += fog.Sample(material.wrap, view);
+    color *= shadowMaps[tiles[0]].SampleCmp(pcf, uv, view.z);
     return color * exposure;
 }

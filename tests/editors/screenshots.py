@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from vscode import ROOT, window
 
 IMAGES = ROOT / "docs/images"
-SIZE = {"width": 1360, "height": 920}
+SIZE = {"width": 1520, "height": 860}
 TALL = SIZE | {"height": 1400}  # a hover may take a quarter of the editor's height
-WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1360, "height": 890}
+WITHOUT_TITLE_BAR = {"x": 0, "y": 30, "width": 1520, "height": 830}
 SETTLE = 1500  # milliseconds, for colours and fades
 THEMES = {"dark": ("Dark Modern", "vscode-dark"), "light": ("Light Modern", "vscode-light")}
 FONTS = """<fontconfig>
