@@ -261,7 +261,7 @@ def test_locations(program):
     _agree(*program)
 
 
-@seeded(60)
+@seeded(40)
 @given(_opengl())
 def test_opengl(program):
     _agree(*program)

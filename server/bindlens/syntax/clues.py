@@ -10,7 +10,7 @@ from bindlens.source.text import Text
 # Every pattern starts with a literal, which `re` finds many times faster than anything else.
 _COMMENT = re.compile(r"/(?<!res:/)(?:/[^\r\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 _VERSION = re.compile(r"#[ \t]*version[ \t]+(\d{1,3})")
-_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\r\n]{1,1024})')
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<](?:res://)?([^">\r\n]{1,1024})')
 _COMPUTED_INCLUDE = re.compile(r"#[ \t]*include[ \t]+\w")
 _IMPORT = re.compile(r'(?:import|__include)[ \t]+"?([\w./\\-]{1,1024})"?[ \t]*;')
 _IMPLEMENTING = re.compile(r'implementing[ \t]+[\w."/-]+[ \t]*;')

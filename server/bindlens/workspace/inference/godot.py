@@ -1,14 +1,14 @@
 """What a GLSL file for Godot says of its own command lines: its stages and its versions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
-from bindlens.invocation import Stage
+from bindlens.invocation import Compiler, Stage
 from bindlens.source import godot
 from bindlens.source.files import Files
 from bindlens.source.scan import Scan
@@ -63,14 +63,20 @@ def with_versions(
     folders = list(ancestors(text.path))
     root = next((one for one in folders if files.find(_PROJECT_FILE, (one,))), None)
     aliases = ((_ROOT, root),) if root else ()
-    return [
-        partial._replace(
-            settings=Settings(defines, include_aliases=aliases) | partial.settings,
-            variant=f"{partial.variant} {name}".strip(),
-        )
-        for partial in partials
-        for name, defines in sections(text).versions or [("", ())]
-    ]
+    versions = sections(text).versions or (("", ()),)
+    every = _names(define for _, defines in versions for define in defines)
+    found = []
+    for partial, (name, defines) in product(partials, versions):
+        settings = Settings(defines, include_aliases=aliases) | partial.settings
+        # What another version defines is known to be off in this one, and so is no switch.
+        off = ((Compiler.GLSLANG, f"-U{one}") for one in sorted(every - _names(settings.defines)))
+        variant, arguments = f"{partial.variant} {name}".strip(), (*off, *partial.arguments)
+        found.append(partial._replace(settings=settings, variant=variant, arguments=arguments))
+    return found
+
+
+def _names(defines: Iterable[str]) -> set[str]:
+    return {re.split(r"[=(]", define)[0] for define in defines}
 
 
 def named_by_stage(commands: Sequence[Command]) -> list[Command]:
