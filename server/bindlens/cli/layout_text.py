@@ -22,7 +22,7 @@ from bindlens.cli.terminal import (
 )
 from bindlens.layout import describe as words
 from bindlens.layout.declaration import Declaration, EntryPoint
-from bindlens.layout.model import Buffer, Layout, Role, Status
+from bindlens.layout.model import Buffer, Layout, Role, Status, Why
 from bindlens.workspace import Report, View
 
 _TYPE_WIDTH = 40
@@ -224,7 +224,7 @@ def _offsets(analysis: Analysis, path: str) -> Iterator[_Row]:
 
 def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
     for varying in analysis.layout.varyings:
-        if varying.index is not None or varying.doubt:
+        if varying.index is not None or varying.doubt or varying.reason.why is Why.HOST:
             direction = varying.direction.removesuffix("put")
             yield _Row(
                 (varying.entry.id, varying.direction, varying.rate, varying.name),
