@@ -29,7 +29,8 @@ GLAD, VOLK = "//- gl.cpp\n#include <glad/glad.h>\n", "//- vk.cpp\n#include <volk
         (EITHER + "int at() { return gl_VertexIndex; }\n", GLAD, "vulkan"),
         ("void main() { gl_FragColor = vec4(1); }\n", "", "opengl"),
         (EITHER, "//- build.sh\nglslangValidator -G a.frag -o a.spv\n", "opengl"),
-        (EITHER, "//- build.sh\nglslangValidator a.frag\n", "opengl"),
+        (EITHER, "//- build.sh\nglslangValidator -E a.frag\n", "vulkan"),
+        (EITHER, GLAD + "//- build.sh\nglslangValidator a.frag\n", "opengl"),
         (EITHER, "//- build.sh\nglslangValidator $FLAGS a.frag -o a.spv\n", "vulkan"),
         (EITHER, GLAD + "//- build.sh\nglslangValidator -V a.frag\n", "vulkan"),
     ],
@@ -51,6 +52,21 @@ def test_a_build_that_makes_spirv_gives_numbers(project, flags):
         glslangValidator {flags} --amb a.frag -o a.spv
     """)
     assert files.slots("a.frag") == {"a": "texture_unit0", "b": "texture_unit1"}
+
+
+def test_the_defines_of_a_line_that_only_validates_count(project):
+    code = OLD.replace("= 0", "= UNIT")
+    files = project(f"//- a.frag\n{code}//- check.sh\nglslangValidator -DUNIT=3 a.frag")
+    assert files.slots("a.frag") == {"t": "texture_unit3"}
+
+
+@pytest.mark.parametrize("marker", ["#type {}", "[{}]", "// {}"])
+def test_stages_that_an_engine_cuts_apart_in_its_own_way_do_not_clash(project, marker):
+    stage = "layout(location = 0) in vec2 {};\n" + EITHER.replace("{}", "{{ t; }}")
+    text = "".join(f"{marker}\n{stage}".format(name, name) for name in ("vertex", "pixel"))
+    files = project(f"//- a.glsl\n{text}")
+    assert not files.findings("a.glsl")
+    assert "second `main`" in files.report("a.glsl").views[0].layout.doubts[-1].cause
 
 
 def test_opengl_can_be_chosen_for_glsl_and_leaves_hlsl_as_it_is(project):

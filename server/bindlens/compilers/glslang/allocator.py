@@ -27,13 +27,14 @@ from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Langu
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import (
     IgnoredInitializer,
+    LocationOverlap,
     MemberOverlap,
     Overlap,
     Repeated,
     Verdict,
 )
 from bindlens.layout.linking import LinkedByName
-from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Why
+from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Varying, Why
 from bindlens.layout.pointees import pointers_by_target
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
 from bindlens.layout.reflect import declared, empty_layout, new_binding, resource_type
@@ -65,6 +66,7 @@ def allocate(invocation: Invocation, program: Program) -> Analysis:
     for stage, modules in _shaders(invocation, program):
         _Shader(analysis, stage, modules).lay_out()
     _doubt_what_is_not_modelled(analysis, options)
+    _doubt_several_shaders(analysis)
     layout.facts += hazards.past_limits(layout, options)
     if options.client is Client.NONE:
         layout.facts.append(LinkedByName())
@@ -355,6 +357,22 @@ def _doubt_what_is_not_modelled(analysis: Analysis, options: Options) -> None:
         layout.doubts.append(doubt)
         for binding in layout.bindings:
             binding.doubt = binding.doubt or doubt
+
+
+def _doubt_several_shaders(analysis: Analysis) -> None:
+    """Engines cut such a file into stages, at markers of their own. So nothing in it must clash."""
+    layout, program = analysis.layout, analysis.program
+    mains = [function for function in program.names.functions("main") if function.body]
+    if len(mains) > len(program.modules):
+        cause = "how the file is cut into stages, since it has a second `main`"
+        doubt = Doubt(DoubtKind.UNREAD, place=mains[-1].span, detail=cause)
+        layout.doubts.append(doubt)
+        clashes = Overlap | LocationOverlap | Repeated
+        layout.facts = [fact for fact in layout.facts if not isinstance(fact, clashes)]
+        numbers: list[Binding | Varying] = [*layout.bindings, *layout.varyings]
+        for numbered in numbers:
+            if numbered.reason.automatic:
+                numbered.doubt = numbered.doubt or doubt
 
 
 def _unknown_to_slots(analysis: Analysis, options: Options) -> Doubt | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens import compilers
@@ -26,7 +25,7 @@ _PATH_FLAGS = {"-I", "-include"}
 _ENTRY_FLAGS = {"-T", "-E", "-entry", "-stage", "-S", "-fshader-stage"}
 _TARGET_FLAGS = {"-spirv", "-target", "-V", "--client", "-o"}
 _CLIENT_FLAGS = {"-G", "--client", "--target-env"}
-_VALIDATING = _PATH_FLAGS | {"-S", "-D", "-U"}
+_OPEN_TARGETS = (Target.D3D12, Target.VULKAN, Target.OPENGL)
 # The guess writes these out itself, from the call's target, entry point and shader model.
 _RESPELLED = _ENTRY_FLAGS | _TARGET_FLAGS | {"-x", "-std", "-lang"}
 # If one of these is uncertain, it is left out without a doubt. An uncertain define is a switch, a
@@ -92,7 +91,7 @@ class Call(NamedTuple):
     def extra_flags(self) -> Iterator[ExtraFlags]:
         """What it adds to a guessed command line, for each target that it may be for."""
         extra = [flag for flag in self.flags if not _is_respelled(flag)]
-        for target in [self.target] if self.target else [Target.D3D12, Target.VULKAN]:
+        for target in [self.target] if self.target else _OPEN_TARGETS:
             yield ExtraFlags(
                 target,
                 self.compiler,
@@ -169,11 +168,9 @@ def call_with(
     invocation = _parsed(program, known, *(("-target", "spirv") if lacks_target else ()))
     if invocation is None:
         return None
-    if invocation.target is Target.OPENGL and names.isdisjoint(_CLIENT_FLAGS):
-        # Only a line that does nothing but validate is sure not to get `-V` from elsewhere.
-        is_validation = (names | unknown) <= _VALIDATING
-        invocation = invocation if is_validation else replace(invocation, target=Target.VULKAN)
     is_open = lacks_target or (OPAQUE in unknown and program == "dxc" and "-spirv" not in names)
+    # glslang may get `-V` from a hole, or be run only to validate or to preprocess.
+    is_open |= invocation.target is Target.OPENGL and names.isdisjoint(_CLIENT_FLAGS)
     open_target = Target.VULKAN if any(name.startswith("-fvk-") for name in names) else None
     profiles = (flag.values[0] for flag in known if flag.name in ("-T", "-profile"))
     kind, model = next(
