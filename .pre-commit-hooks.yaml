@@ -1,13 +1,13 @@
 - id: bindlens-check
   name: bindlens check
-  description: Report binding mistakes in HLSL, Slang and GLSL shaders.
+  description: Report binding mistakes in HLSL, Slang, GLSL and WGSL shaders.
   entry: bindlens check --format concise
   language: python
   # A changed header or flag can break a shader that did not change, so everything is checked.
   pass_filenames: false
   files: &sources |
     (?ix)(
-      \.(hlsli?|slangh?|glsl[ih]?|fxh?|us[fh]|[vfpg]s|[vfp]sh)
+      \.(hlsli?|slangh?|w[ge]sl|glsl[ih]?|fxh?|us[fh]|[vfpg]s|[vfp]sh)
       |\.(vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))
       |\.(h|hh|hpp|hxx|inl|inc)
       |\.(cfg|rsp|ninja|vcxproj|vcxitems|props|targets|cmake|mk|bat|cmd|sh|bash|py)

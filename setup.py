@@ -1,4 +1,4 @@
-"""Compiles the parser. It is a plain shared library, so one wheel serves every Python 3."""
+"""Compiles the parsers. They are one plain shared library, so one wheel serves every Python 3."""
 
 import os
 import runpy
@@ -23,11 +23,11 @@ class AnyPython(bdist_wheel):
         return "py3", "none", super().get_tag()[2]
 
 
+folders = ("grammar/src", "grammar/wgsl/src")
 parser = Extension(
     "bindlens.syntax.shader",
-    sources=["grammar/src/parser.c", "grammar/src/scanner.c"],
-    depends=["grammar/src/tree_sitter/parser.h"],
-    include_dirs=["grammar/src"],
+    sources=[f"{folder}/{name}" for folder in folders for name in ("parser.c", "scanner.c")],
+    depends=[f"{folder}/tree_sitter/parser.h" for folder in folders],
 )
 # grammar/build_wheel.py brings ready-built libraries for every platform instead.
 if os.environ.get("BINDLENS_PREBUILT"):

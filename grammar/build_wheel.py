@@ -1,4 +1,4 @@
-"""Build one wheel that holds the parser for Windows, macOS and Linux, on x64 and arm64.
+"""Build one wheel that holds the parsers for Windows, macOS and Linux, on x64 and arm64.
 
 Usage: python grammar/build_wheel.py OUTPUT_FOLDER. Needs `pip install build ziglang`.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SYNTAX = Path("server/bindlens/syntax")
+SOURCES = ("grammar/src", "grammar/wgsl/src")
 ZIG_TARGETS = {
     ("win32", "x64"): "x86_64-windows-gnu",
     ("win32", "arm64"): "aarch64-windows-gnu",
@@ -24,12 +25,11 @@ ZIG_TARGETS = {
 
 
 def compile_parser(target: str, library: Path) -> None:
-    source = ROOT / "grammar/src"
     with tempfile.TemporaryDirectory() as scratch:  # linkers leave other files beside the library
         built = Path(scratch, library.name)
         zig = [sys.executable, "-m", "ziglang", "cc", "-target", target, "-shared", "-O2", "-s"]
-        files = [str(source / "parser.c"), str(source / "scanner.c")]
-        subprocess.run([*zig, f"-I{source}", *files, "-o", str(built)], check=True)
+        files = [str(path) for folder in SOURCES for path in sorted((ROOT / folder).glob("*.c"))]
+        subprocess.run([*zig, *files, "-o", str(built)], check=True)
         shutil.copy(built, library)
 
 

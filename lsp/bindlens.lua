@@ -21,7 +21,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "bindlens", "serve" },
-  filetypes = { "hlsl", "shaderslang", "glsl", "toml", unpack(files.header_types) },
+  filetypes = { "hlsl", "shaderslang", "glsl", "wgsl", "toml", unpack(files.header_types) },
   root_markers = { "bindlens.toml", "compile_commands.json", ".git" },
   root_dir = function(buffer, attach)
     local root = vim.fs.root(buffer, vim.lsp.config.bindlens.root_markers)

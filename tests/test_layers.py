@@ -34,7 +34,7 @@ LAYERS += [
     "__main__",
 ]
 LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
-COMPILERS = ["slangc", "dxc", "fxc", "glslang"]
+COMPILERS = ["slangc", "dxc", "fxc", "glslang", "tint"]
 
 
 @cache

@@ -39,7 +39,8 @@ def test_the_wheel_has_a_parser_for_every_platform(wheel):
         f"shader-{system}-{processor}" for system in systems for processor in ("x64", "arm64")
     }
     for path, code in libraries.items():
-        assert code.startswith(MAGIC[path.suffix]) and b"tree_sitter_shader" in code
+        assert code.startswith(MAGIC[path.suffix])
+        assert b"tree_sitter_shader" in code and b"tree_sitter_wgsl" in code
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -55,6 +56,9 @@ def test_every_command_works_once_installed(source, wheel, tmp_path):
     layout = bindlens("layout", "--format", "json", "--", "dxc", "-T", "ps_6_0", "water.hlsl")
     bindings = json.loads(layout.stdout)["programs"][0]["bindings"]
     assert [(b["kind"], b["index"]) for b in bindings if b["name"] == "sky"] == [("t", 2)]
+
+    (project / "a.wgsl").write_text("@group(1) @binding(2) var wrap: sampler;")
+    assert b"group 1, binding 2" in bindlens("layout", "a.wgsl").stdout
 
     check = bindlens("check", "terrain.slang")
     assert (check.returncode, b"binding-overlap" in check.stdout) == (1, True)

@@ -5,6 +5,7 @@ local M = {}
 M.shaders = {
   hlsl = { "hlsl", "hlsli", "fx", "fxh", "usf", "ush" },
   shaderslang = { "slang", "slangh" },
+  wgsl = { "wgsl", "wesl" },
   glsl = {
     "glsl", "glsli", "glslh", "vert", "tesc", "tese", "geom", "frag", "comp",
     "rgen", "rint", "rahit", "rchit", "rmiss", "rcall",

@@ -11,6 +11,7 @@ class DoubtKind(Enum):
     MISSING = auto()  # an include, a module or an entry point
     UNREAD = auto()  # text that is malformed, unreadable or past a limit
     MACRO_IN_FORCE = auto()
+    IMPORTS = auto()
     # The command line.
     NOT_MODELLED = auto()
     UNKNOWN_FLAG = auto()
@@ -52,6 +53,7 @@ WORDS = {
     DoubtKind.MISSING: "{detail}",
     DoubtKind.UNREAD: "{detail}",
     DoubtKind.MACRO_IN_FORCE: "whether `{name}` is in force",
+    DoubtKind.IMPORTS: "the modules that it imports, which bindlens does not read",
     DoubtKind.NOT_MODELLED: "`{name}`, which is not modelled",
     DoubtKind.UNKNOWN_FLAG: "`{name}`, which is no known option of {detail}",
     DoubtKind.UNCERTAIN_FLAG: "`{name}`, which cannot be settled by reading the build ({detail})",

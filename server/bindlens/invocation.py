@@ -15,12 +15,14 @@ class Compiler(StrEnum):
     DXC = "dxc"
     FXC = "fxc"
     GLSLANG = "glslang"
+    TINT = "tint"
 
 
 class Language(StrEnum):
     HLSL = "hlsl"
     SLANG = "slang"
     GLSL = "glsl"
+    WGSL = "wgsl"
 
 
 class Target(StrEnum):

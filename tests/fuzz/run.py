@@ -11,7 +11,7 @@ from pathlib import Path
 
 import atheris
 
-GRAMMAR = Path(__file__).parents[2] / "grammar/src"
+GRAMMAR = Path(__file__).parents[2] / "grammar"
 SANITIZER = os.path.join(atheris.path(), "asan_with_fuzzer.so")
 
 
@@ -20,7 +20,7 @@ def main(target, seconds, folder):
     if os.environ.get("LD_PRELOAD") != SANITIZER:
         corpus.mkdir(parents=True, exist_ok=True)
         flags = ["-shared", "-fPIC", "-O1", "-g", "-fsanitize=address,fuzzer-no-link"]
-        sources = [GRAMMAR / "parser.c", GRAMMAR / "scanner.c"]
+        sources = sorted(GRAMMAR.glob("**/src/*.c"))
         subprocess.run([os.environ.get("CC", "clang"), *flags, *sources, "-o", library], check=True)
         sanitized = {"LD_PRELOAD": SANITIZER, "ASAN_OPTIONS": "detect_leaks=0"}
         os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | sanitized)
@@ -28,7 +28,7 @@ def main(target, seconds, folder):
     with atheris.instrument_imports(include=["bindlens"]):
         import targets
 
-        from bindlens.compilers import dxc, glslang, slangc  # noqa: F401 (to be instrumented)
+        from bindlens.compilers import dxc, glslang, slangc, tint  # noqa: F401 (to be instrumented)
         from bindlens.syntax import trees
 
     trees.library_name = lambda: str(library)

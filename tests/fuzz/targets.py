@@ -16,7 +16,7 @@ from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.store import Unreadable
 from bindlens.syntax.root_signature_parser import parse_root_signature
-from bindlens.syntax.sections import Sections
+from bindlens.syntax.sections import C_LIKE, WGSL, Sections
 from bindlens.workspace.configuration.shell import split_command
 from bindlens.workspace.configuration.templates import variants
 
@@ -75,21 +75,31 @@ def _declarations(records):
         yield type(record), getattr(struct, "name", None), list(_declarations(inner()))
 
 
-def parser(text):
+def parser(text, grammar=C_LIKE):
     """The grammar, its scanner and the mending, by way of an edit and from scratch."""
-    edited = Sections(Caches())
+    edited = Sections(Caches(), grammar)
     edited.read(text[: len(text) // 3] + text[len(text) // 2 :], MAIN)
     one, other = (
         (section.starts, [list(_declarations(records)) for records in section.records])
-        for section in (edited.read(text, MAIN), Sections(Caches()).read(text, MAIN))
+        for section in (edited.read(text, MAIN), Sections(Caches(), grammar).read(text, MAIN))
     )
     assert one == other
 
 
 def analysis(text):
     """Through to the checks, by way of an edit. The first character chooses the compiler."""
-    invocation = compilers.parse_command(COMMANDS[ord(text[:1] or " ") % 7].split(), ROOT)
-    text, (path,) = text[1:], invocation.files
+    _edit_and_analyse(COMMANDS[ord(text[:1] or " ") % 7], text[1:])
+
+
+def wgsl(text):
+    """The same two for WGSL, which has its own scan, grammar, mending and lowering."""
+    parser(text, WGSL)
+    _edit_and_analyse("tint main.wgsl", text)
+
+
+def _edit_and_analyse(command, text):
+    invocation = compilers.parse_command(command.split(), ROOT)
+    (path,) = invocation.files
     edited = FrontEnd(_files(text[: len(text) // 3] + text[len(text) // 2 :], path))
     _analyse(invocation, edited, len(text))
     edited.files.overlay(path, text)
@@ -109,7 +119,9 @@ def command_line(text):
         _analyse(compilers.parse_command(arguments, ROOT), FrontEnd(_files(SHADER)), len(SHADER))
 
 
-TARGETS = {f.__name__: f for f in (preprocessor, parser, analysis, root_signature, command_line)}
+TARGETS = {
+    f.__name__: f for f in (preprocessor, parser, analysis, wgsl, root_signature, command_line)
+}
 
 
 def seeds(target):
@@ -121,6 +133,8 @@ def seeds(target):
     if target == "root_signature":
         return sorted(set(re.findall(r'"(?:Root|Desc|CBV|SRV|UAV|Static)[^"\n]*"', tests)))
     shaders = sorted({block[:1000] for block in tests.split('"""') if ";" in block})
+    if target == "wgsl":
+        return [textwrap.dedent(shader) for shader in shaders if "@group" in shader]
     if target == "analysis":
         return [f"{number % 7}{shader}" for number, shader in enumerate(shaders)]
     return [re.sub(r"//.*", "", textwrap.dedent(shader)) for shader in shaders]

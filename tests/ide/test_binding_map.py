@@ -59,6 +59,15 @@ def test_a_legal_alias_is_no_clash(mapped):
     assert rows(target) == {"set 0 binding": ["0 a b"]}
 
 
+def test_wgsl_clashes_only_where_one_entry_point_uses_both(mapped):
+    variables = (
+        f"@group(0) @binding({n // 2}) var {name}: sampler;" for n, name in enumerate("abcd")
+    )
+    code = "@fragment fn one() { _ = a; _ = c; _ = d; } @fragment fn two() { _ = b; }"
+    (target,) = mapped(f"//- a.wgsl\n{''.join(variables)}{code}")
+    assert rows(target) == {"group 0 binding": ["0 a b", "1 c d CLASH"]}
+
+
 def test_a_clash_belongs_to_the_target_that_has_it(mapped):
     d3d, vulkan = mapped(
         VULKAN + D3D + "Texture2D a : register(t0);\ncbuffer B : register(b0) { float x; };"

@@ -38,6 +38,7 @@ class BindingEditor:
         self._target = layout.invocation.target
         self._api = APIS[self._target]
         self._qualifiers = DIALECTS[layout.language].has_qualifiers
+        self._at_attributes = DIALECTS[layout.language].has_at_attributes
         self._held: dict[Declaration | None, list[Binding]] = defaultdict(list)
         self._spaces: dict[tuple[Kind, int], list[Binding]] = defaultdict(list)
         self._taken: dict[tuple[Kind, int], Ranges] = {}
@@ -60,6 +61,9 @@ class BindingEditor:
         while index is not None:
             yield index
             index = taken.first_fit(count, index + 1)
+
+    def first_free(self, kind: Kind, space: int, lowest: int) -> int:
+        return self._ranges(kind, space).first_fit(1, lowest) or 0
 
     def relocate(self, declaration: Declaration) -> Iterator[Fix]:
         """The fix that puts an input or output at the first locations that no other one holds."""
@@ -144,7 +148,9 @@ class BindingEditor:
     def write_location(self, declaration: Declaration, index: int) -> Edits:
         if self._qualifiers or declaration.annotations.qualifier("location"):
             return self._qualify(declaration, location=index)
-        return self.attribute(declaration, "vk::location", str(index))
+        return self.attribute(
+            declaration, "location" if self._at_attributes else "vk::location", str(index)
+        )
 
     def attribute(self, declaration: Declaration, name: str, arguments: str) -> Edits:
         if declaration.shares_statement:
@@ -154,7 +160,8 @@ class BindingEditor:
                 return ()
             first, last = written.arguments[0].span, written.arguments[-1].span
             return self.replace(first._replace(end=last.end), arguments)
-        return self.prefix(declaration, f"[[{name}({arguments})]] ")
+        text = f"{name}({arguments})"
+        return self.prefix(declaration, f"@{text} " if self._at_attributes else f"[[{text}]] ")
 
     def replace(self, span: Span, text: str) -> Edits:
         location, _, editable = self._analysis.origin(span)
@@ -201,13 +208,17 @@ class BindingEditor:
         if slot.kind is Kind.CONSTANT_ID:
             if self._qualifiers or declaration.annotations.qualifier("constant_id"):
                 return self._qualify(declaration, constant_id=slot.index)
-            return self.attribute(declaration, "vk::constant_id", str(slot.index))
+            return self.attribute(
+                declaration, "id" if self._at_attributes else "vk::constant_id", str(slot.index)
+            )
         held = next((b for b in self._held[declaration] if b.kind is slot.kind), None)
         if held and slot.kind in _METAL_KINDS and (letter := _metal_letter(held)):
             return self._register(declaration, letter, 0, slot.index)
         return ()
 
     def _binding(self, declaration: Declaration, slot: Slot) -> Edits:
+        if self._at_attributes:
+            return self._group_and_binding(declaration, slot)
         held = next((b for b in self._held[declaration] if b.role is Role.DECLARED), None)
         shift = held.reason.shift if held else 0
         if slot.index < shift or (held and held.reason.why is Why.FLAG):
@@ -222,6 +233,19 @@ class BindingEditor:
                 declaration, traits.resource_class, slot.space, slot.index - shift
             )
         return self.attribute(declaration, "vk::binding", f"{slot.index}, {slot.space}")
+
+    def _group_and_binding(self, declaration: Declaration, slot: Slot) -> Edits:
+        """An attribute that has its value already stays as it is, since it may name a constant."""
+        group, binding = map(declaration.annotations.attribute, ("group", "binding"))
+        parts = []
+        if not group or group.number() != slot.space:
+            parts.append(self.attribute(declaration, "group", str(slot.space)))
+        if group and not binding:
+            after = group.brackets._replace(start=group.brackets.end)
+            parts.append(self.replace(after, f" @binding({slot.index})"))
+        elif not binding or binding.number() != slot.index:
+            parts.append(self.attribute(declaration, "binding", str(slot.index)))
+        return _joined(parts) if all(parts) else ()
 
     def _register(self, declaration: Declaration, letter: str, space: int, index: int) -> Edits:
         text = f"register({letter}{index}{f', space{space}' if space else ''})"

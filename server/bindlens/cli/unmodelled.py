@@ -11,7 +11,6 @@ _LANGUAGES = {
     **dict.fromkeys(("azsl", "azsli"), "AZSL"),
     "metal": "the Metal Shading Language",
     "pssl": "PSSL",
-    "wgsl": "WGSL",
 }
 
 

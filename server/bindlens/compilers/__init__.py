@@ -40,6 +40,7 @@ _PROGRAMS = {
     "glslang": Compiler.GLSLANG,
     "glslangvalidator": Compiler.GLSLANG,
     "glslc": Compiler.GLSLANG,
+    "tint": Compiler.TINT,
 }
 
 
@@ -55,7 +56,7 @@ def parse_command(arguments: Sequence[str], directory: str) -> Invocation:
     if any("\0" in word for word in (*arguments, directory)):
         raise CommandError("the command line holds a NUL character")
     if (compiler := compiler_named(arguments[0])) is None:
-        raise CommandError(f"`{arguments[0]}` is not slangc, dxc, fxc, glslang or glslc")
+        raise CommandError(f"`{arguments[0]}` is not slangc, dxc, fxc, glslang, glslc or tint")
     return _package(compiler).parse(arguments, directory)
 
 

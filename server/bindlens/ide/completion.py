@@ -1,4 +1,4 @@
-"""Completion inside `register(`, `vk::binding(` and `layout(binding =`: the next free slots."""
+"""Completion inside `register(`, `@binding(` and their like: the next free slots."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
+from bindlens.expressions.parser import parse
 from bindlens.findings import Location
 from bindlens.ide import sections
 from bindlens.invocation import Target
@@ -92,7 +93,7 @@ def _registers(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
 def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
     layout = analysis.layout
     variable = _declaration(analysis, wanted.at, before=False) if wanted.has_owner else None
-    if variable and variable.annotations.attribute("vk::binding"):
+    if variable and variable.annotations.attribute("vk::binding", "group"):
         variable = None  # That one has its binding, so this is the start of a new declaration.
     if APIS[layout.invocation.target].has_units:
         yield from _units(analysis, _held(layout, variable), taken)
@@ -103,6 +104,11 @@ def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
         return
     qualified = variable and variable.annotations.qualifier("binding") and held
     space = held[0].space if qualified else wanted.space or 0
+    if wanted.space_expression:
+        expression = parse(wanted.space_expression.strip())
+        if expression is None or (value := analysis.program.names.constant(expression)) is None:
+            return  # In a group that is not known, no binding is known to be free.
+        space = value
     for index, detail in _free(analysis, held, Kind.BINDING, space, 0, taken):
         yield str(index), detail
 

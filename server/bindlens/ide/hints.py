@@ -9,6 +9,7 @@ from bindlens.analysis import Analysis
 from bindlens.findings import Location
 from bindlens.ide import wording
 from bindlens.layout import describe
+from bindlens.layout.apis import DIALECTS
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import UNITS, Binding, Buffer, Role, Varying, Why
 from bindlens.layout.types import Member
@@ -31,11 +32,12 @@ _MAX_ALTERNATIVES = 3
 
 def hints(analysis: Analysis, within: Location, kinds: Collection[HintKind]) -> list[Hint]:
     found: dict[int, dict[str, None]] = defaultdict(dict)
+    endings = (";", ",") if DIALECTS[analysis.layout.language].has_at_attributes else ";"
     for kind in HintKind:
         for declaration, label in _LABELLERS[kind](analysis) if kind in kinds else ():
             path, _, end = analysis.locate(declaration.extent)
             if path == within.path and within.start <= end <= within.end:
-                end += analysis.texts[path].content.startswith(";", end)
+                end += analysis.texts[path].content.startswith(endings, end)
                 found[end][label] = None
     # A macro may declare many things, and a struct may be packed in several ways.
     return [Hint(at, _joined(list(labels))) for at, labels in sorted(found.items())]
@@ -101,7 +103,7 @@ def _is_located_as_written(varying: Varying) -> bool:
     written = varying.declaration.annotations
     if written.semantic and written.semantic.name == "SV_TARGET":
         return written.semantic.index == varying.index
-    annotation = written.qualifier("location") or written.attribute("vk::location")
+    annotation = written.qualifier("location") or written.attribute("vk::location", "location")
     return annotation is not None and annotation.number() == varying.index and varying.count == 1
 
 

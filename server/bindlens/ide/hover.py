@@ -75,7 +75,7 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     if name == variable.name:
         name = "::".join((*variable.namespace, name))
     type_ = type_of(variable, view.layout.language)
-    title = wording.declaration(type_.name, type_.element, name)
+    title = wording.declaration(type_.name, type_.element, name, view.layout.language)
     has_views = DIALECTS[view.layout.language].has_views
     if type_.traits and has_views and not reference.declaration.is_parameter_block:
         title += f"  // {describe.resource(type_.traits)}"
@@ -102,12 +102,18 @@ def _reasons(view: View, bindings: Sequence[Binding]) -> Iterator[str]:
             yield lead + wording.reason(binding, analysis) + _flag_place(binding, view.command)
     if bindings:
         yield from wording.caveats(bindings, analysis)
+        yield from _least_size(view.layout.buffer_of(bindings[0]))
     coverages = analysis.root_signatures if alone else ()
     for coverage in coverages:
         entry = f" of `{coverage.entry.name}`" if coverage.entry and len(coverages) > 1 else ""
         for binding in bindings:
             if served := coverage.served.get(binding):
                 yield f"root signature{entry}: {served.describe(binding)}"
+
+
+def _least_size(buffer: Buffer | None) -> Iterator[str]:
+    if buffer and not buffer.doubt and buffer.least_bound > buffer.size:
+        yield f"the host must bind at least {buffer.least_bound} bytes"
 
 
 def _flag_place(binding: Binding, command: Command) -> str:
@@ -191,11 +197,9 @@ def _struct(page: Page, seen: _Seen[Struct]) -> None:
 
 def _entry_point(page: Page, seen: _Seen[EntryPoint]) -> None:
     view, entry = seen[0]
-    _title(
-        page,
-        view,
-        f"{spell(entry.result.type, DIALECTS[view.layout.language].spelling)} {entry.name}()",
-    )
+    dialect = DIALECTS[view.layout.language]
+    lead = "fn" if dialect.has_at_attributes else spell(entry.result.type, dialect.spelling)
+    _title(page, view, f"{lead} {entry.name}()")
     page.prose(
         f"entry point of the {entry.stage} stage"
         if entry.stage
@@ -224,7 +228,11 @@ def _per_sample(entry: EntryPoint, analysis: Analysis) -> Iterator[str]:
     varyings = [v.declaration for v in analysis.layout.varyings if (v.entry, v.direction) == side]
     for variable in (*map(declared, (*inputs, *fields_within(inputs))), *varyings):
         semantic = variable.annotations.semantic
-        if "sample" in variable.modifiers:
+        attributes = map(variable.annotations.attribute, ("interpolate", "builtin"))
+        words = {argument.text for one in attributes if one for argument in one.arguments}
+        if "sample_index" in words:
+            yield f"`@builtin(sample_index)` on `{variable.name}`"
+        elif "sample" in variable.modifiers or "sample" in words:
             yield f"`sample` on `{variable.name}`"
         elif semantic and semantic.name in _PER_SAMPLE_SEMANTICS:
             yield f"`{variable.name} : {semantic.text}`"

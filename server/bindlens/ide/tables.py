@@ -50,9 +50,9 @@ def varyings(found: Sequence[tuple[View, Sequence[Varying]]]) -> Rows:
     """With a column for each target that numbers them."""
     numbered = [(view, own) for view, own in found if any(map(_is_placed, own))]
     rows: dict[tuple[str, ...], list[str]] = {}
-    for _, own in found:
+    for view, own in found:
         for one in own:
-            declaration = _declaration(one.type, one.name)
+            declaration = _declaration(one.type, one.name, view)
             start = [one.direction.removesuffix("put"), declaration, one.semantic or ""]
             rows.setdefault(_key(one), start + ["-"] * len(numbered))
     for column, (_, own) in enumerate(numbered, 3):
@@ -105,7 +105,7 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
     for view, buffers in packed:
         for buffer in buffers:
             cells: _Cells = {}
-            for path, name, cell in _member_rows(buffer):
+            for path, name, cell in _member_rows(buffer, view):
                 names.setdefault(path, name)
                 cells[path] = cell
             if cells or buffer.stride:
@@ -121,14 +121,14 @@ def add_bytes(page: Page, packed: Sequence[tuple[View, Sequence[Buffer]]]) -> bo
     return bool(columns)
 
 
-def _member_rows(buffer: Buffer) -> Iterator[tuple[tuple[str, ...], str, str]]:
+def _member_rows(buffer: Buffer, view: View) -> Iterator[tuple[tuple[str, ...], str, str]]:
     for visit in sorted(islice(buffer.walk(), _MAX_MEMBERS), key=_by_offset):
         member, path = visit.member, visit.path
         if member.declaration.transparent:  # A base struct's members count as its heir's.
             continue
         indent = "  " * (len(path) - 1)
         offset, size = (describe.number(n, visit.unsure) for n in (visit.offset, member.size))
-        name = indent + _declaration(member.type, member.name)
+        name = indent + _declaration(member.type, member.name, view)
         yield path, name, f"{offset:>6}{size:>6}{visit.padding or '':>5}"
         if member.type.stride:
             yield (*path, "[]"), f"{indent}  (stride)", f"{member.type.stride:>12}"
@@ -138,8 +138,8 @@ def _by_offset(visit: Visit) -> list[int]:
     return [member.offset for member in (*visit.parents, visit.member)]
 
 
-def _declaration(type_: TypeLayout, name: str) -> str:
-    return wording.declaration(type_.name, type_.innermost.name, name)
+def _declaration(type_: TypeLayout, name: str, view: View) -> str:
+    return wording.declaration(type_.name, type_.innermost.name, name, view.layout.language)
 
 
 def _byte_rows(ways: Sequence[_PackingColumn], names: _Cells) -> Rows:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from bindlens.analysis import Analysis
-from bindlens.invocation import Target
+from bindlens.invocation import Language, Target
 from bindlens.layout import describe
+from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Status, Why
 
 HIDDEN_SLOTS = {
@@ -15,8 +16,13 @@ HIDDEN_SLOTS = {
 }
 
 
-def declaration(type_: str, element: str, name: str) -> str:
+def declaration(type_: str, element: str, name: str, language: Language) -> str:
     """With array dimensions after the name. `element` is the type without them."""
+    if DIALECTS[language].has_at_attributes:
+        space, bracket, held = (
+            type_.partition("> ") if type_.startswith("var<") else ("", "", type_)
+        )
+        return f"{space}{bracket}{name}: {held}"
     return f"{element} {name}{type_.removeprefix(element)}"
 
 
@@ -87,7 +93,22 @@ def caveats(bindings: Sequence[Binding], analysis: Analysis) -> Iterator[str]:
         names = [f"`{entry.name}`" for entry in layout.entry_points]
         users = " and ".join(names) if 1 <= len(names) <= 2 else "all that this build compiles"
         yield f"unused by {users}"
+    if APIS[layout.invocation.target].has_automatic_layouts and first.kind is Kind.BINDING:
+        yield from _left_out(bindings, analysis)
     yield from (f"depends on {binding.doubt.cause}" for binding in bindings if binding.doubt)
+
+
+def _left_out(bindings: Sequence[Binding], analysis: Analysis) -> Iterator[str]:
+    """A bind group that has an entry for what its layout leaves out is refused."""
+    entries = analysis.layout.entry_points
+    idle = [e for e in entries if all(analysis.status(b, e) is Status.UNUSED for b in bindings)]
+    if idle:
+        names = ", ".join([*(f"`{entry.name}`" for entry in idle[:4]), *["…"][: len(idle[4:])]])
+        which = "every pipeline" if len(idle) == len(entries) else f"a pipeline of only {names}"
+        yield (
+            'an automatic layout (`layout: "auto"`) leaves out what its entry points do not use, '
+            f"so {which} goes without this"
+        )
 
 
 def _neighbour(binding: Binding) -> str:

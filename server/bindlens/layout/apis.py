@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from bindlens.invocation import Invocation, Language, Target
-from bindlens.layout.model import Kind
+from bindlens.invocation import Invocation, Language, Stage, Target
+from bindlens.layout.model import Direction, Kind
 
 
 class Limit(NamedTuple):
@@ -36,12 +36,20 @@ class Api:
     uniform_buffer_bytes: Limit | None = None
     structured_element_bytes: Limit | None = None
     slots: Mapping[Kind, Limit] = field(default_factory=dict)
+    has_automatic_layouts: bool = False  # the host can have its layout made from the shader
+    # A device has no more than these limits unless the host asks, so they always matter.
+    has_default_limits: bool = False
+    bindings_in_set: Limit | None = None
+    per_stage: Mapping[str, Limit] = field(default_factory=dict)  # by the fields of `Device`
+    locations: Mapping[tuple[Stage, Direction], Limit] = field(default_factory=dict)
+    workgroup: Mapping[str, Limit] = field(default_factory=dict)
 
 
 def _slots(source: str, counts: Mapping[Kind, int]) -> dict[Kind, Limit]:
     return {kind: Limit(most, source) for kind, most in counts.items()}
 
 
+_WEBGPU_BETWEEN_STAGES = Limit(16, "maxInterStageShaderVariables", by_device=True)
 _D3D_CONSTANT_BYTES = Limit(65536, "REQ_CONSTANT_BUFFER_ELEMENT_COUNT")
 _D3D_ELEMENT_BYTES = Limit(2048, "REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES")
 
@@ -81,6 +89,29 @@ APIS = {
         links_by_location=True,
         sets=Limit(4, "maxBindGroups", by_device=True),
         uniform_buffer_bytes=Limit(65536, "maxUniformBufferBindingSize", by_device=True),
+        has_automatic_layouts=True,
+        has_default_limits=True,
+        bindings_in_set=Limit(1000, "maxBindingsPerBindGroup", by_device=True),
+        per_stage={
+            "samplers": Limit(16, "maxSamplersPerShaderStage", by_device=True),
+            "sampled_images": Limit(16, "maxSampledTexturesPerShaderStage", by_device=True),
+            "storage_images": Limit(4, "maxStorageTexturesPerShaderStage", by_device=True),
+            "uniform_buffers": Limit(12, "maxUniformBuffersPerShaderStage", by_device=True),
+            "storage_buffers": Limit(8, "maxStorageBuffersPerShaderStage", by_device=True),
+        },
+        locations={
+            (Stage.VERTEX, Direction.INPUT): Limit(16, "maxVertexAttributes", by_device=True),
+            (Stage.VERTEX, Direction.OUTPUT): _WEBGPU_BETWEEN_STAGES,
+            (Stage.FRAGMENT, Direction.INPUT): _WEBGPU_BETWEEN_STAGES,
+            (Stage.FRAGMENT, Direction.OUTPUT): Limit(8, "maxColorAttachments", by_device=True),
+        },
+        workgroup={
+            "invocations along x": Limit(256, "maxComputeWorkgroupSizeX", by_device=True),
+            "invocations along y": Limit(256, "maxComputeWorkgroupSizeY", by_device=True),
+            "invocations along z": Limit(64, "maxComputeWorkgroupSizeZ", by_device=True),
+            "invocations": Limit(256, "maxComputeInvocationsPerWorkgroup", by_device=True),
+            "bytes": Limit(16384, "maxComputeWorkgroupStorageSize", by_device=True),
+        },
     ),
     Target.OPENGL: Api(
         links_by_location=True,
@@ -103,7 +134,7 @@ def api_of(invocation: Invocation) -> Api:
     return APIS[invocation.target]
 
 
-Spelling: TypeAlias = Literal["hlsl", "glsl"]
+Spelling: TypeAlias = Literal["hlsl", "glsl", "wgsl"]
 
 
 class Dialect(NamedTuple):
@@ -111,11 +142,15 @@ class Dialect(NamedTuple):
     has_qualifiers: bool = False  # slots are written in `layout(...)`, not in `register(...)`
     has_views: bool = True  # its users speak of SRVs and UAVs
     per_primitive: str = ""  # what marks a fragment input as such, if anything can
+    names_agree: bool = False  # its users give an output and its input the same name
+    # Slots are written as `@binding(0)`, and never automatic; a type follows its variable's name.
+    has_at_attributes: bool = False
 
 
 DIALECTS = {
     Language.HLSL: Dialect("hlsl", per_primitive="[[vk::ext_decorate(5271)]]"),
     Language.SLANG: Dialect("hlsl"),
+    Language.WGSL: Dialect("wgsl", has_views=False, has_at_attributes=True, names_agree=True),
     Language.GLSL: Dialect(
         "glsl", has_qualifiers=True, has_views=False, per_primitive="perprimitiveEXT"
     ),

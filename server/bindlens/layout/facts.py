@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from bindlens.findings import Span
 from bindlens.invocation import Stage
-from bindlens.layout.declaration import Declaration
+from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.model import Binding, Fact, Varying
 from bindlens.layout.types import Member
 from bindlens.program.annotations import Register, Word
@@ -277,3 +277,35 @@ class SupposedOverlap(Fact):
     second: Declaration
     annotation: Span  # the second's
     verdict: Verdict
+
+
+class Constraint(Enum):
+    """What WGSL demands of a type in a buffer."""
+
+    ROW_START = auto()  # in a uniform buffer, a struct or an array starts on a multiple of 16
+    ROW_AFTER_STRUCT = auto()  # so does the member after a struct
+    ROW_STRIDE = auto()  # and so does every element of an array
+    ALIGN_ATTRIBUTE = auto()
+    SIZE_ATTRIBUTE = auto()
+    BOOLEAN = auto()
+    ATOMIC = auto()
+    RUNTIME_ARRAY = auto()
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class UnmetConstraint(Fact):
+    declaration: Declaration
+    constraint: Constraint
+    verdict: Verdict
+    value: int = 0  # the offset, stride, size or alignment that it has
+    needed: int = 0  # the nearest one that would do
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Workgroup(Fact):
+    """The least that a compute shader needs."""
+
+    entry: EntryPoint
+    annotation: Span
+    size: tuple[int, ...]  # along each axis
+    shared_bytes: int  # 0 where they are sure to be within the API's limit

@@ -163,6 +163,7 @@ class Buffer:
     stride: int | None = None  # of a structured buffer, or of pointer arithmetic
     entry: EntryPoint | None = None
     pointers: tuple[Declaration, ...] | None = None  # that point to it; None if it is no pointee
+    least_bound: int = 0  # the fewest bytes that the API lets a host bind, where it checks that
 
     @classmethod
     def of_member(cls, member: Member, packing: str) -> "Buffer":

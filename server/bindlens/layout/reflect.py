@@ -28,6 +28,7 @@ _BLOCK_KEYWORDS = {
     },
     "glsl": {BlockKind.CONSTANT: "uniform", BlockKind.STORAGE: "buffer"},
 }
+_COMPARING = ("Shadow", "Comparison", "Depth", "_comparison", "_depth")
 # How the names of GLSL's integer textures start.
 _GLSL_TEXELS = {
     prefix + stem: texel
@@ -88,8 +89,10 @@ def resource_type(type_: Type, language: Language = Language.HLSL) -> ResourceTy
     name = spell(type_, spelling)
     names = name, name if element is type_ else spell(element, spelling)
     if isinstance(element, Resource):
-        compares = any(word in element.name for word in ("Shadow", "Comparison", "Depth"))
-        return ResourceType(*names, element.traits, _texel(element), compares)
+        compares = any(word in element.name for word in _COMPARING)
+        # The name of a WGSL storage texture ends with its format and access.
+        format_ = element.name.partition("<")[2].removesuffix(">")
+        return ResourceType(*names, element.traits, _texel(element), compares, format_)
     traits = element.traits if isinstance(element, Block) else None
     return ResourceType(*names, traits, is_generic=isinstance(element, Open))
 

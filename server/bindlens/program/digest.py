@@ -71,7 +71,9 @@ class _Summary:
                 _Declaration(text, words, interface, interface_words, bool(own))
             )
             names = [_names(record, words) for record in records]
-            if None in names or not _ENTRY_MARKS.isdisjoint(interface_words):
+            # In WGSL, few functions but entry points have an attribute.
+            is_marked = "@" in interface or not _ENTRY_MARKS.isdisjoint(interface_words)
+            if None in names or is_marked:
                 self.roots.append(number)
             for name in set[str]().union(*filter(None, names)):
                 self.by_name[name].append(number)

@@ -24,6 +24,7 @@ from bindlens.program.names import ProgramNames
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
 from bindlens.program.types import Variable
+from bindlens.program.wgsl import WgslLowering
 from bindlens.source.expansion import Expansion, Piece, Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.text import Text
@@ -86,7 +87,7 @@ class _Builder:
         self._loader = loader
         self._main = next((path for unit in request.units for path in unit), "")
         prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
-        self._prelude = Outline(prelude, loader.sections, None)
+        self._prelude = Outline(prelude, loader.sections[request.language], None)
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}
@@ -172,7 +173,8 @@ class _Builder:
         if kept is None or kept.troubles or kept.is_positional or definitions != self._definitions:
             items = (item for outline in outlines for item in outline.definitions)
             index = Index(items, graph.module_of, imports)
-            kept = self._lowering = Lowering(
+            lowering = WgslLowering if language is Language.WGSL else Lowering
+            kept = self._lowering = lowering(
                 self._request, index, self._loader.files.caches, glsl_names
             )
             self._definitions, self._modules = definitions, {}

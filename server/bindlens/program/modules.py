@@ -8,13 +8,14 @@ from functools import partial
 from cachetools import LRUCache
 
 from bindlens.findings import Location
+from bindlens.invocation import Language
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Outline
 from bindlens.source.expansion import Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.syntax.records import ImportRecord
-from bindlens.syntax.sections import Sections
+from bindlens.syntax.sections import C_LIKE, WGSL, Sections
 
 _BUILTIN_MODULES = frozenset({"glsl", "core"})
 
@@ -69,7 +70,9 @@ class Loader:
     def __init__(self, files: Files, most_items: int, for_permutations: bool) -> None:
         self.files = files
         self.for_permutations = for_permutations
-        self.sections = Sections(files.caches)
+        # Languages that have one grammar share what has been parsed.
+        self.sections = dict.fromkeys(Language, Sections(files.caches, C_LIKE))
+        self.sections[Language.WGSL] = Sections(files.caches, WGSL)
         # A permutation is seen once, so there need be room only for the modules of one.
         self._preprocessor = Preprocessor(files, 160) if for_permutations else Preprocessor(files)
         self._loaded = LRUCache[Hashable, LoadedFile](
@@ -85,10 +88,11 @@ class Loader:
             settings = replace(settings, defines=())
         loaded = self._loaded.get(key := (request.language, settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
-            outline = Outline(expansion, self.sections, loaded.outline if loaded else None)
+            sections = self.sections[request.language]
+            outline = Outline(expansion, sections, loaded.outline if loaded else None)
             if loaded and not self.for_permutations:  # An edit has replaced these sections.
                 for section in loaded.outline.sections - outline.sections:
-                    self.sections.forget(section)
+                    sections.forget(section)
             loaded = self._loaded[key] = LoadedFile(outline, self.files, request)
         elif loaded.search_version != self.files.search_version:
             loaded = self._loaded[key] = LoadedFile(loaded.outline, self.files, request)

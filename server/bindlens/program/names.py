@@ -36,6 +36,14 @@ _IMPLIED_STAGES = {  # the first that a function has decides
     "outputtopology": Stage.MESH,
     "numthreads": Stage.COMPUTE,
 }
+_WGSL_STAGES = {
+    name: STAGE_NAMES[name] for name in ("vertex", "fragment", "compute", "task", "mesh")
+}
+# The attributes that make a function an entry point.
+_MARKS = {
+    Language.SLANG: {"shader", *_IMPLIED_STAGES} - {"outputtopology"},
+    Language.WGSL: set(_WGSL_STAGES),
+}
 
 
 class _Found(NamedTuple):
@@ -167,8 +175,8 @@ class ProgramNames:
         return self._kept(found, _static)
 
     def marked_entry_points(self, outlines: Iterable[Outline]) -> Iterator[EntryPoint]:
-        is_slang = self._lowering.request.language is Language.SLANG
-        marks = {"shader", *_IMPLIED_STAGES} - {"outputtopology"} if is_slang else {"shader"}
+        language = self._lowering.request.language
+        is_slang, marks = language is Language.SLANG, _MARKS.get(language, {"shader"})
         for run in (run for outline in outlines for run in outline.runs):
             candidates = [_Found(*pair) for pair in run.functions if pair[1].result.head.attributes]
             for found in (*candidates, *(_static_methods(run) if is_slang else ())):
@@ -205,7 +213,7 @@ class ProgramNames:
             assert isinstance(found.record, FunctionRecord)
             lowering.check_parameters(found.record, found.item)
             result = signature.result
-            stage = entry.stage or _marked_stage(result)
+            stage = entry.stage or _marked_stage(result, lowering.request.language)
             return EntryPoint(
                 entry.name, stage, function, result.annotations, signature.parameters, result
             )
@@ -227,12 +235,11 @@ def _is_private(record: VariableRecord, is_glsl: bool) -> bool:
     return not PRIVATE.isdisjoint(modifiers)
 
 
-def _marked_stage(result: Variable) -> Stage | None:
+def _marked_stage(result: Variable, language: Language) -> Stage | None:
     if (mark := result.annotations.attribute("shader")) and mark.arguments:
         return STAGE_NAMES.get(str(mark.arguments[0].value).lower())
-    implied = (
-        stage for name, stage in _IMPLIED_STAGES.items() if result.annotations.attribute(name)
-    )
+    stages = _WGSL_STAGES if language is Language.WGSL else _IMPLIED_STAGES
+    implied = (stage for name, stage in stages.items() if result.annotations.attribute(name))
     return next(implied, None)
 
 

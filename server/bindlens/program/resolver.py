@@ -2,14 +2,14 @@
 
 import re
 from abc import ABC
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bindlens.caches import Caches
 from bindlens.expressions.tree import Name
 from bindlens.findings import Doubt
 from bindlens.invocation import Language
-from bindlens.program.builtins import builtins
+from bindlens.program.builtins import Builtin, builtins
 from bindlens.program.definitions import Arguments, Definitions, is_marked
 from bindlens.program.evaluator import Site
 from bindlens.program.model import Request
@@ -35,13 +35,16 @@ class Resolver(Definitions, ABC):
 
     def __init__(self, request: Request, index: Index, caches: Caches, glsl_names: bool) -> None:
         super().__init__(request, index, caches)
-        self._builtins = builtins(request.language, glsl_names)
+        self._builtins = self.builtin_names(glsl_names)
         self._intrinsic_scopes = {
             tuple(parts[:length])
             for parts in (name.split("::") for name in request.intrinsics if "::" in name)
             for length in range(1, len(parts))
         }
         self._used: dict[Namespace, list[tuple[Namespace, str | None]]] = {}
+
+    def builtin_names(self, glsl_names: bool) -> Mapping[str, Builtin]:
+        return builtins(self.request.language, glsl_names)
 
     def name(self, name: Name, site: Site) -> Value:
         if name.owner is None:

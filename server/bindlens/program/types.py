@@ -1,7 +1,7 @@
 """Types and declared variables. They hold no offsets and no slots, and never form a cycle."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -45,6 +45,7 @@ class Array:
     element: "Type"
     length: Length
     specialized: bool = False  # the length is the default of a specialisation constant
+    of_bindings: bool = False  # WGSL's `binding_array`
 
 
 class FlattenedSize(NamedTuple):
@@ -100,6 +101,7 @@ class Block:
     traits: Traits
     element: "Type"
     packing: str | None = None
+    address_space: str = ""  # in WGSL, with the access mode if it has a choice
 
 
 @dataclass(frozen=True, slots=True)
@@ -250,8 +252,10 @@ def flattened_size(type_: Type | int | None) -> FlattenedSize:
     return FlattenedSize(0, 0, 0)
 
 
-def spell(type_: Type | int, style: Literal["hlsl", "glsl"] = "hlsl") -> str:
+def spell(type_: Type | int, style: Literal["hlsl", "glsl", "wgsl"] = "hlsl") -> str:
     """The type as a user would write it."""
+    if style == "wgsl" and (spelt := _in_wgsl(type_)):
+        return spelt
     match type_:
         case int():
             return str(type_)
@@ -286,6 +290,43 @@ def spell(type_: Type | int, style: Literal["hlsl", "glsl"] = "hlsl") -> str:
             return type_.name
 
 
+def _in_wgsl(type_: Type | int) -> str | None:
+    """None for what every language spells alike."""
+    match type_:
+        case Scalar(name):
+            return WGSL_SCALARS.get(name)
+        case Vector(element, length):
+            return _with_component(f"vec{length}", element)
+        case Matrix(element, rows, columns):
+            return _with_component(f"mat{columns}x{rows}", element)
+        case Array(Block(element=element) as block):
+            return spell(replace(block, element=replace(type_, element=element)), "wgsl")
+        case Array(element, length):
+            count = "" if length is None else f", {'?' if isinstance(length, Doubt) else length}"
+            return f"{'binding_' * type_.of_bindings}array<{spell(element, 'wgsl')}{count}>"
+        case Resource(name, _, element) if element:
+            return f"{name}<{spell(element, 'wgsl')}>"
+        case Block(element=element):
+            return f"var<{type_.address_space}> {spell(element, 'wgsl')}"
+    return None
+
+
+def _with_component(stem: str, element: Scalar) -> str:
+    name = WGSL_SCALARS.get(element.name, element.name)
+    suffix = {"f32": "f", "f16": "h", "i32": "i", "u32": "u"}.get(name)
+    return stem + (suffix or f"<{name}>")
+
+
+WGSL_SCALARS = {
+    "bool": "bool",
+    "float16_t": "f16",
+    "float": "f32",
+    "double": "f64",
+    "int": "i32",
+    "uint": "u32",
+    "int64_t": "i64",
+    "uint64_t": "u64",
+}
 _BLOCK_NAMES = {
     BlockKind.CONSTANT: "ConstantBuffer",
     BlockKind.TEXTURE: "TextureBuffer",

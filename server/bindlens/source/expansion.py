@@ -33,6 +33,7 @@ class Settings:
     boolean_literals: bool = False  # `#if true` holds, as in C++
     unicode_spaces: bool = False  # a no-break space and its like are white space, as in Clang
     symbols_in_names: bool = False  # any visible character outside ASCII can be part of a name
+    wgsl: bool = False  # comments and directives are those of `wgsl.py`
     pragma_once: PragmaOnce = PragmaOnce.HONOURED
     # Built-in macros that ask the compiler a question, such as `__has_feature`.
     feature_tests: tuple[str, ...] = ()

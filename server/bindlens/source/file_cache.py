@@ -15,13 +15,15 @@ from bindlens.source.pieces import ExpandedPiece, PlacedText
 from bindlens.source.reuse import VersionCache
 from bindlens.source.scan import LOOSE_CONTINUATION, Scan
 from bindlens.source.text import Text
+from bindlens.source.wgsl import WgslScan
 
 
 class FileCache:
     """What is remembered about one file. An edit drops what the previous version did not use."""
 
-    def __init__(self, text: Text, *, strict: bool = False) -> None:
+    def __init__(self, text: Text, *, strict: bool = False, wgsl: bool = False) -> None:
         self._strict = strict
+        self._scanner = WgslScan if wgsl else Scan
         self.uses: UseCache = VersionCache()
         self.blocks: VersionCache[tuple[str, bool], Block] = VersionCache()
         self._pieces: VersionCache[ExpandedText, ExpandedPiece] = VersionCache()
@@ -30,7 +32,7 @@ class FileCache:
         self.change(text)
 
     def change(self, text: Text) -> None:
-        self.scan = Scan(text, strict=self._strict)
+        self.scan: Scan = self._scanner(text, strict=self._strict)
         for cache in (self.uses, self.blocks, self._pieces):
             cache.next_version()
         self.uses.capacity = 64 + len(text.content) // 4
@@ -56,13 +58,13 @@ class PreprocessorCache:
         self.definitions = DefinitionPool()
         self.predefined = lru_cache(64)(self.definitions.predefined)
         self.inclusions = LRUCache[Hashable, list[Inclusion]](2048)
-        self._files = LRUCache[tuple[str, bool], FileCache](2048)
+        self._files = LRUCache[tuple[str, bool, bool], FileCache](2048)
 
     def file(self, text: Text, settings: Settings) -> FileCache:
         strict = settings.strict_continuation and bool(LOOSE_CONTINUATION.search(text.content))
-        known = self._files.get((text.path, strict))
+        known = self._files.get(key := (text.path, strict, settings.wgsl))
         if known is None:
-            known = self._files[text.path, strict] = FileCache(text, strict=strict)
+            known = self._files[key] = FileCache(text, strict=strict, wgsl=settings.wgsl)
         elif known.scan.text is not text:
             known.change(text)
         return known

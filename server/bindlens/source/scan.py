@@ -80,19 +80,28 @@ class Line:
 class Scan:
     """A file with continued lines joined, comments blanked, and every line ending in `\\n`."""
 
+    continues_lines = True
+
     def __init__(self, text: Text, *, strict: bool = False) -> None:
         self.text = text
-        spliced, self._map = _splice(text, _STRICT_CONTINUATION if strict else _CONTINUATION)
+        continuation = _STRICT_CONTINUATION if strict else _CONTINUATION
+        spliced, self._map = _splice(text, continuation if self.continues_lines else None)
         self.open_comment: int | None = None  # where a `/*` stands that nothing closes
         crowded = sum(map(spliced.count, "\"'/")) > _MAX_MARKS
-        self.code = "" if crowded else _COMMENT.sub(self._blank, spliced)
+        self.code = "" if crowded else self._without_comments(spliced)
         self.odd_characters: list[tuple[int, str]] = []  # with their offsets in `code`
         if not self.code.isascii():
             self.code, self.odd_characters = blank_odd_characters(self.code)
         self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
-        self.lines = list(islice(_directives(self.code), _MAX_DIRECTIVES))
+        self.lines = list(islice(self._find_lines(), _MAX_DIRECTIVES))
         self.too_large = crowded or _MAX_DIRECTIVES in (len(self.lines), len(self._map.written) - 1)
         self.unclosed = _pair_conditionals(self.lines)
+
+    def _without_comments(self, code: str) -> str:
+        return _COMMENT.sub(self._blank, code)
+
+    def _find_lines(self) -> Iterator[Line]:
+        return _directives(self.code)
 
     def _blank(self, match: re.Match[str]) -> str:
         if _is_open_comment(match[0]):
@@ -159,10 +168,10 @@ def _blank_comment(match: re.Match[str]) -> str:
     return " " * len(text) if text[0] == "/" else text
 
 
-def _splice(text: Text, continuation: re.Pattern[str]) -> tuple[str, SourceMap]:
+def _splice(text: Text, continuation: re.Pattern[str] | None) -> tuple[str, SourceMap]:
     parts = (
         continuation.split(text.content, _MAX_DIRECTIVES)
-        if "\\" in text.content
+        if continuation and "\\" in text.content
         else [text.content]
     )
     kept = parts[::2]

@@ -30,6 +30,9 @@ _STEPS = re.compile(r"(?:\s*(?:\.|::|>-)\s*(?:@\w*@\s*)?\w*)*")
 _QUALIFIER = re.compile(r"\s*(?:\.|::)")
 _TYPE = re.compile(r"\s+(\w+)|\s*>(?=\S)[\w\s,<>:.]*<\w")
 _NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "class"})
+# WGSL writes a type after the name. `_BEFORE_PARAMETER` is for reversed text too.
+_TYPE_AFTER = re.compile(r"\s*:(?!:)\s*(\w*)")
+_BEFORE_PARAMETER = re.compile(r"\s*(?:,|\(\s*\w+\s+nf\b|\)[^()@;]*\(\s*\w+@)")
 _LISTED_END = re.compile(r"\s*(?:;|=(?!=))")
 _DECLARATOR_END = re.compile(r"\s*[=;,:)\[]")
 
@@ -104,7 +107,9 @@ class Cursor:
         if not self._declares(self.word.start, self.word.end, in_list=False):
             return None
         type_ = _TYPE.match(self._code_before(self.word.start)[::-1])
-        return (type_[1] or "")[::-1] if type_ else ""
+        word = (type_[1] or "")[::-1] if type_ else "var"
+        after = _TYPE_AFTER.match(self.text.content, self.word.end)
+        return after[1] if after and word in ("var", "let") else word
 
     @cached_property
     def struct(self) -> str | None:
@@ -184,6 +189,8 @@ class Cursor:
         before = self._code_before(start)[::-1]
         if _QUALIFIER.match(before) or not _DECLARATOR_END.match(self.text.content, end):
             return False
+        if _BEFORE_PARAMETER.match(before) and _TYPE_AFTER.match(self.text.content, end):
+            return True
         if before.lstrip().startswith(","):  # as in `float a, b = 1;`
             return in_list and bool(_LISTED_END.match(self.text.content, end))
         type_ = _TYPE.match(before)

@@ -1,4 +1,4 @@
-"""A `register(`, `vk::binding(` or `layout(binding =` that is being typed."""
+"""A `register(`, `layout(binding =`, `@binding(` or the like that is being typed."""
 
 import re
 from typing import NamedTuple
@@ -18,6 +18,11 @@ _REST_OF_LONE_QUALIFIER = re.compile(
     r"[\w \t,=]*\)?[ \t]*(?=[\r\n]|\Z)"
     r"(?!\s*(?:[,)]|(?:uniform|buffer|readonly|writeonly|restrict|coherent|volatile)\b))"
 )
+_ATTRIBUTE = re.compile(r"@\s*(?P<name>binding|group)\s*\(\s*$")
+_GROUP = r"@\s*group\s*\((?P<value>(?:[^()@;]|\([^()@;]*\))*)\)"
+_GROUP_BEFORE = re.compile(rf"{_GROUP}\s*\Z")
+_GROUP_AFTER = re.compile(rf"[ \t]*{_GROUP}")
+_CLOSING = re.compile(r"(?:[ \t]*\))?")
 _SET = re.compile(r"\bset\s*=\s*([0-9]{1,9})\b")
 _BLOCK_HEAD = re.compile(r"\b[ct]buffer\s+\w+\s*$")
 _REST_OF_CALL = re.compile(r"(?:[\w \t,]*\))?[ \t]*\]{0,2}")
@@ -33,12 +38,15 @@ class HalfTyped(NamedTuple):
     space: int | None  # already written after the cursor
     removal: Edit  # leaves a declaration that parses, and that has no slot of this annotation's
     has_owner: bool = True  # False if no declaration has been typed for it yet
+    space_expression: str = ""  # in place of `space`, where that may be any constant
 
 
 def annotation_at(cursor: Cursor) -> HalfTyped | None:
     text, word = cursor.text, cursor.word
     line_start = text.offset(text.position(word.start)[0], 0)
     start = max(line_start, word.start - _LONGEST_OPENING)
+    if (opening := _ATTRIBUTE.search(text.content, start, word.start)) and cursor.in_code:
+        return _attribute(opening, cursor)
     for pattern in (_REGISTER, _VK_BINDING, _QUALIFIER):
         if (opening := pattern.search(text.content, start, word.start)) and cursor.in_code:
             if pattern is _QUALIFIER and (lone := _lone_qualifier(opening, cursor)):
@@ -52,6 +60,23 @@ def annotation_at(cursor: Cursor) -> HalfTyped | None:
                 removal=_removal(opening, cursor),
             )
     return None
+
+
+def _attribute(opening: re.Match[str], cursor: Cursor) -> HalfTyped:
+    """A WGSL variable holds no slot while it lacks either of its two attributes."""
+    content, path, start = cursor.text.content, cursor.text.path, opening.start()
+    end = next(_CLOSING.finditer(content, cursor.word.end)).end()
+    before = _GROUP_BEFORE.search(content, max(0, start - _LONGEST_OPENING), start)
+    group, is_group = before or _GROUP_AFTER.match(content, end), opening["name"] == "group"
+    return HalfTyped(
+        Location(path, start, start),
+        is_register=False,
+        is_space=is_group,
+        space=None,
+        removal=Edit(Location(path, start, end), ""),
+        has_owner=is_group,
+        space_expression=group["value"] if group else "",
+    )
 
 
 def _lone_qualifier(opening: re.Match[str], cursor: Cursor) -> HalfTyped | None:

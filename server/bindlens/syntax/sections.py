@@ -7,17 +7,20 @@ parsed from the last tree of its file, and only declarations whose text changed 
 
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from bindlens import limits
 from bindlens.caches import Caches
 from bindlens.syntax import reader, repair, trees
 from bindlens.syntax.records import Fragment, Malformed, Record
+from bindlens.syntax.wgsl import reader as wgsl_reader
+from bindlens.syntax.wgsl import repair as wgsl_repair
 
 _CACHED_CHARACTERS = 4_000_000
 _OVERHEAD = 200  # what an entry costs beyond its text, in characters
@@ -27,6 +30,19 @@ _REPAIRED_STATEMENTS = limits.PARSER_STEPS // 20
 _BROKEN_STATEMENTS = 500  # in a section with more, the rest is not worth reading
 
 Records = tuple[Record, ...]
+
+
+class Grammar(NamedTuple):
+    """A parser, with the ways to read its trees and to repair what it refuses."""
+
+    name: str
+    read: Callable[[Node, str], Records]
+    statements: Callable[[str], Iterator[Fragment]]
+    repaired: Callable[[Caches, str], list[Fragment]]
+
+
+C_LIKE = Grammar("shader", reader.read, repair.statements, repair.repaired)
+WGSL = Grammar("wgsl", wgsl_reader.read, wgsl_repair.statements, wgsl_repair.repaired)
 
 
 class Balance(NamedTuple):
@@ -58,8 +74,9 @@ class _History:
 
 
 class Sections:
-    def __init__(self, caches: Caches) -> None:
+    def __init__(self, caches: Caches, grammar: Grammar = C_LIKE) -> None:
         self._caches = caches
+        self._grammar = grammar
         self._by_text = LRUCache[str, Section](_CACHED_CHARACTERS, _cost)
         self._histories: deque[_History] = deque(maxlen=_HISTORIES)
 
@@ -84,10 +101,10 @@ class Sections:
     def _parse(self, text: str, path: str) -> Section:
         history = self._history(text, path)
         section = Section(text, _balance(text), [], [])
-        if section.balance.open_braces == 0 and _read_window(section, history):
+        if section.balance.open_braces == 0 and _read_window(section, history, self._grammar):
             history.last_valid, history.statements = section, {}
         else:
-            _read_repaired(section, history, self._caches)
+            _read_repaired(section, history, self._grammar, self._caches)
         return section
 
     def _history(self, text: str, path: str) -> _History:
@@ -113,7 +130,7 @@ def _similarity(before: str, after: str) -> float:
     return (len(after) - (end - start)) / max(len(before), len(after), 1)
 
 
-def _read_window(section: Section, history: _History) -> bool:
+def _read_window(section: Section, history: _History, grammar: Grammar) -> bool:
     """Parse the declarations around an edit, and take the others from the version before.
 
     tree-sitter steps over each top-level node to reuse it, so the tree is of a window alone.
@@ -128,7 +145,10 @@ def _read_window(section: Section, history: _History) -> bool:
     window = text[begin : before.starts[stop] + shift if stop < count else None]
     if len(window) < len(text) and repair.open_braces(window):
         first, stop, begin, window = 0, count, 0, text
-    tree = trees.reparse(*history.tree, window) if history.tree else trees.parse(window)
+    if history.tree:
+        tree = trees.reparse(*history.tree, window, grammar.name)
+    else:
+        tree = trees.parse(window, grammar=grammar.name)
     if tree is None:
         return False
     history.tree = tree, window
@@ -139,7 +159,7 @@ def _read_window(section: Section, history: _History) -> bool:
     section.starts.extend([at + shift for at in before.starts[stop:]])
     section.records.extend(before.records[:first])
     for node, (at, end) in zip(nodes, pairwise([*starts, None]), strict=True):
-        section.records.append(known.get(window[at:end].rstrip()) or reader.read(node, window))
+        section.records.append(known.get(window[at:end].rstrip()) or grammar.read(node, window))
     section.records.extend(before.records[stop:])
     return True
 
@@ -154,18 +174,18 @@ def _balance(text: str) -> Balance:
     return Balance(repair.open_braces(text), text.rstrip()[-1:] in (";", "}", ""))
 
 
-def _read_repaired(section: Section, history: _History, caches: Caches) -> None:
+def _read_repaired(section: Section, history: _History, grammar: Grammar, caches: Caches) -> None:
     known = history.statements or {
         text: [(0, r)] for text, r in _by_text(history.last_valid).items()
     }
     history.statements, broken = {}, 0
-    for statement, start in repair.statements(section.text):
+    for statement, start in grammar.statements(section.text):
         if len(section.starts) > _REPAIRED_STATEMENTS:
             raise trees.TooManyDeclarations
         found = known.get(statement) or history.statements.get(statement)
         if found is None:
-            pieces = repair.repaired(caches, statement)
-            found = [item for piece in pieces for item in _read_piece(piece)]
+            pieces = grammar.repaired(caches, statement)
+            found = [item for piece in pieces for item in _read_piece(piece, grammar)]
         history.statements[statement] = found
         for offset, records in found:
             section.starts.append(start + offset)
@@ -175,7 +195,7 @@ def _read_repaired(section: Section, history: _History, caches: Caches) -> None:
             break
 
 
-def _read_piece(piece: Fragment) -> list[tuple[int, Records]]:
-    tree = trees.parse(piece.text)
+def _read_piece(piece: Fragment, grammar: Grammar) -> list[tuple[int, Records]]:
+    tree = trees.parse(piece.text, grammar=grammar.name)
     nodes = tree.root_node.named_children if tree else ()
-    return [(piece.start + node.start_byte, reader.read(node, piece.text)) for node in nodes]
+    return [(piece.start + node.start_byte, grammar.read(node, piece.text)) for node in nodes]

@@ -24,11 +24,10 @@ class TooManyDeclarations(Exception):
 
 
 @cache
-def _language() -> Language:
-    """The grammar is a constant, which is loaded when it is first needed."""
-    grammar = ctypes.CDLL(
-        os.path.join(os.path.dirname(__file__), library_name())
-    ).tree_sitter_shader
+def _language(name: str) -> Language:
+    """A grammar is a constant, which is loaded when it is first needed. One library has all."""
+    library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), library_name()))
+    grammar = library[f"tree_sitter_{name}"]
     grammar.restype = ctypes.c_void_p
     signature = ctypes.PYFUNCTYPE(
         ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
@@ -42,7 +41,7 @@ def _bytes(text: str) -> bytes:
     return (text if text.isascii() else _NOT_ASCII.sub("_", text)).encode()
 
 
-def parse(text: str, edited: Tree | None = None) -> Tree | None:
+def parse(text: str, edited: Tree | None = None, grammar: str = "shader") -> Tree | None:
     """None if the text has an error."""
     source = _bytes(text)
     reads_left = _PASSES * (len(source) // _CHUNK + 4)
@@ -55,7 +54,7 @@ def parse(text: str, edited: Tree | None = None) -> Tree | None:
     def is_too_long(*_: object) -> bool:
         return next(steps) > limits.PARSER_STEPS
 
-    parser, steps = Parser(_language()), count(0, _STEPS_PER_REPORT)
+    parser, steps = Parser(_language(grammar)), count(0, _STEPS_PER_REPORT)
     try:
         if edited:
             tree = parser.parse(read, edited, progress_callback=is_too_long)
@@ -66,13 +65,13 @@ def parse(text: str, edited: Tree | None = None) -> Tree | None:
     return tree if reads_left > 0 and not tree.root_node.has_error else None
 
 
-def reparse(tree: Tree, before: str, after: str) -> Tree | None:
+def reparse(tree: Tree, before: str, after: str, grammar: str = "shader") -> Tree | None:
     """Like `parse(after)`, given the tree of `before`."""
     start, old_end, new_end = difference(before, after)
     points = _point(before, start), _point(before, old_end), _point(after, new_end)
     edited = tree.copy()
     edited.edit(start, old_end, new_end, *points)
-    return parse(after, edited)
+    return parse(after, edited, grammar)
 
 
 def difference(before: str, after: str) -> tuple[int, int, int]:

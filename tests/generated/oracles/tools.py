@@ -62,6 +62,15 @@ def dxc_for_windows() -> Path:
     return library
 
 
+def dawn() -> Path:
+    """The same package whole, for the Tint in its build for this system."""
+    package = _CACHE / "dawn/node_modules/webgpu"
+    if not package.exists():
+        npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", package.parents[1]]
+        subprocess.run([*npm, _DXC_PACKAGE], check=True)
+    return package
+
+
 def windows_python() -> list[str]:
     """The command that runs it. Its standard streams must be pipes or the null device."""
     program, prefix = _CACHE / "windows-python/python.exe", _CACHE / "wine"
@@ -85,6 +94,6 @@ def windows_path(path: os.PathLike[str] | str) -> str:
 
 
 if __name__ == "__main__":
-    print(slangc(), glslang(), sep="\n")
+    print(slangc(), glslang(), dawn(), sep="\n")
     if has_wine():
         print(dxc_for_windows(), windows_python()[-1], sep="\n")

@@ -16,7 +16,8 @@ Move one, or remove its binding and let the compiler choose.
 The rule also covers repeated constant ids, `u` registers under Direct3D 11's render targets, and
 unbounded arrays that leave no room. Between compiles, a clash is a `declaration-mismatch`.
 Vulkan allows aliases of one descriptor type, and a texture beside its sampler. These are at most a
-hint, as are kernels that reuse a register and never meet.
+hint, as are kernels that reuse a register and never meet. In WGSL, two variables may share a
+binding unless one entry point uses both.
 """
 
 from collections.abc import Iterator

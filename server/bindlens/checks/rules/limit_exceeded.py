@@ -17,6 +17,10 @@ Use less, or state what your devices have in the configuration.
 | Vulkan | 4 sets; 16384 bytes in a uniform buffer (hints) | Required Limits: `maxBoundDescriptorSets`, `maxUniformBufferRange` |
 | Vulkan 1.4, if the command line asks for it | 256 bytes of push constants; 7 sets and 65536 bytes (hints) | the same |
 | WebGPU | 4 groups; 65536 bytes in a uniform buffer (hints) | Limits: `maxBindGroups`, `maxUniformBufferBindingSize` |
+| WebGPU | 1000 bindings in a group; in a stage, 16 samplers, 16 sampled and 4 storage textures, 12 uniform and 8 storage buffers (hints) | `maxBindingsPerBindGroup`, `max…PerShaderStage` |
+| WebGPU | 16 locations into and between stages, and 8 out (hints) | `maxVertexAttributes`, `maxInterStageShaderVariables`, `maxColorAttachments` |
+| WebGPU, in WGSL | a workgroup of 256 invocations, at most 256 by 256 by 64, and of 16384 bytes (hints) | `maxCompute…` |
+| Tint | `@id` 65535 | the language's own |
 | Direct3D | 65536 bytes in a constant buffer | `D3D12_REQ_CONSTANT_BUFFER_ELEMENT_COUNT`, of 16 bytes each |
 | Direct3D | 2048 bytes in a structured element | `D3D12_REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES` |
 | Direct3D 12 | 64 DWORDs in a root signature that is not local | Root Signature Limits |
@@ -26,12 +30,13 @@ Use less, or state what your devices have in the configuration.
 | glslang | set 62, binding 65534 and location 4094 | the compiler's own; `--relax-set-binding-limits` lifts the first two |
 
 A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
-the hints are given only for a command line that you wrote, and descriptors for each stage are not
-counted.
+Vulkan's hints are given only for a command line that you wrote, and its descriptors for each stage
+are not counted. WebGPU's are always given, since a device has no more unless the host asks.
 """  # noqa: E501
 
 from collections import Counter
 from collections.abc import Iterator
+from math import prod
 from typing import NamedTuple
 
 from bindlens.checks.context import RuleContext
@@ -42,7 +47,7 @@ from bindlens.layout.apis import Limit
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.describe import title
 from bindlens.layout.descriptors import Descriptor
-from bindlens.layout.facts import PastCompilerLimit, Verdict
+from bindlens.layout.facts import PastCompilerLimit, Verdict, Workgroup
 from bindlens.layout.model import REGISTERS, Binding, Kind, Status
 
 
@@ -111,7 +116,7 @@ def _bytes(context: RuleContext) -> Iterator[Finding]:
 
 def _weigh(context: RuleContext, binding: Binding, limit: _Limit) -> Severity | None:
     if limit.severity is Severity.HINT:  # not worth the time that usage takes
-        return None if context.guessed else Severity.HINT
+        return None if context.guessed and not context.api.has_default_limits else Severity.HINT
     if not context.may_use(binding):
         return None
     if binding.kind in REGISTERS and context.analysis.status(binding) is Status.USED:
@@ -180,15 +185,21 @@ def _root_signature(context: RuleContext) -> Iterator[Finding]:
 
 @on_layout
 def _per_stage(context: RuleContext) -> Iterator[Finding]:
-    limits = {
-        name: most for name in _PER_STAGE if (most := getattr(context.device, name)) is not None
-    }
+    limits = {}
+    for name in _PER_STAGE:
+        if (most := getattr(context.device, name)) is not None:
+            limits[name] = _Limit(most, "the configured device allows a stage")
+        elif limit := _limit(context, context.api.per_stage.get(name), None, Severity.HINT):
+            # Usage takes time, so it is asked for only if the limit may be passed.
+            held = (b for b in context.layout.bindings if b.descriptor in _PER_STAGE[name])
+            if sum(b.descriptors for b in held if isinstance(b.descriptors, int)) > limit.most:
+                limits[name] = limit
     if limits and context.api.has_sets:
         for entry in context.layout.entry_points:
             yield from _count(context, entry, limits)
 
 
-def _count(context: RuleContext, entry: EntryPoint, limits: dict[str, int]) -> Iterator[Finding]:
+def _count(context: RuleContext, entry: EntryPoint, limits: dict[str, _Limit]) -> Iterator[Finding]:
     counts: Counter[Descriptor | None] = Counter()
     seen = set()  # aliases are one descriptor
     for binding in context.layout.bindings:
@@ -199,14 +210,59 @@ def _count(context: RuleContext, entry: EntryPoint, limits: dict[str, int]) -> I
         if context.analysis.status(binding, entry) is Status.USED:
             seen.add(slot)
             counts[kind] += length
-    for name, most in limits.items():
+    for name, (most, source, severity) in limits.items():
         if (total := sum(counts[kind] for kind in _PER_STAGE[name])) > most:
             yield context.report(
                 entry.span or context.top,
-                Severity.WARNING,
-                f"`{entry.name}` uses {total} {name.replace('_', ' ')}, but the configured device "
-                f"allows a stage {most}; use fewer",
+                severity,
+                f"`{entry.name}` uses {total} {name.replace('_', ' ')}, but {source} {most}; "
+                "use fewer",
             )
+
+
+@on_layout
+def _binding_numbers(context: RuleContext) -> Iterator[Finding]:
+    if (limit := _limit(context, context.api.bindings_in_set, None, Severity.HINT)) is None:
+        return
+    most, source, severity = limit
+    for binding in context.layout.bindings:
+        if binding.kind is Kind.BINDING and binding.is_placed and (binding.index or 0) >= most:
+            need = f"{title(binding)} is at {context.slot(binding)}, but {source} {most}"
+            yield _report(context, binding, severity, f"{need}; use a lower binding")
+            return
+
+
+@on_layout
+def _locations(context: RuleContext) -> Iterator[Finding]:
+    limits = context.api.locations
+    for varying in context.layout.varyings if limits else ():
+        stage = varying.entry.stage
+        default = limits.get((stage, varying.direction)) if stage else None
+        limit = _limit(context, default, None, Severity.HINT)
+        if limit and not varying.doubt and (varying.index or 0) + varying.count > limit.most:
+            yield context.report(
+                varying.declaration.span,
+                limit.severity,
+                f"`{varying.name}` is at {describe.location(varying)}, but {limit.source} "
+                f"{limit.most}; use a lower location",
+                on=varying.declaration,
+            )
+            break
+
+
+@on_fact(Workgroup)
+def _workgroup(context: RuleContext, fact: Workgroup) -> Iterator[Finding]:
+    """The needs are in the order of the API's limits."""
+    needs = (*fact.size, prod(fact.size), fact.shared_bytes)
+    for need, (what, default) in zip(needs, context.api.workgroup.items(), strict=False):
+        if (limit := _limit(context, default, None, Severity.HINT)) and need > limit.most:
+            yield context.report(
+                fact.annotation,
+                limit.severity,
+                f"a workgroup of `{fact.entry.name}` has {need} {what}, but {limit.source} "
+                f"{limit.most}; use fewer, or ask the device for more",
+            )
+            return
 
 
 def _report(context: RuleContext, binding: Binding, severity: Severity, message: str) -> Finding:

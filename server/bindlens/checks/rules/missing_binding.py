@@ -1,4 +1,4 @@
-"""A GLSL resource has no `binding`.
+"""A GLSL or WGSL resource has no binding.
 
 For Vulkan, glslang refuses a block, sampler, texture or image without one. In SPIR-V for OpenGL,
 blocks and atomic counters need one. In source for an OpenGL driver, only atomic counters do.
@@ -11,7 +11,8 @@ layout(location = 0) out vec4 color;
 void main() { color = texture(paint, vec2(0)); }
 ```
 
-Add `layout(binding = N)`, or compile with `--auto-map-bindings`.
+Add `layout(binding = N)`, or compile with `--auto-map-bindings`. WGSL needs both `@group` and
+`@binding` on every resource.
 """
 
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ from bindlens.checks.context import RuleContext
 from bindlens.checks.edits import Slot
 from bindlens.checks.rule import on_fact
 from bindlens.findings import Claim, Finding, Fix, Severity
+from bindlens.layout import describe
+from bindlens.layout.apis import DIALECTS
+from bindlens.layout.declaration import Declaration
 from bindlens.layout.facts import MissingBinding
 from bindlens.layout.model import Kind
 
@@ -27,6 +31,13 @@ from bindlens.layout.model import Kind
 @on_fact(MissingBinding)
 def _missing(context: RuleContext, fact: MissingBinding) -> Iterator[Finding]:
     declaration = fact.declaration
+    if DIALECTS[context.layout.language].has_at_attributes:  # No flag could make up for them.
+        message = (
+            f"`{declaration.name}` needs both `@group` and `@binding`, or the compiler refuses it"
+        )
+        severity, fixes = context.severity(fact.verdict), _add_attributes(context, declaration)
+        yield context.report(declaration.span, severity, message, on=declaration, fixes=fixes)
+        return
     yield context.report(
         declaration.span,
         context.severity(fact.verdict, if_guessed=Severity.INFO),
@@ -46,3 +57,15 @@ def _add_binding(context: RuleContext, fact: MissingBinding) -> Iterator[Fix]:
         edits = context.editor.write(fact.declaration, [Slot(kind, space, index)])
         takes = Claim(context.target, kind, space, index, count, fact.declaration.path)
         yield Fix(f"Add `binding = {index}`", edits, safe=False, takes=takes)
+
+
+def _add_attributes(context: RuleContext, declaration: Declaration) -> Iterator[Fix]:
+    """What is written stays, unless that slot is taken."""
+    written = (declaration.annotations.attribute(name) for name in ("group", "binding"))
+    space, lowest = (attribute.number() if attribute else 0 for attribute in written)
+    if isinstance(space, int) and isinstance(lowest, int):
+        index = context.editor.first_free(Kind.BINDING, space, lowest)
+        edits = context.editor.write(declaration, [Slot(Kind.BINDING, space, index)])
+        slot = describe.slot_at(Kind.BINDING, space, index, 1, context.target)
+        takes = Claim(context.target, Kind.BINDING, space, index, 1, declaration.path)
+        yield Fix(f"Put `{declaration.name}` at {slot}", edits, safe=False, takes=takes)

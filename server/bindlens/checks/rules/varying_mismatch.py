@@ -28,6 +28,8 @@ These must agree as well:
 - A mesh shader declares the task payload, or its start, as it is sent. This holds on every target.
 - An OpenGL driver links by name, unless both stages give a location, and wants the same type on
   both sides. A block goes by its own name, not by that of its instance.
+- In WGSL, both sides have the same `@interpolate`, and an input is not at another location than
+  the output of its name.
 - Metal links by semantic, in any order, and wants the same type on both sides.
 
 Except on Direct3D, an input that no code reads is a hint.
@@ -103,6 +105,10 @@ def _by_location(
         problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
     elif _other_meaning(written, read, meant):
         problem = f" as {read.semantic}, but {writer} writes {written.semantic} there"
+    elif _other_name(written, read, meant, reader):
+        problem = f", but {writer} writes `{written.name}` there"
+    elif _interpolation(written) != _interpolation(read):
+        problem = f" as `{_interpolation(read)}`, but {writer} has `{_interpolation(written)}`"
     elif written.rate is not read.rate:
         problem = f", but {writer} writes it per {written.rate}"
         advice = _marking(reader) if written.rate is Rate.PRIMITIVE else advice
@@ -254,3 +260,16 @@ def _other_meaning(written: Varying, read: Varying, meant: Varying | None) -> bo
     if written.reason.why is read.reason.why is Why.EXPLICIT:
         return False
     return meant is not None or written.declaration.name != read.declaration.name
+
+
+def _other_name(written: Varying, read: Varying, meant: Varying | None, reader: Shader) -> bool:
+    names_agree = DIALECTS[reader.context.layout.language].names_agree
+    return names_agree and meant is not None and not _same_meaning(written, read)
+
+
+def _interpolation(varying: Varying) -> str:
+    """With the defaults written out. It is the same for all in a language that lacks this."""
+    written = varying.declaration.annotations.attribute("interpolate")
+    kind, *rest = [one.text for one in (written.arguments if written else ())] or ["perspective"]
+    sampling = rest[0] if rest else "first" if kind == "flat" else "center"
+    return f"@interpolate({kind}, {sampling})"

@@ -29,7 +29,7 @@ class Mention(NamedTuple):
     name: Name
     form: Form
     conditions: Conditions
-    arity: int = 0  # of a call
+    arity: int | None = 0  # of a call; None in a language that has no overloads
     subscripts: int = 0  # that follow a variable
     member: str | None = None  # that follows the subscripts
     heap_at: int | None = None  # the offset of a heap's name, since each read has its own type

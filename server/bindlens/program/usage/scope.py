@@ -12,6 +12,7 @@ from bindlens.expressions.tree import Expression, Name
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.types import Block, Open, Struct, Type, Unknown, Variable
+from bindlens.program.usage import wgsl
 from bindlens.program.usage.body import Body, parse_body
 
 _T = TypeVar("_T")
@@ -39,6 +40,7 @@ class Scope:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.names = program.names
+        self._parse = wgsl.parse_body if program.language is Language.WGSL else parse_body
         self._types: dict[tuple[Expression | None, tuple[str, ...]], Type | None] = {}
 
     @cached_property
@@ -82,10 +84,10 @@ class Scope:
         """A function's body or a static's initialiser. None if it has none that can be read."""
         if isinstance(code, Static):
             return self.expression(code.initializer or "")
-        return parse_body(self.program.caches, code.body or "", code.parameter_names)
+        return self._parse(self.program.caches, code.body or "", code.parameter_names)
 
     def expression(self, text: str) -> Body | None:
-        return parse_body(self.program.caches, text, None)
+        return self._parse(self.program.caches, text, None)
 
     def type(self, written: Expression | None, namespace: tuple[str, ...]) -> Type | None:
         key = written, namespace
@@ -101,14 +103,16 @@ class Scope:
             found = [*(() if is_glsl else found), *self.names.statics(name.name)]
         return _visible(found, name, within, _variable_home)
 
-    def functions(self, name: Name, arity: int, within: tuple[str, ...]) -> Sequence[Function]:
+    def functions(
+        self, name: Name, arity: int | None, within: tuple[str, ...]
+    ) -> Sequence[Function]:
         """The overloads that a call with no receiver may mean, prototypes among them."""
         if name.name not in self.function_names:
             return ()
         overloads = self.names.functions(name.name)
         return _visible(_accepting(overloads, arity), name, within, home_of)
 
-    def methods(self, name: str, arity: int) -> Sequence[Function]:
+    def methods(self, name: str, arity: int | None) -> Sequence[Function]:
         """The methods of any struct that a call may mean."""
         if name not in self.function_names:
             return ()
@@ -146,8 +150,10 @@ def _variable_home(found: Global | Static) -> tuple[str, ...]:
     return home_of(found)
 
 
-def _accepting(overloads: Sequence[Function], arity: int) -> list[Function]:
+def _accepting(overloads: Sequence[Function], arity: int | None) -> list[Function]:
     """A default argument may stand on the prototype alone."""
+    if arity is None:
+        return list(overloads)
     optional = max((len(function.defaults) for function in overloads), default=0)
     return [
         function

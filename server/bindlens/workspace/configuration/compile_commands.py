@@ -17,7 +17,7 @@ from bindlens.workspace.configuration.shell import ShellCommand, commands
 from bindlens.workspace.configuration.templates import CommandTemplate
 from bindlens.workspace.inference.names import FileKind, kind_of
 
-_COMPILER = re.compile(r"""(?:slangc|[df]xc|glsl\w*)(?:\.exe)?(?:["'\s]|$)""", re.IGNORECASE)
+_COMPILER = re.compile(r"""(?:slangc|[df]xc|glsl\w*|tint)(?:\.exe)?(?:["'\s]|$)""", re.IGNORECASE)
 _HOST_SOURCE = re.compile(r"\.(?:c|cc|cpp|cxx|c\+\+|m|mm|cu|ixx|cppm|rc|s|asm)$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\s,]*")
 
@@ -37,7 +37,7 @@ def rows(text: Text, load: Loader) -> Iterator[Row]:
 def read(text: Text, mistakes: list[Mistake], load: Loader) -> CommandIndex:
     """An entry that cannot be read is added to `mistakes`, and the others are still used."""
     index = CommandIndex()
-    if re.search("slang|[df]xc|[gh]lsl", text.content, re.IGNORECASE):
+    if re.search("slang|[df]xc|[gh]lsl|tint", text.content, re.IGNORECASE):
         for (result, for_shader), template in _rows(text, load):
             if isinstance(result, Mistake):
                 mistakes += [result] if for_shader else []

@@ -33,6 +33,8 @@ _API_WORDS = {
 _WITH_BINDINGS = 420  # the first such version on the desktop
 _ES_WITH_BINDINGS = (310, 320)
 
+_WGSL = re.compile(r"@(?:group\s*\(|(?:vertex|fragment|compute)\b[^;{]{0,200}\bfn\b)")
+
 
 class Clues(TextClues):
     def __init__(self, text: Text) -> None:
@@ -46,6 +48,8 @@ class Clues(TextClues):
         if kind_of(self._path) is FileKind.CPP:
             return None
         usual, versioned = usual_language(self._path), self.version is not None
+        if usual is Language.WGSL or (usual is None and _WGSL.search(self._code)):
+            return Language.WGSL
         if usual is Language.SLANG and (not versioned or self.marks_entries or self.kernels):
             return usual
         hlsl = self.count_words_of(Language.HLSL)

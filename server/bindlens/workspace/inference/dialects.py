@@ -22,6 +22,7 @@ COMPILERS = {
     Language.HLSL: Compiler.DXC,
     Language.SLANG: Compiler.SLANGC,
     Language.GLSL: Compiler.GLSLANG,
+    Language.WGSL: Compiler.TINT,
 }
 _MODEL = "6_6"  # the first with descriptor heaps, which engines test for
 # Examples of shifts that are not known. They are far enough apart that no two classes meet.
@@ -86,6 +87,8 @@ DIALECTS = {
         _glslang_entry,
         re.compile(rf"-S$|-fshader-stage|.*\.(?:{'|'.join(STAGE_EXTENSIONS)})(?:\.glsl)?$"),
     ),
+    # WGSL marks its entry points, so no command line leaves them open.
+    Compiler.TINT: Dialect({Target.WEBGPU: ""}, lambda entry, model: (), re.compile("")),
     Compiler.SLANGC: Dialect(
         {
             Target.D3D12: f"-target hlsl -profile sm_{_MODEL}",

@@ -19,6 +19,7 @@ class FileKind(Enum):
 
 _KINDS = {
     **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), FileKind.SHADER),
+    **dict.fromkeys(("wgsl", "wesl"), FileKind.SHADER),
     **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), FileKind.HEADER),
     **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), FileKind.CPP),
     **dict.fromkeys(
@@ -30,6 +31,7 @@ _LANGUAGES = {
     **dict.fromkeys(("slang", "slangh"), Language.SLANG),
     **dict.fromkeys(("hlsl", "hlsli", "fx", "fxh", "usf", "ush"), Language.HLSL),
     **dict.fromkeys(("glsl", "glsli", "glslh", *STAGE_EXTENSIONS), Language.GLSL),
+    **dict.fromkeys(("wgsl", "wesl"), Language.WGSL),
 }
 _STAGE_WORDS = {
     **PROFILE_STAGES,

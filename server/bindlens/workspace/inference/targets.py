@@ -52,6 +52,8 @@ def written_for(path: str, read: Iterable[Clues], language: Language | None) -> 
     GLSL is for one of them, and the likelier comes first.
     """
     found = list(read)
+    if language is Language.WGSL:
+        return (Target.WEBGPU,)
     if language is Language.GLSL:
         if only := next(filter(None, (one.only_api for one in found)), None):
             return (only,)

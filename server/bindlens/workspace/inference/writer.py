@@ -37,6 +37,9 @@ class CommandWriter:
     ) -> None:
         self.path = path
         self.language = language
+        # WGSL has one compiler and one target, and no other language has that compiler.
+        if Compiler.TINT in (choice.compiler, COMPILERS[language]):
+            choice = Choice(COMPILERS[language])
         self.compiler = choice.compiler or partials[0].compiler or COMPILERS[language]
         self._partials = partials
         self._chosen = choice.target

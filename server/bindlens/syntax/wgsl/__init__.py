@@ -1,0 +1,1 @@
+"""WGSL's declarations, as the same records that the other languages give."""
