@@ -3,7 +3,7 @@ local M = {}
 
 --- The extensions that only shaders have, by file type.
 M.shaders = {
-  hlsl = { "hlsl", "hlsli", "fx", "fxh", "usf", "ush" },
+  hlsl = { "hlsl", "hlsli", "fx", "fxh", "usf", "ush", "compute", "cginc" },
   shaderslang = { "slang", "slangh" },
   wgsl = { "wgsl", "wesl" },
   glsl = {

@@ -1,7 +1,7 @@
 /** The files that the server is told about. tests/editors/test_file_types.py holds these to its table. */
 
 const SHADER_EXTENSIONS =
-  "hlsl,hlsli,fx,fxh,usf,ush,slang,slangh,wgsl,wesl,glsl,glsli,glslh,vert,tesc,tese,geom,frag,comp,rgen,rint,rahit,rchit,rmiss,rcall";
+  "hlsl,hlsli,fx,fxh,usf,ush,compute,cginc,slang,slangh,wgsl,wesl,glsl,glsli,glslh,vert,tesc,tese,geom,frag,comp,rgen,rint,rahit,rchit,rmiss,rcall";
 
 /** These may be something else, such as C++ or F#. They keep their language, and the server decides. */
 const SHARED_EXTENSIONS = "h,hh,hpp,hxx,inl,inc,mesh,task,vs,fs,ps,gs,tcs,tes,vsh,gsh,fsh,psh";

@@ -66,6 +66,7 @@ class Command:
     origins: tuple[FlagOrigin, ...] = ()  # of the flags that a file gives; the rest are guessed
     model_is_guessed: bool = False  # nothing says which shader model the shader is built for
     section: str = ""  # the stage, if the file has a section with its own `main` for each
+    switches: tuple[str, ...] | None = None  # all that there are, if the file itself lists them
 
     @property
     def entry(self) -> str:

@@ -14,6 +14,7 @@ from bindlens.workspace.builds import Builds
 from bindlens.workspace.configuration import Configuration, response_files
 from bindlens.workspace.configuration.additions import Addition, extended
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
+from bindlens.workspace.inference.clues import FIRST_OF_DXC
 from bindlens.workspace.inference.guesser import Guesser
 from bindlens.workspace.inference.includers import Includers, by_likeness
 from bindlens.workspace.inference.names import FileKind, kind_of
@@ -143,7 +144,8 @@ class Planner:
         settings = self.settings | self._configuration.project(path).settings
         commands = self._from_templates(path, extended(templates, [Addition(settings)]))
         compiler, built = commands[0].invocation.compiler, {c.invocation.target for c in commands}
-        wanted = {*settings.targets} or built | api_targets(compiler, self._builds.apis(path))
+        used = api_targets(compiler, self._builds.apis(path), FIRST_OF_DXC)
+        wanted = {*settings.targets} or built | used
         others = self._guessed(path, _NO_CHOICE) if wanted - built else []
         commands += [
             one for one in others if one.checked and one.invocation.target in wanted - built

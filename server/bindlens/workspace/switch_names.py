@@ -38,6 +38,8 @@ def may_have_switches(command: Command, analysis: Analysis) -> bool:
 
 
 def _is_open(name: str, condition: Condition, command: Command) -> bool:
+    if command.switches is not None:
+        return name in command.switches and condition.macros[name] is None
     if name == SHADER_MODEL:
         return command.model_is_guessed
     if command.source:  # Its defines are given, even if its entry point is guessed.
@@ -57,7 +59,7 @@ class SwitchNames:
     ) -> None:
         """The build or the host has `named` some macros. Shader files define those `in_project`."""
         self._command = command
-        self._named = named
+        self._named = named if command.switches is None else command.switches
         self._in_project = in_project
 
     def among(self, digest: Digest) -> list[str]:

@@ -18,7 +18,7 @@ from bindlens.program.digest import Digest
 from bindlens.source.branches import Values, flip, leading_to
 from bindlens.source.expansion import Condition, TroubleKind
 from bindlens.workspace.analyser import Analyser
-from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference.dialects import DIALECTS, FXC_MODELS
 from bindlens.workspace.inference.entries import find_entries
 from bindlens.workspace.model import Command
 from bindlens.workspace.switch_names import SwitchNames
@@ -149,9 +149,11 @@ class Search:
         """A command for each entry point that only exists with the variant's switches."""
         invocation, before = variant.invocation, self._base.program.names
         laid_out = {entry.name for entry in analysis.layout.entry_points}
-        for entry in find_entries(analysis.program, invocation.files[0]):
+        model = FXC_MODELS[invocation.target] if invocation.compiler is Compiler.FXC else None
+        is_listed = variant.switches is not None  # and so are its entry points
+        for entry in () if is_listed else find_entries(analysis.program, invocation.files[0]):
             if entry.stage and entry.name not in laid_out and not before.functions(entry.name):
-                flags = DIALECTS[invocation.compiler].entry(entry, None)
+                flags = DIALECTS[invocation.compiler].entry(entry, model)
                 named = compilers.parse_command(
                     (*invocation.arguments, *flags), invocation.directory
                 )

@@ -17,11 +17,12 @@ from bindlens.workspace.configuration import response_files, shell
 from bindlens.workspace.configuration.response_files import Loader
 from bindlens.workspace.inference.names import FileKind, kind_of
 
-PROGRAM_NAME = re.compile(r"dxc|slangc|glslc|glslang|shadermake", re.IGNORECASE)
+PROGRAM_NAME = re.compile(r"[df]xc|slangc|glslc|glslang|shadermake", re.IGNORECASE)
 # Flags that tell which compiler a variable such as `$COMPILER` holds. The first match decides.
 _TELLTALES = {
     "slangc": re.compile(r"-target (?:spirv|dxil|dxbc|hlsl|metal|wgsl)\b"),
     "dxc": re.compile(r"-spirv\b|-fspv-|-fvk-|[-/]T ?[a-z]{2,3}_6_"),
+    "fxc": re.compile(r"/T ?(?:[vhdgpc]s|fx)_[45]_"),
     "glslc": re.compile(r"-fshader-stage|--target-env="),
     "glslang": re.compile(r"--target-env "),
 }

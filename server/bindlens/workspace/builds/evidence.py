@@ -12,7 +12,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from bindlens.invocation import FlagOrigin, Target
+from bindlens.invocation import Compiler, FlagOrigin, Target
 from bindlens.source.files import Unreadable
 from bindlens.workspace.builds.reading import Reading, decoded
 
@@ -69,11 +69,12 @@ _FLAG = re.compile(
 _VULKAN_FLAG = re.compile(rb"-fvk-(?:\S{1,40}?-shift|use-(?:dx|gl|scalar)-layout)")
 _COMMENT = re.compile(rb"(?i)(?:^|\s)(?:#(?!define)|//|/\*)|^[\s@]*(?:rem\b|::|\*)")
 _TEST = re.compile(r"^test[_A-Z-]|(?:[_-]t|T)ests?\.")  # tests pass every flag that there is
-_PROGRAMS = (b"dxc", b"slangc", b"glslc", b"glslang", b"shadermake")
-_SHADER_EXTENSIONS = (b"hlsl", b"glsl", b".slang", b".frag", b".comp")
+_PROGRAMS = (b"dxc", b"fxc", b"slangc", b"glslc", b"glslang", b"shadermake")
+_SHADER_EXTENSIONS = (b"hlsl", b".fx", b"glsl", b".slang", b".frag", b".comp")
 _QUOTED_MACRO = re.compile(rb'"(?:[-/]D ?|#define )?([A-Za-z_]\w+)["= ]')
 _SCRIPT_MACRO = re.compile(rb"""(?:[-/]D["',\s]*|["'])([A-Za-z_]\w+)|\b([A-Z_][A-Z\d_]+)=""")
 
+_CALLS_FXC = re.compile(rb"D3D(?:X1[01])?Compile(?:2|FromFile|FromMemory)?\s*\(")
 _COMPARES_LIMIT = re.compile(
     rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
 )
@@ -133,6 +134,7 @@ class Evidence(NamedTuple):
     checks_push_constants: bool = False  # it compares something with the device's limit
     project: "Project | None" = None
     by_file: "CallIndex | None" = None
+    hlsl_compilers: Mapping[Compiler, Target | None] = MappingProxyType({})  # see `_libraries`
     stray_flags: Sequence[FlagOrigin] = ()  # shifts and packing rules that are in none of `calls`
 
 
@@ -171,6 +173,7 @@ def read(path: str, format_: Format, reading: Reading) -> Evidence:
         _lines(_apis(data, path), data),
         checks_push_constants=b"maxPushConstantsSize" in data
         and bool(_COMPARES_LIMIT.search(data)),
+        hlsl_compilers=_libraries(data, path) if format_ is Format.HOST and not is_test else {},
         stray_flags=() if is_test else _stray_flags(data, path, calls),
     )
 
@@ -188,6 +191,18 @@ def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequenc
 
         calls = host.read(decoded(data, path))
     return calls
+
+
+def _libraries(data: bytes, path: str) -> dict[Compiler, Target | None]:
+    """The compilers that host code calls, each with its target if the code's profiles settle it."""
+    found: dict[Compiler, Target | None] = {}
+    if os.path.basename(path).lower().startswith(_FOR_EVERY_API):
+        return found
+    if b"D3D" in data and _CALLS_FXC.search(data):
+        found[Compiler.FXC] = Target.D3D12 if b's_5_1"' in data else None
+    if b"IDxcCompiler" in data:
+        found[Compiler.DXC] = None
+    return found
 
 
 def _stray_flags(data: bytes, path: str, calls: Sequence["Call"]) -> list[FlagOrigin]:

@@ -53,10 +53,13 @@ _PACKING = re.compile(r"-fvk-use-\w+-layout")
 
 # What an opaque word is likely to hold, unless a flag that matches the pattern is known already.
 _ON_VULKAN = ((_SHIFT, ANY_SHIFTS), (_PACKING, ("-fvk-use-scalar-layout",)))
+_ON_DIRECT3D = ((re.compile("-Zp"), ("-Zpr",)),)
 _OPAQUE_EXAMPLES = {
     (Compiler.DXC, Target.VULKAN): _ON_VULKAN,
     (Compiler.SLANGC, Target.VULKAN): _ON_VULKAN,
-    (Compiler.DXC, Target.D3D12): ((re.compile("-Zp"), ("-Zpr",)),),
+    (Compiler.DXC, Target.D3D12): _ON_DIRECT3D,
+    (Compiler.FXC, Target.D3D11): _ON_DIRECT3D,
+    (Compiler.FXC, Target.D3D12): _ON_DIRECT3D,
     (Compiler.GLSLANG, Target.VULKAN): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
     (Compiler.GLSLANG, Target.OPENGL): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
 }
@@ -187,7 +190,7 @@ def call_with(
         entry=Entry(entries[0].name, entries[0].stage)
         if len(entries) == 1 and entries[0].stage
         else None,
-        model=model if model.startswith("6") else None,
+        model=model if model.startswith("6") or (model and program == "fxc") else None,
         is_library=kind == "lib",
     )
 

@@ -33,6 +33,7 @@ _PROFILES = {
     "mesh": "ms",
     "amplification": "as",
     "library": "lib",
+    "effect": "fx",
 }
 _PROPERTY = re.compile(r"\$\(((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+)\)")
 _METADATA = re.compile(r"%\((?:\w+\.)?(\w+)\)")
@@ -128,11 +129,10 @@ class _Configuration:
             is_custom = item.name == "custombuild"
             line = metadata.get("command", ()) if is_custom else self._line(item, metadata, text)
             line = self._with_file(line, shader)
-            # Below shader model 6 it is fxc that runs, for which dxc is only a guess.
-            is_dxc = is_custom or text.get("shadermodel", "").startswith("6")
-            is_whole = (
-                self._is_complete and is_dxc and (is_custom or text.get("shadertype") in _PROFILES)
+            has_profile = (
+                text.get("shadertype") in _PROFILES and text.get("shadermodel", "")[:1].isdigit()
             )
+            is_whole = self._is_complete and (is_custom or has_profile)
             for call in calls_in(
                 (line,), values.mask_path(self._folder), self._project.reading.text
             ):
@@ -290,15 +290,16 @@ class _Configuration:
         def flag(written: str, name: str) -> Piece:
             return next(iter(metadata.get(name, ())), item.piece())._replace(text=f" {written}")
 
-        line = [item.piece()._replace(text="dxc %(FullPath)")]
         kind, model = _PROFILES.get(text.get("shadertype", "")), text.get("shadermodel", "")
+        program = "dxc" if model.startswith("6") or values.has_hole(model) else "fxc"
+        line = [item.piece()._replace(text=f"{program} %(FullPath)")]
         if kind:
             number = model[:4].replace(".", "_").rstrip("_") or "4_0"
             line.append(
                 flag(f"-T {kind}_{model if values.has_hole(model) else number}", "shadermodel")
             )
         entry = values.text_of(metadata.get("entrypointname", ())).strip()
-        if entry and kind != "lib":
+        if entry and kind not in ("lib", "fx"):
             line.append(flag(f"-E {entry}", "entrypointname"))
         for prefix, name in (
             ("-D", "preprocessordefinitions"),

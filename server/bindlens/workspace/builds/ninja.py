@@ -101,7 +101,7 @@ class _Reader:
 
     def _names_compiler(self, text: str) -> bool:
         lowered = text.lower()
-        names = ("dxc", "slangc", "glsl", "shadermake")
+        names = ("dxc", "fxc", "slangc", "glsl", "shadermake")
         return any(name in lowered for name in names) or any(
             name in text for name in self._compiler_variables
         )

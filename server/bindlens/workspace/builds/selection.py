@@ -17,7 +17,7 @@ from bindlens.workspace.configuration.templates import CommandTemplate, PartialC
 from bindlens.workspace.inference.dialects import COMPILERS, unknown_shifts
 from bindlens.workspace.tree import ancestors
 
-_ABOUT_SHADERS = re.compile("shader|compil|dxc", re.IGNORECASE)
+_ABOUT_SHADERS = re.compile("shader|compil|[df]xc", re.IGNORECASE)
 _Named = tuple[str, Call]  # a call, and the configuration or build folder that has it
 
 
@@ -107,7 +107,7 @@ class Selection:
         ]
 
     def _from_scripts(self, language: Language) -> list[PartialCommand]:
-        usual = COMPILERS[language]
+        usual = self._hlsl_compiler if language is Language.HLSL else COMPILERS[language]
         exact, by_pattern, unnamed = self._script_calls({usual, Compiler.SLANGC}, usual)
         exact = [named for named in self._generated if named[1].compiler is usual] or exact
         compiler = next((call.compiler for call in (*(c for _, c in exact), *by_pattern)), usual)
@@ -123,6 +123,8 @@ class Selection:
         general += self._likeliest(one for one in for_any if one.target not in named_targets)
         rest = self._with_calls(general, compiler, elsewhere=(*unnamed, *hosts))
         rest = rest._replace(flags=(*rest.flags, stray(self._stray_flags, general)))
+        if compiler is Compiler.FXC and not rest.built_for:
+            rest = rest._replace(built_for=tuple(filter(None, [self._libraries.get(compiler)])))
         own = [
             rest._replace(
                 entry=call.entry,
@@ -134,6 +136,34 @@ class Selection:
             for (_, call), variant in zip(exact, _variant_names(exact), strict=True)
         ]
         return own if any(one.only_for is None for one in own) else [*own, rest]
+
+    @cached_property
+    def _hlsl_compiler(self) -> Compiler:
+        """fxc, if the surest evidence of how the shader is compiled has it, and lacks dxc."""
+        pair = {Compiler.DXC, Compiler.FXC}
+        exact, by_pattern, _ = self._script_calls(pair, Compiler.DXC)
+        unnamed = [call for one in pair for call in self._script_calls({one}, one)[2]]
+        passed = (call for one in self._evidence if one.format is Format.HOST for call in one.calls)
+        general = {call.compiler for call in self._likeliest([*unnamed, *passed])}
+        named = ([call for _, call in self._generated], [call for _, call in exact], by_pattern)
+        found = (
+            *({call.compiler for call in calls} for calls in named),
+            general | {*self._libraries},
+        )
+        surest = next((one & pair for one in found if one & pair), pair)
+        return Compiler.DXC if Compiler.DXC in surest else Compiler.FXC
+
+    @cached_property
+    def _libraries(self) -> dict[Compiler, Target | None]:
+        """The compilers that the nearest host code calls, of that which serves the shader."""
+        users = [one for one in self._evidence if one.hlsl_compilers and self._serves(one.path)]
+        nearest = max((self._nearness(one.path) for one in users), default=0)
+        found: dict[Compiler, Target | None] = {}
+        for one in users:
+            for compiler, target in one.hlsl_compilers.items():
+                if self._nearness(one.path) == nearest:
+                    found[compiler] = found.get(compiler) or target
+        return found
 
     def _script_calls(
         self, if_named: Collection[Compiler], usual: Compiler

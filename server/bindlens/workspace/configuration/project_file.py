@@ -37,6 +37,7 @@ _PATH_ARGUMENT = re.compile(r"([-/]I)(.+)")
 # What a group's flags are tried on, since the real command is not known yet.
 _BARE_COMMANDS = {
     "dxc": ("dxc", "-spirv"),
+    "fxc": ("fxc",),
     "slangc": ("slangc", "-target", "spirv"),
     "glslang": ("glslang", "-V"),
     "glslc": ("glslc",),

@@ -7,7 +7,8 @@ from bindlens.caches import cached_on_owner
 from bindlens.invocation import Language, Target
 from bindlens.source.text import Text
 from bindlens.syntax.clues import TextClues
-from bindlens.workspace.inference import godot
+from bindlens.syntax.effects import TECHNIQUE
+from bindlens.workspace.inference import godot, unity
 from bindlens.workspace.inference.names import FileKind, extension, kind_of, usual_language
 
 # Words of GLSL that only one API takes. Each pattern starts with a literal, which is quick to find.
@@ -30,6 +31,23 @@ _API_WORDS = {
     Target.VULKAN: tuple(map(re.compile, _ONLY_VULKAN)),
     Target.OPENGL: tuple(map(re.compile, _ONLY_OPENGL)),
 }
+# The same for HLSL: words that fxc does not take at all, and those that need its last model.
+OLDEST_MODEL, LAST_OF_FXC, FIRST_OF_DXC = "5_0", "5_1", "6_0"
+_ONLY_DXC = (
+    r"Wave(?:Active|Read|Get|Prefix|IsFirst)\w*\s*\(",
+    r"template\s*<",
+    r"vk::",
+    r"DescriptorHeap\s*\[",
+    r"RaytracingAccelerationStructure",
+    r"SetMeshOutputCounts|DispatchMesh",
+    r"\[\s*shader\s*\(",
+    r"SV_(?:ViewID|Barycentrics|ShadingRate)",
+)
+_NEEDS_RANGES = (r"space\d+\s*\)", r"ConstantBuffer\s*<", r"\[\s*\]\s*:\s*register")
+_MODEL_WORDS = {
+    FIRST_OF_DXC: tuple(map(re.compile, _ONLY_DXC)),
+    LAST_OF_FXC: tuple(map(re.compile, _NEEDS_RANGES)),
+}
 _WITH_BINDINGS = 420  # the first such version on the desktop
 _ES_WITH_BINDINGS = (310, 320)
 
@@ -41,6 +59,7 @@ class Clues(TextClues):
         super().__init__(text)
         self._path = text.path
         self.sections = godot.sections(text)
+        self.unity = unity.pragmas(text)
 
     @cached_property
     def language(self) -> Language | None:
@@ -60,6 +79,20 @@ class Clues(TextClues):
             # glslang takes a file of this name for HLSL whatever is in it; slangc reads GLSL too.
             return Language.SLANG if extension(self._path) == "hlsl" else Language.GLSL
         return Language.HLSL if hlsl > glsl else usual
+
+    @cached_property
+    def is_effect(self) -> bool:
+        return "echnique" in self._content and bool(TECHNIQUE.search(self._code))
+
+    @cached_property
+    def oldest_model(self) -> str:
+        """The oldest shader model that has all that this HLSL uses."""
+        models = (
+            model
+            for model, words in _MODEL_WORDS.items()
+            if any(w.search(self._code) for w in words)
+        )
+        return next(models, OLDEST_MODEL)
 
     @cached_property
     def only_api(self) -> Target | None:

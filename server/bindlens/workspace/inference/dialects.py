@@ -25,6 +25,8 @@ COMPILERS = {
     Language.WGSL: Compiler.TINT,
 }
 _MODEL = "6_6"  # the first with descriptor heaps, which engines test for
+FXC_MODELS = {Target.D3D11: "5_0", Target.D3D12: "5_1"}
+EFFECT_MODEL = "fx_5_0"
 # Examples of shifts that are not known. They are far enough apart that no two classes meet.
 SHIFT_EXAMPLES = {f"-fvk-{c}-shift": str(n * 100_000) for n, c in enumerate("btus", 1)}
 ANY_SHIFTS = tuple(word for pair in SHIFT_EXAMPLES.items() for word in (*pair, "all"))
@@ -56,6 +58,20 @@ def _dxc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
     return ("-T", f"lib_{model or ('6_8' if entry.stage is Stage.NODE else _MODEL)}")
 
 
+def _fxc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
+    """fxc ignores `-E` for an effect. There it only chooses the shader that is shown."""
+    if model == EFFECT_MODEL:
+        return "-T", model, "-E", entry.name
+    if entry.stage in _PROFILES:
+        return (
+            "-T",
+            f"{_PROFILES[entry.stage]}_{model or FXC_MODELS[Target.D3D11]}",
+            "-E",
+            entry.name,
+        )
+    return "-E", entry.name
+
+
 def _slangc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
     return ("-entry", entry.name, *(("-stage", entry.stage.value) if entry.stage else ()))
 
@@ -82,6 +98,9 @@ DIALECTS = {
         re.compile(r"(?:--?|/)T(?:$|=?[a-z]+_)"),
         library=lambda model: ("-T", f"lib_{model or _MODEL}"),
     ),
+    Compiler.FXC: Dialect(
+        dict.fromkeys(FXC_MODELS, ""), _fxc_entry, re.compile(r"[-/]T(?:$|[a-z]+_)")
+    ),
     Compiler.GLSLANG: Dialect(
         {Target.VULKAN: "-V --target-env vulkan1.2", Target.OPENGL: ""},
         _glslang_entry,
@@ -102,3 +121,16 @@ DIALECTS = {
         _slangc_file,
     ),
 }
+
+
+def compiler_for(usual: Compiler, target: Target) -> Compiler:
+    """For a target that a file's usual compiler may lack. dxc and fxc stand in for each other."""
+    hlsl = (Compiler.DXC, Compiler.FXC)
+    candidates = (usual, *(hlsl if usual in hlsl else ()))
+    return next((one for one in candidates if target in DIALECTS[one].targets), Compiler.SLANGC)
+
+
+def targets_of(usual: Compiler) -> list[Target]:
+    """Its own, and those of the compiler that stands in for it."""
+    shared = (one for one in Target if compiler_for(usual, one) is not Compiler.SLANGC)
+    return list(dict.fromkeys((*DIALECTS[usual].targets, *shared)))

@@ -58,9 +58,14 @@ def _is_main(name: str) -> bool:
 
 def _stage(function: Function, path: str) -> Stage | None:
     stage = _stage_by_attributes(function) or _stage_by_outputs(function)
-    if stage or not _is_main(function.name):
-        return stage
     signature = function.signature()
+    if stage or not _is_main(function.name):
+        # Before a geometry or a hull shader, a vertex shader need not write a position.
+        has_semantics = all(
+            any(_semantics([one])) for one in (*signature.parameters, signature.result)
+        )
+        is_vertex = has_semantics and names.stage_of(function.name) is Stage.VERTEX
+        return stage or (Stage.VERTEX if is_vertex else None)
     if named := names.stage_of(function.name):
         return named
     if function.name != "main" and not any(_semantics((*signature.parameters, signature.result))):

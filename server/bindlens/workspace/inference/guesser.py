@@ -1,17 +1,28 @@
 """Completes command lines. A guess is laid out, and then corrected by what its program shows."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from bindlens import compilers
-from bindlens.invocation import Compiler, Entry, FlagOrigin, Invocation, Language, Stage
+from bindlens.invocation import (
+    CommandError,
+    Compiler,
+    Entry,
+    FlagOrigin,
+    Invocation,
+    Language,
+    Stage,
+)
+from bindlens.program.effects import compiled_entries, effect_of
 from bindlens.program.model import Program
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
-from bindlens.workspace.inference import godot, names
-from bindlens.workspace.inference.clues import Clues, clues
-from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference import godot, names, unity
+from bindlens.workspace.inference.clues import OLDEST_MODEL, Clues, clues
+from bindlens.workspace.inference.dialects import DIALECTS, EFFECT_MODEL
 from bindlens.workspace.inference.entries import find_entries, is_marked
 from bindlens.workspace.inference.roots import missing_names, roots_for
 from bindlens.workspace.inference.targets import written_for
@@ -65,6 +76,8 @@ class Guesser:
             return []
         if self.clues(path).sections.stages:
             partials = godot.with_versions(partials, self._files.read(path), self._files)
+        elif choice.compiler in (None, Compiler.FXC):
+            partials = self._for_fxc(path, partials)
         writer = CommandWriter(
             path, language or Language.HLSL, partials, choice, self._files.caches
         )
@@ -78,7 +91,23 @@ class Guesser:
         )
         return self._named(path, list(writer.commands(guess)))
 
+    def _for_fxc(self, path: str, partials: Sequence[PartialCommand]) -> Sequence[PartialCommand]:
+        """Unity's compute shaders and effects say how they are compiled, unless a build does."""
+        found = self.clues(path)
+        if found.unity.kernels:
+            return unity.with_kernels(partials[-1], self._files.read(path), self._tree)
+        is_effect = found.language is Language.HLSL and found.is_effect
+        if (
+            not is_effect
+            or found.oldest_model != OLDEST_MODEL
+            or any(one.entry for one in partials)
+        ):
+            return partials
+        return [one._replace(compiler=Compiler.FXC, model=EFFECT_MODEL) for one in partials]
+
     def _named(self, path: str, commands: list[Command]) -> list[Command]:
+        if (pragmas := self.clues(path).unity).kernels:
+            return [replace(command, switches=pragmas.switches) for command in commands]
         return godot.named_by_stage(commands) if self.clues(path).sections.stages else commands
 
     def _guess_entries(self, path: str, template: CommandTemplate, compiler: Compiler) -> Guess:
@@ -126,13 +155,16 @@ class Guesser:
             entries = (Entry("main", stage),)
         imports = ((name, path) for name in found.references if name.endswith(".slang"))
         roots = roots_for(imports, (), self._files, self._tree) if with_roots else ()
-        return Guess(entries, written_for(path, [found], found.language), roots)
+        return Guess(entries, written_for(path, [found], found.language), roots, found.oldest_model)
 
     def _correct(self, guess: Guess, program: Program, writer: CommandWriter) -> Guess:
         return Guess(
             _entries_to_name(program, writer.path, writer.compiler),
             written_for(writer.path, map(clues, program.texts.values()), writer.language),
             roots_for(missing_names(program), guess.roots, self._files, self._tree),
+            max(
+                (clues(text).oldest_model for text in program.texts.values()), default=OLDEST_MODEL
+            ),
         )
 
     def _finish(
@@ -143,6 +175,8 @@ class Guesser:
             compiler is not Compiler.SLANGC or bool(guess.entries)
         )
         entries = [DIALECTS[compiler].entry(one, None) for one in guess.entries] if compiler else []
+        if compiler and _is_whole_effect(template):  # Its passes leave nothing to be guessed.
+            entries, is_guessed = [("-E", one.name) for one in guess.entries], False
         # Flags from other lines have origins of their own; this one stands for all the rest.
         line = FlagOrigin(template.arguments[0], template.source, template.line)
         return [
@@ -166,6 +200,11 @@ class Guesser:
 def _entries_to_name(program: Program, path: str, compiler: Compiler) -> tuple[Entry, ...]:
     if path in program.texts and (entries := _of_sections(clues(program.texts[path]))):
         return entries
+    if (
+        compiler is Compiler.FXC
+        and (effect := effect_of(program.caches, program.expansions)).shaders
+    ):
+        return compiled_entries(effect)
     entries = find_entries(program, path)
     if compiler is Compiler.SLANGC and all(is_marked(program, one) for one in entries):
         return ()
@@ -176,8 +215,21 @@ def _of_sections(found: Clues) -> tuple[Entry, ...]:
     return tuple(Entry("main", stage) for stage in found.sections.stages)
 
 
+def _is_whole_effect(template: CommandTemplate) -> bool:
+    """Whether it compiles all the shaders of an effect, each of which has registers of its own."""
+    arguments = template.arguments
+    if compilers.compiler_named(arguments[0]) is not Compiler.FXC:
+        return False
+    with suppress(CommandError):
+        given = {one.name: one.values for one in compilers.scan_command(Compiler.FXC, arguments)}
+        return "-E" not in given and given.get("-T", ("",))[0].startswith("fx_")
+    return False
+
+
 def _compiler_without_entry(template: CommandTemplate) -> Compiler | None:
     """The template's compiler, if its command line leaves the entry points open."""
+    if _is_whole_effect(template):
+        return Compiler.FXC
     compiler = None if template.complete else compilers.compiler_named(template.arguments[0])
     if compiler is None or any(map(DIALECTS[compiler].names_entry.match, template.arguments)):
         return None

@@ -18,9 +18,11 @@ class FileKind(Enum):
 
 
 _KINDS = {
-    **dict.fromkeys(("hlsl", "slang", "glsl", "fx", "usf", *STAGE_EXTENSIONS), FileKind.SHADER),
+    **dict.fromkeys(
+        ("hlsl", "slang", "glsl", "fx", "usf", "compute", *STAGE_EXTENSIONS), FileKind.SHADER
+    ),
     **dict.fromkeys(("wgsl", "wesl"), FileKind.SHADER),
-    **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush"), FileKind.HEADER),
+    **dict.fromkeys(("hlsli", "slangh", "glsli", "glslh", "fxh", "ush", "cginc"), FileKind.HEADER),
     **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl", "inc", "c", "cc", "cpp", "cxx"), FileKind.CPP),
     **dict.fromkeys(
         ("mesh", "task", "vs", "fs", "ps", "gs", "tcs", "tes", "vsh", "gsh", "fsh", "psh"),
@@ -29,7 +31,9 @@ _KINDS = {
 }
 _LANGUAGES = {
     **dict.fromkeys(("slang", "slangh"), Language.SLANG),
-    **dict.fromkeys(("hlsl", "hlsli", "fx", "fxh", "usf", "ush"), Language.HLSL),
+    **dict.fromkeys(
+        ("hlsl", "hlsli", "fx", "fxh", "usf", "ush", "compute", "cginc"), Language.HLSL
+    ),
     **dict.fromkeys(("glsl", "glsli", "glslh", *STAGE_EXTENSIONS), Language.GLSL),
     **dict.fromkeys(("wgsl", "wesl"), Language.WGSL),
 }

@@ -4,16 +4,23 @@ from collections.abc import Iterable, Sequence
 
 from bindlens.invocation import STAGE_EXTENSIONS, Compiler, Language, Target
 from bindlens.workspace.configuration.templates import PartialCommand
-from bindlens.workspace.inference.clues import Clues
-from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference.clues import OLDEST_MODEL, Clues
+from bindlens.workspace.inference.dialects import targets_of
 from bindlens.workspace.inference.names import extension
 
 
 def checked_targets(
-    path: str, compiler: Compiler, partials: Sequence[PartialCommand], written_for: Sequence[Target]
+    path: str,
+    compiler: Compiler,
+    partials: Sequence[PartialCommand],
+    written_for: Sequence[Target],
+    model: str,
 ) -> list[Target]:
-    """What the user asks for; else what the project builds and uses; else what the code says."""
-    own, last = DIALECTS[compiler].targets, partials[-1]
+    """What the user asks for; else what the project builds and uses; else what the code says.
+
+    `model` is the oldest shader model that can compile the code.
+    """
+    own, last = targets_of(compiler), partials[-1]
     if (compiler, "-spirv") in last.arguments:
         return [Target.VULKAN]
     if asked := [target for target in last.settings.targets if target in own]:
@@ -21,9 +28,12 @@ def checked_targets(
     built = {*last.built_for, *(partial.only_for for partial in partials)}
     if compiler is Compiler.GLSLANG:
         return _glsl_targets([one for one in own if one in built], written_for, last)
+    if compiler is Compiler.FXC:  # Whichever Direct3D runs it, the shader model decides its rules.
+        by_code = Target.D3D11 if model == OLDEST_MODEL else Target.D3D12
+        return [one for one in own if one in built] or [by_code]
     # Files that are named as glslang expects say more of themselves than the host does.
     if extension(path) not in STAGE_EXTENSIONS:
-        built |= api_targets(compiler, last)
+        built |= api_targets(compiler, last, model)
     return [one for one in own if one in built] or [one for one in written_for if one in own]
 
 
@@ -37,13 +47,14 @@ def _glsl_targets(
     return list(apis) if len(apis) == 1 else list(written_for[:1])
 
 
-def api_targets(compiler: Compiler, partial: PartialCommand) -> set[Target]:
-    """The compiler's targets for the host's APIs. For Direct3D 11, dxc stands in for fxc."""
-    own = DIALECTS[compiler].targets
+def api_targets(compiler: Compiler, partial: PartialCommand, model: str) -> set[Target]:
+    """The targets for the host's APIs. HLSL that is too new for Direct3D 11 is taken for 12."""
+    if compiler is Compiler.FXC:
+        return set()
     apis = {api for api, _ in partial.apis} - {Target.OPENGL}  # A build for it says so itself.
-    if Target.D3D11 in apis and Target.D3D11 not in own:
-        apis.add(Target.D3D12)
-    return apis & own.keys()
+    if Target.D3D11 in apis and compiler is Compiler.DXC and model != OLDEST_MODEL:
+        apis = apis - {Target.D3D11} | {Target.D3D12}
+    return apis.intersection(targets_of(compiler))
 
 
 def written_for(path: str, read: Iterable[Clues], language: Language | None) -> tuple[Target, ...]:

@@ -10,7 +10,15 @@ from bindlens import compilers
 from bindlens.caches import Caches, cached
 from bindlens.invocation import Compiler, Entry, Invocation, Language, Target, UncertainFlag
 from bindlens.workspace.configuration.templates import ExtraFlags, PartialCommand
-from bindlens.workspace.inference.dialects import COMPILERS, DIALECTS, glslc_start, unknown_shifts
+from bindlens.workspace.inference.clues import FIRST_OF_DXC, OLDEST_MODEL
+from bindlens.workspace.inference.dialects import (
+    COMPILERS,
+    DIALECTS,
+    FXC_MODELS,
+    compiler_for,
+    glslc_start,
+    unknown_shifts,
+)
 from bindlens.workspace.inference.targets import checked_targets
 from bindlens.workspace.model import Choice, Command
 
@@ -24,6 +32,7 @@ class Guess(NamedTuple):
     entries: tuple[Entry, ...] = ()  # those that the command line must name
     targets: tuple[Target, ...] = ()  # those that the code is written for
     roots: tuple[str, ...] = ()  # the folders that its includes and imports are relative to
+    model: str = OLDEST_MODEL  # the oldest shader model that can compile it
 
 
 class CommandWriter:
@@ -41,6 +50,8 @@ class CommandWriter:
         if Compiler.TINT in (choice.compiler, COMPILERS[language]):
             choice = Choice(COMPILERS[language])
         self.compiler = choice.compiler or partials[0].compiler or COMPILERS[language]
+        # A host that calls fxc may have dxc compile its newer shaders in a way that was not seen.
+        self._may_be_dxc = not (choice.compiler or any(one.entry or one.model for one in partials))
         self._partials = partials
         self._chosen = choice.target
         self._caches = caches
@@ -48,10 +59,11 @@ class CommandWriter:
 
     def commands(self, guess: Guess) -> Iterator[Command]:
         """One for each partial command, entry point and target. The checked targets come first."""
-        own = DIALECTS[self.compiler].targets
-        checked = checked_targets(self.path, self.compiler, self._partials, guess.targets)
-        # GLSL is written for one API, so its layout on the other would only mislead.
-        others = () if self.compiler is Compiler.GLSLANG else own
+        usual = self._usual(guess)
+        own = DIALECTS[usual].targets
+        checked = checked_targets(self.path, usual, self._partials, guess.targets, guess.model)
+        # GLSL is written for one API, and so is HLSL for fxc: the other would only mislead.
+        others = () if usual in (Compiler.GLSLANG, Compiler.FXC) else own
         shown = (*(target for target in others if target is not Target.D3D11), self._chosen)
         described = {partial.only_for for partial in self._partials}
         for targets in (checked, [one for one in dict.fromkeys(shown) if one not in checked]):
@@ -60,10 +72,14 @@ class CommandWriter:
                     if partial.only_for is (target if target in described else None):
                         yield from self._commands(partial, target, guess, target in checked)
 
+    def _usual(self, guess: Guess) -> Compiler:
+        is_too_new = self.compiler is Compiler.FXC and guess.model == FIRST_OF_DXC
+        return Compiler.DXC if is_too_new and self._may_be_dxc else self.compiler
+
     def _commands(
         self, partial: PartialCommand, target: Target, guess: Guess, is_checked: bool
     ) -> Iterator[Command]:
-        compiler = self.compiler if target in DIALECTS[self.compiler].targets else Compiler.SLANGC
+        compiler = compiler_for(self._usual(guess), target)
         dialect, settings = DIALECTS[compiler], partial.settings
         if target not in dialect.targets:
             return
@@ -71,6 +87,11 @@ class CommandWriter:
         found = [one for one in found if one.compiler in (None, compiler)]
         found += _unseen_build(partial, target, guess) if compiler is Compiler.DXC else ()
         model = partial.model or next((one.model for one in found if one.model), None)
+        if compiler is Compiler.FXC:
+            is_fitting = model and (model == "5_1") == (target is Target.D3D12) and model[0] != "6"
+            model = model if is_fitting else FXC_MODELS[target]
+        elif model and model[0] != "6":
+            model = None
         is_glslc = any(one.needs_glslc for one in found)
         own_program = "glslc" if is_glslc else compiler
         given = [word for program, word in partial.arguments if program == own_program]
@@ -99,7 +120,8 @@ class CommandWriter:
             invocation = parsed(
                 self._caches, arguments, self._directory, settings.include_aliases, uncertain
             )
-            if invocation.target is target:
+            # Without a stage, fxc has no profile that could ask for Direct3D 12.
+            if invocation.target is target or compiler is Compiler.FXC:
                 yield Command(
                     invocation,
                     variant=partial.variant,

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from bindlens import checks
 from bindlens.analysis import Pipeline
 from bindlens.findings import Finding, Severity
-from bindlens.invocation import Entry
+from bindlens.invocation import Compiler, Entry
+from bindlens.program.effects import effect_of
 from bindlens.source.text import Text
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.configuration import Configuration
@@ -110,7 +111,7 @@ class _Run:
 
     def findings(self, view: View, own: list[Finding]) -> list[Finding]:
         """Its own findings, and those of the pipelines that it is in."""
-        declared = _declared_with(self._shader, self._project)
+        declared = _declared_with(self._shader, self._project) or _passes(self._shader, view)
         found = [
             finding
             for pipeline in declared
@@ -237,6 +238,18 @@ class _Run:
         has_rival = boundary.search(self._owner.monitor)
         self._remember(boundary.key, is_faulty=not has_rival)
         return has_rival
+
+
+def _passes(shader: str, view: View) -> list[DeclaredPipeline]:
+    """Each pass of an effect declares a pipeline. Those with the same shaders count as one."""
+    program = view.analysis.program
+    is_fxc = view.command.invocation.compiler is Compiler.FXC
+    passes = effect_of(program.caches, program.expansions).passes if is_fxc else ()
+    names = {one.shaders: one.name for one in reversed(passes)}
+    return [
+        DeclaredPipeline(name, tuple(PipelineStage(shader, one.function) for one in shaders))
+        for shaders, name in reversed(names.items())
+    ]
 
 
 def _declared_with(shader: str, project: Project) -> list[DeclaredPipeline]:
