@@ -30,6 +30,7 @@ COMMANDS = [
     "dxc main.hlsl -T ps_6_6 -E main",
     "dxc main.hlsl -T vs_6_6 -E main -spirv",
     "glslang main.frag -V --auto-map-bindings --auto-map-locations",
+    "glslang main.frag -G --auto-map-bindings --auto-map-locations",
 ]
 SHADER = "Texture2D t[2] : register(t1); float x; float4 main() : SV_Target { return t[0][0] * x; }"
 
@@ -88,7 +89,7 @@ def parser(text, grammar=C_LIKE):
 
 def analysis(text):
     """Through to the checks, by way of an edit. The first character chooses the compiler."""
-    _edit_and_analyse(COMMANDS[ord(text[:1] or " ") % 7], text[1:])
+    _edit_and_analyse(COMMANDS[ord(text[:1] or " ") % len(COMMANDS)], text[1:])
 
 
 def wgsl(text):
@@ -136,5 +137,5 @@ def seeds(target):
     if target == "wgsl":
         return [textwrap.dedent(shader) for shader in shaders if "@group" in shader]
     if target == "analysis":
-        return [f"{number % 7}{shader}" for number, shader in enumerate(shaders)]
+        return [f"{number % len(COMMANDS)}{shader}" for number, shader in enumerate(shaders)]
     return [re.sub(r"//.*", "", textwrap.dedent(shader)) for shader in shaders]

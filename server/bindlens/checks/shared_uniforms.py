@@ -8,7 +8,7 @@ from bindlens.checks.disagreements import first_conflict, in_words
 from bindlens.findings import Place, Severity
 from bindlens.layout import describe
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.linking import LinkedByName
+from bindlens.layout.facts import LinkedByName
 from bindlens.layout.model import UNITS, Binding, Direction, Varying, Why
 from bindlens.layout.ranges import overlaps
 

@@ -117,6 +117,13 @@ APIS = {
         links_by_location=True,
         has_units=True,
         uniform_buffer_bytes=Limit(16384, "GL_MAX_UNIFORM_BLOCK_SIZE", by_device=True),
+        slots={
+            Kind.UNIFORM_BLOCK: Limit(84, "GL_MAX_UNIFORM_BUFFER_BINDINGS", by_device=True),
+            Kind.STORAGE_BLOCK: Limit(8, "GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS", by_device=True),
+            Kind.TEXTURE_UNIT: Limit(80, "GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS", by_device=True),
+            Kind.IMAGE_UNIT: Limit(8, "GL_MAX_IMAGE_UNITS", by_device=True),
+            Kind.ATOMIC_COUNTER: Limit(1, "GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS", by_device=True),
+        },
     ),
 }
 _VULKAN_1_4 = replace(

@@ -243,6 +243,11 @@ class MissingLocation(Fact):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class LinkedByName(Fact):
+    """The source goes to a driver, which pairs the stages' varyings and uniforms by their names."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Validated(Fact):
     """The compiler refuses a shader that breaks a limit of the API."""
 

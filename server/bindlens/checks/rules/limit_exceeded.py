@@ -27,6 +27,7 @@ Use less, or state what your devices have in the configuration.
 | Direct3D 11 | 14 `b`, 128 `t`, 16 `s` and 64 `u` registers | Resource Limits (Direct3D 11); `D3D11_1_UAV_SLOT_COUNT` |
 | Metal | 31 buffers, 128 textures and 16 samplers | Metal Feature Set Tables: argument tables |
 | fxc | one `u` register in shader model 4; a written `b` register counts even if it is unused | the compiler's own |
+| OpenGL 4.6 | 80 texture units and 8 image units; 84 uniform block, 8 storage block and 1 atomic counter binding; 16384 bytes in a uniform block (hints) | Implementation Dependent Values: `GL_MAX_IMAGE_UNITS` and its like |
 | glslang | set 62, binding 65534 and location 4094 | the compiler's own; `--relax-set-binding-limits` lifts the first two |
 
 A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
@@ -57,6 +58,7 @@ class _Limit(NamedTuple):
     severity: Severity = Severity.WARNING
 
 
+_CONSTANTS = (Kind.B, Kind.UNIFORM_BLOCK)
 _ROOT_DWORDS = 64
 _COMMON_PUSH_CONSTANT_BYTES = 256  # a host that asks for more than 128 usually gets this
 # Which descriptor types count towards each of a device's limits.
@@ -102,7 +104,7 @@ def _bytes(context: RuleContext) -> Iterator[Finding]:
         limit = element if buffer.stride else None
         if binding.kind is Kind.PUSH_CONSTANT:
             limit = pushed
-        elif binding.kind is Kind.B or binding.descriptor is Descriptor.UNIFORM_BUFFER:
+        elif binding.kind in _CONSTANTS or binding.descriptor is Descriptor.UNIFORM_BUFFER:
             limit = uniform
         size = buffer.stride or buffer.size
         is_asked_for = device.host_checks_push_constants and device.push_constant_bytes is None
@@ -148,7 +150,15 @@ def _slots(context: RuleContext) -> Iterator[Finding]:
         limit = left.get(binding.kind)
         if limit is None or (binding.index or 0) + (binding.count or 0) <= limit.most:
             continue
-        if binding.is_placed and context.may_use(binding):
+        if limit.by_device:
+            if binding.is_placed and not context.guessed:
+                del left[binding.kind]
+                message = (
+                    f"{title(binding)} is at {context.slot(binding)}, but {context.target.label}'s "
+                    f"`{limit.name}` is only sure to be {limit.most}; use fewer or lower ones"
+                )
+                yield _report(context, binding, Severity.HINT, message)
+        elif binding.is_placed and context.may_use(binding):
             del left[binding.kind]
             message = (
                 f"{title(binding)} is at {context.slot(binding)}, but {context.target.label} has "

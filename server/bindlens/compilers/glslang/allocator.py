@@ -27,13 +27,13 @@ from bindlens.invocation import STAGE_EXTENSIONS, STAGE_NAMES, Invocation, Langu
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import (
     IgnoredInitializer,
+    LinkedByName,
     LocationOverlap,
     MemberOverlap,
     Overlap,
     Repeated,
     Verdict,
 )
-from bindlens.layout.linking import LinkedByName
 from bindlens.layout.model import Binding, Buffer, Kind, Layout, Reason, Role, Status, Varying, Why
 from bindlens.layout.pointees import pointers_by_target
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
