@@ -26,6 +26,7 @@ LAYERS += [
     "layout",
     "analysis",
     "compilers",
+    "hosts",
     "checks",
     "workspace",
     "ide",
@@ -33,8 +34,8 @@ LAYERS += [
     "cli",
     "__main__",
 ]
-LIBRARIES = {"tree_sitter": "syntax", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
 COMPILERS = ["slangc", "dxc", "fxc", "glslang", "tint"]
+LIBRARIES = {"tree_sitter": "syntax hosts", "pygls": "lsp", "lsprotocol": "lsp", "rich": "cli"}
 
 
 @cache
@@ -64,9 +65,9 @@ def test_a_module_imports_only_from_layers_above_it():
     assert upward == []
 
 
-@pytest.mark.parametrize(("library", "layer"), LIBRARIES.items())
-def test_a_library_stays_in_its_layer(library, layer):
-    assert {importer[0] for importer, name in imports() if name[0] == library} == {layer}
+@pytest.mark.parametrize(("library", "layers"), LIBRARIES.items())
+def test_a_library_stays_in_its_layers(library, layers):
+    assert {importer[0] for importer, name in imports() if name[0] == library} == {*layers.split()}
 
 
 def test_readers_of_a_layout_reach_the_source_only_through_an_analysis():

@@ -43,6 +43,11 @@ class DoubtKind(Enum):
     TYPE_IN_USE = auto()
     HEAP_COUNTER = auto()
     DISPUTED = auto()  # the compiler's reflection says one thing and its code another
+    # What the host's compiler and build decide.
+    HOST_PLATFORM = auto()
+    HOST_SWITCH = auto()
+    HOST_LIBRARY = auto()
+    HOST_MARSHALLING = auto()
 
 
 # Each completes "depends on ...".
@@ -83,4 +88,8 @@ WORDS = {
     DoubtKind.TYPE_IN_USE: "whether a resource of type `{name}` is in use",
     DoubtKind.HEAP_COUNTER: "whether a buffer with a counter is taken from `{name}`",
     DoubtKind.DISPUTED: "{detail} `{name}`, which slangc's reflection and code disagree on",
+    DoubtKind.HOST_PLATFORM: "the platform, since compilers lay out `{name}` differently",
+    DoubtKind.HOST_SWITCH: "`{name}`, which the host's build may set",
+    DoubtKind.HOST_LIBRARY: "the options of the math library, which decide where `{name}` lies",
+    DoubtKind.HOST_MARSHALLING: "marshalling, which changes the size of `{name}`",
 }

@@ -1,0 +1,201 @@
+"""C and C++.
+
+A file is preprocessed with its headers (`headers`), and the result is outlined by its braces
+(`outline`, `unit`). Only the statements that a struct needs are parsed (`syntax`) and resolved
+(`names`, `resolver`). The struct is laid out (`records`, `abi`) under each ABI and option that the
+source leaves open, and is in doubt from where the results part.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import cast
+
+from cachetools import LRUCache
+
+from bindlens.caches import cached_on_owner
+from bindlens.doubts import DoubtKind
+from bindlens.hosts.cpp import library, records, syntax
+from bindlens.hosts.cpp.abi import Abi
+from bindlens.hosts.cpp.headers import ANYWHERE, Headers, stand_in
+from bindlens.hosts.cpp.names import Entity
+from bindlens.hosts.cpp.outline import Declared
+from bindlens.hosts.cpp.resolver import Resolver
+from bindlens.hosts.cpp.unit import Unit
+from bindlens.hosts.cpp.unsettled import LINUX, WINDOWS
+from bindlens.hosts.model import (
+    Exemption,
+    HostFile,
+    HostLanguage,
+    HostOptions,
+    HostStruct,
+    HostType,
+)
+from bindlens.hosts.nearby import readable
+from bindlens.hosts.placing import Unresolved, agreed
+from bindlens.source.branches import defined_in
+from bindlens.source.expansion import Settings, TroubleKind
+from bindlens.source.files import Files
+from bindlens.source.preprocessor import Preprocessor
+from bindlens.source.text import Text
+
+_CPP = {"__cplusplus": "202002L"}
+_C = {"__STDC_VERSION__": "201710L"}
+_ALWAYS = {"__STDC__": "1", "__pragma(text)": "_Pragma(#text)"}
+_PRECOMPILED = re.compile(r"pch|stdafx|precomp", re.IGNORECASE)
+_UNITS = 256
+
+
+class CppReader:
+    def __init__(self, files: Files, options: HostOptions) -> None:
+        self.files = files
+        self.options = options
+        self._preprocessor = Preprocessor(cast(Files, Headers(files, options.sources)), _UNITS)
+        self._units = LRUCache[tuple[str, bool], Unit](_UNITS)
+
+    def read(self, path: str, includer: str) -> HostFile:
+        return _View(self, path, includer).file()
+
+    def unit(self, path: str, *, windows: bool) -> Unit:
+        macros = _ALWAYS | (_C if path.endswith(".c") else _CPP) | (WINDOWS if windows else LINUX)
+        settings = Settings(
+            (*macros.items(), *self.options.defines),
+            include_paths=(ANYWHERE,),
+            boolean_literals=True,
+            unicode_spaces=True,
+        )
+        expansion, unit = (
+            self._preprocessor.expand(path, settings),
+            self._units.get((path, windows)),
+        )
+        if unit is None or unit.expansion is not expansion:
+            given = [name for name, _ in self.options.defines]
+            unit = self._units[path, windows] = Unit(expansion, given, self.files.caches)
+        return unit
+
+
+class _View:
+    """One file's structs, as one translation unit sees them."""
+
+    def __init__(self, reader: CppReader, path: str, includer: str) -> None:
+        self._reader = reader
+        self._path = path
+        self._unit = reader.unit(includer, windows=True)
+        self._resolvers: dict[tuple[Abi, Unit], Resolver] = {}
+
+    def file(self) -> HostFile:
+        unit, trouble = self._unit, ""
+        for each in unit.expansion.troubles:
+            if each.location.path == self._path and each.kind is TroubleKind.MALFORMED:
+                trouble = f"has {each.cause}"
+        structs = {struct.place: struct for struct in reversed(list(self._structs()))}
+        if any(unit.closing_brace(each) is None for each in unit.records_in(self._path)):
+            trouble = "has a struct that is not closed"
+        if unit.was_cut_short:
+            trouble = "is past the limits, with its headers"
+        return HostFile(self._path, tuple(reversed(structs.values())), trouble)
+
+    def _structs(self) -> Iterator[HostStruct]:
+        unit = self._unit
+        for declared in unit.records_in(self._path):
+            head = syntax.head(unit, declared)
+            name = unit.text(*head.name).rpartition("::")[2]
+            if name == head.keyword:
+                continue  # An anonymous one is a part of the record around it.
+            scope = [each for each in declared.scope if each[0] != "{"]
+            lead = unit.text(declared.start, head.start)
+            first = declared.start if lead.count("\n") <= 1 else head.start
+            yield HostStruct(
+                HostLanguage.CPP,
+                name,
+                "::".join((*scope, name)),
+                unit.expansion.texts[self._path],
+                unit.origin(*head.name).location,
+                unit.origin(first, (head.close or declared.end) + 1).location,
+                partial(self._names, declared),
+                partial(self._layout, declared, name),
+            )
+
+    def _resolver(self, abi: Abi, unit: Unit) -> Resolver:
+        if (abi, unit) not in self._resolvers:
+            added = dict(self._reader.options.types)
+            self._resolvers[abi, unit] = Resolver(unit, abi, added, records.lay_out)
+        return self._resolvers[abi, unit]
+
+    def _names(self, declared: Declared) -> tuple[str, ...]:
+        return tuple(
+            records.member_names(self._resolver(Abi(), self._unit), Entity(declared), set())
+        )
+
+    def _layout(self, declared: Declared, name: str) -> HostType | Exemption:
+        if syntax.head(self._unit, declared).parameters is not None:
+            return Exemption.GENERIC
+        try:
+            layout = self._on_platform(self._unit, declared, name, windows=True)
+            other = self._on_platform(*self._on_linux(declared), name, windows=False)
+        except Unresolved:
+            return Exemption.NOT_PARSED
+        return agreed(layout, other, DoubtKind.HOST_PLATFORM, name)
+
+    def _on_linux(self, declared: Declared) -> tuple[Unit, Declared]:
+        """The same struct under Linux's macros, if they matter and it is compiled there."""
+        unit = self._unit
+        if unit.unsettled.met_platform:
+            other = self._reader.unit(unit.expansion.path, windows=False)
+            twins = other.declared(declared.name, declared.scope)
+            brace = unit.origin(declared.end, declared.end + 1).location
+            for twin in other.records_in(self._path):
+                if twin in twins or other.origin(twin.end, twin.end + 1).location == brace:
+                    return other, twin
+        return unit, declared
+
+    def _on_platform(self, unit: Unit, declared: Declared, name: str, *, windows: bool) -> HostType:
+        def under(abi: Abi) -> HostType:
+            resolver = self._resolver(abi, unit)
+            layout = resolver.type_of(Entity(declared)).host
+            if resolver.met_base and not windows:
+                kept = self._resolver(abi._replace(reuses_tail=False), unit)
+                other = kept.type_of(Entity(declared)).host
+                return agreed(layout, other, DoubtKind.HOST_PLATFORM, name)
+            return layout
+
+        packed = under(Abi(windows))
+        uses_glm = self._resolver(Abi(windows), unit).met_glm
+        is_aligned = uses_glm and self._glm_is_aligned(unit, windows=windows)
+        if is_aligned is False:
+            return packed
+        aligned = under(Abi(windows, glm_aligned=True))
+        return aligned if is_aligned else agreed(packed, aligned, DoubtKind.HOST_LIBRARY, name)
+
+    def _glm_is_aligned(self, unit: Unit, *, windows: bool) -> bool | None:
+        """Whether glm's default types are its aligned ones. None means that they may be."""
+        conditions = unit.expansion.conditions
+        seen = [each.macros for each in conditions if each.key == (stand_in("glm"), 2)]
+        given = {name for name, value in self._reader.options.defines if value is not None}
+        defined = {name for name, macro in seen[0].items() if macro} if seen else given
+        if not defined.isdisjoint(library.GLM_UNALIGNED):
+            return False
+        if unit.unsettled.of_macro(library.GLM_ALIGNED):
+            return None
+        if library.GLM_ALIGNED not in defined:
+            # It may come from a file that includes this one, or from a precompiled header.
+            is_source = os.path.splitext(unit.expansion.path)[1].lower().startswith(".c")
+            unseen = [p for p in self._glm_aligners if not seen or p not in unit.expansion.texts]
+            forced = any(_PRECOMPILED.search(os.path.basename(path)) for path in unseen)
+            return None if forced or (unseen and not (seen and is_source)) else False
+        # glm aligns only with MSVC's extensions, or with SIMD.
+        has_simd = library.GLM_PURE not in defined and not defined.isdisjoint(library.GLM_SIMD)
+        return windows or has_simd
+
+    @cached_property
+    def _glm_aligners(self) -> list[str]:
+        """The project's files that define the macro, outside its copy of glm."""
+        texts = readable(self._reader.files, self._reader.options.sources)
+        return [text.path for text in texts if _aligns_glm(text)]
+
+
+@cached_on_owner
+def _aligns_glm(text: Text) -> bool:
+    mentions = library.GLM_ALIGNED in text.content and "glm" not in text.path.split(os.sep)
+    return mentions and library.GLM_ALIGNED in defined_in(text)

@@ -1,0 +1,64 @@
+"""Finding a host file's headers without its build's include paths."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from bindlens import limits
+from bindlens.hosts.cpp.library import STAND_INS, UNREAD_HEADERS
+from bindlens.hosts.nearby import nearest
+from bindlens.source.files import Files, Unreadable
+from bindlens.source.text import Text
+
+# The only include path. It comes first among the folders of an `#include <...>`.
+ANYWHERE = "<project>"
+_GLM = re.compile(r"(^|/)glm(/|\.hpp$)")
+_STANDARD = re.compile(r"\w+|(assert|errno|float|limits|math|memory|signal|std\w+|string|time)\.h")
+
+
+def stand_in(name: str) -> str:
+    return f"<{name}>"
+
+
+class Headers:
+    """The project's files as the preprocessor sees them. Libraries are left out or stood in for."""
+
+    def __init__(self, files: Files, sources: Iterable[str]) -> None:
+        self._files = files
+        self._sources = sources
+        self._stand_ins = {stand_in(n): Text(stand_in(n), text) for n, text in STAND_INS.items()}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._files, name)
+
+    def read(self, path: str) -> Text:
+        text = self._stand_ins.get(path) or self._files.read(path)
+        if len(text.content) > limits.HOST_CHARACTERS:
+            raise Unreadable(path, "is too long to be read as host code", too_large=True)
+        return text
+
+    def find(self, name: str, folders: tuple[str, ...]) -> str | None:
+        if (path := stand_in("glm" if _GLM.search(name) else name.lower())) in self._stand_ins:
+            return path
+        angled, near = folders[0] == ANYWHERE, [each for each in folders if each != ANYWHERE]
+        if UNREAD_HEADERS.fullmatch(name) or (angled and _STANDARD.fullmatch(name)):
+            return None
+        return self._files.find(name, near) or self._anywhere(name, near[0])
+
+    def _anywhere(self, name: str, folder: str) -> str | None:
+        """The nearest file whose path ends so, unless another is as near."""
+        parts = [part for part in name.casefold().split("/") if part not in ("", ".", "..")]
+        ending = os.sep + os.sep.join(parts)
+        named = self._by_name.get(parts[-1], []) if parts else []
+        found = nearest([path for path in named if path.casefold().endswith(ending)], folder)
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._sources:
+            paths[os.path.basename(path).casefold()].append(path)
+        return paths

@@ -1,0 +1,203 @@
+"""The parts of a class, and of one declaration. tree-sitter sees one short statement at a time,
+so that a method or a macro that it cannot parse spoils nothing else.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import tree_sitter_cpp
+
+from bindlens.caches import cached
+from bindlens.hosts.cpp import text as cut
+from bindlens.hosts.cpp.outline import HEAD, Declared, Parameter, template_end, template_parameters
+from bindlens.hosts.cpp.unit import Unit
+from bindlens.hosts.trees import Node, children, parse, text_of
+from bindlens.source.scan import without_literals
+
+_BEFORE = "struct _{"
+INLINE = "__"  # the type of a declaration that defines a record or an enum in place
+_NO_DATA = re.compile(r"\b(static|friend|using|typedef|template|static_assert|_Static_assert)\b")
+_FORWARD = re.compile(r"(struct|class|union|enum(\s+class|\s+struct)?)\s+\w+\s*(:[\w\s:]+)?;")
+LAYOUT_MACRO = re.compile(r"\b[A-Z\d_]*(ALIGN|PACK)[A-Z\d_]*\b")
+
+
+class Declarator(NamedTuple):
+    name: Node | None  # None for an unnamed bit-field
+    # Pointers and arrays, in the order in which they apply to the statement's type.
+    steps: list[Node]
+    end: int  # of the part of the statement that is its own
+    bits: Node | None = None
+    value: Node | None = None
+
+
+class Statement(NamedTuple):
+    """A declaration of members, constants or aliases. Its offsets count in `text`."""
+
+    text: str
+    shift: int  # makes an offset in the unit of one in `text`
+    type: Node | None  # None if it could not be parsed
+    declarators: list[Declarator]
+    attributes: list[cut.Attribute]
+    inline: Declared | None
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        return self.shift + len(_BEFORE), self.shift + len(self.text) - len("};")
+
+    @property
+    def is_bare(self) -> bool:
+        """It defines a record or an enum, and declares nothing else."""
+        return bool(self.inline) and self.text[len(_BEFORE) :].split() == [INLINE, ";};"]
+
+    def attributes_of(self, declarator: Declarator) -> list[cut.Attribute]:
+        """Its own, and those before the first name, which apply to all."""
+        first = self.declarators[0]
+        shared = first.name.start_byte if first.name else first.end
+        start = max((each.end for each in self.declarators if each.end < declarator.end), default=0)
+        return [a for a in self.attributes if a.start < shared or start <= a.start < declarator.end]
+
+
+class Head(NamedTuple):
+    """All of a record or an enum but its body."""
+
+    keyword: str
+    start: int  # of the keyword, in the unit
+    name: tuple[int, int]  # the keyword, if it has no name at all
+    close: int | None  # the closing brace
+    end: int  # after the attributes that follow that
+    bases: list[str]
+    parameters: list[Parameter] | None
+    attributes: list[cut.Attribute]
+    unknown_macro: str  # one that may change its alignment
+
+
+class Body(NamedTuple):
+    statements: list[Statement]
+    functions: list[tuple[int, int]]  # the extents of all that holds no data
+    is_virtual: bool
+    is_plain: bool  # it has no constructor, initialiser or hidden member, as a C struct has none
+
+
+@cached(8192)
+def _parsed(text: str) -> Node | None:
+    record = next(children(parse(tree_sitter_cpp.language(), text)), None)
+    body = record and record.child_by_field_name("body")
+    nodes = list(children(body))
+    if not body or len(nodes) != 1 or body.end_byte != len(text) - 1:
+        return None
+    # The grammar takes the name of an unnamed bit-field to be missing.
+    broken = body.has_error and re.search(r"\((ERROR|MISSING (?!field_identifier))", str(body))
+    return None if broken else nodes[0]
+
+
+def fragment(unit: Unit, code: str, *, is_type: bool) -> tuple[str, Node | None]:
+    """A type or an expression, with the text in which the node's offsets count."""
+    text = f"{_BEFORE}using _={code};}};" if is_type else f"{_BEFORE}int _=({code});}};"
+    node = _parsed(unit.caches, text)
+    return text, node and node.child_by_field_name("type" if is_type else "default_value")
+
+
+def statement(unit: Unit, start: int, end: int) -> Statement:
+    text, shift = _BEFORE + unit.text(start, end), start - len(_BEFORE)
+    inline = unit.type_at(shift + brace) if (brace := text.find("{", len(_BEFORE))) > 0 else None
+    if inline:
+        around = head(unit, inline)
+        text = cut.blanked(text, around.start - shift, min(end, around.end) - shift, INLINE)
+    if skipped := template_end(text):
+        text = cut.blanked(text, len(_BEFORE), skipped)
+    text, attributes = cut.without_attributes(text)
+    text = re.sub(r"\b(__extension__|__restrict(__)?)\b", lambda m: " " * len(m[0]), text) + "};"
+    if (bare := Statement(text, shift, None, [], attributes, inline)).is_bare:
+        return bare
+    node = _parsed(unit.caches, text)
+    kind = node and node.child_by_field_name("type")
+    return Statement(text, shift, kind, list(_declarators(node)), attributes, inline)
+
+
+def _declarators(node: Node | None) -> Iterator[Declarator]:
+    found = None
+    for index, part in enumerate(node.children if node else ()):
+        field = node.field_name_for_child(index) if node else None
+        if field in ("declarator", "name"):
+            found = declarator(part)
+        elif found and part.type == "bitfield_clause":
+            found = found._replace(bits=next(children(part), None))
+        elif found and field == "default_value":
+            found = found._replace(value=part)
+        elif found and part.type in (",", ";"):
+            yield found._replace(end=part.start_byte)
+            found = None
+
+
+def declarator(node: Node | None) -> Declarator:
+    steps = []
+    while node and node.type.endswith("declarator"):
+        if "parenthesized" not in node.type:
+            steps.append(node)
+        wraps = "parenthesized" in node.type or "reference" in node.type
+        node = next(children(node), None) if wraps else node.child_by_field_name("declarator")
+    return Declarator(node if node and not node.is_missing else None, steps, 0)
+
+
+def head(unit: Unit, declared: Declared) -> Head:
+    start, close = declared.start, unit.closing_brace(declared)
+    text, attributes = cut.without_attributes(without_literals(unit.text(start, declared.end)))
+    match = HEAD.search(text)
+    assert match, "the outline found it by the same pattern"
+    after = without_literals(unit.text(close + 1, close + 200)).partition(";")[0] if close else ""
+    rest, trailing = cut.without_attributes(after)
+    named = len(rest) - len(rest.lstrip())
+    # Before the keyword, only `__declspec` belongs to the type. After the brace, only GNU's does.
+    own = [a for a in attributes if a.start > match.start() or "declspec" in a.keyword]
+    own += [a for a in trailing if a.start < named and a.keyword == "__attribute__"]
+    name = match.span("name" if match["name"] else "keyword")
+    if close and not match["name"] and (variable := re.match(r"[\s*]*(\w+)", rest)):
+        name = (close + 1 - start + variable.start(1), close + 1 - start + variable.end(1))
+    macros = [word for word in match["macros"].split() if not re.search("API|EXPORT|DLL", word)]
+    macros += [found[0] for found in LAYOUT_MACRO.finditer(f"{text[: match.start()]} {rest}")]
+    if not rest.strip():  # Only some compilers give the type a leading `alignas`.
+        macros += [
+            a.keyword for a in attributes if a not in own and "align" in a.keyword + a.content
+        ]
+    bases = match["bases"] or ""
+    return Head(
+        match["keyword"],
+        start + match.start(),
+        (start + name[0], start + name[1]),
+        close,
+        (close or declared.end) + 1 + named,
+        [bases[first:last] for first, last in cut.split(bases)],
+        template_parameters(text[: match.start()]),
+        own,
+        macros[0] if macros else "",
+    )
+
+
+def body(unit: Unit, declared: Declared, close: int) -> Body:
+    first = declared.end + 1
+    text = without_literals(unit.text(first, close))
+    found, functions, is_virtual = [], [], False
+    is_plain = not re.search(r"\b(private|protected)\s*:", text)
+    for start, end in cut.statements(text):
+        code = text[start:end]
+        lead = cut.without_attributes(code.partition("{")[0])[0].strip()
+        name = cut.function_name(code)
+        # A macro that no header defined looks like a function without a type, or beside a name.
+        is_macro = name not in (None, declared.name, "operator") and bool(
+            lead.startswith(name or "") and re.match(r"\w+\s*\(", lead) and "_assert" not in lead
+        )
+        is_macro = is_macro or bool(name and LAYOUT_MACRO.fullmatch(name))
+        if not is_macro and (name or _NO_DATA.search(lead) or _FORWARD.fullmatch(lead)):
+            functions.append((first + start, first + end))
+            is_virtual = is_virtual or bool(re.search(r"\b(virtual|override)\b", lead))
+            is_plain = is_plain and name not in (declared.name, "operator")
+            continue
+        each = statement(unit, first + start, first + end)
+        found.append(each._replace(type=None, declarators=[], inline=None) if is_macro else each)
+        is_plain = is_plain and not any(part.value for part in each.declarators)
+    return Body(found, functions, is_virtual, is_plain)
+
+
+def name_of(each: Statement, part: Declarator) -> str:
+    return text_of(part.name, each.text)

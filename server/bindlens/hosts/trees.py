@@ -1,0 +1,109 @@
+"""Parsing with tree-sitter, and the integer constants that all three grammars write alike."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from tree_sitter import Language, Node, Parser
+
+from bindlens.doubts import DoubtKind
+from bindlens.expressions.arithmetic import OPERATORS
+from bindlens.findings import Doubt
+from bindlens.hosts.model import HostType
+from bindlens.hosts.placing import Unresolved
+from bindlens.source.tokens import excerpt
+
+__all__ = ["Constants", "Node", "child", "children", "parse", "text_of"]
+
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_INTEGER = re.compile(r"(0x[\da-f]{1,32}|0b[01]{1,64}|0o?[0-7]{1,24}|\d{1,20})([iu]\w*|[ulz]*)")
+_BRACKETED = ("parenthesized_expression", "initializer_list", "block", "argument")
+_CASTS = ("cast_expression", "type_cast_expression")
+
+
+def parse(grammar: object, text: str) -> Node:
+    """Offsets in the tree count characters, because each that is not ASCII becomes one byte."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda match: " " if match[0].isspace() else "_", text)
+    return Parser(Language(grammar)).parse(text.encode()).root_node
+
+
+def text_of(node: Node | None, text: str) -> str:
+    return text[node.start_byte : node.end_byte] if node else ""
+
+
+def child(node: Node, field: str) -> Node:
+    """A part that the grammar requires, and that only broken code lacks."""
+    found = node.child_by_field_name(field)
+    if found is None:
+        raise Unresolved(Doubt(DoubtKind.UNREAD, detail="a declaration that could not be parsed"))
+    return found
+
+
+def children(node: Node | None, *types: str) -> Iterator[Node]:
+    """The named children of these types, or else all of them but comments."""
+    for each in node.named_children if node else ():
+        if each.type in types if types else not each.type.endswith("comment"):
+            yield each
+
+
+class Constants(ABC):
+    """Evaluates the expressions of one text. Each method raises `Unresolved`."""
+
+    text: str
+    has_octal = False  # a leading zero makes a number octal
+
+    @abstractmethod
+    def type(self, node: Node) -> HostType: ...
+
+    @abstractmethod
+    def operand(self, node: Node) -> int:
+        """The value of a name, or of a form that only this language has."""
+
+    def value(self, node: Node) -> int:
+        parts = list(children(node))
+        if node.type in ("number_literal", "integer_literal"):
+            return self._literal(node)
+        if node.type in _BRACKETED and len(parts) == 1:
+            return self.value(parts[0])
+        if node.type in _CASTS:
+            return self.cast(child(node, "value"), self.type(child(node, "type")))
+        if node.type == "conditional_expression" and len(parts) == 3:
+            return self.value(parts[1 if self.value(parts[0]) else 2])
+        if node.type in ("binary_expression", "unary_expression", "prefix_unary_expression"):
+            return self._apply(node, [self.value(part) for part in parts])
+        return self.operand(node)
+
+    def cast(self, node: Node, target: HostType) -> int:
+        """Only a cast that keeps the value is followed."""
+        value, kinds = self.value(node), [scalar.name for _, scalar in target.scalars()]
+        if len(kinds) == 1 and "int" in kinds[0] and 0 <= value < 1 << 8 * target.size - 1:
+            return value
+        raise self.not_evaluated(node)
+
+    def not_evaluated(self, node: Node) -> Unresolved:
+        name = excerpt(text_of(node, self.text)).strip("`")
+        return Unresolved(Doubt(DoubtKind.NOT_EVALUATED, name, detail="is no known constant"))
+
+    def _literal(self, node: Node) -> int:
+        written = re.sub(r"['_+]", "", text_of(node, self.text).lower())
+        match = _INTEGER.fullmatch(written.removeprefix("-"))
+        if not match:
+            raise self.not_evaluated(node)
+        digits, sign = match[1], -1 if written[0] == "-" else 1
+        octal = self.has_octal and re.fullmatch(r"0[0-7]+", digits)
+        return sign * int(digits, 8 if octal else 10 if digits.isdigit() else 0)
+
+    def _apply(self, node: Node, operands: list[int]) -> int:
+        symbol = next((each.type for each in node.children if not each.is_named), "")
+        if symbol == "!" and node.type == "unary_expression" and not self.has_octal:
+            symbol = "~"  # as Rust means it
+        function = OPERATORS.get((symbol, len(operands)))
+        # These depend on the width and the signedness of a negative operand, which are not kept.
+        typed = symbol in ("/", "%", "<<", ">>", "<", ">", "<=", ">=") and min(operands) < 0
+        too_far = symbol in ("<<", ">>") and operands[1] > 63
+        if not function or typed or too_far or (symbol in ("/", "%") and not operands[1]):
+            raise self.not_evaluated(node)
+        if abs(result := int(function(*operands))) >> 64:
+            raise self.not_evaluated(node)
+        return result
