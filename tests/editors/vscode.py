@@ -85,8 +85,8 @@ class Window:
 
 
 @contextmanager
-def window(folder, scratch, settings=None, **browsing):
-    """CODE_SERVER_PREFIX names the conda environment that has code-server."""
+def window(folder, scratch, settings=None, others=(), **browsing):
+    """CODE_SERVER_PREFIX names the conda environment that has code-server. `others` are VSIX files."""
     prefix, data = Path(os.environ["CODE_SERVER_PREFIX"]), scratch / "data"
     # Some settings count only for the user, others only for the machine, whose file is watched.
     for scope in ("User", "Machine"):
@@ -96,7 +96,8 @@ def window(folder, scratch, settings=None, **browsing):
     command += ["--config", scratch / "config.yaml", "--user-data-dir", data]
     command += ["--extensions-dir", data / "extensions"]
     environment = _bare_environment(scratch)
-    subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True)
+    installs = [word for vsix in (VSIX, *others) for word in ("--install-extension", vsix)]
+    subprocess.run([*command, *installs], env=environment, check=True)
     expect.set_options(timeout=PATIENCE)
     with (
         _serving(command, environment, scratch / "log") as address,
