@@ -53,7 +53,7 @@ def code(folder, tmp_path_factory):
 
 
 def fuller_extension(scratch):
-    """A GLSL grammar that takes `float` for a comment. VS Code loads it before ours, by its name."""
+    """A GLSL grammar that takes `float` for a comment. By its name, it loads before ours."""
     grammar = {"scopeName": "source.glsl", "patterns": [{"name": "comment", "match": "float"}]}
     grammars = [{"language": "glsl", "scopeName": "source.glsl", "path": "./glsl.json"}]
     manifest = {"publisher": "aaa", "name": "glsl", "version": "1.0.0"}

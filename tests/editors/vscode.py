@@ -86,7 +86,7 @@ class Window:
 
 @contextmanager
 def window(folder, scratch, settings=None, others=(), **browsing):
-    """CODE_SERVER_PREFIX names the conda environment that has code-server. `others` are VSIX files."""
+    """CODE_SERVER_PREFIX names the conda environment of code-server. `others` are VSIX files."""
     prefix, data = Path(os.environ["CODE_SERVER_PREFIX"]), scratch / "data"
     # Some settings count only for the user, others only for the machine, whose file is watched.
     for scope in ("User", "Machine"):

@@ -10,8 +10,6 @@ import { SERVED } from "./files";
 import { findServer, type Host, LaunchError } from "./launch";
 import type { BindingMap, Build, Builds, Choice } from "./protocol";
 
-export { SHADERS } from "./files";
-
 const SECTIONS = ["bindlens", "slang", "shader-validator"];
 const STABLE = 60_000; // milliseconds; a server that ends after this long is started again unasked
 
