@@ -19,13 +19,16 @@ from bindlens.workspace.pipelines.parts import (
     Chain,
     Part,
     as_pipeline,
-    chains_through,
+    chains,
+    has_choice,
     may_meet,
     parts_of,
+    stem,
 )
 from bindlens.workspace.pipelines.rivals import Boundary
 from bindlens.workspace.pipelines.stage_switches import stage_macros, views_by_stage
 from bindlens.workspace.pipelines.stages import Stages
+from bindlens.workspace.pipelines.variants import for_same_target
 from bindlens.workspace.planner import Planner
 from bindlens.workspace.switch_effects import Switches
 from bindlens.workspace.switch_names import may_have_switches
@@ -117,9 +120,10 @@ class _Run:
             for pipeline in declared
             for finding in self._check(self._declared(pipeline, view.command))
         ]
+        stage_count = len(parts_of(self._shader, [view]))
         for chain in () if declared else self._guessed(view):
             is_one_compile = all(part.view.analysis is view.analysis for part in chain)
-            if is_one_compile and len(chain) == len(parts_of(self._shader, [view])):
+            if is_one_compile and len(chain) == stage_count:
                 # Its own findings cover these stages, so they can only be taken back.
                 if any(finding.rule in checks.STAGE_RULES for finding in own):
                     excused = self._excused(chain, guessed=False)
@@ -169,14 +173,34 @@ class _Run:
         anchors = parts_of(shader, [view])
         if not anchors and any(entry.stage for entry in view.layout.entry_points):
             return ()
+        built = for_same_target(self._stages.commands(shader), like)
+        named = {(one.name, one.stage) for command in built for one in command.invocation.entries}
+        named |= {(part.entry.name, part.stage) for part in anchors}
+        has_several = has_choice(stage for _, stage in named)
+        if has_several and self._puts_off(like):
+            return ()
         others = [one for one in self._stages.companions(shader, shader, like) if one is not like]
         if not others and len(anchors) < 2:
             known = {part.stage for part in anchors}
             anchors += [part for part in self._behind_switches(view) if part.stage not in known]
-        pool = anchors + self._stages.parts(shader, others) if anchors else []
-        pool += self._namesakes(pool, like)
-        chains = (chain for part in anchors for chain in chains_through(part, pool))
-        return {as_pipeline(chain, guessed=True): chain for chain in chains}.values()
+        if not anchors:
+            return ()
+        if has_several:  # Lay out only what names may pair.
+            stems = {stem(part.entry.name) for part in anchors}
+            others = [one for one in others if not stems.isdisjoint(map(stem, _entry_names(one)))]
+            pool = anchors + self._stages.parts(shader, others)
+        else:
+            pool = anchors + self._stages.parts(shader, others)
+            pool += self._namesakes(pool, like)
+        own = {id(part) for part in anchors}
+        found = (chain for chain in chains(pool) if not own.isdisjoint(map(id, chain)))
+        return {as_pipeline(chain, guessed=True): chain for chain in found}.values()
+
+    def _puts_off(self, like: Command) -> bool:
+        """Leave costly pairing to a complete report, unless the last one found a fault."""
+        can_wait = not self._complete and (self._shader, like.key) not in self._owner.faulty
+        self.is_whole &= not can_wait
+        return can_wait
 
     def _behind_switches(self, view: View) -> list[Part]:
         is_open = self._complete and may_have_switches(view.command, view.analysis)
@@ -196,9 +220,7 @@ class _Run:
             for other, stage in self._folder.namesakes(name).items()
             if stage not in present and may_meet(named, stage)
         }
-        is_urgent = self._complete or (self._shader, like.key) in self._owner.faulty
-        if len(wanted) > _PER_KEYSTROKE and not is_urgent:
-            self.is_whole = False
+        if len(wanted) > _PER_KEYSTROKE and self._puts_off(like):
             return []
         return [
             part

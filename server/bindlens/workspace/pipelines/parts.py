@@ -1,6 +1,6 @@
 """Entry points, and the ways in which they may be put together."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,17 +42,29 @@ def parts_of(path: str, views: Iterable[View]) -> list[Part]:
     ]
 
 
-def chains_through(part: Part, pool: Sequence[Part]) -> Iterator[Chain]:
-    """The pipelines that a part seems to be in. If a stage has several parts, names decide."""
+def chains(pool: Sequence[Part]) -> Iterator[Chain]:
+    """The pipelines that these parts seem to form. If a stage has several, their names decide."""
     for excluded in _EXCLUSIVE:
-        chosen = [one for one in pool if one.stage not in excluded]
-        if _has_choice(chosen):
-            stem = split_stage(part.entry.name)[0]
-            chosen = [one for one in chosen if split_stage(one.entry.name)[0] == stem]
-        chain = tuple(sorted(chosen, key=lambda one: GRAPHICS_STAGES.index(one.stage)))
-        is_linked = any(writer.feeds(reader) for writer, reader in pairwise(chain))
-        if part in chain and is_linked and not _has_choice(chain):
-            yield chain
+        chosen = [part for part in pool if part.stage not in excluded]
+        by_name = has_choice(part.stage for part in chosen)
+        groups = defaultdict(list)
+        for part in chosen:
+            groups[stem(part.entry.name) if by_name else ""].append(part)
+        for group in groups.values():
+            chain = tuple(sorted(group, key=lambda part: GRAPHICS_STAGES.index(part.stage)))
+            is_linked = any(writer.feeds(reader) for writer, reader in pairwise(chain))
+            if is_linked and not has_choice(part.stage for part in chain):
+                yield chain
+
+
+def stem(name: str) -> str:
+    return split_stage(name)[0]
+
+
+def has_choice(stages: Iterable[Stage | None]) -> bool:
+    """Whether a graphics stage occurs twice."""
+    graphics = [stage for stage in stages if stage in GRAPHICS_STAGES]
+    return len(set(graphics)) < len(graphics)
 
 
 def may_meet(one: Stage, other: Stage) -> bool:
@@ -64,7 +76,3 @@ def as_pipeline(chain: Chain, *, guessed: bool) -> Pipeline:
     analyses = tuple(dict.fromkeys(part.view.analysis for part in chain))
     entries = frozenset((part.view.analysis, part.entry) for part in chain)
     return Pipeline("", analyses, guessed, entries)
-
-
-def _has_choice(parts: Iterable[Part]) -> bool:
-    return any(count > 1 for count in Counter(part.stage for part in parts).values())
