@@ -204,6 +204,19 @@ def test_a_vertex_shader_that_hands_nothing_on_may_be_for_a_depth_pass(project, 
     assert warned(files, "a.hlsl") == (mismatch("a.hlsl") if warns else [])
 
 
+def test_a_file_with_several_pixel_shaders_pairs_the_one_that_is_named_alike(project):
+    files = project("""
+        //- skyVS.hlsl
+        float4 main(out float2 uv : UV) : SV_Position { return 0; }
+        //- skyPS.hlsl
+        float4 main(float4 at : SV_Position, float4 tint : COLOR) : SV_Target { return tint; }
+        float4 debug(float4 at : SV_Position, float3 n : NORMAL) : SV_Target { return n.x; }
+    """)
+    for name in ("skyVS.hlsl", "skyPS.hlsl"):
+        (finding,) = files.findings(name)
+        assert "COLOR0" in finding.message
+
+
 def test_the_files_that_may_be_other_stages(project):
     names = "sky.vert sky.frag sky.vert.spv sky_far.vert sky_far.frag tree.vert tree.frag fur.geom"
     files = project("".join(glsl(name) for name in names.split()))

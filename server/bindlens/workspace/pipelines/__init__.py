@@ -185,13 +185,12 @@ class _Run:
             anchors += [part for part in self._behind_switches(view) if part.stage not in known]
         if not anchors:
             return ()
+        stems = {stem(part.entry.name) for part in anchors}
         if has_several:  # Lay out only what names may pair.
-            stems = {stem(part.entry.name) for part in anchors}
             others = [one for one in others if not stems.isdisjoint(map(stem, _entry_names(one)))]
-            pool = anchors + self._stages.parts(shader, others)
-        else:
-            pool = anchors + self._stages.parts(shader, others)
-            pool += self._namesakes(pool, like)
+        pool = anchors + self._stages.parts(shader, others)
+        namesakes = self._namesakes(pool, like)
+        pool += (part for part in namesakes if not has_several or stem(part.entry.name) in stems)
         own = {id(part) for part in anchors}
         found = (chain for chain in chains(pool) if not own.isdisjoint(map(id, chain)))
         return {as_pipeline(chain, guessed=True): chain for chain in found}.values()
