@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bindlens.expressions.tokens import split
 from bindlens.syntax.records import Fragment
 
-_NESTS = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1, ">>": -2}
+_BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_ANGLES = {"<": 1, ">": -1, ">>": -2}
 
 
 class GenericParameter(NamedTuple):
@@ -17,10 +18,12 @@ class GenericParameter(NamedTuple):
 
 def split_arguments(text: str) -> list[Fragment]:
     """The parts of a text between commas that are outside all brackets."""
-    commas, depth = [], 0
+    commas, depth, angles = [], 0, 0
     for token, at in zip(*split(text), strict=True):
-        depth += _NESTS.get(token, 0)
-        if token == "," and depth <= 0:
+        depth += _BRACKETS.get(token, 0)
+        if depth <= 0:  # Within other brackets, these may as well compare or shift.
+            angles = max(angles + _ANGLES.get(token, 0), 0)
+        if token == "," and depth <= 0 and not angles:
             commas.append(at)
     parts = []
     for comma, end in zip((-1, *commas), (*commas, len(text)), strict=True):
