@@ -29,6 +29,7 @@ def main(target, seconds, folder):
         import targets
 
         from bindlens.compilers import dxc, glslang, slangc, tint  # noqa: F401 (to be instrumented)
+        from bindlens.source import wgsl  # noqa: F401
         from bindlens.syntax import trees
 
     trees.library_name = lambda: str(library)

@@ -16,7 +16,8 @@ from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.store import Unreadable
 from bindlens.syntax.root_signature_parser import parse_root_signature
-from bindlens.syntax.sections import C_LIKE, WGSL, Sections
+from bindlens.syntax.sections import C_LIKE, Sections
+from bindlens.syntax.wgsl import WGSL
 from bindlens.workspace.configuration.shell import split_command
 from bindlens.workspace.configuration.templates import variants
 

@@ -24,7 +24,6 @@ from bindlens.program.names import ProgramNames
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
 from bindlens.program.types import Variable
-from bindlens.program.wgsl import WgslLowering
 from bindlens.source.expansion import Expansion, Piece, Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.text import Text
@@ -87,7 +86,7 @@ class _Builder:
         self._loader = loader
         self._main = next((path for unit in request.units for path in unit), "")
         prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
-        self._prelude = Outline(prelude, loader.sections[request.language], None)
+        self._prelude = Outline(prelude, loader.sections(request.language), None)
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}
@@ -173,8 +172,7 @@ class _Builder:
         if kept is None or kept.troubles or kept.is_positional or definitions != self._definitions:
             items = (item for outline in outlines for item in outline.definitions)
             index = Index(items, graph.module_of, imports)
-            lowering = WgslLowering if language is Language.WGSL else Lowering
-            kept = self._lowering = lowering(
+            kept = self._lowering = _lowering_of(language)(
                 self._request, index, self._loader.files.caches, glsl_names
             )
             self._definitions, self._modules = definitions, {}
@@ -216,6 +214,14 @@ class _MacroAnchor:
     """The anchor of text that is in no declaration."""
 
     piece: Piece
+
+
+def _lowering_of(language: Language) -> type[Lowering]:
+    if language is not Language.WGSL:
+        return Lowering
+    from bindlens.program.wgsl import WgslLowering  # Other languages start sooner without it.
+
+    return WgslLowering
 
 
 def _origin(outlines: Mapping[str, Outline], main: str, place: Place) -> Origin:

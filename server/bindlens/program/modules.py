@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from cachetools import LRUCache
 
@@ -15,7 +15,7 @@ from bindlens.source.expansion import Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.syntax.records import ImportRecord
-from bindlens.syntax.sections import C_LIKE, WGSL, Sections
+from bindlens.syntax.sections import Sections
 
 _BUILTIN_MODULES = frozenset({"glsl", "core"})
 
@@ -70,14 +70,22 @@ class Loader:
     def __init__(self, files: Files, most_items: int, for_permutations: bool) -> None:
         self.files = files
         self.for_permutations = for_permutations
-        # Languages that have one grammar share what has been parsed.
-        self.sections = dict.fromkeys(Language, Sections(files.caches, C_LIKE))
-        self.sections[Language.WGSL] = Sections(files.caches, WGSL)
+        self._c_like_sections = Sections(files.caches)
         # A permutation is seen once, so there need be room only for the modules of one.
         self._preprocessor = Preprocessor(files, 160) if for_permutations else Preprocessor(files)
         self._loaded = LRUCache[Hashable, LoadedFile](
             most_items, lambda it: min(it.weight, most_items)
         )
+
+    def sections(self, language: Language) -> Sections:
+        """Languages that have one grammar share what has been parsed."""
+        return self._wgsl_sections if language is Language.WGSL else self._c_like_sections
+
+    @cached_property
+    def _wgsl_sections(self) -> Sections:
+        from bindlens.syntax.wgsl import WGSL  # Other languages start sooner without it.
+
+        return Sections(self.files.caches, WGSL)
 
     def load(self, request: Request, path: str, module: str) -> LoadedFile:
         """`module` is the first file of the module that `path` is part of."""
@@ -88,7 +96,7 @@ class Loader:
             settings = replace(settings, defines=())
         loaded = self._loaded.get(key := (request.language, settings, macro, path))
         if loaded is None or loaded.outline.expansion is not expansion:
-            sections = self.sections[request.language]
+            sections = self.sections(request.language)
             outline = Outline(expansion, sections, loaded.outline if loaded else None)
             if loaded and not self.for_permutations:  # An edit has replaced these sections.
                 for section in loaded.outline.sections - outline.sections:

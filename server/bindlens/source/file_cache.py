@@ -15,7 +15,6 @@ from bindlens.source.pieces import ExpandedPiece, PlacedText
 from bindlens.source.reuse import VersionCache
 from bindlens.source.scan import LOOSE_CONTINUATION, Scan
 from bindlens.source.text import Text
-from bindlens.source.wgsl import WgslScan
 
 
 class FileCache:
@@ -23,7 +22,11 @@ class FileCache:
 
     def __init__(self, text: Text, *, strict: bool = False, wgsl: bool = False) -> None:
         self._strict = strict
-        self._scanner = WgslScan if wgsl else Scan
+        self._scanner = Scan
+        if wgsl:
+            from bindlens.source.wgsl import WgslScan  # Other languages start sooner without it.
+
+            self._scanner = WgslScan
         self.uses: UseCache = VersionCache()
         self.blocks: VersionCache[tuple[str, bool], Block] = VersionCache()
         self._pieces: VersionCache[ExpandedText, ExpandedPiece] = VersionCache()

@@ -19,8 +19,6 @@ from bindlens import limits
 from bindlens.caches import Caches
 from bindlens.syntax import reader, repair, trees
 from bindlens.syntax.records import Fragment, Malformed, Record
-from bindlens.syntax.wgsl import reader as wgsl_reader
-from bindlens.syntax.wgsl import repair as wgsl_repair
 
 _CACHED_CHARACTERS = 4_000_000
 _OVERHEAD = 200  # what an entry costs beyond its text, in characters
@@ -42,7 +40,6 @@ class Grammar(NamedTuple):
 
 
 C_LIKE = Grammar("shader", reader.read, repair.statements, repair.repaired)
-WGSL = Grammar("wgsl", wgsl_reader.read, wgsl_repair.statements, wgsl_repair.repaired)
 
 
 class Balance(NamedTuple):
