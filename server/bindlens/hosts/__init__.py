@@ -79,9 +79,16 @@ class Hosts:
             return HostFile(path, trouble=error.reason)
         if len(text.content) > limits.HOST_CHARACTERS:
             return HostFile(path, trouble="is too long to be read as host code")
-        return self._cpp(path, includer or path)
+        # A language's modules are imported when its first file is read, to keep start-up quick.
+        if language_of(path) is HostLanguage.RUST:
+            from bindlens.hosts import rust
 
-    # A language's modules are imported when its first file is read, to keep start-up quick.
+            return rust.read(self._files, self.options, text)
+        if language_of(path) is HostLanguage.CSHARP:
+            from bindlens.hosts import csharp
+
+            return csharp.read(self._files, self.options, text)
+        return self._cpp(path, includer or path)
 
     @cached_property
     def _cpp(self) -> Callable[[str, str], HostFile]:

@@ -2,18 +2,19 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from tree_sitter import Language, Node, Parser
 
 from bindlens.doubts import DoubtKind
 from bindlens.expressions.arithmetic import OPERATORS
-from bindlens.findings import Doubt
+from bindlens.findings import Doubt, Location
 from bindlens.hosts.model import HostType
 from bindlens.hosts.placing import Unresolved
+from bindlens.source.text import Text
 from bindlens.source.tokens import excerpt
 
-__all__ = ["Constants", "Node", "child", "children", "parse", "text_of"]
+__all__ = ["Constants", "Node", "ParsedFile", "ancestors", "child", "children", "parse", "text_of"]
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _INTEGER = re.compile(r"(0x[\da-f]{1,32}|0b[01]{1,64}|0o?[0-7]{1,24}|\d{1,20})([iu]\w*|[ulz]*)")
@@ -107,3 +108,35 @@ class Constants(ABC):
         if abs(result := int(function(*operands))) >> 64:
             raise self.not_evaluated(node)
         return result
+
+
+class ParsedFile:
+    """A whole file's tree. It holds no `Text`, so that it can be kept on one."""
+
+    def __init__(self, grammar: object, text: Text) -> None:
+        self.path = text.path
+        self.content = text.content
+        self.root = parse(grammar, text.content)
+
+    def of(self, node: Node | None) -> str:
+        return text_of(node, self.content)
+
+    def locate(self, first: Node, last: Node | None = None) -> Location:
+        return Location(self.path, first.start_byte, (last or first).end_byte)
+
+    def definitions(self, keywords: str, types: Container[str]) -> Iterator[Node]:
+        """The nodes of these types. Searching for their keywords is quicker than a walk."""
+        for match in re.finditer(rf"\b(?:{keywords})\b", self.content):
+            token = self.root.descendant_for_byte_range(*match.span())
+            if token and not token.is_named and token.parent and token.parent.type in types:
+                yield token.parent
+
+    def unparsed(self, node: Node) -> Doubt:
+        cause = f"{excerpt(self.of(node))}, which could not be parsed"
+        return Doubt(DoubtKind.UNREAD, "", self.locate(node), cause)
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    """The innermost first."""
+    while node.parent:
+        yield (node := node.parent)

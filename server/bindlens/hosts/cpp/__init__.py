@@ -134,7 +134,7 @@ class _View:
         try:
             layout = self._on_platform(self._unit, declared, name, windows=True)
             other = self._on_platform(*self._on_linux(declared), name, windows=False)
-        except Unresolved:
+        except (Unresolved, RecursionError):
             return Exemption.NOT_PARSED
         return agreed(layout, other, DoubtKind.HOST_PLATFORM, name)
 
