@@ -166,8 +166,8 @@ def test_more_than_every_device_has_is_a_hint():
         //- a.frag: glslang
         #version 460
         layout(binding = 6) uniform writeonly image2D enough[2];
-        layout(binding = 7) buffer Pair { int n; } pair[2];
-        //                                         ^^^^ hint limit-exceeded: only sure to be 8
+        layout(std430, binding = 7) buffer P { int n; } pair[2];
+        //                                              ^^^^ hint limit-exceeded: only sure to be 8
         layout(std140) uniform Large { vec4 rows[1025]; };
         //                     ^^^^^ hint limit-exceeded: GL_MAX_UNIFORM_BLOCK_SIZE
         void main() {}
