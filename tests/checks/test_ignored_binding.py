@@ -160,7 +160,7 @@ def test_an_offset_is_for_members_and_atomic_counters():
         layout(binding = 0, offset = 48) uniform Pen { vec4 ink; };
         //                  ^^^^^^^^^^^ error ignored-binding: first member
         layout(binding = 1) uniform Paper { layout(offset = 48) vec4 grain; };
-        layout(binding = 2, offset = 4) uniform atomic_uint strokes;
+        layout(binding = 0, offset = 4) uniform atomic_uint strokes;
         layout(binding = 3, offset = 8) uniform atomic_uint;
         void main() {}
     """)

@@ -88,7 +88,12 @@ def test_a_flood_of_findings_is_cut_short():
 
 
 def test_every_fact_is_worded():
-    read_together = {facts.Overlap, facts.Validated, facts.CompilesRootSignatures}
+    read_together = {
+        facts.Overlap,
+        facts.Validated,
+        facts.LinkedByName,
+        facts.CompilesRootSignatures,
+    }
     kinds = {kind for kind in vars(facts).values() if Fact in getattr(kind, "__bases__", ())}
     assert kinds == ON_FACT.keys() | read_together
     assert ignored_binding._MESSAGES.keys() == set(facts.Ignore)
