@@ -7,7 +7,7 @@
   pass_filenames: false
   files: &sources |
     (?ix)(
-      \.(hlsli?|slangh?|w[ge]sl|glsl[ih]?|fxh?|us[fh]|compute|cginc|[vfpg]s|[vfp]sh)
+      \.(hlsli?|slangh?|w[ge]sl|glsl[ih]?|fxh?|us[fh]|compute|cginc|[vfpg]s|t[ce]s|[vfpg]sh)
       |\.(vert|frag|comp|geom|tes[ce]|mesh|task|r(gen|int|ahit|chit|miss|call))
       |\.(h|hh|hpp|hxx|inl|inc)
       |\.(cfg|rsp|ninja|vcxproj|vcxitems|props|targets|cmake|mk|bat|cmd|sh|bash|py)

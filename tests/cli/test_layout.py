@@ -134,7 +134,7 @@ def test_variants_and_includers(write, bindlens):
     [
         ("layout gone.hlsl", "`gone.hlsl` was not found"),
         ("layout notes.txt", "is not a shader"),
-        ("layout -- fxc lit.slang", "`fxc` is not slangc"),
+        ("layout -- cgc lit.slang", "`cgc` is not slangc"),
         ("check --", "the command line is empty"),
         ("check -- dxc -T ps_6_0 gone.slang", "`gone.slang` was not found"),
         ("check lit.slang -- slangc lit.slang", "not several"),

@@ -103,7 +103,7 @@ MISTAKES = [
     ('[[shaders]]\nfiles = []\ncommands = ["dxc"]', 3, "`files` may not be empty"),
     ('pipelines = [{stages = ["a"]},\n{stages = 1}]', 3, "`stages` must be a list"),
     ("[variants.fog]\noff = []\non = 1", 4, "`on` must be a list or a table"),
-    ("[variants.fog]\non.flags.fxc = ''", 3, "did you mean `dxc`?"),
+    ("[variants.fog]\non.flags.dcx = ''", 3, "did you mean `dxc`?"),
     ("[variants.fog]", 2, "`fog` may not be empty"),
     ('[[pipeline-layout.descriptors]]\nbinding = 0\ntype = "sampled-image"', 4, "`sampled_image`?"),
     ("[pipeline-layout]\npush-constants = [\n{offset = 4}]", 4, "`bytes` is needed"),
@@ -124,9 +124,9 @@ BEYOND_THE_SCHEMA = [
     ('[[shaders]]\nfiles = ["*.hlsl"]\nflags.dxc = "-fvk-t-shift 1"', 4, "needs 2 values"),
     (shaders("dxc -spirv -fvk-t-shift {1,x} 0"), 4, "`x` is not"),
     (
-        '[[shaders]]\nfiles = ["*"]\ncommands = [\n"dxc",\n"fxc /T ps_5_0"]',
+        '[[shaders]]\nfiles = ["*"]\ncommands = [\n"dxc",\n"cgc /T ps_5_0"]',
         6,
-        "`fxc` is not slangc",
+        "`cgc` is not slangc",
     ),
     (shaders(""), 4, "is empty"),
     (shaders("dxc", files="../a.hlsl"), 3, "cannot reach above"),
@@ -304,7 +304,7 @@ def test_the_device_sets_the_limits(project):
     [
         (r"dxc\u00a0-T ps_6_0 a.hlsl", "no-break space"),
         (r"dxc -T ps_6_0 -D A\u00a0-D B a.hlsl", "no-break space"),
-        ("fxc /T ps_5_0 a.hlsl", "`fxc` is not"),
+        ("cgc /T ps_5_0 a.hlsl", "`cgc` is not"),
         (r"dxc -T ps_6_0 -I 'my\u00a0headers' a.hlsl", None),
     ],
 )

@@ -248,6 +248,11 @@ class LinkedByName(Fact):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class BoundByName(Fact):
+    """A runtime finds each resource by its name, so it does not matter that a slot moves."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Validated(Fact):
     """The compiler refuses a shader that breaks a limit of the API."""
 

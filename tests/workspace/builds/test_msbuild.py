@@ -102,7 +102,6 @@ def test_a_custom_build_step_may_run_dxc_several_times(built):
 @pytest.mark.parametrize(
     ("more", "metadata"),
     [
-        ("", "<ShaderType>Compute</ShaderType><ShaderModel>5.0</ShaderModel>"),
         ("", "<ShaderType>Compute</ShaderType>"),
         ("", COMPUTE + "<AdditionalIncludeDirectories>$(SDK)</AdditionalIncludeDirectories>"),
         ("", "<ShaderType>RootSignature</ShaderType><ShaderModel>6.0</ShaderModel>"),
@@ -110,7 +109,6 @@ def test_a_custom_build_step_may_run_dxc_several_times(built):
         (defaults("<A/>", "Condition=\"$([MSBuild]::VersionEquals('$(V)', 1))\""), COMPUTE),
     ],
     ids=[
-        "fxc",
         "fxc by default",
         "unknown property",
         "no stage",

@@ -12,7 +12,7 @@ float4 main(int3 at : AT) : SV_Target { return scene.Load(at); }
 ```
 
 Write the slot down. A host that reads each compiled shader's reflection is not affected, and can
-turn this rule off.
+turn this rule off. The runtime of an effect is such a host, so effects are not checked.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,14 +23,14 @@ from bindlens.checks.rule import on_alternatives, on_fact, on_stages
 from bindlens.findings import Finding, Fix, Severity
 from bindlens.layout.declaration import ResourceId
 from bindlens.layout.describe import title
-from bindlens.layout.facts import Reused
+from bindlens.layout.facts import BoundByName, Reused
 from bindlens.layout.model import UNNUMBERED, Binding, Kind, Role
 
 
 @on_fact(Reused)
 def _reused(context: RuleContext, fact: Reused) -> Iterator[Finding]:
     binding, dropped = fact.binding, fact.dropped
-    if not binding.is_placed:
+    if not binding.is_placed or context.facts_of(BoundByName):
         return
     # Where the unused one is another shader's, from a shared header, the host does not bind it.
     apart = context.path(binding) != context.path(dropped)
@@ -84,6 +84,8 @@ def _between_variants(contexts: Sequence[RuleContext]) -> Iterator[Finding]:
 
 def _resources(context: RuleContext) -> dict[tuple[ResourceId, Kind, Role], Binding]:
     """`$Globals` and `$Params` are left out: those of two shaders are unrelated."""
+    if context.facts_of(BoundByName):
+        return {}
     return {
         (binding.id, binding.kind, binding.role): binding
         for binding in context.layout.bindings

@@ -74,6 +74,8 @@ class FxcAllocator(HlslAllocator):
         assign(self, claims, has_ranges=options.has_ranges)
         if options.is_effect:
             self._doubt_effect()
+        if self._is_effect:
+            layout.facts.append(facts.BoundByName())
         self._note_limits()
         return self.analysis()
 

@@ -47,6 +47,7 @@ class Flags(Table):
     """Flags for each compiler, written as on its command line."""
 
     dxc: str = ""
+    fxc: str = ""
     slangc: str = ""
     glslang: str = ""
     glslc: str = ""

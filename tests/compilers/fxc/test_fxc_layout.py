@@ -1,0 +1,172 @@
+"""Registers, bytes and findings under fxc. `pytest -m compiler` confirms each layout."""
+
+import pytest
+
+from bindlens.compilers import parse_command
+from bindlens.invocation import CommandError, Target
+from fixture import check, layout, offsets, slots
+from generated.dxc_judge import compiled
+from generated.test_fxc import disagreements
+
+PROBE = "Texture1D<float> probe : register(t9);"
+# Options, declarations, what the entry point returns, and the slots.
+CASES = {
+    "an unused register stays taken": (
+        "ps_5_0",
+        "Buffer<float> pin : register(t0); Buffer<float> idle, busy;",
+        "busy[0]",
+        {"pin": "t0", "idle": "t1 unused", "busy": "t1"},
+    ),
+    "at 5.1 it is free again": (
+        "ps_5_1",
+        "Buffer<float> pin : register(t0); Buffer<float> busy;",
+        "busy[0]",
+        {"pin": "t0 unused", "busy": "t0"},
+    ),
+    "texture buffers come first": (
+        "ps_5_0",
+        "Buffer<float> b; tbuffer T { float t; }",
+        "b[0] + t",
+        {"b": "t1", "T": "t0"},
+    ),
+    "at 5.1 an array comes last unless its first element is used": (
+        "ps_5_1",
+        "Buffer<float> late[2], early[2], one;",
+        "late[1][0] + early[0][0] + one[0]",
+        {"late": "t3[2]", "early": "t0[2]", "one": "t2"},
+    ),
+    "two that come last are in doubt": (
+        "ps_5_1",
+        "tbuffer A { float a; } tbuffer B { float b; }",
+        "a + b",
+        {"A": "t0?", "B": "t1?"},
+    ),
+    "the longest samplers come first and end at the last that is used": (
+        "ps_5_0",
+        f"{PROBE} SamplerState one, many[4];",
+        "probe.Sample(one, 0) + probe.Sample(many[1], 0)",
+        {"probe": "t9", "one": "s2", "many": "s0[2]"},
+    ),
+    "a struct is one run": (
+        "ps_5_0",
+        "struct Pair { Buffer<float> a, b; }; Pair pair; Buffer<float> after;",
+        "pair.b[0] + after[0]",
+        {"pair.a": "t0", "pair.b": "t1", "after": "t2"},
+    ),
+    "a register holds for its profile, and may have an index": (
+        "ps_5_0",
+        "Buffer<float> a : register(vs, t4) : register(ps, t3); Buffer<float> b : register(t5[2]);",
+        "a[0] + b[0]",
+        {"a": "t3", "b": "t7"},
+    ),
+    "an old sampler is a texture too": (
+        "ps_5_0 /Gec",
+        "Buffer<float> b; sampler2D old : register(s3);",
+        "b[0] + tex2D(old, 0).x",
+        {"b": "t1", "old": "s3 + t0"},
+    ),
+    "the preprocessor has its own ways": (
+        "ps_5_0",
+        "#define SLOT 3\n#define AT(n) register(t##n)\n#if -1 > 0 && HLSL_VERSION == 2\n"
+        "Buffer<float> b : AT(SLOT);\n#endif",
+        "b[0]",
+        {"b": "t3"},
+    ),
+}
+# The members of `$Globals`, and their offsets.
+BYTES = {
+    "a row has one precision": ("min16float a; min16int b; min10float c; float d;", [0, 4, 16, 32]),
+    "an array of resources starts a row": ("float a; Texture2D t[2]; float b;", [0, 16]),
+    "so does an empty struct": ("struct E {}; float a; E e; float b;", [0, 16, 16]),
+    "the others follow a written row": ("float a; float b : register(c2);", [36, 32]),
+}
+
+
+def shader(options, declarations, result):
+    main = f"float main() : SV_Target {{ return {result}; }}"
+    return f"//- a.hlsl: fxc /T {options}\n{declarations}\n{main}"
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_slots(case):
+    assert slots(shader(*case[:3])) == case[3]
+
+
+@pytest.mark.parametrize(("members", "expected"), BYTES.values(), ids=BYTES)
+def test_bytes(members, expected):
+    assert list(offsets(shader("ps_5_0", members, "a")).values()) == expected
+
+
+@pytest.mark.compiler
+@pytest.mark.parametrize(
+    "case",
+    [case[:3] for case in CASES.values()] + [("ps_5_0", one, "a") for one, _ in BYTES.values()],
+)
+def test_the_compiler_agrees(case):
+    analysis, answer = compiled(shader(*case))
+    assert answer.accepted, answer.messages
+    assert not disagreements(analysis, answer)
+
+
+def test_uniform_parameters_have_a_buffer_only_if_they_are_used():
+    text = """//- a.hlsl: fxc /T ps_5_0
+        cbuffer Fog { float fog; };
+        float main(uniform float gain) : SV_Target { return fog %s; }"""
+    assert slots(text % "* gain") == {"$Params": "b0", "Fog": "b1"}
+    assert slots(text % "") == {"$Params": "b0 unused", "Fog": "b0"}
+
+
+def test_a_varying_joins_the_emptiest_register():
+    varyings = layout("""
+        //- a.hlsl: fxc /T ps_5_0
+        float main(float3 a : A, float2 b : B, float c : C) : SV_Target { return c; }
+    """).varyings
+    assert [(one.index, one.component) for one in varyings[:3]] == [(0, 0), (1, 0), (1, 2)]
+
+
+def test_what_fxc_refuses():
+    check("""
+        //- a.hlsl: fxc /T ps_5_0
+        Buffer<float> spaced : register(t0, space1);
+        //                                  ^^^^^^ error malformed-register
+        RWBuffer<float> under : register(u0);
+        //                      ^^^^^^^^^^^^ error binding-overlap: with a render target
+        cbuffer Idle : register(b14) { float idle; };
+        //             ^^^^^^^^^^^^^ error limit-exceeded: is 13
+        Buffer<float> far : register(t128);
+        //            ^^^ error limit-exceeded: only 128
+        float main() : SV_Target { under[0] = 1; return far[0]; }
+    """)
+
+
+def test_a_root_signature_is_checked_below_5_1():
+    check("""
+        //- a.hlsl: fxc /T ps_5_0
+        Buffer<float> b : register(t3);
+        //                ^^^^^^^^^^^^ error root-signature-gap
+        [RootSignature("DescriptorTable(SRV(t0))")] float main() : SV_Target { return b[0]; }
+    """)
+
+
+@pytest.mark.parametrize(
+    ("line", "target"),
+    [
+        ("/T ps_4_0_level_9_3", Target.D3D11),
+        ("-Tps_5_1", Target.D3D12),
+        ("/t fx_5_0", Target.D3D11),
+    ],
+)
+def test_the_profile_decides_the_target(line, target):
+    invocation = parse_command(["FXC.exe", *line.split(), "/NOLOGO", "/Fo", "a.cso", "a.hlsl"], "/")
+    assert (invocation.target, invocation.unknown_flags) == (target, ())
+    assert invocation.files[0].endswith("a.hlsl")
+
+
+@pytest.mark.parametrize("line", ["/T ps_5_0", "/T ps_6_0 a.hlsl", "/dumpbin a.cso", "a.hlsl /E"])
+def test_a_bad_command_line_is_refused(line):
+    with pytest.raises(CommandError):
+        parse_command(["fxc", *line.split()], "/")
+
+
+def test_an_older_shader_model_is_unknown():
+    assert slots(shader("ps_3_0", "float g;", "g")) == {"$Globals": "b0?"}
