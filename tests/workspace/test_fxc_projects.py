@@ -77,7 +77,7 @@ def test_the_compiler_is_guessed(project, name, text, register, expected):
     "configuration",
     [
         "",
-        '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*.fx"]\ncommands = ["fxc /T fx_5_0"]',
+        '//- bindlens.toml\nversion = 1\n[[shaders]]\nfiles = ["*"]\ncommands = ["fxc /T fx_5_0"]',
     ],
     ids=["guessed", "configured"],
 )

@@ -74,7 +74,7 @@ class FxcAllocator(HlslAllocator):
         assign(self, claims, has_ranges=options.has_ranges)
         if options.is_effect:
             self._doubt_effect()
-        if self._is_effect:
+        if self._is_effect or unity.is_unity(layout.invocation):
             layout.facts.append(facts.BoundByName())
         self._note_limits()
         return self.analysis()
@@ -187,9 +187,9 @@ class FxcAllocator(HlslAllocator):
     def _profile(self) -> Profile:
         """In an effect, that of the shader which is shown."""
         if self._options.is_effect and len(names := self._entry_names) == 1:
-            for function, name in self._effect.shaders:
-                if function in names:
-                    return Profile(name, name[:2], name[3:6])
+            if found := [one.profile for one in self._effect.shaders if one.function in names]:
+                name = max(found)  # Techniques for older hardware may compile it too.
+                return Profile(name, name[:2], name[3:6])
         return self._options.profile
 
     @property

@@ -6,6 +6,7 @@ from bindlens.caches import cached_on_owner
 from bindlens.program.types import (
     Array,
     Block,
+    Interface,
     Resource,
     Struct,
     Type,
@@ -96,4 +97,5 @@ def _struct_holds_resources(struct: Struct) -> bool:
 
 def is_uniform(parameter: Variable) -> bool:
     """Whether the host, and not the pipeline, supplies a parameter of an entry point."""
-    return "uniform" in parameter.modifiers or isinstance(innermost(parameter.type), Resource)
+    is_object = isinstance(innermost(parameter.type), Resource | Interface)
+    return is_object or "uniform" in parameter.modifiers
