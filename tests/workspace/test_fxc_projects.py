@@ -134,3 +134,13 @@ def test_keywords_of_which_one_is_on_are_variants(project):
     views = made.report("Assets/Blur.compute", complete=True).views
     strides = {view.command.variant: view.layout.buffers[0].stride for view in views}
     assert strides == {"THIN": 12, "WIDE": 28}
+
+
+def test_a_package_finds_its_own_files(project):
+    text = (
+        (KERNELS % "")
+        .replace("Assets/", "")
+        .replace("Library/PackageCache/com.example.taps@1.2/", "")
+    )
+    made = project(text + '//- package.json\n{"name": "com.example.taps"}')
+    assert made.report("Blur.compute").views[0].layout.buffers[0].stride == 12

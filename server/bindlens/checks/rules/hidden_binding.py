@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_layout
 from bindlens.findings import Finding, Place, Severity
+from bindlens.layout.facts import BoundByName
 from bindlens.layout.model import REGISTERS, Binding, Kind, Role, Why
 
 _MESSAGES = {
@@ -33,6 +34,8 @@ _IN_SPACES = REGISTERS | {Kind.BINDING}
 
 @on_layout
 def _hidden(context: RuleContext) -> Iterator[Finding]:
+    if context.facts_of(BoundByName):
+        return
     named, reported = Role.DECLARED, set()
     for binding in [b for b in context.layout.bindings if b.role is not named]:
         chosen = binding.reason.why in (Why.EXPLICIT, Why.FLAG)

@@ -186,15 +186,12 @@ class FxcAllocator(HlslAllocator):
     @cached_property
     def _profile(self) -> Profile:
         """In an effect, that of the shader which is shown."""
-        if self._options.is_effect and len(names := self._entry_names) == 1:
-            if found := [one.profile for one in self._effect.shaders if one.function in names]:
-                name = max(found)  # Techniques for older hardware may compile it too.
-                return Profile(name, name[:2], name[3:6])
-        return self._options.profile
-
-    @property
-    def _entry_names(self) -> list[str]:
-        return [entry.name for entry in self.program.entry_points]
+        if not self._options.is_effect:
+            return self._options.profile
+        names = [entry.name for entry in self.program.entry_points]
+        found = [one.profile for one in self._effect.shaders if [one.function] == names]
+        name = max(found, default="")  # Techniques for older hardware may compile it too.
+        return Profile(name, name[:2], name[3:6]) if name else self._options.profile
 
     def _doubt_effect(self) -> None:
         """Each shader of an effect has registers of its own, and is compiled with its arguments."""

@@ -95,7 +95,7 @@ class Guesser:
         """Unity's compute shaders and effects say how they are compiled, unless a build does."""
         found = self.clues(path)
         if found.unity.kernels:
-            return unity.with_kernels(partials[-1], self._files.read(path), self._tree)
+            return unity.with_kernels(partials[-1], path, self._files, self._tree)
         is_effect = found.language is Language.HLSL and found.is_effect
         if (
             not is_effect

@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
 from bindlens.invocation import Compiler, Entry, Stage, Target
+from bindlens.source.files import Files, Unreadable
 from bindlens.source.scan import Scan
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.templates import PartialCommand
@@ -20,6 +22,7 @@ _PRAGMA = re.compile(
     r"^[ \t]*#[ \t]*pragma[ \t]+(kernel|multi_compile|shader_feature)\w*[ \t]+(\w.*)", re.MULTILINE
 )
 _DEFINE = re.compile(r"[A-Za-z_]\w*(?:=.*)?", re.ASCII)
+_PACKAGE_NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
 _PACKAGE_FOLDERS = ("Packages", os.path.join("Library", "PackageCache"))
 
 
@@ -47,10 +50,12 @@ def pragmas(text: Text) -> Pragmas:
     return Pragmas(tuple(kernels.items()), tuple(choices), tuple(switches))
 
 
-def with_kernels(partial: PartialCommand, text: Text, tree: Tree) -> list[PartialCommand]:
+def with_kernels(
+    partial: PartialCommand, path: str, files: Files, tree: Tree
+) -> list[PartialCommand]:
     """One for each kernel; and then again for each keyword that takes the place of a default."""
-    found = pragmas(text)
-    known = _project(text.path, tree) | partial.settings
+    found = pragmas(files.read(path))
+    known = _package(path, files) | _project(path, tree) | partial.settings
     variants = (
         PartialCommand(
             Settings((*keywords, *defines), known.include_paths, known.include_aliases)
@@ -73,6 +78,16 @@ def _keyword_sets(choices: Sequence[Sequence[str]]) -> Iterator[tuple[str, list[
     for at, choice in enumerate(choices):
         for keyword in choice[1:]:
             yield keyword, [*defaults[:at], keyword, *defaults[at + 1 :]]
+
+
+def _package(path: str, files: Files) -> Settings:
+    """A package includes its own files as `Packages/NAME`, wherever it is kept."""
+    for folder in ancestors(path) if os.path.isabs(path) else ():
+        if manifest := files.find("package.json", (folder,)):
+            with suppress(Unreadable):
+                if name := _PACKAGE_NAME.search(files.read(manifest).content):
+                    return Settings(include_aliases=((f"Packages/{name[1]}", folder),))
+    return Settings()
 
 
 def _project(path: str, tree: Tree) -> Settings:
