@@ -253,4 +253,14 @@ function scenarios.disk()
   wait_for_hint(buffer, "t4")
 end
 
+function scenarios.wgsl()
+  local buffer = open("pool.wgsl", {
+    "struct Pool { depth: f32, tint: vec3f }",
+    "@group(1) @binding(0) var<uniform> pool: Pool;",
+    "var wrap: sampler;",
+  })
+  wait_for_hint(buffer, "offset 16")
+  assert(wait_for_diagnostics(1)[1].code == "missing-binding")
+end
+
 scenarios[arg[1]]()
