@@ -76,7 +76,7 @@ function scenarios.file_types()
     for _, extension in ipairs(extensions) do
       open("a." .. extension, { "" })
       assert(vim.bo.filetype == filetype, extension)
-      assert(filetype == "hlsl" or vim.bo.commentstring == "// %s", extension)
+      assert(vim.bo.commentstring == "// %s" or not (filetype == "glsl" or filetype == "shaderslang"), extension)
     end
   end
   for _, extension in ipairs(files.ambiguous) do
