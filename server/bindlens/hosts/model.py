@@ -1,5 +1,6 @@
 """A host struct and its bytes, in the same terms for every language."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
@@ -136,18 +137,24 @@ class HostStruct:
     @cached_property
     def member_names(self) -> tuple[str, ...]:
         """Those of its data members and its bases'. No member's type is resolved for this."""
-        return self._names()
+        try:
+            return self._names()
+        except RecursionError:
+            return ()
 
     @cached_property
     def layout(self) -> HostType | Exemption:
-        return self._lay_out()
+        try:
+            return self._lay_out()
+        except RecursionError:  # Expressions and declarators nest as deeply as they are written.
+            return Exemption.NOT_PARSED
 
     @property
     def comment(self) -> str:
-        """The comment lines directly above it, and a comment on the line of its name."""
+        """The comment lines directly above it, and those from there to the line of its name."""
         first, _ = self.text.position(self.extent.start)
-        line = self.text.line(self.text.position(self.place.start)[0])
-        found = [line[line.index(mark) :] for mark in ("//", "/*") if mark in line][:1]
+        head = map(self.text.line, range(first, self.text.position(self.place.start)[0] + 1))
+        found = [match[0] for line in head if (match := re.search(r"/[/*].*", line))]
         in_block = False
         while first > 0:
             first -= 1

@@ -144,7 +144,9 @@ def agreed(one: HostType, other: HostType, kind: DoubtKind, name: str) -> HostTy
         return one._replace(shape=one.shape._replace(element=element), doubt=doubt)
     if not isinstance(one.shape, HostRecord) or not isinstance(other.shape, HostRecord):
         alike = (one.size, one.shape) == (other.size, other.shape)
-        return one._replace(doubt=one.doubt or (None if alike else Doubt(kind, name)))
+        return one._replace(
+            doubt=one.doubt or other.doubt or (None if alike else Doubt(kind, name))
+        )
     members, doubt = [], None
     for index, member in enumerate(one.members):
         twin = other.members[index] if index < len(other.members) else None

@@ -26,6 +26,7 @@ def parse(grammar: object, text: str) -> Node:
     """Offsets in the tree count characters, because each that is not ASCII becomes one byte."""
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda match: " " if match[0].isspace() else "_", text)
+    text = re.sub(r"\r(?!\n)", "\n", text)
     return Parser(Language(grammar)).parse(text.encode()).root_node
 
 

@@ -43,6 +43,36 @@ def glslang() -> Path:
     return program
 
 
+def _from_conda(package: str, path: str) -> Path:
+    prefix = _CACHE / package.replace("=", "-")
+    if not (prefix / path).exists():
+        create = ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge"]
+        subprocess.run([*create, package], check=True)
+    return prefix / path
+
+
+def gcc() -> str | Path:
+    """Any version of a host's compiler will do, since an ABI does not change."""
+    return shutil.which("g++") or _from_conda("gxx", "bin/g++")
+
+
+def clang() -> str | Path:
+    return shutil.which("clang") or _from_conda("clang", "bin/clang")
+
+
+def rustc() -> str | Path:
+    return shutil.which("rustc") or _from_conda("rust", "bin/rustc")
+
+
+def dotnet() -> Path:
+    return _from_conda("dotnet-sdk", "lib/dotnet/dotnet")
+
+
+def glm(version: str) -> Path:
+    """The folder to include from."""
+    return _from_conda(f"glm={version}", "include")
+
+
 def dxc() -> str | None:
     return shutil.which("dxc")
 

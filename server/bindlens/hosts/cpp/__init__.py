@@ -23,7 +23,7 @@ from bindlens.hosts.cpp.names import Entity
 from bindlens.hosts.cpp.outline import Declared
 from bindlens.hosts.cpp.resolver import Resolver
 from bindlens.hosts.cpp.unit import Unit
-from bindlens.hosts.cpp.unsettled import LINUX, WINDOWS
+from bindlens.hosts.cpp.unsettled import LINUX, PLATFORM_MACROS, WINDOWS, Unsettled
 from bindlens.hosts.model import (
     Exemption,
     HostFile,
@@ -35,7 +35,7 @@ from bindlens.hosts.model import (
 from bindlens.hosts.nearby import readable
 from bindlens.hosts.placing import Unresolved, agreed
 from bindlens.source.branches import defined_in
-from bindlens.source.expansion import Settings, TroubleKind
+from bindlens.source.expansion import Settings
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.source.text import Text
@@ -52,26 +52,27 @@ class CppReader:
         self.files = files
         self.options = options
         self._preprocessor = Preprocessor(cast(Files, Headers(files, options.sources)), _UNITS)
-        self._units = LRUCache[tuple[str, bool], Unit](_UNITS)
+        self._units = LRUCache[tuple[str, bool | None], Unit](_UNITS)
 
     def read(self, path: str, includer: str) -> HostFile:
         return _View(self, path, includer).file()
 
-    def unit(self, path: str, *, windows: bool) -> Unit:
-        macros = _ALWAYS | (_C if path.endswith(".c") else _CPP) | (WINDOWS if windows else LINUX)
+    def unit(self, path: str, *, windows: bool | None) -> Unit:
+        """With None, it is read as on Windows, and what depends on that is in doubt."""
+        language = _C if path.endswith(".c") else _CPP
+        macros = _ALWAYS | language | (LINUX if windows is False else WINDOWS)
         settings = Settings(
             (*macros.items(), *self.options.defines),
             include_paths=(ANYWHERE,),
             boolean_literals=True,
             unicode_spaces=True,
         )
-        expansion, unit = (
-            self._preprocessor.expand(path, settings),
-            self._units.get((path, windows)),
-        )
+        expansion = self._preprocessor.expand(path, settings)
+        unit = self._units.get((path, windows))
         if unit is None or unit.expansion is not expansion:
             given = [name for name, _ in self.options.defines]
-            unit = self._units[path, windows] = Unit(expansion, given, self.files.caches)
+            unsettled = Unsettled(expansion, given, on_platform=windows is not None)
+            unit = self._units[path, windows] = Unit(expansion, unsettled, self.files.caches)
         return unit
 
 
@@ -81,14 +82,11 @@ class _View:
     def __init__(self, reader: CppReader, path: str, includer: str) -> None:
         self._reader = reader
         self._path = path
-        self._unit = reader.unit(includer, windows=True)
+        self._unit = reader.unit(includer, windows=None)
         self._resolvers: dict[tuple[Abi, Unit], Resolver] = {}
 
     def file(self) -> HostFile:
         unit, trouble = self._unit, ""
-        for each in unit.expansion.troubles:
-            if each.location.path == self._path and each.kind is TroubleKind.MALFORMED:
-                trouble = f"has {each.cause}"
         structs = {struct.place: struct for struct in reversed(list(self._structs()))}
         if any(unit.closing_brace(each) is None for each in unit.records_in(self._path)):
             trouble = "has a struct that is not closed"
@@ -133,22 +131,27 @@ class _View:
             return Exemption.GENERIC
         try:
             layout = self._on_platform(self._unit, declared, name, windows=True)
-            other = self._on_platform(*self._on_linux(declared), name, windows=False)
-        except (Unresolved, RecursionError):
+            unit, twin = self._unit, declared
+            if layout.doubt and layout.doubt.name in PLATFORM_MACROS:
+                unit = self._reader.unit(unit.expansion.path, windows=True)
+                if unit.expansion.texts != self._unit.expansion.texts:  # A file has changed since.
+                    return layout
+                layout = self._on_platform(unit, declared, name, windows=True)
+                unit, twin = self._on_linux(declared) or (unit, declared)
+            other = self._on_platform(unit, twin, name, windows=False)
+        except Unresolved:
             return Exemption.NOT_PARSED
         return agreed(layout, other, DoubtKind.HOST_PLATFORM, name)
 
-    def _on_linux(self, declared: Declared) -> tuple[Unit, Declared]:
-        """The same struct under Linux's macros, if they matter and it is compiled there."""
-        unit = self._unit
-        if unit.unsettled.met_platform:
-            other = self._reader.unit(unit.expansion.path, windows=False)
-            twins = other.declared(declared.name, declared.scope)
-            brace = unit.origin(declared.end, declared.end + 1).location
-            for twin in other.records_in(self._path):
-                if twin in twins or other.origin(twin.end, twin.end + 1).location == brace:
-                    return other, twin
-        return unit, declared
+    def _on_linux(self, declared: Declared) -> tuple[Unit, Declared] | None:
+        """The same struct under Linux's macros, if it is compiled there."""
+        other = self._reader.unit(self._unit.expansion.path, windows=False)
+        twins = other.declared(declared.name, declared.scope)
+        brace = self._unit.origin(declared.end, declared.end + 1).location
+        for twin in other.records_in(self._path):
+            if twin in twins or other.origin(twin.end, twin.end + 1).location == brace:
+                return other, twin
+        return None
 
     def _on_platform(self, unit: Unit, declared: Declared, name: str, *, windows: bool) -> HostType:
         def under(abi: Abi) -> HostType:
@@ -176,7 +179,7 @@ class _View:
         defined = {name for name, macro in seen[0].items() if macro} if seen else given
         if not defined.isdisjoint(library.GLM_UNALIGNED):
             return False
-        if unit.unsettled.of_macro(library.GLM_ALIGNED):
+        if any(map(unit.unsettled.of_macro, (library.GLM_ALIGNED, *library.GLM_UNALIGNED))):
             return None
         if library.GLM_ALIGNED not in defined:
             # It may come from a file that includes this one, or from a precompiled header.
@@ -186,7 +189,8 @@ class _View:
             return None if forced or (unseen and not (seen and is_source)) else False
         # glm aligns only with MSVC's extensions, or with SIMD.
         has_simd = library.GLM_PURE not in defined and not defined.isdisjoint(library.GLM_SIMD)
-        return windows or has_simd
+        may_have_simd = any(map(unit.unsettled.of_macro, library.GLM_SIMD))
+        return windows or (None if may_have_simd else has_simd)
 
     @cached_property
     def _glm_aligners(self) -> list[str]:

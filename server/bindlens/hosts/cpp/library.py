@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.hosts.library import SCALARS, matrix, table, vector
 from bindlens.hosts.model import HostType
 from bindlens.hosts.placing import POINTER
@@ -136,6 +138,8 @@ def glm_shaped(component: HostType, lengths: Sequence[int], *, aligned: bool) ->
     length = lengths[-1]
     alignment = component.size * (4 if length == 3 else length) if aligned else 0
     line = vector(component, length, alignment)
+    if alignment > 16:  # glm makes it of two SSE registers or of one AVX register.
+        line = line._replace(doubt=Doubt(DoubtKind.HOST_LIBRARY, "a wide vector"))
     return matrix(line, lengths[0], row_major=False) if len(lengths) > 1 else line
 
 

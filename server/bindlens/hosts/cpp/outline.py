@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -72,11 +73,12 @@ class Outline:
         self.closed: dict[Scope, list[int]] = defaultdict(list)  # where their closing braces are
         self.opened = list(opened)  # the braces that are open at the end, the outermost first
         self._text = without_literals(text)
+        self._allowance = 8 * len(text)  # characters
         self._read()
         del self._text
 
     def _read(self) -> None:
-        text, boundary, declared_to = self._text, 0, 0
+        text, boundary = self._text, 0
         for match in _EVENT.finditer(text):
             at, word = match.start(), match[0]
             if word == "}":
@@ -86,7 +88,7 @@ class Outline:
                 continue
             if word != "{" and at and (text[at - 1].isalnum() or text[at - 1] == "_"):
                 continue
-            if word[0] == "c" and (at < declared_to or not _CONSTANT.match(text, at)):
+            if word[0] == "c" and not _CONSTANT.match(text, at):
                 continue
             boundary = max(boundary, at - _LONGEST_HEAD)
             start = cut.after_labels(text, max(boundary, text.rfind(";", boundary, at) + 1))
@@ -94,9 +96,15 @@ class Outline:
                 self.opened.append(self._open(start, at))
                 boundary = at + 1
             elif word[0] == "c":
-                declared_to = self._constants(start, at)
+                self._constants(start, at)
             else:
                 self._alias(word, start, at)
+
+    def _statement_end(self, at: int, find: Callable[[str, int], int] = cut.statement_end) -> int:
+        """Statements that nest or never end are searched only until the allowance is spent."""
+        end = find(self._text, at) if self._allowance > 0 else at
+        self._allowance -= end - at
+        return end
 
     def _add(self, kind: Kind, name: str, scope: Scope, start: int, end: int) -> Declared:
         self.by_name[name].append(declared := Declared(kind, name, scope, start, end))
@@ -130,23 +138,22 @@ class Outline:
     def _enumerators(self, enum: Declared, *, scoped: bool) -> None:
         """Each has the extent of its enum's head."""
         for name, _ in enumerators(
-            self._text[enum.end + 1 : cut.closing(self._text, enum.end) - 1]
+            self._text[enum.end + 1 : self._statement_end(enum.end, cut.closing) - 1]
         ):
             for scope in (enum.inside,) if scoped else (enum.inside, enum.scope):
                 self._add(Kind.ENUMERATOR, name, scope, enum.start, enum.end)
 
-    def _constants(self, start: int, at: int) -> int:
+    def _constants(self, start: int, at: int) -> None:
         if "(" in self._text[start:at]:  # a parameter with a default
-            return at
-        end = cut.statement_end(self._text, at)
-        for name in _INITIALIZED.findall(cut.outer(self._text[at:end][:_LONGEST_HEAD])):
+            return
+        end = self._statement_end(at)
+        for name in _INITIALIZED.findall(cut.outer(self._text[at : min(end, at + _LONGEST_HEAD)])):
             self._add(Kind.CONSTANT, name, self.opened[-1].scope, start, end)
-        return at + 1
 
     def _alias(self, word: str, start: int, at: int) -> None:
         text, scope = self._text, self.opened[-1].scope
         if word == "typedef":
-            end = cut.statement_end(text, at)
+            end = self._statement_end(at)
             statement = cut.without_attributes(text[at:end])[0]
             flat = cut.outer(statement)
             names = [name for part in flat.split(",") for name in _LAST_NAME.findall(part)]
@@ -159,7 +166,7 @@ class Outline:
             if match[1]:
                 self._add(Kind.DIRECTIVE, "", scope, *match.span(2))
             elif match[3]:
-                alias = self._add(Kind.ALIAS, match[3], scope, start, cut.statement_end(text, at))
+                alias = self._add(Kind.ALIAS, match[3], scope, start, self._statement_end(at))
                 self._parameters(text[start:at], alias.inside, start)
             else:
                 self._add(Kind.OTHER_NAME, match[4], scope, at + len(word), match.end() - 1)

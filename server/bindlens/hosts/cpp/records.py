@@ -2,6 +2,7 @@
 
 import re
 
+from bindlens import limits
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
 from bindlens.hosts.cpp import syntax
@@ -17,12 +18,11 @@ from bindlens.source.tokens import excerpt
 
 
 def member_names(resolver: Resolver, entity: Entity, seen: set[Entity]) -> list[str]:
-    close = resolver.unit.closing_brace(entity.declared)
-    if entity in seen or close is None:
+    if entity in seen or len(seen) > limits.HOST_DEFINITIONS:
         return []
     seen.add(entity)
     names = [n for base in resolver.known_bases(entity) for n in member_names(resolver, base, seen)]
-    for each in syntax.body(resolver.unit, entity.declared, close).statements:
+    for each in syntax.body(resolver.unit, entity.declared).statements:
         names += [syntax.name_of(each, part) for part in each.declarators if part.name]
         if each.inline and _is_anonymous(each):
             names += member_names(resolver, Entity(each.inline), seen)
@@ -40,15 +40,15 @@ def lay_out(resolver: Resolver, entity: Entity) -> CppType:
     place = unit.origin(*head.name).location
     if head.close is None:
         raise Unresolved(Doubt(DoubtKind.UNREAD, "", place, "a struct that is not closed"))
-    body, pack = syntax.body(unit, declared, head.close), unit.pack_at(declared.end)
+    body, pack = syntax.body(unit, declared), unit.pack_at(declared.end)
     doubt = resolver.unsettled(declared.name, declared.start, declared.end)
     doubt = doubt or unit.unsettled.of_packing(place)
     if pack == UNKNOWN_PACK or pack != unit.pack_at(head.close):
         doubt, pack = doubt or not_modelled("this use of #pragma pack", place), 0
     if head.unknown_macro:
         doubt = doubt or Doubt(DoubtKind.UNDEFINED, head.unknown_macro, place)
-    if body.is_virtual:
-        doubt = doubt or not_modelled("virtual", place)
+    if body.is_virtual:  # Such a class is large, and none of its offsets would be certain.
+        return CppType(unknown(not_modelled("virtual", place)))
     asked, size_doubt = Alignment(), None
     try:
         asked = resolver.alignment(head.attributes, entity.context)
@@ -60,13 +60,14 @@ def lay_out(resolver: Resolver, entity: Entity) -> CppType:
     _add_bases(placer, resolver, entity)
     gaps = _Gaps(unit, declared.end, body.functions)
     for each in body.statements:
-        placer.suspect(gaps.before(*each.extent, whole=not each.inline))
+        start, end = each.extent
+        own = syntax.head(unit, each.inline).end if each.inline else start
+        placer.suspect(gaps.before(start, min(own, end - 1), end))
         _add_statement(
             placer, resolver, each, Context(declared.inside, each.extent[1], entity.arguments)
         )
-    placer.suspect(gaps.before(head.close, head.close + 1, whole=False) or size_doubt)
-    is_hidden = head.keyword == "class" and "public" not in unit.text(declared.end, head.close)
-    return placer.finish_class(is_plain=body.is_plain and not is_hidden)
+    placer.suspect(gaps.before(head.close, head.close, head.close + 1) or size_doubt)
+    return placer.finish_class(is_plain=body.is_plain)
 
 
 def _unsettled_tail(unit: Unit, after: Location) -> Doubt | None:
@@ -84,16 +85,16 @@ class _Gaps:
         self._path, self._at, _ = unit.origin(brace, brace + 1).location
         self._functions = list(reversed(functions))
 
-    def before(self, start: int, end: int, *, whole: bool) -> Doubt | None:
-        """Go past the statement in this range. A `whole` one is itself looked at too."""
+    def before(self, start: int, own: int, end: int) -> Doubt | None:
+        """Go past the statement in this range. A type that it defines ends at `own`."""
         unsettled, doubt = self._unit.unsettled, None
         while self._functions and self._functions[-1][0] < start:
             skipped = self._pass(self._unit.origin(*self._functions.pop()).location)
             doubt = doubt or skipped
         place = self._unit.origin(start, end).location
         gap = self._pass(place)
-        inner = (unsettled.of_parts(*place) or unsettled.of_words(place)) if whole else None
-        return doubt or gap or inner
+        place = place if own == start else self._unit.origin(own, end).location
+        return doubt or gap or unsettled.of_parts(*place) or unsettled.of_words(place)
 
     def _pass(self, place: Location) -> Doubt | None:
         if place.path != self._path:
@@ -113,6 +114,9 @@ def _add_bases(placer: ClassPlacer, resolver: Resolver, entity: Entity) -> None:
             kind = resolver.parse_type(name, context)
         except Unresolved as error:
             placer.suspect(error.doubt)
+            continue
+        if not kind.host.shape and kind.host.doubt:
+            placer.suspect(kind.host.doubt)
             continue
         if kind.as_base and isinstance(kind.host.shape, HostRecord):
             placer.add_base(kind, kind.as_base)

@@ -3,8 +3,8 @@ so that a method or a macro that it cannot parse spoils nothing else.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar, cast
 
 import tree_sitter_cpp
 
@@ -15,6 +15,7 @@ from bindlens.hosts.cpp.unit import Unit
 from bindlens.hosts.trees import Node, children, parse, text_of
 from bindlens.source.scan import without_literals
 
+_Part = TypeVar("_Part")
 _BEFORE = "struct _{"
 INLINE = "__"  # the type of a declaration that defines a record or an enum in place
 _NO_DATA = re.compile(r"\b(static|friend|using|typedef|template|static_assert|_Static_assert)\b")
@@ -140,6 +141,18 @@ def declarator(node: Node | None) -> Declarator:
     return Declarator(node if node and not node.is_missing else None, steps, 0)
 
 
+def _kept(read: Callable[[Unit, Declared], _Part]) -> Callable[[Unit, Declared], _Part]:
+    """A class is read once, though it is laid out under several ABIs."""
+
+    def call(unit: Unit, declared: Declared) -> _Part:
+        if (read, declared) not in unit.derived:
+            unit.derived[read, declared] = read(unit, declared)
+        return cast(_Part, unit.derived[read, declared])
+
+    return call
+
+
+@_kept
 def head(unit: Unit, declared: Declared) -> Head:
     start, close = declared.start, unit.closing_brace(declared)
     text, attributes = cut.without_attributes(without_literals(unit.text(start, declared.end)))
@@ -174,11 +187,13 @@ def head(unit: Unit, declared: Declared) -> Head:
     )
 
 
-def body(unit: Unit, declared: Declared, close: int) -> Body:
+@_kept
+def body(unit: Unit, declared: Declared) -> Body:
     first = declared.end + 1
-    text = without_literals(unit.text(first, close))
+    text = without_literals(unit.text(first, unit.closing_brace(declared) or first))
     found, functions, is_virtual = [], [], False
     is_plain = not re.search(r"\b(private|protected)\s*:", text)
+    is_plain &= head(unit, declared).keyword != "class" or text.lstrip().startswith("public")
     for start, end in cut.statements(text):
         code = text[start:end]
         lead = cut.without_attributes(code.partition("{")[0])[0].strip()

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 from bindlens.caches import Caches
 from bindlens.findings import Origin
@@ -19,10 +20,11 @@ UNKNOWN_PACK = -1
 class Unit:
     """Offsets count through all pieces, as though they were one text."""
 
-    def __init__(self, expansion: Expansion, given: Iterable[str], caches: Caches) -> None:
+    def __init__(self, expansion: Expansion, unsettled: Unsettled, caches: Caches) -> None:
         self.expansion = expansion
         self.caches = caches
-        self.unsettled = Unsettled(expansion, given)
+        self.unsettled = unsettled
+        self.derived: dict[object, Any] = {}  # what `syntax` has read, by place
         self._starts = list(accumulate((len(each.text) for each in expansion.pieces), initial=0))
         self._by_name: dict[str, dict[Scope, list[Declared]]] = {}
         self._outlines: list[Outline] = []

@@ -12,18 +12,24 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
 from bindlens.hosts.cpp import text as cut
 from bindlens.source.branches import flip
-from bindlens.source.expansion import Condition, Expansion
+from bindlens.source.expansion import Condition, Expansion, TroubleKind
 from bindlens.source.scan import OPENERS, Scan, without_literals
 from bindlens.source.text import Text
 
 # Code is read once with each of these sets, if a struct depends on them.
 WINDOWS = {"_WIN32": "1", "_WIN64": "1", "_MSC_VER": "1940", "_M_X64": "100", "_M_AMD64": "100"}
 LINUX = {"__linux__": "1", "__unix__": "1", "__GNUC__": "13", "__x86_64__": "1", "__LP64__": "1"}
+PLATFORM_MACROS = WINDOWS.keys() | LINUX.keys()
 # A desktop compiler never defines these: they are for shaders, C, CUDA's kernels or consoles.
 _NEVER_DEFINED = re.compile(
     r"_*(IS_|COMPILE_|LANGUAGE_)?(HLSL|GLSL|SLANG|DXC|FXC|METAL_VERSION|SHADER_TARGET)\w*"
     r"|_*(SHADER|spirv|cplusplus|STDC_VERSION|VERSION|CUDA_ARCH|OPENCL_VERSION)_*|GL_[a-z]\w+"
     r"|__(PSSL|SCE|ORBIS|PROSPERO)__|true|false",
+)
+# A macro that is made of these, such as a library's `ENGINE_API`, moves nothing.
+_LINKAGE = frozenset(
+    {"__declspec", "dllexport", "dllimport", "__attribute__", "visibility", "default", "hidden"}
+    | {"nodiscard", "maybe_unused", "deprecated", "unused"}
 )
 _NOT_CODE = re.compile(r"//.*|/\*(?s:.*?)\*/|#.*")
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -76,12 +82,13 @@ def _macro_bodies(text: Text) -> dict[str, str]:
 class Unsettled:
     """Answers for one translation unit. Each answer is a doubt, or None if all is settled."""
 
-    def __init__(self, expansion: Expansion, given: Iterable[str]) -> None:
+    def __init__(self, expansion: Expansion, given: Iterable[str], *, on_platform: bool) -> None:
+        """Unless `on_platform`, a condition on a platform's macro is unsettled too."""
         self._expansion = expansion
+        self._on_platform = on_platform
         self._given = frozenset(given)
         self._by_macro: dict[str, Doubt | None] = {}
         self._by_condition: dict[tuple[str, int], Doubt | None] = {}
-        self.met_platform = False  # some answer held only for this unit's platform
 
     @cached_property
     def _conditions(self) -> dict[tuple[str, int], Condition]:
@@ -90,11 +97,19 @@ class Unsettled:
 
     @cached_property
     def _scans(self) -> dict[str, Scan]:
-        return {path: each.scan for (path, _), each in self._conditions.items()}
+        scans = {path: each.scan for (path, _), each in self._conditions.items()}
+        others = {place.path for place in self._malformed} - scans.keys()
+        return scans | {path: Scan(self._expansion.texts[path]) for path in sorted(others)}
 
     @cached_property
     def _macro_names(self) -> set[str]:
         return set().union(*map(_macro_bodies, self._expansion.texts.values()))
+
+    @cached_property
+    def _malformed(self) -> dict[Location, Doubt]:
+        """An `#if` that calls a macro of an unread header is among these."""
+        troubles = self._expansion.troubles
+        return {t.location: t.doubt for t in troubles if t.kind is TroubleKind.MALFORMED}
 
     def of_words(self, place: Location) -> Doubt | None:
         """Whether a macro that is written here might expand otherwise."""
@@ -108,6 +123,8 @@ class Unsettled:
             texts = self._expansion.texts.values()
             homes = [text for text in texts if name in _macro_bodies(text)]
             words = [word for text in homes for word in _WORD.findall(_macro_bodies(text)[name])]
+            if not _LINKAGE.isdisjoint(words) and _LINKAGE.issuperset({*words} - {name}):
+                return None
             self._by_macro[name] = (
                 _first(self._around(text.path, "define", name) for text in homes)
                 or _first(self._of_file(text.path) for text in homes)
@@ -169,6 +186,7 @@ class Unsettled:
         return texts
 
     def _doubt(self, path: str, each: _Conditional) -> Doubt | None:
+        scan = self._scans[path]
         for number in each.branches:
             if (key := (path, number)) in self._conditions:
                 if key not in self._by_condition:
@@ -176,6 +194,8 @@ class Unsettled:
                     self._by_condition[key] = self._of_condition(self._conditions[key], each)
                 if doubt := self._by_condition[key]:
                     return doubt
+            elif doubt := self._malformed.get(scan.locate_line(scan.lines[number])):
+                return doubt
         return None
 
     def _of_condition(self, condition: Condition, each: _Conditional) -> Doubt | None:
@@ -183,7 +203,9 @@ class Unsettled:
         defines_it = any(each in around.get(("define", name), []) for name in macros)
         if condition.holds and defines_it and [*macros.values()] == [None]:
             return None  # an include guard, or a default that the build does not override
-        self.met_platform |= any(name in WINDOWS or name in LINUX for name in macros)
+        platform = [] if self._on_platform else sorted(macros.keys() & PLATFORM_MACROS)
+        if platform:
+            return Doubt(DoubtKind.HOST_SWITCH, platform[0], condition.location)
         if doubt := _first(self.of_macro(name) for name, macro in macros.items() if macro):
             return doubt
         open_names = [name for name, macro in macros.items() if not macro and self._is_open(name)]
@@ -196,7 +218,7 @@ class Unsettled:
 
     def _is_open(self, name: str) -> bool:
         """Whether the build, or a header that was not read, may define this macro."""
-        known = name in self._given or name in WINDOWS or name in LINUX
+        known = name in self._given or name in PLATFORM_MACROS
         return not known and not _NEVER_DEFINED.fullmatch(name)
 
 

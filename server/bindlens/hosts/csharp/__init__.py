@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
+from bindlens.findings import Doubt, Location
 from bindlens.hosts.csharp import library
-from bindlens.hosts.csharp.names import Item, Names, members_of, parsed, parts_of
+from bindlens.hosts.csharp.names import Item, Names, parsed, parts_of
 from bindlens.hosts.model import (
     Exemption,
     HostFile,
@@ -29,7 +29,7 @@ from bindlens.hosts.placing import (
     undefined,
     unknown,
 )
-from bindlens.hosts.trees import Constants, Node, ancestors, child, children
+from bindlens.hosts.trees import Constants, Node, child, children
 from bindlens.source.files import Files
 from bindlens.source.text import Text
 
@@ -69,7 +69,7 @@ def _fields(item: Item) -> Iterator[_Field]:
     file, node = item
     positional = node.type == "record_declaration"
     parameters = children(next(children(node, "parameter_list"), None)) if positional else ()
-    for member in (*parameters, *members_of(node.child_by_field_name("body"))):
+    for member in (*parameters, *children(node.child_by_field_name("body"))):
         if file.modifiers(member) & {"static", "const"}:
             continue
         name, kind = member.child_by_field_name("name"), member.child_by_field_name("type")
@@ -100,15 +100,13 @@ def _parameters(item: Item) -> list[str]:
     return [item.file.of(each.child_by_field_name("name")) for each in children(listed)]
 
 
-def _condition(item: Item, within: Node | None = None) -> Doubt | None:
-    """An `#if` around a declaration, or among its attributes."""
+def _first_condition(item: Item) -> Doubt | None:
+    """The first `#if` of a type that is not within a method's body."""
     file, node = item
-    around = [a for a in ancestors(node) if not within or a.start_byte > within.start_byte]
-    for each in (*around, *children(node)):
-        if each.type.startswith("preproc_if") and (within or each.parent == node):
-            name = " ".join(file.of(each.child_by_field_name("condition")).split())[:120]
-            return Doubt(DoubtKind.HOST_SWITCH, name, file.locate(each))
-    return None
+    members = children(node.child_by_field_name("body"))
+    bodies = filter(None, (member.child_by_field_name("body") for member in members))
+    edges = [node.start_byte, *(edge for body in bodies for edge in body.byte_range), node.end_byte]
+    return next(filter(None, map(file.condition, edges[::2], edges[1::2])), None)
 
 
 class _Automatic(Unresolved):
@@ -120,7 +118,7 @@ class _Automatic(Unresolved):
 
 class _Resolver:
     def __init__(self, files: Files, options: HostOptions) -> None:
-        self.types = library.TYPES | dict(options.types)
+        self.types = library.TYPES | library.KEYWORDS | dict(options.types)
         self.names = Names(files, options.sources, self.types.__contains__)
         self.budget = Budget()
         self._layouts: dict[tuple[Item, Arguments], HostType] = {}
@@ -134,7 +132,7 @@ class _Resolver:
             return self.type_of(parts, ())
         except _Automatic:
             return Exemption.AUTOMATIC
-        except (Unresolved, RecursionError):
+        except Unresolved:
             return Exemption.NOT_PARSED
 
     def type_of(self, parts: list[Item], arguments: Arguments) -> HostType:
@@ -150,6 +148,8 @@ class _Resolver:
         if len(parts) > 1 and "partial" not in file.modifiers(node):
             raise Unresolved(not_modelled(f"which {name} is meant"))
         if node.type == "enum_declaration":
+            if switch := file.condition(node.start_byte, child(node, "body").start_byte):
+                raise Unresolved(switch)
             base = next(children(next(children(node, "base_list"), None)), None)
             return code.type(base) if base else library.KEYWORDS["int"]
         owner = next((p for p in parts if p.file.attribute(p.node, "StructLayout")), item)
@@ -162,7 +162,7 @@ class _Resolver:
         numbers = {
             k: _Code(self, owner, ()).value(asked[k]) for k in ("Pack", "Size") if k in asked
         }
-        placer = Placer(doubt=_condition(owner) or self._hidden_fields(item, parts))
+        placer = Placer(doubt=self._hidden_fields(item, parts))
         self._add_fields(placer, item, code, numbers.get("Pack", 0), explicit=order == "Explicit")
         if (inline := file.attribute(node, "InlineArray")) and len(placer.members) == 1:
             element = placer.members[0].type._replace(doubt=placer.doubt)
@@ -185,11 +185,14 @@ class _Resolver:
     ) -> None:
         file, node = item
         body = node.child_by_field_name("body")
-        broken = [m for m in members_of(body) if m.has_error and "method" not in m.type]
+        broken = [m for m in children(body) if m.has_error and "method" not in m.type]
+        switch = _first_condition(item)
+        switch_place = switch and switch.place
         for field in _fields(item):
             if broken and broken[0].start_byte <= field.statement.start_byte:
                 placer.suspect(file.unparsed(broken[0]))
-            placer.suspect(_condition(Item(file, field.statement), node))
+            if isinstance(switch_place, Location) and switch_place.start < field.statement.end_byte:
+                placer.suspect(switch)
             name, offset = file.of(field.name).lstrip("@"), None
             try:
                 if explicit:
@@ -209,7 +212,7 @@ class _Resolver:
                 editable=field.statement.type != "parameter",
             )
             placer.add(name, placer.reserve(kind.size, alignment, offset), kind, written)
-        placer.suspect(file.unparsed(broken[0]) if broken else None)
+        placer.suspect(file.unparsed(broken[0]) if broken else switch)
 
 
 class _Code(Constants):
@@ -241,8 +244,7 @@ class _Code(Constants):
             return POINTER
         if node.type == "array_type" or written in ("string", "object"):
             raise _Automatic(written)
-        known = self._arguments.get(written) or library.KEYWORDS.get(written)
-        if known := known or self._resolver.types.get(written):
+        if known := self._arguments.get(written) or self._resolver.types.get(written):
             return known
         found = self._resolver.names.type(parts_of(written.partition("<")[0]), Item(file, node))
         last = node.child_by_field_name("name") if node.type == "qualified_name" else node
@@ -272,12 +274,11 @@ class _Code(Constants):
     def _constant(self, item: Item) -> int:
         """A member of an enum without a value follows the one before it."""
         file, node = item
-        if any(each.type.startswith("preproc_if") for each in ancestors(node)):
-            raise Unresolved(Doubt(DoubtKind.HOST_SWITCH, "#if", file.locate(node)))
-        listed = list(children(node.parent)) if node.type == "enum_member_declaration" else [node]
+        in_enum = node.type == "enum_member_declaration"
+        listed = list(children(node.parent, node.type)) if in_enum else [node]
+        if switch := file.condition(listed[0].start_byte, node.end_byte):
+            raise Unresolved(switch)
         for steps, each in enumerate(reversed(listed[: listed.index(node) + 1])):
-            if each.type.startswith("preproc_if"):
-                raise Unresolved(Doubt(DoubtKind.HOST_SWITCH, "#if", file.locate(each)))
             if any(part.type == "=" for part in each.children):
                 return _Code(self._resolver, item, ()).value([*children(each)][-1]) + steps
         return listed.index(node)

@@ -9,6 +9,8 @@ import tree_sitter_c_sharp
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt, Location
 from bindlens.hosts.nearby import nearest, readable
 from bindlens.hosts.trees import Node, ParsedFile, ancestors, children
 from bindlens.source.files import Files
@@ -18,8 +20,9 @@ Path: TypeAlias = tuple[str, ...]
 TYPES = ("struct_declaration", "class_declaration", "record_declaration", "enum_declaration")
 _NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
 _DEFINED = re.compile(r"(?:struct|class|record|enum)\s+(?=(\w+))")
+_DIRECTIVE = re.compile(r"(?<![^\r\n])[ \t]*#[ \t]*(if|elif|else|endif)\b([^\r\n/]*)")
 _USING = re.compile(
-    r"(?m)(?:^|(?<=[;{]))[ \t]*(global\s+)?using\s+(?:static\s+)?(?:(\w+)\s*=\s*)?([\w.:]+)\s*;"
+    r"(?m)(?:^|(?<=[;{\r]))[ \t]*(global\s+)?using\s+(?:static\s+)?(?:(\w+)\s*=\s*)?([\w.:]+)\s*;"
 )
 
 
@@ -27,6 +30,13 @@ class Using(NamedTuple):
     is_global: bool
     alias: str
     path: Path
+
+
+class _Conditional(NamedTuple):
+    start: int
+    end: int
+    doubt: Doubt
+    has_branches: bool = False
 
 
 class CSharpFile(ParsedFile):
@@ -42,6 +52,29 @@ class CSharpFile(ParsedFile):
         around += [each for each in whole_file if each not in around]
         names = (self.of(each.child_by_field_name("name")) for each in reversed(around))
         return tuple(part for name in names for part in parts_of(name))
+
+    @cached_property
+    def _conditionals(self) -> list[_Conditional]:
+        """The tree does not nest them, and may leave a branch out."""
+        found, opened = [], list[_Conditional]()
+        for match in _DIRECTIVE.finditer(self.content):
+            if match[1] == "if":
+                place = Location(self.path, match.start(1) - 1, match.end())
+                doubt = Doubt(DoubtKind.HOST_SWITCH, match[2].strip()[:120], place)
+                opened.append(_Conditional(match.start(1), len(self.content), doubt))
+            elif opened and match[1] == "endif":
+                found.append(opened.pop()._replace(end=match.start(1)))
+            elif opened:
+                opened[-1] = opened[-1]._replace(has_branches=True)
+        return sorted([*found, *opened], key=lambda each: each.start)
+
+    def condition(self, start: int, end: int) -> Doubt | None:
+        """An `#if` that decides a part of this range, or that has another branch in its place."""
+        for each in self._conditionals:
+            cuts = start <= each.start < end or start <= each.end < end
+            if cuts or (each.has_branches and each.start < start < each.end):
+                return each.doubt
+        return None
 
     def modifiers(self, node: Node) -> set[str]:
         return set(map(self.of, children(node, "modifier")))
@@ -80,12 +113,6 @@ def _usings(text: Text) -> list[Using]:
 
 def parts_of(name: str) -> Path:
     return tuple(re.sub(r"\s|@|global::", "", name).split("."))
-
-
-def members_of(node: Node | None) -> Iterator[Node]:
-    """The declarations in a body, with those in every branch of its `#if`s."""
-    for each in children(node):
-        yield from members_of(each) if each.type.startswith("preproc_") else (each,)
 
 
 class Item(NamedTuple):
@@ -128,7 +155,7 @@ class Names:
         for group in self._candidates(path, at):
             for full in group:
                 for file, owner in self.parts(full[:-1], at.file) if full[1:] else ():
-                    for member in members_of(owner.child_by_field_name("body")):
+                    for member in children(owner.child_by_field_name("body")):
                         if found := _constant_in(Item(file, member), full[-1]):
                             return found
         return None

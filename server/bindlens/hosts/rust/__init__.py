@@ -125,7 +125,7 @@ class _Resolver:
             return Exemption.GENERIC
         try:
             return self.type_of(item, ())
-        except (Unresolved, RecursionError):
+        except Unresolved:
             return Exemption.NOT_PARSED
 
     def type_of(self, item: Item, arguments: Arguments) -> HostType:

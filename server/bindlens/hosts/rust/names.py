@@ -183,7 +183,8 @@ class Names:
             return Item(file, file.root) if name == "crate" else None
         folders = folders_above(file.path)
         if name == "crate":
-            return next(filter(None, (self._first(_ROOTS, each) for each in folders)), None)
+            roots = (self._first(_ROOTS, each) for each in folders)
+            return next(filter(None, roots), Item(file, file.root))
         folder = folders[os.path.basename(file.path) == "mod.rs"] if folders[1:] else ""
         return self._first(["mod.rs", f"../{os.path.basename(folder)}.rs", *_ROOTS], folder)
 
