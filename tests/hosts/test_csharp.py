@@ -18,6 +18,7 @@ CASES = [
     ("struct S { int a;\n#if FOG\n#else\nint b;\n#endif\n}", "a@0 =?"),
     ("#if A\n[StructLayout(LayoutKind.Sequential, Pack = 1)]\n#endif\nstruct S { int a; }", "a@? =?"),
     ("#if A\nstruct S { void F() {\n#if B\n#endif\n}\n#region x\nint a;\n#endregion\n}\n#endif", "a@0 =4"),
+    ("record struct S(int a, byte b) { public int a { get; } = a; }", "b@0 a@4 =8"),
     ("partial struct S { int a; } partial struct S { int b; }", "a@? =?"),
     ("struct S { int a; S b; }", "a@0 b@? =?"),
     ("struct S { int a; string b; }", "AUTOMATIC"),

@@ -58,15 +58,16 @@ def lay_out(resolver: Resolver, entity: Entity) -> CppType:
     doubt = doubt or _unsettled_tail(unit, unit.origin(head.close, head.close + 1).location)
     placer = ClassPlacer(resolver.abi, pack, asked, union=head.keyword == "union", doubt=doubt)
     _add_bases(placer, resolver, entity)
+    brace = head.close, head.close + 1
     gaps = _Gaps(unit, declared.end, body.functions)
     for each in body.statements:
         start, end = each.extent
         own = syntax.head(unit, each.inline).end if each.inline else start
-        placer.suspect(gaps.before(start, min(own, end - 1), end))
+        placer.suspect(gaps.before(start, end, (min(own, end - 1), each.declaring_end)))
         _add_statement(
             placer, resolver, each, Context(declared.inside, each.extent[1], entity.arguments)
         )
-    placer.suspect(gaps.before(head.close, head.close, head.close + 1) or size_doubt)
+    placer.suspect(gaps.before(*brace, brace) or size_doubt)
     return placer.finish_class(is_plain=body.is_plain)
 
 
@@ -85,15 +86,14 @@ class _Gaps:
         self._path, self._at, _ = unit.origin(brace, brace + 1).location
         self._functions = list(reversed(functions))
 
-    def before(self, start: int, own: int, end: int) -> Doubt | None:
-        """Go past the statement in this range. A type that it defines ends at `own`."""
+    def before(self, start: int, end: int, declaring: tuple[int, int]) -> Doubt | None:
+        """Go past the statement in this range, and look at the part that declares members."""
         unsettled, doubt = self._unit.unsettled, None
         while self._functions and self._functions[-1][0] < start:
             skipped = self._pass(self._unit.origin(*self._functions.pop()).location)
             doubt = doubt or skipped
-        place = self._unit.origin(start, end).location
-        gap = self._pass(place)
-        place = place if own == start else self._unit.origin(own, end).location
+        gap = self._pass(self._unit.origin(start, end).location)
+        place = self._unit.origin(*declaring).location
         return doubt or gap or unsettled.of_parts(*place) or unsettled.of_words(place)
 
     def _pass(self, place: Location) -> Doubt | None:

@@ -20,6 +20,7 @@ _BEFORE = "struct _{"
 INLINE = "__"  # the type of a declaration that defines a record or an enum in place
 _NO_DATA = re.compile(r"\b(static|friend|using|typedef|template|static_assert|_Static_assert)\b")
 _FORWARD = re.compile(r"(struct|class|union|enum(\s+class|\s+struct)?)\s+\w+\s*(:[\w\s:]+)?;")
+_MACRO_LINE = re.compile(r"[A-Z][A-Z\d]*_[A-Z\d_]*[^\S\n]*\n")
 LAYOUT_MACRO = re.compile(r"\b[A-Z\d_]*(ALIGN|PACK)[A-Z\d_]*\b")
 
 
@@ -45,6 +46,12 @@ class Statement(NamedTuple):
     @property
     def extent(self) -> tuple[int, int]:
         return self.shift + len(_BEFORE), self.shift + len(self.text) - len("};")
+
+    @property
+    def declaring_end(self) -> int:
+        """In the unit, before a last initialiser, which moves nothing."""
+        value = self.declarators[-1].value if self.declarators else None
+        return self.shift + value.start_byte - 1 if value else self.extent[1]
 
     @property
     def is_bare(self) -> bool:
@@ -203,6 +210,7 @@ def body(unit: Unit, declared: Declared) -> Body:
             lead.startswith(name or "") and re.match(r"\w+\s*\(", lead) and "_assert" not in lead
         )
         is_macro = is_macro or bool(name and LAYOUT_MACRO.fullmatch(name))
+        is_macro = is_macro or bool(_MACRO_LINE.match(lead) and (name or _NO_DATA.search(lead)))
         if not is_macro and (name or _NO_DATA.search(lead) or _FORWARD.fullmatch(lead)):
             functions.append((first + start, first + end))
             is_virtual = is_virtual or bool(re.search(r"\b(virtual|override)\b", lead))

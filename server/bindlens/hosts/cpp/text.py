@@ -12,7 +12,8 @@ _OPENER_OR_END = re.compile(r"[({\[;}]")
 _ATTRIBUTE = re.compile(r"\b(alignas|_Alignas|__declspec|_declspec|__attribute__)\s*\(|\[\[")
 _ANGLES = re.compile(r"<[^<>;]*>")
 _LABELS = re.compile(r"(?:\s*+(?:public|private|protected)\s*+:(?!:))*+\s*+")
-_CALL = re.compile(r"(?:(?<!\w)(\w++)\s*+)?\(\s*+([\w:]*+\s*+[*&])?")
+_CALL = re.compile(r"(?:(?<!\w)(\w++)\s*+)?\(")
+_POINTER = re.compile(r"\s*+[\w:]*+\s*+[*&][^()]*+\)\s*+[(\[]")  # as in `void (*f)(int)`
 _BEFORE_INITIALIZER = re.compile(r"(?:[^={:]|::)*+")
 _NEXT = re.compile(r"\s*+(.?)")
 
@@ -47,11 +48,11 @@ def without_attributes(text: str) -> tuple[str, list[Attribute]]:
     return text, found
 
 
-def outer(text: str, brackets: str = "({[") -> str:
-    """The text with these brackets emptied, and with template arguments gone."""
+def outer(text: str) -> str:
+    """The text with its brackets emptied, and with template arguments gone."""
     parts, at = [], 0
     while match := _BRACKET.search(text, at):
-        end = closing(text, match.start()) if match[0] in brackets else match.end()
+        end = closing(text, match.start()) if match[0] in "({[" else match.end()
         parts.append(text[at : match.end()].ljust(end - at - 1))
         parts.append(text[end - 1] if end > match.end() else "")
         at = end
@@ -94,12 +95,11 @@ def function_name(statement: str) -> str | None:
         return None
     if re.search(r"\boperator\b", statement.partition("(")[0]):
         return "operator"
-    match = _BEFORE_INITIALIZER.match(outer(without_attributes(statement)[0], "{["))
+    match = _BEFORE_INITIALIZER.match(outer(statement := without_attributes(statement)[0]))
     call = _CALL.search(match[0] if match else "")
     if not call or call[1] == "decltype":
         return None
-    points = call[2] and re.match(r"\s*\w*[\s\[\]]*\)\s*[(\[]", call.string[call.end() :])
-    return None if points else call[1] or "operator"
+    return None if _POINTER.match(statement, call.end()) else call[1] or "operator"
 
 
 def statements(body: str) -> Iterator[tuple[int, int]]:

@@ -151,7 +151,11 @@ class Unsettled:
         return _first(self._doubt(place.path, each) for each in before)
 
     def of_members(self, path: str, start: int, end: int) -> Doubt | None:
-        """Whether a conditional that starts in this range might add or take away data."""
+        """Whether a conditional or an unread header in this range might add or take away data."""
+        for trouble in self._expansion.troubles:
+            is_within = trouble.location.path == path and start <= trouble.location.start < end
+            if is_within and trouble.kind is not TroubleKind.MALFORMED:
+                return trouble.doubt
         within = self._where(path, lambda each: start <= each.start < end)
         holding = [each for each in within if any(map(_has_data, self._branches(path, each)))]
         return _first(self._doubt(path, each) for each in holding)

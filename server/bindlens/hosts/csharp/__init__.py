@@ -67,9 +67,12 @@ class _Field(NamedTuple):
 def _fields(item: Item) -> Iterator[_Field]:
     """Fields, and the properties and record parameters for which the compiler makes one."""
     file, node = item
-    positional = node.type == "record_declaration"
-    parameters = children(next(children(node, "parameter_list"), None)) if positional else ()
-    for member in (*parameters, *children(node.child_by_field_name("body"))):
+    listed = next(children(node, "parameter_list"), None)
+    parameters = list(children(listed)) if node.type == "record_declaration" else []
+    members = list(children(node.child_by_field_name("body")))
+    declared = {file.of(each.child_by_field_name("name")) for each in members}
+    parameters = [p for p in parameters if file.of(p.child_by_field_name("name")) not in declared]
+    for member in (*parameters, *members):
         if file.modifiers(member) & {"static", "const"}:
             continue
         name, kind = member.child_by_field_name("name"), member.child_by_field_name("type")
