@@ -6,9 +6,10 @@ from random import Random
 
 import pytest
 
-from generated import dxc_conditions, fxc_programs
+from generated import dxc_conditions, fxc_programs, oracles
 from generated.dxc_judge import refusals, wrong_uses
 from generated.harness import both, differences, last
+from generated.oracles.answer import Answer
 from generated.signature_programs import Shader
 from generated.test_signatures import rows
 
@@ -32,13 +33,20 @@ def disagreements(analysis, answer):
     return found + differences(layout, answer, name=last)
 
 
+def _ask(arguments, folder):
+    try:
+        return oracles.ask(arguments, folder)
+    except RuntimeError as crash:  # fxc crashes on a few programs at shader model 5.1.
+        return Answer(accepted=False, messages=str(crash))
+
+
 def accepted_programs(programs, generate):
     """So many that fxc accepts. Where it refuses an overlap, so must bindlens, or be unsure."""
     wanted = int(os.environ.get("BINDLENS_PROGRAMS", programs))
     accepted = 0
     for seed in count():
         options, text = generate(seed)
-        analysis, answer = both(f"fxc {options} a.hlsl", {"a.hlsl": text})
+        analysis, answer = both(f"fxc {options} a.hlsl", {"a.hlsl": text}, _ask)
         program = f"seed {seed}: {options}\n{text}\n{answer.messages}"
         if answer.accepted:
             accepted += 1
