@@ -66,16 +66,18 @@ _UNDOES = {"-": ("+", "-"), "^": ("^",), "/": ("*",)}
 _LONGEST_SUM = 8
 
 
-def componentwise(name: str, operands: Sequence[Value]) -> Value:
-    """An operator, or one of COMPONENTWISE."""
+def componentwise(name: str, operands: Sequence[Value], knows_ranges: bool = False) -> Value:
+    """An operator, or one of COMPONENTWISE. See `Optimiser` for `knows_ranges`."""
     common = _common_type(name, operands)
     type_ = _result_type(name, common)
     if not any(operand.parts for operand in operands):
-        return _leaf(name, operands, None if name in _UNCONVERTED else scalar_of(common), type_)
+        scalar = None if name in _UNCONVERTED else scalar_of(common)
+        return _leaf(name, operands, scalar, type_, knows_ranges)
     shaped = [len(operand.parts) for operand in operands if operand.parts]
     count = len(part_types(type_)) or min(shaped)
     parts = [
-        componentwise(name, [_component(each, at) for each in operands]) for at in range(count)
+        componentwise(name, [_component(each, at) for each in operands], knows_ranges)
+        for at in range(count)
     ]
     return compose(type_ or next(operand.type for operand in operands if operand.parts), parts)
 
@@ -86,7 +88,13 @@ def _component(value: Value, at: int) -> Value:
     return part(value, at if len(value.parts) != 1 else 0)
 
 
-def _leaf(name: str, operands: Sequence[Value], common: Scalar | None, type_: Type | None) -> Value:
+def _leaf(
+    name: str,
+    operands: Sequence[Value],
+    common: Scalar | None,
+    type_: Type | None,
+    knows_ranges: bool,
+) -> Value:
     """The operands are converted to `common`, and the result to `type_`."""
     numbers = [operand.number for operand in operands]
     key = name, len(operands)
@@ -106,7 +114,7 @@ def _leaf(name: str, operands: Sequence[Value], common: Scalar | None, type_: Ty
     result = from_all(type_, operands, name)
     # Operands that need no source may be constants, and the optimiser folds any function of those.
     may_fold = not result.sure and all(each.formula.traced for each in operands)
-    if key in FOLDS and (may_fold or _is_transparent(name, numbers, type_)):
+    if key in FOLDS and (may_fold or knows_ranges or _is_transparent(name, numbers, type_)):
         result.computed(name, *[terms.converted(operand.formula, common) for operand in operands])
     if name in _TESTS:
         result.maybe |= (

@@ -59,6 +59,7 @@ class Evaluator(ABC):
         self.used = NOTHING  # all that effects and outputs depend on
         self.incomplete = False  # some code was not followed, so anything that it names may be used
         self.shares_statics = False  # other code may run before and after, as in a library
+        self.knows_ranges = False
         self.frame = Frame()
         self.state = State({}, {}, NOTHING, certain=True)
         self.initial: Store = {}
@@ -213,7 +214,7 @@ class Evaluator(ABC):
     def operate(self, name: str, *operands: Value) -> Value:
         if self.state.path:
             operands = tuple([self.branches.pinned(each, self.state) for each in operands])
-        return self.branches.checked(componentwise(name, operands), self.state)
+        return self.branches.checked(componentwise(name, operands, self.knows_ranges), self.state)
 
     def truth(self, node: tree.Expression) -> Value:
         """The value of a condition."""
