@@ -54,7 +54,9 @@ class FxcAllocator(HlslAllocator):
         self._rows, structured = packers(program.caches)
         is_optimised = "-Od" not in options.flags
         is_strict = "-Gis" in options.flags or not is_optimised
-        optimiser = Optimiser(strict=is_strict, optimised=is_optimised, binds_parameters=True)
+        optimiser = Optimiser(
+            strict=is_strict, optimised=is_optimised, knows_ranges=True, binds_parameters=True
+        )
         usage = Usage(program, optimiser=optimiser)
         super().__init__(invocation, program, usage, options.order, (self._rows, structured))
         self._resources = Resources(self, options, optimiser)

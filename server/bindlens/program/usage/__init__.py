@@ -58,6 +58,7 @@ class Optimiser(NamedTuple):
     library: bool = False  # other code may run before and after it
     strict: bool = False  # floating-point arithmetic is not simplified, so `x * 0` reads `x`
     optimised: bool = True  # if not, constants are not followed through loops and switches
+    knows_ranges: bool = False  # it sees that `saturate(x) > 2` and its like never hold
     splits_arrays: bool = False  # each element of a global array of resources is judged alone
     binds_parameters: bool = False  # an entry point's uniform parameters are judged like globals
 
@@ -109,6 +110,7 @@ class Reach:
         interpreter = Interpreter(self._scope)
         interpreter.sources.splits_arrays = self._optimiser.splits_arrays
         interpreter.binds_parameters = self._optimiser.binds_parameters
+        interpreter.knows_ranges = self._optimiser.knows_ranges
         interpreter.shares_statics = self._optimiser.library
         interpreter.incomplete |= self._optimiser.strict or "precise" in self.words
         if not self._optimiser.optimised:
