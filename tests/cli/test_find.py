@@ -38,6 +38,10 @@ void main() {{}}
         ("albedo t0", ["albedo"]),
         ("texture0", ["texture0"]),
         ("t2", ["fog"]),
+        ("t1-t4 space0", ["fog", "stars"]),
+        ("t8 and up", ["stars", "layers"]),
+        ("set 1, bindings 2-3", ["albedoMap"]),
+        ("[[vk::binding(3, 1)]]", ["albedoMap"]),
         ("t7 passes", ["stars"]),
         ("t7 --target d3d12 lit.hlsl", ["layers"]),
         ("binding 2 --target vulkan", ["fog"]),
@@ -94,6 +98,35 @@ def test_free_slots_as_text(write, bindlens):
     ]
 
 
+def test_the_slots_of_opengl_and_direct3d_11(write, bindlens):
+    write(f"""
+        //- a.vert
+        #version 430
+        uniform float loose;
+        layout(binding = 1) uniform sampler2D height;
+        layout(binding = 1) uniform Camera {{ mat4 view; }} camera;
+        void main() {{ gl_Position = loose * camera.view * texture(height, vec2(0)); }}
+        //- b.hlsl: fxc /T ps_5_0
+        Texture2D a : register(t0);
+        {MAIN % "a"}
+    """)
+
+    def slots(words):
+        record = bindlens(f"find --format json {words}").json
+        return [one["slot"] for one in record.get("free", record["resources"])]
+
+    assert slots("binding 1") == ["texture unit 1", "uniform block binding 1"]
+    assert slots("uniform block binding 1") == ["uniform block binding 1"]
+    assert slots("--free texture units") == ["texture unit 0", "texture units 2-79"]
+    assert slots("--free space2 --target d3d11") == []
+
+
+def test_a_shader_that_lacks_the_target_is_named(write, bindlens):
+    write(PROJECT)
+    record = bindlens("find --free --target d3d12 --format json").json
+    assert [one["file"] for one in record["skipped"]] == ["blit.frag"]
+
+
 def test_what_was_not_read_is_named(write, bindlens, tmp_path):
     write(PROJECT.replace("#ifdef FOG", '#include "gone.hlsli"\n#ifdef FOG'))
     (tmp_path / "wide.hlsl").write_text("Texture2D wide : register(t1);", "utf-16")
@@ -111,6 +144,9 @@ def test_what_was_not_read_is_named(write, bindlens, tmp_path):
         ("", "say what to find"),
         ("--free albedo", "--free takes slots"),
         ("t0 no/such", "not found"),
+        ("t0 misspelt.hlsl", "not found"),
+        ("lit.hlsl", "say what to find"),
+        ("t0 t2", "give one slot"),
     ],
 )
 def test_mistakes(write, bindlens, words, cause):

@@ -10,20 +10,22 @@ from bindlens.cli.findings_data import Record
 from bindlens.cli.places import Places
 from bindlens.cli.terminal import Line, Styled, complain, counted, show, show_json, some
 from bindlens.layout import describe
-from bindlens.layout.apis import APIS
+from bindlens.layout.model import Kind
 from bindlens.workspace.index.free import FreeRun
 from bindlens.workspace.index.holdings import Holding, Holdings
-from bindlens.workspace.index.query import Query
 
 _Holders = Mapping[str, tuple[str, ...]]  # each shader, with the variants that it needs
 
 
 class Answer(NamedTuple):
-    query: Query
     found: Mapping[Holding, _Holders]
     free: Sequence[FreeRun] | None  # None unless they were asked for
     results: Mapping[str, Holdings]
     unread: Mapping[str, str]  # the files and folders that were not searched, and why
+
+    @property
+    def searched(self) -> int:
+        return len(self.results.keys() - self.unread.keys())
 
 
 def print_answer(answer: Answer, format_: str, places: Places) -> None:
@@ -31,12 +33,14 @@ def print_answer(answer: Answer, format_: str, places: Places) -> None:
         show_json(_record(answer, places))
         return
     show(_found_lines(answer.found, places) if answer.free is None else _free_lines(answer.free))
-    if not (answer.found or answer.free):
-        targets = sorted(Holdings.union(answer.results.values()).targets)
-        searched = f"{counted(len(answer.results), 'file')}, for {some([t.label for t in targets])}"
-        complain(f"nothing was found in {searched}; --target searches for another API")
-    for path, reason in answer.unread.items():
-        complain(f"{places.name(path)} was not searched: {reason}")
+    targets = [target.label for target in sorted(Holdings.union(answer.results.values()).targets)]
+    if targets and not (answer.found or answer.free):
+        searched = f"{counted(answer.searched, 'file')}, for {some(targets)}"
+        nothing = "nothing was found" if answer.free is None else "no such slot is free"
+        complain(f"{nothing} in {searched}; --target searches for another API")
+    for reason in dict.fromkeys(answer.unread.values()):
+        names = [places.name(path) for path, its in answer.unread.items() if its == reason]
+        complain(f"{some(names)} {'were' if names[1:] else 'was'} not searched: {reason}")
     if unsure := [one.causes for one in answer.results.values() if one.unsettled]:
         causes = Counter(cause for own in unsure for cause in own)
         complain(
@@ -75,8 +79,8 @@ def _in_which(holding: Holding, holders: _Holders, places: Places) -> str:
 def _free_lines(runs: Sequence[FreeRun]) -> Iterator[Line]:
     for target, of_target in groupby(runs, lambda run: run.target):
         yield [Styled(target.label, "bold")]
-        for (space, _), group in groupby(of_target, lambda run: (run.space, run.kind)):
-            has_spaces = APIS[target].has_sets or space
+        for (space, kind), group in groupby(of_target, lambda run: (run.space, run.kind)):
+            has_spaces = kind is Kind.BINDING or space
             where = f"{describe.space_name(space, target)}: " if has_spaces else ""
             prefix = f"{describe.space_name(0, target)}, "
             slots = (run._replace(space=0).slot.removeprefix(prefix) for run in group)
@@ -105,7 +109,7 @@ def _record(answer: Answer, places: Places) -> Record:
         "version": 1,
         "resources": [resource(*one) for one in answer.found.items()],
         **({} if answer.free is None else {"free": list(map(_slots, answer.free))}),
-        "searched": len(answer.results.keys() - answer.unread.keys()),
+        "searched": answer.searched,
         "unsure": [{"file": name(path), "doubts": causes} for path, causes in unsure],
         "skipped": [{"file": name(path), "reason": why} for path, why in answer.unread.items()],
     }

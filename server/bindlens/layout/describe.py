@@ -18,7 +18,7 @@ from bindlens.layout.model import (
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 
 _OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
-_UNIT_NOUNS = {
+UNIT_NOUNS = {
     Kind.UNIFORM_BLOCK: "uniform block binding",
     Kind.STORAGE_BLOCK: "storage block binding",
     Kind.TEXTURE_UNIT: "texture unit",
@@ -54,8 +54,8 @@ def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Targe
     if kind is Kind.BINDING:
         noun = "binding" if count in (0, 1) else "bindings"
         return f"{space_name(space, target)}, {noun} {_run(index, count)}"
-    if kind in _UNIT_NOUNS:
-        return f"{_UNIT_NOUNS[kind]}{'' if count in (0, 1) else 's'} {_run(index, count)}"
+    if kind in UNIT_NOUNS:
+        return f"{UNIT_NOUNS[kind]}{'' if count in (0, 1) else 's'} {_run(index, count)}"
     if kind in (Kind.CONSTANT_ID, Kind.INPUT_ATTACHMENT):
         return f"{kind.replace('_', ' ')} {_run(index, count)}"
     return f"{kind}({_run(index, count)})"

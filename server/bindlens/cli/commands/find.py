@@ -11,9 +11,11 @@ from bindlens.cli.places import Places
 from bindlens.cli.selection import Setup
 from bindlens.cli.terminal import Failure, complain
 from bindlens.findings import Severity
+from bindlens.workspace import Workspace
 from bindlens.workspace.index.free import free_runs
 from bindlens.workspace.index.holdings import Holding, Holdings, holdings_of
 from bindlens.workspace.index.query import Query, in_order
+from bindlens.workspace.inference.names import is_shader_by_name
 
 
 class _Surveyor:
@@ -43,22 +45,17 @@ def run(options: Namespace) -> int:
         workspace.is_excluded(path)
     results = parallel.run_on_files("Searching", surveyor, paths, workspace)
     unread |= {
-        path: unmodelled.by_name(path) or selection.NO_SHADER
+        path: _why_unread(path, workspace)
         for path, result in results.items()
-        if not (result.targets or result.unsettled or workspace.analysis(path))
+        if not (result.targets or result.unsettled)
     }
     holders = _holders(results)
-    answer = find_output.Answer(
-        query,
-        {}
-        if options.free
-        else {one: holders[one] for one in in_order(holders) if query.matches(one)},
-        free_runs(holders, Holdings.union(results.values()).targets, query)
-        if options.free
-        else None,
-        results,
-        unread,
-    )
+    if options.free:
+        free = free_runs(holders, Holdings.union(results.values()).targets, query)
+        answer = find_output.Answer({}, free, results, unread)
+    else:
+        found = {one: holders[one] for one in in_order(holders) if query.matches(one)}
+        answer = find_output.Answer(found, None, results, unread)
     find_output.print_answer(answer, options.format, places)
     mistakes = findings_of(workspace.configuration_report())
     for mistake in mistakes:
@@ -68,12 +65,20 @@ def run(options: Namespace) -> int:
     return 0 if answer.found or answer.free else 1
 
 
+def _why_unread(path: str, workspace: Workspace) -> str:
+    if workspace.analysis(path):
+        return "there is no command for that target"
+    return unmodelled.by_name(path) or selection.NO_SHADER
+
+
 def _query(options: Namespace) -> Query:
     """The last words are paths if they exist, or are spelled as only a path could be."""
     words, options.paths = list(options.words), []
-    while len(words) > (0 if options.free else 1) and _is_path(words[-1]):
+    while words and _is_path(words[-1], may_be_name=len(words) == 1 and not options.free):
         options.paths.insert(0, words.pop())
     query = Query.parse(" ".join(words))
+    if query.is_ambiguous:
+        raise Failure("give one slot, or one run such as `t3-t7`, in one space or set")
     if not options.free:
         if not query.text:
             raise Failure("say what to find: a name, or a slot such as `t7 space2`")
@@ -83,8 +88,12 @@ def _query(options: Namespace) -> Query:
     return query
 
 
-def _is_path(word: str) -> bool:
-    return os.path.exists(word) or "/" in word or os.sep in word
+def _is_path(word: str, *, may_be_name: bool) -> bool:
+    """A folder may be called `albedo`, and a member `material.frag`."""
+    is_shader, exists = is_shader_by_name(word), os.path.exists(word)
+    if "/" in word or os.sep in word:
+        return True
+    return is_shader and exists if may_be_name else is_shader or exists
 
 
 def _holders(results: Mapping[str, Holdings]) -> dict[Holding, dict[str, tuple[str, ...]]]:

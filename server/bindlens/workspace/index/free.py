@@ -29,8 +29,10 @@ def free_runs(held: Iterable[Holding], targets: Iterable[Target], query: Query) 
     """In the spaces that are in use or asked for, up to the number of slots that the API has."""
     taken: dict[tuple[Target, int, Kind], Ranges] = defaultdict(Ranges)
     for target in targets:
-        for kind in _kinds(target):
-            taken[target, query.space or 0, kind] = Ranges()
+        api = APIS[target]
+        space = (query.space or 0) if api.has_sets or api.has_register_spaces else 0
+        for kind in REGISTERS if api.has_registers else api.slots or (Kind.BINDING,):
+            taken[target, space, kind] = Ranges()
     for one in held:
         if one.first is not None:
             taken[one.target, one.space, one.kind].claim(one.first, one.length, one.name)
@@ -41,11 +43,6 @@ def free_runs(held: Iterable[Holding], targets: Iterable[Target], query: Query) 
         for first, length in _within_limit(ranges, target, kind)
         if query.has_number_in(first, length)
     ]
-
-
-def _kinds(target: Target) -> Iterable[Kind]:
-    api = APIS[target]
-    return REGISTERS if api.has_registers else api.slots or (Kind.BINDING,)
 
 
 def _within_limit(ranges: Ranges, target: Target, kind: Kind) -> Iterator[tuple[int, int | None]]:

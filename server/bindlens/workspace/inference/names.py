@@ -60,6 +60,10 @@ def kind_of(path: str) -> FileKind:
     return _KINDS.get(extension(path), FileKind.OTHER)
 
 
+def is_shader_by_name(path: str) -> bool:
+    return kind_of(path) in (FileKind.SHADER, FileKind.HEADER)
+
+
 def usual_language(path: str) -> Language | None:
     return None if kind_of(path) is FileKind.AMBIGUOUS else _LANGUAGES.get(extension(path))
 
