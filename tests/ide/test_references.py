@@ -106,6 +106,94 @@ CASES = {
             return Night::sky[0];
         }
     """,
+    "a resource behind a switch": f"""
+        //- a.hlsl
+        #if FOG
+        Texture2D fog;
+        float4 f() {{ return $0fog[0]; }} // use
+        #endif
+        {MAIN}
+    """,
+    "a member that only one includer switches on": f"""
+        //- frame.hlsli
+        cbuffer Frame {{
+            float time;
+        #ifdef FOG
+            float $0density;
+        #endif
+        }};
+        //- a.hlsl
+        #include "frame.hlsli"
+        {MAIN}
+        //- b.hlsl
+        #define FOG
+        #include "frame.hlsli"
+        float4 main() : SV_Target {{ return density; }} // use
+    """,
+    "a later section of a Godot file": """
+        //- a.glsl
+        #[vertex]
+        #version 450
+        void main() {}
+        #[fragment]
+        #version 450
+        layout(set = 0, binding = 1) uniform sampler2D $0sky;
+        void main() { texture(sky, vec2(0)); } // use
+    """,
+    "a header that nothing includes yet": """
+        //- common.hlsli
+        Texture2D $0sky;
+        //- helpers.hlsli
+        #include "common.hlsli"
+        float4 f() { return sky[0]; } // use
+    """,
+    "words that only look like it": f"""
+        //- a.hlsl
+        Texture2D $0t0 : register(t0);
+        #include <t0.hlsli>
+        #define FIRST(t0) \\
+            t0[0]
+        #define AT(i) t0[i] // use
+        #if WIDE
+        float f(double t0) {{
+        #else
+        float f(float t0) {{
+        #endif
+            return t0;
+        }}
+        float4 g() {{ return t0[0]; }} // use
+        {MAIN}
+    """,
+    "a method that is defined outside its struct": f"""
+        //- a.hlsl
+        struct Light {{ float $0power; float twice(); }};
+        float Light::twice() {{ return 2 * power; }} // use
+        {MAIN}
+    """,
+    "a local that hides what it is made from": """
+        //- a.wgsl
+        @group(0) @binding(0) var $0albedo: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f {
+            let albedo =
+                textureLoad(albedo, vec2(0), 0); // use
+            return albedo;
+        }
+    """,
+    "a member, through locals whose types are inferred": """
+        //- a.wgsl
+        struct Light { color: vec4f }
+        struct Paint { color: vec4f }
+        @group(0) @binding(0) var<storage> lights: array<Light>;
+        @group(0) @binding(1) var<uniform> paint: Paint;
+        @fragment fn main() -> @location(0) vec4f {
+            let light = lights[0];
+            let paint = paint;
+            var other = &lights[1];
+            _ = paint.color;
+            _ = other.color; // use
+            return light.$0color; // use
+        }
+    """,
     "a block in GLSL": """
         //- camera.glsl
         layout(binding = 0) uniform Camera { mat4 $0view; } camera;

@@ -23,6 +23,7 @@ from bindlens.program.types import (
 )
 from bindlens.syntax.cursor import Cursor, Step
 
+_INFERRED = frozenset({"let", "var", "const", "auto"})  # These stand where a type would.
 _ELEMENT_READERS = frozenset({"Load", "Consume", "get"})
 
 
@@ -103,7 +104,10 @@ def _types_of_first(program: Program, cursor: Cursor, step: Step) -> Sequence[Ty
     if not isinstance(found, Unresolved):
         return [variable.type for variable in found]
     if (local := cursor.local(step.name)) is not None:
-        written = Cursor(cursor.text, local).declared_type
+        declaration = Cursor(cursor.text, local)
+        if (written := declaration.declared_type) in _INFERRED:
+            value = declaration.initialiser
+            return _types_of_owner(program, value) if value and value.owners else []
         return [names.type(Name(written), cursor.namespace)] if written else []
     return [static.variable().type for static in names.statics(step.name)]
 

@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bindlens.analysis import Analysis
 from bindlens.findings import Location
+from bindlens.ide.branches import compiling, is_compiled
 from bindlens.ide.meaning import Unresolved, meaning
 from bindlens.program.model import Program
 from bindlens.program.types import Variable, struct_of
@@ -43,10 +45,18 @@ def references(index: Index, path: str, offset: int, declaration: bool) -> Steps
     analysis = workspace.analysis(path)
     if not analysis or path not in analysis.texts:
         return []
-    if not (sought := _sought(analysis.program, Cursor(analysis.texts[path], offset))):
+    cursor = Cursor(analysis.texts[path], offset)
+    if not cursor.name or not cursor.in_code:
+        return []
+    sought = _sought(analysis.program, cursor)
+    if not sought and not is_compiled(analysis, cursor.word):
+        other = yield from _switched_on(index, cursor)
+        sought = other and _sought(other.program, cursor)
+    if not sought:
         return []
     home, graph = sought.declaration.path, index.graph(path)
-    shaders = list(dict.fromkeys((path, home, *index.readers(home))))
+    # Headers come last, for those that no shader includes.
+    shaders = list(dict.fromkeys((path, home, *index.readers(home), *graph.readers(home))))
     # Each file is read once, with the program of the first shader that includes it.
     found: dict[str, list[Location]] = {}
     switched_off: dict[str, list[Location]] = {}
@@ -65,8 +75,22 @@ def references(index: Index, path: str, offset: int, declaration: bool) -> Steps
     return sorted(places | ({sought.declaration} if declaration else set()))
 
 
+def _switched_on(index: Index, cursor: Cursor) -> Steps[Analysis | None]:
+    """An analysis that compiles the cursor's line: the file's own, or that of an includer."""
+    workspace, path = index.workspace, cursor.text.path
+    if found := compiling(workspace, path, cursor.word):
+        return found
+    graph, readers = index.graph(path), index.readers(path)
+    for done, reader in enumerate(readers):
+        if any(_spelling(cursor.name, graph.reach(reader) - {path}, workspace.files)):
+            yield Progress(done, len(readers))
+            if (found := workspace.analysis(reader)) and is_compiled(found, cursor.word):
+                return found
+    return None
+
+
 def _sought(program: Program, cursor: Cursor) -> _Sought | None:
-    found = meaning(program, cursor) if cursor.name and cursor.in_code else Unresolved.OTHER
+    found = meaning(program, cursor)
     if isinstance(found, Unresolved):
         # A macro may declare it, and then the words around it do not look like a declaration.
         named = (one for one in program.globals if one.name == cursor.name)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from bindlens.findings import Location
+from bindlens.ide.branches import is_compiled
 from bindlens.ide.hints import Hint, HintKind, hints
 from bindlens.ide.symbols import Symbol, symbols
 from bindlens.syntax.cursor import Cursor
@@ -11,15 +12,7 @@ from bindlens.workspace import Report, View
 
 def views_at(views: Sequence[View], cursor: Cursor) -> Sequence[View]:
     """Without those of other sections than the cursor's."""
-    here = [
-        view
-        for view in views
-        if view.command.section
-        and any(
-            expansion.is_live(cursor.text.path, cursor.word.start)
-            for expansion in view.analysis.program.expansions
-        )
-    ]
+    here = [one for one in views if one.command.section and is_compiled(one.analysis, cursor.word)]
     return here or views
 
 

@@ -14,11 +14,14 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _WORD_END = re.compile(r"\w*")
 _NOT_CODE = r'//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?'
 _NOISE = re.compile(rf"{_NOT_CODE}|#[^\r\n]*[\r\n]")
-_SCOPES = re.compile(rf"{_NOT_CODE}|\bnamespace\s+(?P<name>[\w.:]+)(?:\s|//.*)*\{{|[{{}}]")
-_STRUCTS = re.compile(
-    rf"{_NOT_CODE}|\b(?:struct|class|extension)\s+(?:alignas\s*\([^()]*\)\s*|\[[^\n{{}};]*\]\s*)?"
-    rf"(?P<name>\w+)[^;{{}}()]{{0,300}}\{{|[{{}}]"
+_NO_VARIABLES = r"#[ \t]*(?:include|pragma[ \t]+message|error)\b[^\r\n]*|\bregister\s*\([\w\s,]*\)"
+_SCOPES = r"\bnamespace\s+(?P<name>[\w.:]+)(?:\s|//.*)*\{|[{}]"
+_STRUCTS = (
+    r"\b(?:struct|class|extension)\s+(?:alignas\s*\([^()]*\)\s*|\[[^\n{};]*\]\s*)?"
+    r"(?P<name>\w+)[^;{}()]{0,300}\{"
+    r"|\b(?P<owner>\w+)::\w+\s*\([^;{}()]*\)\s*(?:const\s*)?\{|[{}]"
 )
+_MACRO_HEAD = re.compile(r"#[ \t]*define[ \t]+\w+\(([^()]*)\)(?:\\\r?\n|[^\n])*")
 _ARGUMENTS = re.compile(r"(?:<\s*([\w:]+)\s*>\s*)?\([^()]*\)")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
 _DEREFERENCE = re.compile(r"->|\.Get\(\)\s*\.")
@@ -34,6 +37,7 @@ _NOT_TYPES = frozenset({"return", "else", "do", "case", "define", "struct", "cla
 _TYPE_AFTER = re.compile(r"\s*:(?!:)\s*(\w*)")
 _BEFORE_PARAMETER = re.compile(r"\s*(?:,|\(\s*\w+\s+nf\b|\)[^()@;]*\(\s*\w+@)")
 _LISTED_END = re.compile(r"\s*(?:;|=(?!=))")
+_INITIALISER = re.compile(r"\s*=\s*[&*]?(?:[\w.:]|\[[^\[\];]*\]|\([^();]*\))+(?=\s*;)")
 _DECLARATOR_END = re.compile(r"\s*[=;,:)\[]")
 
 
@@ -111,15 +115,23 @@ class Cursor:
         after = _TYPE_AFTER.match(self.text.content, self.word.end)
         return after[1] if after and word in ("var", "let") else word
 
+    @property
+    def initialiser(self) -> "Cursor | None":
+        """For the word that `= a.b[c]` follows: a cursor on some member of that value."""
+        content = self.text.content
+        if not (value := _INITIALISER.match(content, self.word.end, self.word.end + _NEAR)):
+            return None
+        return Cursor(Text(self.text.path, content[: value.end()] + ".member"), value.end() + 1)
+
     @cached_property
     def struct(self) -> str | None:
-        """The name of the innermost struct around the cursor."""
+        """The name of the innermost struct around the cursor, or of the method's around it."""
         scopes: list[str | None] = [None]
-        for token in _STRUCTS.finditer(self.text.content, 0, self.offset):
-            if token[0] == "}" and len(scopes) > 1:
+        for token in self._tokens(_STRUCTS, self.offset):
+            if token[0] != "}":
+                scopes.append(token["name"] or token["owner"] or scopes[-1])
+            elif len(scopes) > 1:
                 scopes.pop()
-            elif token[0] == "{" or token["name"]:
-                scopes.append(token["name"] or scopes[-1])
         return scopes[-1]
 
     @property
@@ -130,10 +142,10 @@ class Cursor:
     def namespace(self) -> tuple[str, ...]:
         """That of the braces around the cursor."""
         scopes: list[list[str]] = []
-        for token in _SCOPES.finditer(self.text.content, 0, self.offset):
+        for token in self._tokens(_SCOPES, self.offset):
             if token[0] == "}":
                 del scopes[-1:]
-            elif token[0] == "{" or token["name"]:
+            else:
                 scopes.append(_NAME.findall(token["name"] or ""))
         return tuple(name for names in scopes for name in names)
 
@@ -164,16 +176,23 @@ class Cursor:
         return self.local(self.chain[0])
 
     def local(self, name: str) -> int | None:
-        """Where the braces or parameters around the cursor declare a name."""
-        tokens = re.compile(rf"{_NOT_CODE}|[{{}}();]|\b{re.escape(name)}\b")
+        """Where the braces, the parameters or the macro around the cursor declare a name."""
+        if (of_macro := self._macro_parameter(name)) is not None:
+            return of_macro
         scopes: list[int | None] = [None]
-        parameter, brackets = None, 0
-        for token in tokens.finditer(self.text.content, 0, self.word.end):
+        # A variable is `pending` in its own initialiser, where its name still means the outer one.
+        parameter, pending, brackets = None, None, 0
+        for token in self._tokens(rf"[{{}}(),;]|\b{re.escape(name)}\b", self.word.end):
+            if pending is not None and token[0] in ",;" and not brackets:
+                scopes[-1], pending = pending, None
             if token[0] == "{":
                 scopes.append(scopes[-1] if parameter is None else parameter)
+                if pending is not None:
+                    scopes[-2:], pending = (pending, pending), None
                 parameter, brackets = None, 0
             elif token[0] == "}" and len(scopes) > 1:
                 scopes.pop()
+                pending = None
             elif token[0] in ("(", ")"):
                 brackets = max(0, brackets + (1 if token[0] == "(" else -1))
             elif token[0] == ";" and not brackets:
@@ -182,8 +201,39 @@ class Cursor:
                 if brackets:
                     parameter = token.start()
                 elif len(scopes) > 1:
-                    scopes[-1] = token.start()
+                    pending = token.start()
+        if pending == self.word.start:
+            return pending
         return scopes[-1] if parameter is None else parameter
+
+    def _macro_parameter(self, name: str) -> int | None:
+        content, near = self.text.content, max(0, self.offset - _NEAR)
+        for macro in _MACRO_HEAD.finditer(content, near, self.offset + _NEAR):
+            if macro.start(1) <= self.offset <= macro.end():
+                words = _NAME.finditer(content, *macro.span(1))
+                return next((word.start() for word in words if word[0] == name), None)
+        return None
+
+    def _tokens(self, pattern: str, end: int) -> list[re.Match[str]]:
+        """The matches in code, up to an offset.
+
+        Where each branch of an `#if` opens or closes the same brace, only the last one counts.
+        """
+        tokens, branches = list[re.Match[str]](), list[int]()
+        every = rf"(?P<other>{_NOT_CODE})|\#[ \t]*(?P<branch>if|el|endif)|{pattern}"
+        for token in re.compile(every).finditer(self.text.content, 0, end):
+            if token["branch"] == "if":
+                branches.append(len(tokens))
+            elif token["branch"] == "endif":
+                del branches[-1:]
+            elif token["branch"] and branches:
+                ends = [one[0][-1] for one in tokens[branches[-1] :]]
+                if ends.count("{") != ends.count("}"):
+                    del tokens[branches[-1] :]
+                branches[-1] = len(tokens)
+            elif not (token["branch"] or token["other"]):
+                tokens.append(token)
+        return tokens
 
     def _declares(self, start: int, end: int, *, in_list: bool) -> bool:
         before = self._code_before(start)[::-1]
@@ -204,11 +254,10 @@ class Cursor:
 
 
 def occurrences(text: Text, name: str) -> Iterator[Cursor]:
-    """Each place where the name stands as a word of its own, outside comments and strings."""
-    if name in text.content:
-        for found in re.finditer(rf"{_NOT_CODE}|\b{re.escape(name)}\b", text.content):
-            if found[0] == name:
-                yield Cursor(text, found.start())
+    """Each place where the name stands as a word of its own, where a variable could."""
+    for found in re.finditer(rf"{_NOT_CODE}|{_NO_VARIABLES}|\b{re.escape(name)}\b", text.content):
+        if found[0] == name:
+            yield Cursor(text, found.start())
 
 
 def without_comments(content: str) -> str:
