@@ -9,6 +9,7 @@ from bindlens.workspace.workspace import edited
 
 D3D = "//- a.slang: slangc -target hlsl -profile sm_6_0\n"
 VULKAN = "//- a.slang: slangc -target spirv\n"
+PS = "float4 main() : SV_Target { return 0; }"
 
 
 @pytest.fixture
@@ -176,6 +177,49 @@ def test_all_of_a_huge_file_is_proved_only_if_asked(pinned):
                 ("layout(binding = $0, set = 1)\nuniform sampler c;", ["1", "2", "3"]),
             ]
         ),
+        *(
+            (f"//- a.hlsl\n#define SET (1)\n#define SPACE space1\n{code}\n{PS}", offers)
+            for code, offers in [
+                (
+                    "Texture2D a : register(t1, SPACE);\nTexture2D b : register($0, SPACE);",
+                    ["t0", "t2", "t3"],
+                ),
+                (
+                    "[[vk::binding(1, 2)]] Texture2D a;\n[[vk::binding($0, SET + 1)]] Texture2D b;",
+                    ["0", "2", "3"],
+                ),
+                ("[[vk::binding($0, UNKNOWN)]] Texture2D b;", []),
+                (
+                    "#if FOG\nTexture2D a : register(t1);\nTexture2D b : register($0\n#endif",
+                    ["t0", "t2", "t3"],
+                ),
+                # The attribute makes Vulkan a checked target, where `s1` and `t1` are one binding.
+                (
+                    "[[vk::binding(2)]] Texture2D a : register(t9);\n"
+                    "SamplerState s : register(s1);\nTexture2D b : register($0);",
+                    ["t0", "t3", "t4"],
+                ),
+            ]
+        ),
+        *(
+            (
+                "//- a.frag\n#version 450\n#define SET 1\n"
+                f"layout(set = 1, binding = 1) uniform sampler a;\n{code}\nvoid main() {{}}",
+                ["0", "2", "3"],
+            )
+            for code in [
+                "layout(set = SET, binding = $0",
+                "layout(binding = $0, set = (SET)) uniform ",
+                "#ifdef FOG\nlayout(set = SET, binding = $0) uniform sampler b;\n#endif",
+            ]
+        ),
+        *(
+            (f"//- a.hlsl: fxc /T ps_5_0\nSamplerState a[15] : register(s0);\n{code}\n{PS}", offers)
+            for code, offers in [
+                ("SamplerState b : register($0);", ["s15"]),
+                ("SamplerState b : register(s15, $0);", []),
+            ]
+        ),
         (D3D + "// Texture2D b : register($0", []),
         (D3D + "void f() { g($0); }", []),
     ],
@@ -186,6 +230,6 @@ def test_completion(opened, markup, offers):
     if gap := gap_at(file.workspace, file.cursor):
         with file.workspace.trial([gap.wanted.removal]):
             found = completions(
-                gap, finish(Index(file.workspace).taken(file.path, gap.target, gap.ranges))
+                gap, finish(Index(file.workspace).taken(file.path, gap.targets, gap.ranges))
             )
     assert [offer.text for offer in found] == offers

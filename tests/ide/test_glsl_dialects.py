@@ -44,7 +44,7 @@ def hovered(file):
 def offers(file):
     gap = gap_at(file.workspace, file.cursor)
     with file.workspace.trial([gap.wanted.removal]):
-        taken = finish(Index(file.workspace).taken(file.path, gap.target, gap.ranges))
+        taken = finish(Index(file.workspace).taken(file.path, gap.targets, gap.ranges))
         return [(one.text, one.detail) for one in completions(gap, taken)]
 
 

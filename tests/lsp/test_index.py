@@ -77,6 +77,12 @@ def test_symbols_follow_unsaved_edits_and_the_disk(serve, header, tmp_path):
     assert names(wire, "t3") == []
 
 
+def test_symbols_cover_an_open_file_that_is_in_no_folder(start, tmp_path):
+    wire = start().initialize()
+    wire.open((tmp_path / "new.hlsl").as_uri(), HEADER + MAIN % "0")
+    assert names(wire, "b") == ["b: t0"]
+
+
 def test_completion_and_fixes_avoid_every_includer(serve, header):
     wire, line = serve(), {"line": 1, "character": 0}
     asked = {"textDocument": {"uri": header}, "range": {"start": line, "end": line}}

@@ -39,11 +39,11 @@ class Project:
         self.index = Index(self.workspace)
 
     def taken(self, name, target=Target.D3D12):
-        found = finish(self.index.taken(str(self.root / name), target, RANGES))
+        found = finish(self.index.taken(str(self.root / name), [target], RANGES))
         return {one.first + n for one in found.claims for n in range(one.length)}
 
     def steps_for(self, name):
-        return len(list(self.index.taken(str(self.root / name), Target.D3D12, RANGES)))
+        return len(list(self.index.taken(str(self.root / name), [Target.D3D12], RANGES)))
 
     def type(self, name, content):
         self.workspace.overlay(str(self.root / name), content)
@@ -145,9 +145,9 @@ def test_an_include_by_macro_or_alias_is_followed(project):
 def test_a_missing_include_leaves_freedom_open(project, tmp_path):
     one = project(PROJECT.replace("#ifdef FOG", '#include "gone.hlsli"\n#ifdef FOG'))
     assert not finish(
-        one.index.taken(str(tmp_path / "common.hlsli"), Target.D3D12, RANGES)
+        one.index.taken(str(tmp_path / "common.hlsli"), [Target.D3D12], RANGES)
     ).is_whole
-    assert finish(one.index.taken(str(tmp_path / "apart.hlsl"), Target.D3D12, RANGES)).is_whole
+    assert finish(one.index.taken(str(tmp_path / "apart.hlsl"), [Target.D3D12], RANGES)).is_whole
 
 
 def test_it_follows_edits_files_and_configuration(project, tmp_path):

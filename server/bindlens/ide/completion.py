@@ -7,17 +7,18 @@ from typing import NamedTuple
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.expressions.parser import parse
-from bindlens.findings import Location
+from bindlens.findings import Claim, Edit, Location
 from bindlens.ide import sections
+from bindlens.ide.branches import compiling, is_compiled
 from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import UNITS, Binding, Kind, Layout, Role
+from bindlens.layout.model import REGISTERS, UNITS, Binding, Kind, Layout, Role, Why
 from bindlens.layout.reflect import declared
 from bindlens.syntax.cursor import Cursor
-from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement
-from bindlens.workspace import Workspace
+from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement, probed_space
+from bindlens.workspace import View, Workspace
 from bindlens.workspace.index import Taken
 
 _OFFERS = 3
@@ -36,19 +37,21 @@ class Gap(NamedTuple):
     wanted: HalfTyped
     analysis: Analysis
     word: Location
+    space: int | None  # None if it is written as something that has no known value
+    # That of the analysis, then the other checked ones that take a register's number for a binding.
+    targets: Sequence[Target]
 
     @property
-    def target(self) -> Target:
-        return self.analysis.layout.invocation.target
+    def variable(self) -> Declaration | None:
+        wanted = self.wanted
+        return _declaration(self.analysis, wanted) if wanted.has_owner else None
 
     @property
     def ranges(self) -> set[tuple[str, int]]:
         """The kinds of slot, each with a space, in which a number may be offered."""
-        wanted = self.wanted
-        variable = _declaration(self.analysis, wanted.at, before=wanted.is_register)
-        held = _held(self.analysis.layout, variable)
+        held = _held(self.analysis.layout, self.variable)
         kinds = {Kind.BINDING, *UNITS, *(binding.kind for binding in held)}
-        spaces = {wanted.space or 0, *(binding.space for binding in held)}
+        spaces = {self.space or 0, *(binding.space for binding in held)}
         return set(product(kinds, spaces))
 
 
@@ -59,58 +62,100 @@ def gap_at(workspace: Workspace, cursor: Cursor) -> Gap | None:
     views = sections.views_at(every, Cursor(cursor.text, wanted.at.start))
     apis = [(view, APIS[view.layout.invocation.target]) for view in views]
     if wanted.is_register:
-        views = [view for view, api in apis if api.has_registers] or views
+        fitting = [view for view, api in apis if api.has_registers] or views
     else:
-        views = [view for view, api in apis if api.has_sets or api.has_units]
-    return Gap(wanted, views[0].analysis, cursor.word) if views else None
+        fitting = [view for view, api in apis if api.has_sets or api.has_units]
+    if not fitting:
+        return None
+    analysis = _with_edit(workspace, fitting[0], wanted.removal)
+    checked = (view.layout for view in views if view.command.checked and wanted.is_register)
+    layouts = analysis.layout, *filter(_translates_registers, checked)
+    targets = list(dict.fromkeys(layout.invocation.target for layout in layouts))
+    space = _space(workspace, fitting[0], wanted)
+    return Gap(wanted, analysis, cursor.word, space, targets)
 
 
 def completions(gap: Gap, taken: Taken) -> list[Completion]:
-    """`taken` is for the gap's target, and for the file without the annotation."""
+    """`taken` is for the gap's targets, and for the file without the annotation."""
     offer = _registers if gap.wanted.is_register else _bindings
-    return [Completion(*item, gap.word) for item in offer(gap.analysis, gap.wanted, taken)]
+    return [Completion(*item, gap.word) for item in offer(gap, taken)]
+
+
+def _with_edit(workspace: Workspace, like: View, edit: Edit) -> Analysis:
+    """With the switches set that the edited line needs. `like` has had the edit already."""
+    place = edit.location
+    if any(is_compiled(view.analysis, place) for view in workspace.views(place.path)):
+        return like.analysis
+    with workspace.trial([edit]):
+        found = compiling(workspace, place.path, place, like.layout.invocation.target)
+    return found or like.analysis
+
+
+def _space(workspace: Workspace, like: View, wanted: HalfTyped) -> int | None:
+    if (number := wanted.space_number) is not None:
+        return number
+    for view in workspace.try_edits(wanted.at.path, [wanted.probe]):
+        if view.command.key == like.command.key:
+            expanded = probed_space(_with_edit(workspace, view, wanted.probe).program.expansions)
+            expression = parse(expanded) if expanded else None
+            return like.analysis.program.names.constant(expression) if expression else None
+    return None
+
+
+def _translates_registers(layout: Layout) -> bool:
+    """A layout with shifts keeps the classes of registers apart, as Direct3D does."""
+    reasons = [binding.reason for binding in layout.bindings if binding.kind is Kind.BINDING]
+    return any(one.why is Why.TRANSLATED for one in reasons) and not any(
+        one.shift for one in reasons
+    )
 
 
 _Offers = Iterator[tuple[str, str]]
 
 
-def _registers(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
-    layout, space = analysis.layout, wanted.space or 0
-    variable = _declaration(analysis, wanted.at, before=True)
+def _registers(gap: Gap, taken: Taken) -> _Offers:
+    layout, space, variable = gap.analysis.layout, gap.space, gap.variable
     held = _held(layout, variable)
-    if variable and (wanted.is_space or variable.is_parameter_block):
+    if variable and (gap.wanted.is_space or variable.is_parameter_block):
         yield from ((f"space{n}", detail) for n, detail in _spaces(layout, variable, taken))
         return
+    if space is None:
+        return
+    taken = taken._replace(claims=taken.claims | set(_held_as_bindings(gap, taken)))
     classes = {traits.resource_class: b for b in reversed(held) if (traits := b.traits)}
     for letter, first in reversed(classes.items()):
         kinds = [b.kind for b in held if b.name == first.name]
         kind = Kind(letter) if Kind(letter) in kinds else first.kind
         shift = _shift(layout, letter, space)
-        for index, detail in _free(analysis, held, kind, space, shift, taken):
+        for index, detail in _free(gap.analysis, held, kind, space, shift, taken):
             yield f"{letter}{index - shift}", detail
 
 
-def _bindings(analysis: Analysis, wanted: HalfTyped, taken: Taken) -> _Offers:
-    layout = analysis.layout
-    variable = _declaration(analysis, wanted.at, before=False) if wanted.has_owner else None
+def _held_as_bindings(gap: Gap, taken: Taken) -> Iterator[Claim]:
+    """The registers that would become a binding which another target has given away."""
+    if gap.variable is None or gap.variable.annotations.attribute("vk::binding"):
+        return
+    for claim, kind in product(taken.claims, REGISTERS):
+        if claim.kind == Kind.BINDING and claim.target in gap.targets[1:]:
+            yield claim._replace(target=gap.targets[0], kind=kind)
+
+
+def _bindings(gap: Gap, taken: Taken) -> _Offers:
+    analysis, layout, variable = gap.analysis, gap.analysis.layout, gap.variable
     if variable and variable.annotations.attribute("vk::binding", "group"):
         variable = None  # That one has its binding, so this is the start of a new declaration.
     if APIS[layout.invocation.target].has_units:
         yield from _units(analysis, _held(layout, variable), taken)
         return
     held = [binding for binding in _held(layout, variable) if binding.kind is Kind.BINDING]
-    if wanted.is_space:
+    if gap.wanted.is_space:
         yield from ((str(number), detail) for number, detail in _spaces(layout, variable, taken))
         return
     qualified = variable and variable.annotations.qualifier("binding") and held
-    space = held[0].space if qualified else wanted.space or 0
-    if wanted.space_expression:
-        expression = parse(wanted.space_expression.strip())
-        if expression is None or (value := analysis.program.names.constant(expression)) is None:
-            return  # In a group that is not known, no binding is known to be free.
-        space = value
-    for index, detail in _free(analysis, held, Kind.BINDING, space, 0, taken):
-        yield str(index), detail
+    space = held[0].space if qualified and not gap.wanted.space else gap.space
+    if space is not None:  # In a set that is not known, no binding is known to be free.
+        for index, detail in _free(analysis, held, Kind.BINDING, space, 0, taken):
+            yield str(index), detail
 
 
 def _units(analysis: Analysis, held: Sequence[Binding], taken: Taken) -> _Offers:
@@ -121,13 +166,13 @@ def _units(analysis: Analysis, held: Sequence[Binding], taken: Taken) -> _Offers
         )
         return
     for kind in _USUAL_UNITS:
-        index, detail = next(_free(analysis, (), kind, 0, 0, taken))
-        yield str(index), detail
+        for index, detail in islice(_free(analysis, (), kind, 0, 0, taken), 1):
+            yield str(index), detail
 
 
-def _declaration(analysis: Analysis, at: Location, *, before: bool) -> Declaration | None:
-    """The global whose name is nearest on that side, with no other statement between."""
-    program = analysis.program
+def _declaration(analysis: Analysis, wanted: HalfTyped) -> Declaration | None:
+    """The global whose name is nearest on the annotation's side, with no statement between."""
+    program, at, before = analysis.program, wanted.at, wanted.is_register
     text = program.texts.get(at.path)
     located = [(program.locate(v.span), declared(v)) for v in program.globals]
     sides = [
@@ -166,7 +211,10 @@ def _free(
     count = None if None in counts else sum(filter(None, counts)) or 1
     without, target = held[0].root if held else None, analysis.layout.invocation.target
     free = BindingEditor(analysis, taken.claims).free_slots(kind, space, count, without)
+    limit = APIS[target].slots.get(kind)
     for index in islice((index for index in free if index >= lowest), _OFFERS):
+        if limit and not limit.by_device and index + (count or 1) > limit.most:
+            return
         yield index, f"{_freedom(taken)}: {describe.slot_at(kind, space, index, count, target)}"
 
 
@@ -174,6 +222,9 @@ def _spaces(
     layout: Layout, variable: Declaration | None, taken: Taken
 ) -> Iterator[tuple[int, str]]:
     """Those in use, unless it needs one to itself; then the first that is free."""
+    api = APIS[layout.invocation.target]
+    if api.has_registers and not api.has_register_spaces:
+        return
     used = {
         b.space for b in layout.bindings if b.root is not variable or b.role is not Role.DECLARED
     }

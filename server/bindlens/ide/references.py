@@ -51,7 +51,7 @@ def references(index: Index, path: str, offset: int, declaration: bool) -> Steps
     sought = _sought(analysis.program, cursor)
     if not sought and not is_compiled(analysis, cursor.word):
         other = yield from _switched_on(index, cursor)
-        sought = other and _sought(other.program, cursor)
+        sought = _sought(other.program, cursor) if other else None
     if not sought:
         return []
     home, graph = sought.declaration.path, index.graph(path)

@@ -32,7 +32,7 @@ def completions(server: Server, document: Document, params: types.CompletionPara
     contents = {**inputs.contents, **edited([gap.wanted.removal], workspace.files)}
     inputs = inputs._replace(contents=contents)
     return Later(
-        session.indexer.ask(inputs, Index.taken, text.path, gap.target, gap.ranges),
+        session.indexer.ask(inputs, Index.taken, text.path, gap.targets, gap.ranges),
         lambda taken: convert.completion_items(
             completion.completions(gap, taken), session.locator(), session.client
         ),

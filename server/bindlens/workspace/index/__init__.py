@@ -5,7 +5,7 @@ take turns, and one that is abandoned loses none of its work.
 """
 
 import os
-from collections.abc import Generator, Hashable, Mapping, Sequence, Set
+from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from cachetools import LRUCache
@@ -20,6 +20,7 @@ from bindlens.workspace.index.frames import frame
 from bindlens.workspace.index.graph import IncludeGraph
 from bindlens.workspace.index.holdings import Holding, Holdings, claims_on, holdings_of
 from bindlens.workspace.index.query import Query, in_order
+from bindlens.workspace.inference.names import is_shader_by_name
 from bindlens.workspace.workspace import Workspace
 
 _T = TypeVar("_T")
@@ -48,7 +49,7 @@ class TooManyShaders(Exception):
 
 
 class Taken(NamedTuple):
-    """The slots of one target that are not free for a declaration in some file."""
+    """The slots that are not free for a declaration in some file."""
 
     claims: frozenset[Claim] = frozenset()
     is_whole: bool = True  # False if a doubt leaves open whether others are taken too
@@ -72,7 +73,9 @@ class Index:
 
     def everything(self) -> Steps[dict[str, Holdings]]:
         """Of each shader, and of each header that none of them reads."""
-        paths = list(dict.fromkeys(p for root in self._tree.roots for p in self._below(root)))
+        paths = dict.fromkeys(path for root in self._tree.roots for path in self._below(root))
+        # An open file may be outside the roots, or not on the disk yet.
+        paths |= dict.fromkeys(filter(is_shader_by_name, self.workspace.inputs.contents))
         included = dict.fromkeys(filter(self.workspace.looks_included, paths))
         found = yield from self._current([path for path in paths if path not in included])
         read = set[str]().union(*(one.read for one in found.values()))
@@ -88,26 +91,26 @@ class Index:
         query, found = Query.parse(text), (yield from self.everything())
         return in_order(filter(query.matches, {one for its in found.values() for one in its.held}))
 
-    def taken(self, path: str, target: Target, ranges: Ranges) -> Steps[Taken]:
+    def taken(self, path: str, targets: Iterable[Target], ranges: Ranges) -> Steps[Taken]:
         """In the shaders that read a file, and in the other stages of their pipelines.
 
         Outside the `ranges`, automatic slots may be as they were before the latest edits.
         """
-        readers = yield from self._current([path, *self.readers(path)], target, ranges)
-        shaders = [shader for shader, one in readers.items() if shader == path or path in one.read]
-        stages = {other for shader in shaders for other in self.workspace.partners(shader)}
-        others = yield from self._current(sorted(stages.difference(shaders)), target, ranges)
-        found = Holdings.union([*map(readers.__getitem__, shaders), *others.values()])
-        is_whole = all(one.target not in (None, target) for one in found.unsettled)
-        return Taken(claims_on(found.held, target), is_whole)
+        claims, is_whole = frozenset[Claim](), True
+        for target in targets:
+            readers = yield from self._current([path, *self.readers(path)], target, ranges)
+            own = {name: one for name, one in readers.items() if name == path or path in one.read}
+            stages = {other for shader in own for other in self.workspace.partners(shader)}
+            others = yield from self._current(sorted(stages.difference(own)), target, ranges)
+            found = Holdings.union([*own.values(), *others.values()])
+            claims |= claims_on(found.held, target)
+            is_whole &= all(one.target not in (None, target) for one in found.unsettled)
+        return Taken(claims, is_whole)
 
     def claims(self, path: str, picks: Sequence[Claim]) -> Steps[frozenset[Claim]]:
         """All that could be in the way of the slots which fixes have picked in a file."""
-        found = frozenset[Claim]()
-        for target in sorted({pick.target for pick in picks}):
-            ranges = {(pick.kind, pick.space) for pick in picks}
-            found |= (yield from self.taken(path, target, ranges)).claims
-        return found
+        targets, ranges = {one.target for one in picks}, {(one.kind, one.space) for one in picks}
+        return (yield from self.taken(path, sorted(targets), ranges)).claims
 
     def readers(self, path: str) -> list[str]:
         """The other shaders that may include or import a file."""
