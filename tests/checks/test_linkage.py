@@ -272,6 +272,53 @@ def test_no_fix_where_moving_text_is_not_enough(before, inputs):
     assert not finding.fixes
 
 
+GOT = f"struct Got {{ float3 n : NORMAL; {CLIP}; }};\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "static const Got none = { 1, 2, 3, 4, 5, 6, 7 };",
+        "float f() { Got got = { 1, 2, 3, 4, 5, 6, 7 }; return got.n.x; }",
+        "Got make() { return { 1, 2, 3, 4, 5, 6, 7 }; }",
+        "StructuredBuffer<Got> kept;",
+    ],
+)
+def test_no_fix_for_a_struct_whose_order_matters_elsewhere(code):
+    helper = "float shade(Got got) { Got copy = (Got)0; return got.n.x; }\n"
+    assert reordered(pair("Got got", before=GOT + helper))
+    (finding,) = mismatches(pair("Got got", before=f"{GOT}{code}\n"))
+    assert not finding.fixes
+
+
+def test_no_fix_for_parameters_that_a_caller_passes():
+    text = pair(f"float3 n : NORMAL, {CLIP}") + "float4 again() { return ps(1, 2); }"
+    (finding,) = mismatches(text)
+    assert not finding.fixes
+
+
+def test_no_fix_that_would_change_the_writer_too():
+    (finding,) = mismatches(f"""
+        //- a.hlsl: dxc -T vs_6_6 -E vs
+        //- a.hlsl: dxc -T ps_6_6 -E ps
+        struct Both {{ {CLIP}; }};
+        void vs(out float2 uv : UV, out Both both) {{}}
+        float4 ps(Both both) : SV_Target {{ return 0; }}
+    """)
+    assert not finding.fixes
+
+
+def test_an_added_parameter_takes_no_name_that_is_in_use():
+    text = pair("float2 uv : TEXCOORD, out float clip : SV_Depth")
+    text = text.replace("return 0;", "float3 normal = 1; return normal.x;")
+    assert "ps(float4 clip_ : SV_Position, float3 normal_ : NORMAL, float2 uv" in reordered(text)
+
+
+def test_an_added_input_has_the_location_of_its_output():
+    normal, uv = "[[vk::location(4)]] float3 n : NORMAL", "[[vk::location(2)]] float2 uv : UV"
+    assert f"ps({normal}, {uv})" in reordered(pair(uv, f"{normal}; {uv}; {CLIP};"))
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_selection_of_the_outputs_links_or_can_be_fixed(seed):
     random = Random(seed)

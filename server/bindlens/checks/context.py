@@ -14,7 +14,7 @@ from bindlens.layout import describe
 from bindlens.layout.apis import api_of
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.facts import Validated, Verdict
-from bindlens.layout.model import Binding, Fact, Role
+from bindlens.layout.model import Binding, Direction, Fact, Role, Varying
 from bindlens.source.expansion import TroubleKind
 
 _F = TypeVar("_F", bound=Fact)
@@ -178,6 +178,10 @@ class Shader(NamedTuple):
 
     def may_use(self, binding: Binding) -> bool:
         return self.context.may_use(binding, self.entry)
+
+    def varyings(self, direction: Direction) -> list[Varying]:
+        every = self.context.layout.varyings
+        return [one for one in every if one.direction is direction and one.entry == self.entry]
 
 
 def pipeline_stages(

@@ -72,8 +72,7 @@ def mismatches(writer: Shader, reader: Shader) -> Iterator[Finding]:
 
 def _signature(shader: Shader, direction: Direction) -> list[Varying] | None:
     """The varyings that take registers. None if any is in doubt, or if it would not compile."""
-    layout = shader.context.layout
-    own = [v for v in layout.varyings if v.direction is direction and v.entry == shader.entry]
+    layout, own = shader.context.layout, shader.varyings(direction)
     packed = [v for v in own if not v.element or v.element.kind is not SemanticKind.UNPACKED]
     is_known = all(v.element and v.index is not None and not v.doubt for v in packed)
     needed = Rate.PATCH if shader.stage is Stage.HULL else Rate.VERTEX
@@ -233,4 +232,4 @@ class _Link:
     def _fixes(self, inputs: Sequence[Varying]) -> Iterator[Fix]:
         if wanted := self._reordered(inputs):
             title = f"Declare the inputs in the order of {self._writer}'s outputs"
-            yield Fix(title, reordering.edits(self._reader, wanted), safe=False)
+            yield Fix(title, reordering.edits(self._writer, self._reader, wanted), safe=False)

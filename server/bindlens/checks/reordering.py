@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
+from bindlens.analysis.ordering import has_fixed_fields, is_called
 from bindlens.checks.context import Shader
 from bindlens.compilers.signatures import dxbc, registers
 from bindlens.findings import Edit, Location
@@ -62,10 +63,11 @@ def _as_inputs(varyings: Sequence[Varying]) -> Iterator[SignatureElement]:
             yield element._replace(struct=struct)
 
 
-def edits(reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:
+def edits(writer: Shader, reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:
     """Moves parameters, and the fields of their structs. The outputs among `wanted` are added.
 
-    There are no edits if that is not enough, as when two structs would have to interleave.
+    There are no edits if that is not enough, as when two structs would have to interleave, or if
+    anything else relies on the present order.
     """
     analysis = reader.context.analysis
     parameters = {one.name: one for one in analysis.parameters(reader.entry)}
@@ -74,8 +76,9 @@ def edits(reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:
         lists = _lists(reader, parameters, [one for one in wanted if one.rate is rate])
         if lists is None:
             return ()
-        for is_struct, items in lists:
-            if (own := _rewritten(analysis, items, is_struct=is_struct)) is None:
+        for one in lists:
+            own = _rewritten(analysis, one, _taken_names(reader, one))
+            if own is None or (own and _is_relied_on(one, writer, reader)):
                 return ()
             found += own
     return tuple(found)
@@ -84,8 +87,32 @@ def edits(reader: Shader, wanted: Sequence[Varying]) -> tuple[Edit, ...]:
 class _List(NamedTuple):
     """Parameters, or the fields of one struct, in their new order. An output is one to add."""
 
-    is_struct: bool
+    holder: Declaration | None  # the parameter whose fields they are
     items: list[Declaration | Varying]
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [item for item in self.items if isinstance(item, Declaration)]
+
+
+def _is_relied_on(changed: _List, writer: Shader, reader: Shader) -> bool:
+    analysis = reader.context.analysis
+    if changed.holder is None:
+        return is_called(analysis, reader.entry)
+    locate = writer.context.analysis.locate
+    outputs = {locate(one.declaration.span) for one in writer.varyings(Direction.OUTPUT)}
+    is_written = any(analysis.locate(field.span) in outputs for field in changed.declarations)
+    return is_written or has_fixed_fields(analysis, reader.entry, changed.holder)
+
+
+def _taken_names(reader: Shader, changed: _List) -> set[str]:
+    """A new parameter must neither clash with a local variable nor hide a global one."""
+    analysis = reader.context.analysis
+    if changed.holder:
+        inputs, path = reader.varyings(Direction.INPUT), f"{changed.holder.name}."
+        return {one.declaration.name for one in inputs if one.name.startswith(path)}
+    parameters = (one.name for one in analysis.parameters(reader.entry))
+    return {*parameters, *analysis.usage.reach(reader.entry).words}
 
 
 def _lists(
@@ -95,7 +122,7 @@ def _lists(
     if not inputs:
         return None if wanted else []
     top: list[Declaration | Varying] = []
-    fields: dict[str, list[Declaration | Varying]] = {}
+    fields: dict[Declaration, list[Declaration | Varying]] = {}
     holder = inputs[0]  # An output is added beside the input before it, or else the first.
     for varying in wanted:
         is_input = varying.direction is Direction.INPUT
@@ -115,8 +142,8 @@ def _lists(
         elif parameter is not top[-1]:
             return None
         if path:
-            fields.setdefault(name, []).append(varying.declaration if is_input else varying)
-    return [_List(False, top), *(_List(True, items) for items in fields.values())]
+            fields.setdefault(parameter, []).append(varying.declaration if is_input else varying)
+    return [_List(None, top), *map(_List._make, fields.items())]
 
 
 def _can_be_copied(output: Varying) -> bool:
@@ -127,11 +154,9 @@ def _can_be_copied(output: Varying) -> bool:
     return any(output.count == length * each for each in rows)
 
 
-def _rewritten(
-    analysis: Analysis, items: Sequence[Declaration | Varying], *, is_struct: bool
-) -> list[Edit] | None:
+def _rewritten(analysis: Analysis, wanted: _List, names: set[str]) -> list[Edit] | None:
     """The declarations take each other's places, and whatever stands between them stays."""
-    own = [item for item in items if isinstance(item, Declaration)]
+    items, own, is_struct = wanted.items, wanted.declarations, wanted.holder is not None
     origins = [analysis.origin(declaration.extent) for declaration in own]
     places = [origin.location for origin in origins]
     if len(own) == len(items) and places == sorted(places):
@@ -151,7 +176,6 @@ def _rewritten(
         lead = first[: len(first) - len(first.lstrip(" \t"))]
         places, end, separator = whole, ";" + first[len(first.rstrip("\r\n")) :], ""
     written = {one: content[at.start : at.end] for one, at in zip(own, places, strict=True)}
-    names = {declaration.name for declaration in own}
     texts: list[list[str]] = [[]]  # What is added shares the place of the declaration before it.
     for item in items:
         if isinstance(item, Varying):
@@ -194,5 +218,12 @@ def _declaration_of(output: Varying, names: set[str]) -> str:
     type_, bracket, lengths = output.type.name.partition("[")
     is_own = written and f"{written.name}{written.index}" == output.semantic
     semantic = written.text if written and is_own else output.semantic
-    words = ("" if mode == "linear" else mode, *orders, type_, name + bracket + lengths)
-    return f"{' '.join(filter(None, words))} : {semantic}"
+    words = (_location_of(output), mode.replace("linear", ""), *orders, type_)
+    return f"{' '.join(filter(None, words))} {name}{bracket}{lengths} : {semantic}"
+
+
+def _location_of(output: Varying) -> str:
+    """For SPIR-V, dxc wants a location on every input or on none."""
+    written = output.declaration.annotations.attribute("vk::location")
+    number = written and written.number()
+    return f"[[vk::location({number})]]" if isinstance(number, int) else ""

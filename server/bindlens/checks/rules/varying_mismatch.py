@@ -74,20 +74,12 @@ def _links(shaders: Sequence[Shader]) -> Iterator[Finding]:
         if writer.stage is Stage.AMPLIFICATION:
             yield from _by_payload(writer, reader)
         elif api.links_by_location or api.links_by_semantic:
-            outputs = _varyings(writer, Direction.OUTPUT)
+            outputs = writer.varyings(Direction.OUTPUT)
             link = _by_location if api.links_by_location else _by_semantic
             link = _by_name if links_by_name(reader) else link
             if len(outputs) <= _MOST and not any(output.doubt for output in outputs):
-                for read in _varyings(reader, Direction.INPUT):
+                for read in reader.varyings(Direction.INPUT):
                     yield from () if read.doubt else link(writer, outputs, reader, read)
-
-
-def _varyings(shader: Shader, direction: Direction) -> list[Varying]:
-    return [
-        varying
-        for varying in shader.context.layout.varyings
-        if varying.direction is direction and varying.entry == shader.entry
-    ]
 
 
 def _by_location(
