@@ -178,6 +178,35 @@ def test_slangc_cannot_mark_a_per_primitive_input():
     """)
 
 
+@pytest.mark.parametrize(("read", "mark"), [("mat3", ""), ("mat3x4", "^^^^^ varying-mismatch")])
+def test_the_columns_of_a_matrix(read, mark):
+    check(f"""
+        //- a.vert: glslang -V
+        #version 460
+        layout(location = 0) out mat3 basis;
+        void main() {{}}
+        //- a.frag: glslang -V
+        #version 460
+        layout(location = 0) in {read}
+           basis;
+        // {mark}
+        void main() {{ basis[0]; }}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("target", "mark"), [("spirv", "^^ varying-mismatch"), ("metal", ""), ("wgsl", "")]
+)
+def test_stages_that_an_api_lacks_are_not_compared(target, mark):
+    check(f"""
+        //- a.slang: slangc -target {target}
+        struct Made {{ float4 clip : SV_Position; }};
+        [shader("geometry")] [maxvertexcount(1)] void make(inout PointStream<Made> made) {{}}
+        [shader("fragment")] float4 paint(float2 uv : UV) : SV_Target {{ return uv.x; }}
+        //                                       {mark}
+    """)
+
+
 def test_metal_links_by_semantic_in_any_order():
     check("""
         //- a.slang: slangc -target metal

@@ -187,7 +187,7 @@ class Shader(NamedTuple):
 def pipeline_stages(
     contexts: Iterable[RuleContext], only: Container[tuple[Analysis, EntryPoint]] | None = None
 ) -> Sequence[Shader]:
-    """The graphics stages in order; none if there are fewer than two, or a choice among them."""
+    """The graphics stages in order; none unless they form one pipeline that the API can run."""
     shaders = [
         Shader(context, entry, entry.stage)
         for context in contexts
@@ -196,5 +196,7 @@ def pipeline_stages(
     ]
     stages = {shader.stage for shader in shaders}
     if len(shaders) < 2 or len(stages) < len(shaders) or {Stage.MESH, Stage.VERTEX} <= stages:
+        return ()
+    if not stages.isdisjoint(shaders[0].context.api.lacks_stages):
         return ()
     return sorted(shaders, key=lambda shader: GRAPHICS_STAGES.index(shader.stage))

@@ -30,6 +30,7 @@ class Api:
     runs_spirv: bool = False
     links_by_location: bool = False
     links_by_semantic: bool = False  # by semantic alone, in any order
+    lacks_stages: frozenset[Stage] = frozenset()  # among those that draw
     allows_shorter_inputs: bool = False  # an input may have fewer components than its output
     sets: Limit | None = None
     push_constant_bytes: Limit | None = None
@@ -49,12 +50,15 @@ def _slots(source: str, counts: Mapping[Kind, int]) -> dict[Kind, Limit]:
     return {kind: Limit(most, source) for kind, most in counts.items()}
 
 
+_MESH_STAGES = frozenset({Stage.AMPLIFICATION, Stage.MESH})
+_PRIMITIVE_STAGES = frozenset({Stage.HULL, Stage.DOMAIN, Stage.GEOMETRY})
 _WEBGPU_BETWEEN_STAGES = Limit(16, "maxInterStageShaderVariables", by_device=True)
 _D3D_CONSTANT_BYTES = Limit(65536, "REQ_CONSTANT_BUFFER_ELEMENT_COUNT")
 _D3D_ELEMENT_BYTES = Limit(2048, "REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES")
 
 APIS = {
     Target.D3D11: Api(
+        lacks_stages=_MESH_STAGES,
         has_registers=True,
         uniform_buffer_bytes=_D3D_CONSTANT_BYTES,
         structured_element_bytes=_D3D_ELEMENT_BYTES,
@@ -81,10 +85,12 @@ APIS = {
     ),
     Target.METAL: Api(
         links_by_semantic=True,
+        lacks_stages=_PRIMITIVE_STAGES,
         slots=_slots("Feature Set Tables", {Kind.BUFFER: 31, Kind.TEXTURE: 128, Kind.SAMPLER: 16}),
     ),
     Target.WEBGPU: Api(
         space_noun="group",
+        lacks_stages=_MESH_STAGES | _PRIMITIVE_STAGES,
         has_sets=True,
         links_by_location=True,
         sets=Limit(4, "maxBindGroups", by_device=True),

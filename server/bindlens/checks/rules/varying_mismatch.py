@@ -15,10 +15,10 @@ vector than its output on Vulkan, and semantics may differ where both locations 
 
 Direct3D wants each semantic in the same register and components on both sides, with the same type.
 So a stage may leave out the last outputs or read a shorter vector, but not skip or reorder any, not
-even `SV_Position`; the fix reorders the inputs and adds those that were skipped. A pixel shader may
-add `SV_IsFrontFace`, `SV_ShadingRate` and, unless it follows a geometry or mesh shader,
-`SV_PrimitiveID`. A domain shader must declare exactly what the hull shader writes. After a mesh
-shader the order is free, but no vector may be shorter.
+even `SV_Position`. A pixel shader may add `SV_IsFrontFace`, `SV_ShadingRate` and, unless it follows
+a geometry or mesh shader, `SV_PrimitiveID`. A domain shader must declare exactly what the hull
+shader writes. After a mesh shader the order is free, but no vector may be shorter. The fix reorders
+the inputs and adds those that were skipped, unless a call, a list or a buffer relies on the order.
 
 These must agree as well:
 
@@ -50,7 +50,7 @@ from bindlens.layout import describe
 from bindlens.layout.agreement import values
 from bindlens.layout.apis import DIALECTS, Api
 from bindlens.layout.model import Direction, Rate, Varying, Why
-from bindlens.layout.types import ScalarShape, TypeLayout, VectorShape
+from bindlens.layout.types import MatrixShape, ScalarShape, VectorShape
 
 _MOST = 512  # far past what devices offer; it bounds the work of matching each with each
 # Their width depends on compiler flags, and a narrow one is often only a precision hint.
@@ -223,20 +223,23 @@ def _written_at(location: int, outputs: Sequence[Varying], read: Varying) -> Var
 
 
 def _fits(written: Varying, read: Varying, api: Api) -> bool:
-    source, wanted = _components(written.type), _components(read.type)
+    source, wanted = _components(written), _components(read)
     if source is None or wanted is None:
         return True
     spare = written.component + source[1] - read.component - wanted[1]
     return source[0] == wanted[0] and (spare == 0 or (spare > 0 and api.allows_shorter_inputs))
 
 
-def _components(type_: TypeLayout) -> tuple[str, int] | None:
-    """What one location holds. None for a matrix, whose answer depends on its order."""
-    match type_.innermost.shape:
+def _components(varying: Varying) -> tuple[str, int] | None:
+    """What one location holds. None for an array of matrices, or a matrix of doubles."""
+    match varying.type.innermost.shape:
         case ScalarShape(name):
             return _WIDENED.get(name, name), 1
         case VectorShape(ScalarShape(name), length):
             return _WIDENED.get(name, name), length
+        case MatrixShape(ScalarShape(name), rows, columns) if not varying.type.dimensions:
+            if name != "double" and varying.count in (rows, columns):
+                return _WIDENED.get(name, name), rows * columns // varying.count
     return None
 
 
