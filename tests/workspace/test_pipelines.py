@@ -123,6 +123,24 @@ def test_a_middle_stage_may_be_meant_for_another_fragment_shader(project):
     assert warned(project(glsl("fur_shell.frag", reads=1)), "fur.frag") == []
 
 
+@pytest.mark.parametrize(
+    ("name", "semantic", "warns"),
+    [("GSMain", "SV_Position", True), ("GSNormals", "SV_Position", False), ("GSMain", "AT", False)],
+)
+def test_a_geometry_shader_may_be_for_another_pass_or_only_stream_out(
+    project, name, semantic, warns
+):
+    files = project(f"""
+        //- a.hlsl
+        struct Lit {{ float4 clip : SV_Position; float3 normal : NORMAL; }};
+        struct Made {{ float4 at : {semantic}; }};
+        Lit VSMain() {{ return (Lit)0; }}
+        [maxvertexcount(1)] void {name}(point Lit lit[1], inout PointStream<Made> made) {{}}
+        float4 PSMain(Lit lit) : SV_Target {{ return lit.normal.x; }}
+    """)
+    assert warned(files, "a.hlsl") == (mismatch("a.hlsl") if warns else [])
+
+
 def test_a_better_writer_excuses_only_its_own_boundary(project):
     files = project(
         glsl("sea.vert", writes=0)
@@ -271,6 +289,20 @@ def test_entry_points_behind_stage_macros(project):
         #endif
     """)
     assert warned(files, "a.hlsl") == mismatch("a.hlsl")
+
+
+@pytest.mark.parametrize("name", ["a.hlsl", "a.slang"])
+@pytest.mark.parametrize(("read", "warns"), [("UV", False), ("ST", True)])
+def test_a_macro_makes_one_function_another_stage(project, name, read, warns):
+    files = project(f"""
+        //- {name}
+        #ifdef VERTEX_SHADER
+        float4 main(out float2 uv : UV) : SV_Position {{ return 0; }}
+        #else
+        float4 main(float4 at : SV_Position, float2 st : {read}) : SV_Target {{ return st.x; }}
+        #endif
+    """)
+    assert warned(files, name) == (mismatch(name) if warns else [])
 
 
 def test_a_define_that_only_some_variants_have_is_matched_across_files(project):

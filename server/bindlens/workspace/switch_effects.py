@@ -118,7 +118,7 @@ class Switches:
             if one.analysis is None or done == limits.PERMUTATIONS:
                 doubted.layout.doubts.append(Doubt(DoubtKind.TOO_MANY_SWITCHES, place=one.place))
                 break
-            if one.command.entry == command.entry:
+            if one.command.invocation.entries == command.invocation.entries:
                 _doubt_moves(doubted.layout, one.analysis.layout, one)
             permuted = View(one.command, one.analysis, variant_name(one.values))
             if SHADER_MODEL in one.values:

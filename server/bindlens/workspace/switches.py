@@ -8,12 +8,13 @@ combinations. A branch that only another branch leads to is found when that one 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from bindlens import compilers
 from bindlens.analysis import Analysis
 from bindlens.findings import Location
-from bindlens.invocation import Compiler, Invocation
+from bindlens.invocation import Compiler, Entry, Invocation
 from bindlens.program.digest import Digest
 from bindlens.source.branches import Values, flip, leading_to
 from bindlens.source.expansion import Condition, TroubleKind
@@ -67,6 +68,19 @@ def _with_defines(invocation: Invocation, defines: Sequence[tuple[str, str]]) ->
     )
 
 
+def _for_entry(command: Command, entry: Entry) -> Command:
+    invocation = command.invocation
+    model = FXC_MODELS[invocation.target] if invocation.compiler is Compiler.FXC else None
+    flags = DIALECTS[invocation.compiler].entry(entry, model)
+    named = replace(
+        compilers.parse_command((*invocation.arguments, *flags), invocation.directory),
+        include_aliases=invocation.include_aliases,
+        uncertain_flags=invocation.uncertain_flags,
+        guessed=True,
+    )
+    return replace(command, invocation=named)
+
+
 def _missing(digest: Digest) -> set[Location]:
     kinds = TroubleKind.MISSING_INCLUDE, TroubleKind.MISSING_MODULE
     return {trouble.location for trouble in digest.troubles if trouble.kind in kinds}
@@ -110,11 +124,12 @@ class Search:
                     analysis = self._analyse_if_new(variant, other)
                     if _missing(other) - _missing(digest) and self._names.are_named(values):
                         self._lacking.append(([*values][-1], variant.invocation, place))
-                has_entry = analysis and (
-                    analysis.layout.entry_points or not self._base.layout.entry_points
-                )
+                new = self._new_entries(variant, analysis) if analysis else []
+                had = {entry.name for entry in self._base.layout.entry_points}
+                has = {entry.name for entry in analysis.layout.entry_points} if analysis else set()
+                has_entry = has - {entry.name for entry in new} or not had
                 yield Permutation(values, variant, analysis if has_entry else None, place)
-                for command in self._for_new_entries(variant, analysis) if analysis else ():
+                for command in (_for_entry(variant, entry) for entry in new):
                     yield Permutation(
                         values, command, self._analyser.analysis(command.invocation), place
                     )
@@ -145,25 +160,24 @@ class Search:
         self._mentioned.update(digest.mentioned)
         return self._analyser.analysis(variant.invocation)
 
-    def _for_new_entries(self, variant: Command, analysis: Analysis) -> Iterator[Command]:
-        """A command for each entry point that only exists with the variant's switches."""
-        invocation, before = variant.invocation, self._base.program.names
-        laid_out = {entry.name for entry in analysis.layout.entry_points}
-        model = FXC_MODELS[invocation.target] if invocation.compiler is Compiler.FXC else None
-        is_listed = variant.switches is not None  # and so are its entry points
-        for entry in () if is_listed else find_entries(analysis.program, invocation.files[0]):
-            if entry.stage and entry.name not in laid_out and not before.functions(entry.name):
-                flags = DIALECTS[invocation.compiler].entry(entry, model)
-                named = compilers.parse_command(
-                    (*invocation.arguments, *flags), invocation.directory
-                )
-                named = replace(
-                    named,
-                    include_aliases=invocation.include_aliases,
-                    uncertain_flags=invocation.uncertain_flags,
-                    guessed=True,
-                )
-                yield replace(variant, invocation=named)
+    def _new_entries(self, variant: Command, analysis: Analysis) -> list[Entry]:
+        """Those that only exist with the variant's switches, or are another stage with them."""
+        if variant.switches is not None:
+            return []  # The variant is listed, and so are its entry points.
+        laid_out = {entry.name: entry.stage for entry in analysis.layout.entry_points}
+
+        def is_new(entry: Entry) -> bool:
+            if entry.name not in laid_out:
+                return not self._base.program.names.functions(entry.name)
+            before = laid_out[entry.name]
+            return entry.stage is not before and Entry(entry.name, before) in self._base_entries
+
+        found = find_entries(analysis.program, variant.invocation.files[0])
+        return [entry for entry in found if entry.stage and is_new(entry)]
+
+    @cached_property
+    def _base_entries(self) -> Sequence[Entry]:
+        return find_entries(self._base.program, self._command.invocation.files[0])
 
     def _flips(self, digest: Digest, values: Values) -> Iterator[tuple[Condition, Values]]:
         """Each condition with an outcome that nothing has reached, and the values that give it."""

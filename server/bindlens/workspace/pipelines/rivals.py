@@ -6,10 +6,10 @@ from itertools import islice
 
 from bindlens import checks, limits
 from bindlens.invocation import Stage
-from bindlens.layout.model import Direction
+from bindlens.layout.model import Direction, Varying
 from bindlens.workspace.model import Command, Monitor
 from bindlens.workspace.pipelines.naming import Folder
-from bindlens.workspace.pipelines.parts import Chain, Part, as_pipeline, parts_of
+from bindlens.workspace.pipelines.parts import Chain, Part, as_pipeline, parts_of, stem
 from bindlens.workspace.pipelines.stages import Stages
 from bindlens.workspace.pipelines.variants import for_same_target, role
 from bindlens.workspace.switch_names import may_have_switches
@@ -46,11 +46,22 @@ class Boundary:
 
     def has_rival_at_hand(self) -> bool:
         """Whether something that is laid out already fits better than the writer."""
-        names = (os.path.basename(part.path) for part in (self._writer, self._reader))
-        may_skip = self._earlier and self._folder.has_other_readers(*names)
+        may_skip = self._earlier and self._may_serve_another()
         siblings = parts_of(self._writer.path, [self._writer.view])
         rivals = (*(self._earlier if may_skip else ()), *filter(self._is_new, siblings))
         return any(map(self._fits, rivals))
+
+    def _may_serve_another(self) -> bool:
+        """Whether the writer may be meant for another reader, or only to stream its output."""
+        writer, reader = self._writer, self._reader
+        if writer.path != reader.path:
+            names = (os.path.basename(part.path) for part in (writer, reader))
+            if self._folder.has_other_readers(*names):
+                return True
+        elif stem(writer.entry.name) != stem(reader.entry.name):
+            return True
+        written = {one.semantic for one in _varyings(writer, Direction.OUTPUT) if one.element}
+        return writer.stage is Stage.GEOMETRY and bool(written) and "SV_POSITION0" not in written
 
     def needs_search(self) -> bool:
         view = self._writer.view
@@ -106,10 +117,11 @@ class Boundary:
         return all(one.variant == wanted.variant for one in theirs if role(one) == role(wanted))
 
 
+def _varyings(part: Part, direction: Direction) -> list[Varying]:
+    every = part.view.layout.varyings
+    return [one for one in every if (one.entry, one.direction) == (part.entry, direction)]
+
+
 def _has_varyings(part: Part, direction: Direction) -> bool:
     """System values do not count."""
-    return any(
-        (varying.entry, varying.direction) == (part.entry, direction)
-        and not (varying.semantic or "").startswith("SV_")
-        for varying in part.view.layout.varyings
-    )
+    return any(not (one.semantic or "").startswith("SV_") for one in _varyings(part, direction))
