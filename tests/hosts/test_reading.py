@@ -32,11 +32,12 @@ def test_a_bom_line_ends_tabs_and_accents_change_nothing(tmp_path, name, line_en
     [
         ("a.cpp", "s\0t\0", "UTF-16"),
         ("a.rs", " " * (limits.HOST_CHARACTERS + 1), "too long"),
+        ("A.cs", "struct A {" * 300, "nest"),
         ("a.rs", "struct {{", "parsed"),
         ("A.cs", "struct {{", "parsed"),
         ("a.cpp", "struct S { int a;", "not closed"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, name, text, cause):
     assert cause in project(tmp_path, {name: text}).read(str(tmp_path / name)).trouble
@@ -77,6 +78,11 @@ def test_types_without_end_are_not_certain(tmp_path, text):
         "=?",
         "NOT_PARSED",
     )
+
+
+def test_a_class_is_read_only_as_far_as_the_limit(tmp_path):
+    layout = struct(tmp_path, {"a.cpp": "struct S { " + "int a; " * 1001 + "};"}).layout
+    assert brief(layout).endswith("a@3996 =?")
 
 
 def test_a_description():

@@ -15,7 +15,6 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from bindlens import limits
 from bindlens.hosts.library import described
 from bindlens.hosts.model import (
     Exemption,
@@ -29,6 +28,7 @@ from bindlens.hosts.model import (
     HostType,
     Written,
 )
+from bindlens.hosts.nearby import refusal
 from bindlens.source.files import Files, Unreadable
 
 __all__ = [
@@ -77,8 +77,8 @@ class Hosts:
             text = self._files.read(path)
         except Unreadable as error:
             return HostFile(path, trouble=error.reason)
-        if len(text.content) > limits.HOST_CHARACTERS:
-            return HostFile(path, trouble="is too long to be read as host code")
+        if trouble := refusal(text):
+            return HostFile(path, trouble=trouble)
         # A language's modules are imported when its first file is read, to keep start-up quick.
         if language_of(path) is HostLanguage.RUST:
             from bindlens.hosts import rust

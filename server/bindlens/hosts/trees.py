@@ -11,6 +11,7 @@ from bindlens.expressions.arithmetic import OPERATORS
 from bindlens.findings import Doubt, Location
 from bindlens.hosts.model import HostType
 from bindlens.hosts.placing import Unresolved
+from bindlens.layout.types import ScalarShape
 from bindlens.source.text import Text
 from bindlens.source.tokens import excerpt
 
@@ -78,8 +79,12 @@ class Constants(ABC):
 
     def cast(self, node: Node, target: HostType) -> int:
         """Only a cast that keeps the value is followed."""
-        value, kinds = self.value(node), [scalar.name for _, scalar in target.scalars()]
-        if len(kinds) == 1 and "int" in kinds[0] and 0 <= value < 1 << 8 * target.size - 1:
+        value, shape = self.value(node), target.shape
+        if (
+            isinstance(shape, ScalarShape)
+            and "int" in shape.name
+            and 0 <= value < 1 << 8 * target.size - 1
+        ):
             return value
         raise self.not_evaluated(node)
 

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from bindlens import limits
 from bindlens.hosts.cpp.library import STAND_INS, UNREAD_HEADERS
-from bindlens.hosts.nearby import nearest
+from bindlens.hosts.nearby import nearest, refusal
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 
@@ -36,8 +35,8 @@ class Headers:
 
     def read(self, path: str) -> Text:
         text = self._stand_ins.get(path) or self._files.read(path)
-        if len(text.content) > limits.HOST_CHARACTERS:
-            raise Unreadable(path, "is too long to be read as host code", too_large=True)
+        if reason := refusal(text):
+            raise Unreadable(path, reason, too_large=True)
         return text
 
     def find(self, name: str, folders: tuple[str, ...]) -> str | None:

@@ -16,6 +16,8 @@ from bindlens.hosts.trees import Node, children, parse, text_of
 from bindlens.source.scan import without_literals
 
 _Part = TypeVar("_Part")
+_MOST_STATEMENTS = 1000  # that declare data, in one class
+_LONGEST_DECLARATION = 4000  # characters before any brace
 _BEFORE = "struct _{"
 INLINE = "__"  # the type of a declaration that defines a record or an enum in place
 _NO_DATA = re.compile(r"\b(static|friend|using|typedef|template|static_assert|_Static_assert)\b")
@@ -198,11 +200,16 @@ def head(unit: Unit, declared: Declared) -> Head:
 def body(unit: Unit, declared: Declared) -> Body:
     first = declared.end + 1
     text = without_literals(unit.text(first, unit.closing_brace(declared) or first))
-    found, functions, is_virtual = [], [], False
+    found: list[Statement] = []
+    functions, is_virtual = [], False
     is_plain = not re.search(r"\b(private|protected)\s*:", text)
     is_plain &= head(unit, declared).keyword != "class" or text.lstrip().startswith("public")
     for start, end in cut.statements(text):
         code = text[start:end]
+        if len(found) >= _MOST_STATEMENTS or len(code.partition("{")[0]) > _LONGEST_DECLARATION:
+            rest = _BEFORE + code[:200] + "};"  # It stands for all that is left, as unparsed.
+            found.append(Statement(rest, first + start - len(_BEFORE), None, [], [], None))
+            break
         lead = cut.without_attributes(code.partition("{")[0])[0].strip()
         name = cut.function_name(code)
         # A macro that no header defined looks like a function without a type, or beside a name.

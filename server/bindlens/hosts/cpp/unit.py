@@ -83,9 +83,12 @@ class Unit:
 
     def closing_brace(self, declared: Declared) -> int | None:
         for index in range(self._index(declared.end), len(self._outlines)):
-            for offset in self._outlines[index].closed.get(declared.inside, ()):
-                if self._starts[index] + offset > declared.end:
-                    return self._starts[index] + offset
+            start, braces = (
+                self._starts[index],
+                self._outlines[index].closed.get(declared.inside, []),
+            )
+            if (following := bisect_right(braces, declared.end - start)) < len(braces):
+                return start + braces[following]
         return None
 
     def pack_at(self, offset: int) -> int:

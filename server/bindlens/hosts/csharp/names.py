@@ -7,11 +7,10 @@ from typing import NamedTuple, TypeAlias
 
 import tree_sitter_c_sharp
 
-from bindlens import limits
 from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
-from bindlens.hosts.nearby import nearest, readable
+from bindlens.hosts.nearby import nearest, readable, refusal
 from bindlens.hosts.trees import Node, ParsedFile, ancestors, children
 from bindlens.source.files import Files
 from bindlens.source.text import Text
@@ -42,14 +41,14 @@ class _Conditional(NamedTuple):
 class CSharpFile(ParsedFile):
     def __init__(self, text: Text) -> None:
         super().__init__(tree_sitter_c_sharp.language(), text)
+        self._file_scoped = list(children(self.root, _NAMESPACES[1]))
         found = self.definitions("struct|class|record|enum", TYPES)
         self.types = {node: self.path_at(node) for node in found}
 
     def path_at(self, node: Node) -> Path:
         """The names of the namespaces and types around a node, and its own if it is a type."""
         around = [each for each in (node, *ancestors(node)) if each.type in TYPES + _NAMESPACES]
-        whole_file = list(children(self.root, _NAMESPACES[1]))
-        around += [each for each in whole_file if each not in around]
+        around += [each for each in self._file_scoped if each not in around]
         names = (self.of(each.child_by_field_name("name")) for each in reversed(around))
         return tuple(part for name in names for part in parts_of(name))
 
@@ -129,12 +128,13 @@ class Names:
     @cached_property
     def _texts(self) -> list[Text]:
         paths = (path for path in self._sources if path.lower().endswith(".cs"))
-        texts = readable(self._files, paths)
-        return [text for text in texts if len(text.content) <= limits.HOST_CHARACTERS]
+        return list(readable(self._files, paths))
 
     def parts(self, path: Path, near: CSharpFile) -> list[Item]:
         """The declarations of the type with this full name; a partial one has several."""
-        others = [text for text in self._texts if path[-1] in _defined_names(text)]
+        others = [
+            text for text in self._texts if path[-1] in _defined_names(text) and not refusal(text)
+        ]
         files = [near, *(parsed(text) for text in others if text.path != near.path)]
         found = [Item(f, node) for f in files for node, own in f.types.items() if own == path]
         if all("partial" in file.modifiers(node) for file, node in found):

@@ -10,7 +10,7 @@ import tree_sitter_rust
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
-from bindlens.hosts.nearby import folders_above, readable
+from bindlens.hosts.nearby import folders_above, readable, refusal
 from bindlens.hosts.rust import library
 from bindlens.hosts.trees import Node, ParsedFile, ancestors, children
 from bindlens.source.files import Files
@@ -152,7 +152,7 @@ class Names:
     def _open(self, *paths: str | None) -> Item | None:
         """The root of the first of these files that can be read."""
         for text in readable(self._files, filter(None, paths)):
-            if len(text.content) <= limits.HOST_CHARACTERS:
+            if not refusal(text):
                 return Item(parsed(text), parsed(text).root)
         return None
 
