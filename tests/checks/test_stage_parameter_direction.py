@@ -97,3 +97,14 @@ def test_a_payload_that_is_passed_by_value(command):
     """
     check(shader)
     check(fixed(shader, "Mark it `inout`", safe=False))
+
+
+def test_a_payload_without_inout_that_slangc_refuses_is_reported_once():
+    shader = """
+        //- a.slang: slangc -target spirv
+        struct Payload { float3 light; };
+        [shader("miss")] void sky(Payload payload) { payload.light = 1; }
+        //                                ^^^^^^^ error stage-parameter-direction: declare it `inout`
+    """
+    check(shader)
+    check(fixed(shader, "Mark it `inout`", safe=False))

@@ -132,6 +132,7 @@ def _report_places(
         f"`{declaration.name}` {difference.what} {one} {first.words} but {other} {second.words}, "
         f"so one host struct cannot fill both; pad `{first.part.type.name}`, or use one packing",
         on=declaration,
+        about=["pointer"],  # It must not be merged with a difference between targets.
     )
 
 

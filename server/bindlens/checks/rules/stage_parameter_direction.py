@@ -29,6 +29,7 @@ from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Fix, Severity
 from bindlens.invocation import Stage
+from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import WrongDirection
 
 
@@ -38,10 +39,13 @@ def _direction(context: RuleContext, fact: WrongDirection) -> Iterator[Finding]:
     outcome = (
         f"; pass `{declaration.name}` another way, or mark it `uniform` if the host supplies it"
     )
-    fixes = []
+    fixes: list[Fix] = []
     if fact.becomes_uniform:
         outcome = f", so `{declaration.name}` becomes a uniform; mark it `uniform` if that is meant"
-    if (
+    if lost := next((one for _, one in _lost(context) if _is_about(fact, one)), None):
+        remedy, fixes = _remedy(context, lost)
+        outcome = f"; {remedy}"
+    elif (
         declaration.modifiers.isdisjoint({"in", "out", "inout"})
         and not declaration.annotations.attributes
     ):
@@ -57,23 +61,30 @@ def _direction(context: RuleContext, fact: WrongDirection) -> Iterator[Finding]:
 
 
 @on_layout
-def _lost(context: RuleContext) -> Iterator[Finding]:
-    refused = {fact.declaration for fact in context.facts_of(WrongDirection)}
+def _never_sent(context: RuleContext) -> Iterator[Finding]:
+    for entry, lost in _lost(context):
+        if any(_is_about(fact, lost) for fact in context.facts_of(WrongDirection)):
+            continue
+        declaration = lost.declaration
+        sends = "calls" if entry.stage is Stage.CALLABLE else "traces"
+        remedy, fixes = _remedy(context, lost)
+        yield context.report(
+            declaration.span,
+            Severity.HINT if lost.fills_incoming else Severity.WARNING,
+            f"`{declaration.name}` is not the incoming payload and this shader never {sends}, "
+            f"so what it writes there is lost; {remedy}",
+            on=declaration,
+            fixes=fixes,
+        )
+
+
+def _lost(context: RuleContext) -> Iterator[tuple[EntryPoint, LostPayload]]:
     for entry in context.layout.entry_points:
-        for lost in lost_payloads(context.analysis, entry):
-            declaration = lost.declaration
-            if declaration in refused:
-                continue
-            sends = "calls" if entry.stage is Stage.CALLABLE else "traces"
-            remedy, fixes = _remedy(context, lost)
-            yield context.report(
-                declaration.span,
-                Severity.HINT if lost.fills_incoming else Severity.WARNING,
-                f"`{declaration.name}` is not the incoming payload and this shader never {sends}, "
-                f"so what it writes there is lost; {remedy}",
-                on=declaration,
-                fixes=fixes,
-            )
+        yield from ((entry, lost) for lost in lost_payloads(context.analysis, entry))
+
+
+def _is_about(fact: WrongDirection, lost: LostPayload) -> bool:
+    return fact.declaration.span == lost.declaration.span
 
 
 def _remedy(context: RuleContext, lost: LostPayload) -> tuple[str, list[Fix]]:
