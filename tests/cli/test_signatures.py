@@ -102,3 +102,9 @@ def test_diff_passes_an_input_that_is_added_last(commit, write, bindlens):
     write(SHADER.format("").replace("In i", "In i, float3 n : NORMAL"))
     run = bindlens("diff --format json")
     assert run.status == 0 and [change["change"] for change in run.json["changes"]] == ["added"]
+
+
+def test_the_table_keeps_inputs_together_when_the_first_target_lacks_one(write, bindlens):
+    write("//- a.hlsl\nfloat4 main(float4 at : SV_Position, float w : W) : SV_Target { return w; }")
+    lines = bindlens("layout a.hlsl --target vulkan --target d3d12").out.splitlines()
+    assert [line.split()[0] for line in lines if " : " in line] == ["in", "in", "out"]

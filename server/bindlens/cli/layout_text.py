@@ -40,6 +40,7 @@ class _Row(NamedTuple):
     value: Styled
     is_here: bool = True  # declared in the file that was asked about
     is_needed: bool = False  # shown wherever it is declared, if its target is checked
+    group: Hashable = None  # Its rows stay together, even if the first target lacks some.
 
 
 _Rows = Callable[[Analysis, str], Iterator[_Row]]
@@ -122,12 +123,13 @@ def _table(
     title: str, rows_of: _Rows, views: Sequence[View], path: str, everything: bool
 ) -> tuple[list[list[Cell]], str]:
     """Its rows, the header first, and a note on those left out."""
-    found: dict[Hashable, list[list[_Row]]] = defaultdict(lambda: [[] for _ in views])
+    groups: dict[Hashable, dict[Hashable, list[list[_Row]]]] = defaultdict(dict)
     for column, view in enumerate(views):
         for row in rows_of(view.analysis, path):
-            found[row.key][column].append(row)
+            groups[row.group].setdefault(row.key, [[] for _ in views])[column].append(row)
+    found = [columns for group in groups.values() for columns in group.values()]
     rows: list[list[Cell]] = [[Styled(text, "bold") for text in (title, "Type", *_titles(views))]]
-    for columns in found.values():
+    for columns in found:
         first = next(row for column in columns for row in column)
         checked = [c for c, view in zip(columns, views, strict=True) if view.command.checked]
         wanted = any(row.is_needed for column in checked or columns for row in column)
@@ -234,6 +236,7 @@ def _varyings(analysis: Analysis, path: str) -> Iterator[_Row]:
                     words.location(varying) + words.other_values(varying.doubt),
                     _DOUBTFUL if varying.doubt else "green",
                 ),
+                group=(varying.entry.id, varying.direction),
             )
 
 

@@ -42,7 +42,7 @@ def add_patch_constants(layout: Layout, program: Program, rules: Rules) -> None:
         points = [
             varying for varying in layout.varyings if (varying.entry, varying.direction) == side
         ]
-        constants = list(_Numbering(side[0], points).fields(result, function.name))
+        constants = list(_Numbering(side[0], points).fields(result, "$Result"))
         layout.varyings += constants
         for first, second in overlapping_varyings([*points, *constants]):
             if second.rate is Rate.PATCH:
