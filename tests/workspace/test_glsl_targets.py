@@ -7,6 +7,7 @@ from bindlens.workspace import Choice
 
 EITHER = "#version 450\nlayout(binding = 0) uniform sampler2D t;\nvoid main() {}\n"
 OLD = EITHER.replace("450", "400")
+EXTENDED = OLD.replace("\n", "\n#extension GL_ARB_shading_language_420pack : enable\n", 1)
 GLAD, VOLK = "//- gl.cpp\n#include <glad/glad.h>\n", "//- vk.cpp\n#include <volk.h>\n"
 
 
@@ -20,6 +21,14 @@ GLAD, VOLK = "//- gl.cpp\n#include <glad/glad.h>\n", "//- vk.cpp\n#include <volk
         (EITHER, "//- CMakeLists.txt\ntarget_link_libraries(app OpenGL::GL)\n", "opengl"),
         (OLD, "", "opengl"),
         (OLD, VOLK, "vulkan"),
+        (EXTENDED, "", "vulkan"),
+        (EITHER + "#ifndef VULKAN\nuniform float time;\n#endif\n", "", "vulkan"),
+        (EITHER + "#ifndef VULKAN\nuniform float time;\n#endif\n", GLAD, "opengl"),
+        (EITHER + "#if 0\n#define A\nuniform float time;\n#endif\n", "", "vulkan"),
+        (EITHER + "#if 0\n#else\nuniform float time;\n#endif\n", "", "opengl"),
+        (EITHER + "#define gl_FragColor color\nvoid f() { gl_FragColor; }\n", "", "vulkan"),
+        (EITHER + "void my_subroutine() {}\n", "", "vulkan"),
+        (EITHER + "layout(binding = 1) uniform mat4s { mat4 m; };\n", "", "vulkan"),
         (EITHER.replace("450", "310 es"), "", "vulkan"),
         (EITHER.replace("450", "300 es"), VOLK, "opengl"),
         (EITHER + "uniform highp mat4 view;\n", VOLK, "opengl"),

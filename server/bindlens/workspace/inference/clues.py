@@ -21,16 +21,18 @@ _ONLY_VULKAN = (
     r"GL_EXT_(?:ray_|buffer_reference)",
 )
 _ONLY_OPENGL = (
-    r"uniform\s+(?:\w+p\s+)?(?:[iubd]?vec\d|d?mat\d\w*|float|u?int|bool|struct|atomic_uint)\b",
+    r"uniform\s+(?:\w+p\s+)?(?:[iubd]?vec\d|d?mat\d(?:x\d)?|float|u?int|bool|struct)\b",
+    r"atomic_uint\b",
     r"gl_(?:VertexID|FragColor|FragData|ModelView|MultiTexCoord)",
-    r"subroutine\b",
+    r"subroutine(?<!\wsubroutine)\b",
     r"#[ \t]*version[ \t]+(?:1[0-3]0|300|\d+[ \t]+compatibility)",
     r"GL_ARB_bindless_texture",
 )
-_API_WORDS = {
-    Target.VULKAN: tuple(map(re.compile, _ONLY_VULKAN)),
-    Target.OPENGL: tuple(map(re.compile, _ONLY_OPENGL)),
-}
+_VULKAN_WORDS = tuple(map(re.compile, _ONLY_VULKAN))
+_OPENGL_WORDS = tuple(map(re.compile, _ONLY_OPENGL))
+_TESTS_VULKAN = re.compile(r"#[ \t]*(?:el)?if[^\r\n]{0,200}?\bVULKAN\b")
+_DEFINED_BUILT_IN = re.compile(r"#[ \t]*define[ \t]+(gl_\w+)")  # as code that was ported has
+_DISABLED = re.compile(r"#[ \t]*if[ \t]+0[ \t]*\r?\n(?:[^#]++|#(?![ \t]*(?:el|endif)))*+")
 # The same for HLSL: words that fxc does not take at all, and those that need its last model.
 OLDEST_MODEL, LAST_OF_FXC, FIRST_OF_DXC = "5_0", "5_1", "6_0"
 _ONLY_DXC = (
@@ -50,6 +52,7 @@ _MODEL_WORDS = {
 }
 _WITH_BINDINGS = 420  # the first such version on the desktop
 _ES_WITH_BINDINGS = (310, 320)
+_BINDINGS_EXTENSION = "GL_ARB_shading_language_420pack"
 
 _WGSL = re.compile(r"@(?:group\s*\(|(?:vertex|fragment|compute)\b[^;{]{0,200}\bfn\b)")
 
@@ -99,16 +102,20 @@ class Clues(TextClues):
         """The API that this GLSL must be for. Code that serves both is taken for Vulkan."""
         if self.sections.stages:
             return Target.OPENGL if self.sections.has_modes else Target.VULKAN
-        apis = (
-            api for api, words in _API_WORDS.items() if any(w.search(self._code) for w in words)
-        )
-        return next(apis, None)
+        code = _DISABLED.sub("", self._code)
+        if any(word.search(code) for word in _VULKAN_WORDS):
+            return Target.VULKAN
+        macros = set(_DEFINED_BUILT_IN.findall(code))
+        found = (one[0] for word in _OPENGL_WORDS for one in word.finditer(code))
+        is_opengl = any(one not in macros for one in found) and not _TESTS_VULKAN.search(code)
+        return Target.OPENGL if is_opengl else None
 
     @property
     def is_old_glsl(self) -> bool:
-        """Whether its version has no `binding`. With extensions, it can still be for Vulkan."""
+        """Whether it cannot write a `binding`, which every resource needs on Vulkan."""
         version = self.version or _WITH_BINDINGS
-        return version < _WITH_BINDINGS and version not in _ES_WITH_BINDINGS
+        is_old = version < _WITH_BINDINGS and version not in _ES_WITH_BINDINGS
+        return is_old and _BINDINGS_EXTENSION not in self._code
 
 
 @cached_on_owner
