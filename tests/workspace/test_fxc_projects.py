@@ -56,6 +56,8 @@ def checked(made, name):
         ("app.cpp", "#include <d3d11.h>", " : register(t0, space1)", "dxc ps_6_6"),
         ("app.cpp", "#include <d3d12.h>", "", "dxc ps_6_6"),
         ("app.cpp", "#include <d3d12.h>\nD3DCompileFromFile(path);", "", "fxc ps_5_0"),
+        ("app.cpp", '// D3DCompile(a);\n/*\nD3DCompile(b); */ "D3DCompile()";', "", "dxc ps_6_6"),
+        ("app.cpp", 'find("*/*.hlsl"); ::D3DCompile(text);', "", "fxc ps_5_0"),
         ("app.cpp", 'D3DCompile(text, "ps_5_1");', "", "fxc ps_5_1"),
         ("app.cpp", "D3DCompile(text);", " : register(t0, space1)", "fxc ps_5_1"),
         ("app.cpp", "D3DCompile(text);", "; template <class T> void f(T x)", "dxc ps_6_6"),

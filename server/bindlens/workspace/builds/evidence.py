@@ -75,6 +75,7 @@ _QUOTED_MACRO = re.compile(rb'"(?:[-/]D ?|#define )?([A-Za-z_]\w+)["= ]')
 _SCRIPT_MACRO = re.compile(rb"""(?:[-/]D["',\s]*|["'])([A-Za-z_]\w+)|\b([A-Z_][A-Z\d_]+)=""")
 
 _CALLS_FXC = re.compile(rb"D3D(?:X1[01])?Compile(?:2|FromFile|FromMemory)?\s*\(")
+_COMMENT_OR_STRING = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"', re.DOTALL)
 _COMPARES_LIMIT = re.compile(
     rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
 )
@@ -198,11 +199,15 @@ def _libraries(data: bytes, path: str) -> dict[Compiler, Target | None]:
     found: dict[Compiler, Target | None] = {}
     if os.path.basename(path).lower().startswith(_FOR_EVERY_API):
         return found
-    if b"D3D" in data and _CALLS_FXC.search(data):
+    if b"D3D" in data and _is_in_code(_CALLS_FXC, data):
         found[Compiler.FXC] = Target.D3D12 if b's_5_1"' in data else None
     if b"IDxcCompiler" in data:
         found[Compiler.DXC] = None
     return found
+
+
+def _is_in_code(pattern: re.Pattern[bytes], data: bytes) -> bool:
+    return bool(pattern.search(data) and pattern.search(_COMMENT_OR_STRING.sub(b" ", data)))
 
 
 def _stray_flags(data: bytes, path: str, calls: Sequence["Call"]) -> list[FlagOrigin]:
