@@ -14,7 +14,10 @@ _OTHER_SPACES = re.compile("[\x85\u200e\u200f\u2028\u2029]")
 _OUTSIDE_COMMENTS = re.compile(rf'//[^{_LINE_ENDS}]*+|/\*|"[^"\n]*+"')
 _WITHIN_COMMENTS = re.compile(r"/\*|\*/")
 _REST_OF_LINE = re.compile(r"[^\n]*+")
-_SUBSTITUTION = re.compile(r"#\{(\w++)\}")
+# Bevy writes `#{NAME}`, `#{NAME}u` or, within a line, `#NAME` for the value of a define.
+_SUBSTITUTION = re.compile(r"#(?:\{(\w++)\}[iuf]?|(?:(?<=[(<=,]#)|(?<=[<=,] #))(\w++))")
+# The define stands in for a constant that only repeats it, since one name cannot be both.
+_ECHO = re.compile(r"const[ ]++(\w++)[ ]*+(?::[ \w]++)?=[ ]*+#(?:\{\1\}[iuf]?|\1)[ ]*+;")
 
 _BRACED = r"\{[\w\s:,]*+\}"
 for _ in range(6):  # The lists of an import nest, and may take several lines.
@@ -43,8 +46,8 @@ class WgslScan(Scan):
             parts += code[at:start], " " * (end - start)
             at = end
         code = _OTHER_SPACES.sub(" ", "".join((*parts, code[at:])))
-        # Bevy writes `#{NAME}` for the value of a define, which is what a macro's name gives.
-        return _SUBSTITUTION.sub(r"  \1 ", code)
+        code = _ECHO.sub(lambda echo: " " * len(echo[0]), code)
+        return _SUBSTITUTION.sub(_bare_name, code)
 
     def _comments(self, code: str) -> Iterator[tuple[int, int]]:
         at = 0
@@ -70,6 +73,12 @@ class WgslScan(Scan):
         code = self.code
         if "#" in code or "import" in code or "requires" in code:
             yield from map(_line, _DIRECTIVE.finditer(code))
+
+
+def _bare_name(match: re.Match[str]) -> str:
+    """Where it stood, so that the preprocessor replaces it as it does any macro."""
+    group = 1 if match[1] else 2
+    return (" " * (match.start(group) - match.start()) + match[group]).ljust(len(match[0]))
 
 
 def _line(match: re.Match[str]) -> Line:

@@ -172,6 +172,28 @@ def test_bevys_conditions_and_substitutions(flags, expected):
     """) == {"s": expected}
 
 
+@pytest.mark.parametrize("written", ["#{N}", "#{N}u", "#N"])
+def test_bevy_has_three_spellings_of_a_value(written):
+    text = f"""
+        //- a.wgsl: tint -DN=3
+        const LENGTH = {written};
+        struct Sky {{ suns: array<vec4f, {written}>, moons: array<vec4f, LENGTH>, haze: f32 }}
+        @group(0) @binding({written}) var<uniform> sky: Sky;
+    """
+    assert (slots(text), offsets(text)["sky.haze"]) == ({"sky": "binding3"}, 96)
+
+
+@pytest.mark.parametrize(("flags", "expected"), [("", "none?"), ("-DN=3", "binding3")])
+def test_a_constant_may_have_the_name_of_its_define(flags, expected):
+    text = f"""
+        //- a.wgsl: tint {flags}
+        const N: u32 = #{{N}}u;
+        @group(0) @binding(N) var s: sampler;
+    """
+    assert (slots(text), layout(text).troubles) == ({"s": expected}, ())
+    assert check(text, ignore=["unknown-layout"]) == []
+
+
 def test_what_wesl_may_remove_is_in_doubt():
     text = f"""{A}
         @if(LOW) const N = 1; @else const N = 2;
