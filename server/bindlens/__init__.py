@@ -1,4 +1,4 @@
-"""Where each shader resource is bound, as slangc, dxc or glslang will bind it.
+"""Where each shader resource is bound, as slangc, dxc, fxc, glslang or Tint will bind it.
 
 The public interface is the `bindlens` command, its JSON, its LSP methods and `bindlens.toml`.
 Every module of this package is private and may change in any release.

@@ -12,8 +12,8 @@ from bindlens.cli.terminal import harmless, write
 from bindlens.invocation import Target
 
 _DESCRIPTION = """\
-Shows where slangc, dxc and glslang will bind each shader resource, and finds
-binding mistakes. It needs no set-up, and never runs a compiler."""
+Shows where slangc, dxc, fxc, glslang and Tint will bind each shader resource,
+and finds binding mistakes. It needs no set-up, and never runs a compiler."""
 _EXAMPLES = """\
 examples:
   bindlens layout lit.hlsl        the slots and byte offsets of one shader
