@@ -22,7 +22,7 @@ class DoubtKind(Enum):
     SHADER_MODEL = auto()  # likewise
     MOVED_BY_SWITCH = auto()  # on a number
     TOO_MANY_SWITCHES = auto()
-    # What the compiler keeps. A slot is right if all that may be used is kept, or else earlier.
+    # What the compiler keeps. A slot is right if all that may be used is kept.
     NO_ENTRY_POINT = auto()
     MAYBE_USED = auto()
     ELEMENTS_IN_USE = auto()
@@ -50,6 +50,17 @@ class DoubtKind(Enum):
     HOST_MARSHALLING = auto()
 
 
+# The kinds under which an automatic slot can only move to an earlier one.
+OF_USAGE = frozenset(
+    {
+        DoubtKind.NO_ENTRY_POINT,
+        DoubtKind.MAYBE_USED,
+        DoubtKind.ELEMENTS_IN_USE,
+        DoubtKind.OLD_SAMPLER,
+        DoubtKind.EFFECT_SHADER,
+        DoubtKind.PASS_ARGUMENTS,
+    }
+)
 # Each completes "depends on ...".
 WORDS = {
     DoubtKind.UNDEFINED: "`{name}`, which is not defined",

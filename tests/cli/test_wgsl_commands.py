@@ -41,3 +41,20 @@ def test_diff(bindlens, git, before, after, told):
     Path("a.wgsl").write_text(WATER.replace(before, after))
     run = bindlens("diff")
     assert (run.status, (told or "") in run.out) == (int(bool(told)), True), run.out
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("a.wgsl", WATER, "group 1, binding 0  var<storage, read> pool: Pool"),
+        ("a.wgsl", WATER.replace("(SCENE)", "(#{G})"), "group ?, binding 0  var<storage"),
+        (
+            "a.frag",
+            "#version 450\nlayout(set = S, binding = 2) uniform sampler pool;\nvoid main() {}",
+            "set ?, binding 2  sampler pool",
+        ),
+    ],
+)
+def test_find_shows_what_is_written(bindlens, name, text, line):
+    Path(name).write_text(text)
+    assert line in bindlens("find pool").out

@@ -20,6 +20,13 @@ def last(command, source):
         (D3D, "Texture2D a[N] : register(t2);", "t2?"),
         (D3D, "Texture2D z; Texture2D a[N]; Texture2D b;", "t2 or later"),
         ("dxc", "Texture2D a; Texture2D b;", "t1 or earlier"),
+        (
+            "fxc /T fx_5_0 /E f",
+            "Texture2D a, b; float4 f(uniform bool on) : SV_Target { return on ? a[0] : b[0]; }"
+            "technique11 T { pass P { SetPixelShader(CompileShader(ps_5_0, f(false))); } }",
+            "t1 or earlier",
+        ),
+        ("tint", "@group(G) @binding(2) var a: sampler;", "group ?, binding 2"),
         ("slangc -target spirv", "[[vk::binding(2, 1)]] Texture2D a[4];", "set 1, binding 2"),
         ("slangc -target wgsl", "[[vk::binding(2, 1)]] Texture2D a;", "group 1, binding 2"),
         ("slangc -target metal", "Texture2D a[2];", "texture(0-1)"),

@@ -52,7 +52,7 @@ def print_answer(answer: Answer, format_: str, places: Places) -> None:
 def _found_lines(found: Mapping[Holding, _Holders], places: Places) -> Iterator[Line]:
     for target, group in groupby(found, lambda holding: holding.target):
         held = list(group)
-        rows = [(one.slot, f"{one.type} {one.name}".strip()) for one in held]
+        rows = [(one.slot, one.declared) for one in held]
         slots, names = (max(map(len, column)) for column in zip(*rows, strict=True))
         yield [Styled(target.label, "bold")]
         for holding, (slot, name) in zip(held, rows, strict=True):

@@ -148,13 +148,13 @@ def _rows(view: View, report: Report) -> tuple[Row, ...]:
 
 def _slot_rows(analysis: Analysis, is_blamed: _Blame) -> Iterator[Row]:
     layout = analysis.layout
-    groups: dict[tuple[Kind, int], list[Binding]] = defaultdict(list)
+    groups: dict[tuple[Kind, int | None], list[Binding]] = defaultdict(list)
     for binding in layout.held_bindings:
         if binding.index is not None or binding.kind in UNNUMBERED:
-            groups[binding.kind, binding.space].append(binding)
+            groups[binding.kind, binding.known_space].append(binding)
     kinds = list(Kind)
     for kind, space in sorted(
-        groups, key=lambda g: (not _has_spaces(g[0]), g[1], kinds.index(g[0]))
+        groups, key=lambda g: (not _has_spaces(g[0]), g[1] is None, g[1], kinds.index(g[0]))
     ):
         claims = [_slot_claim(binding, analysis) for binding in groups[kind, space]]
         letter = kind if kind in REGISTERS else ""
@@ -174,7 +174,7 @@ def _has_spaces(kind: Kind) -> bool:
     return kind in REGISTERS or kind is Kind.BINDING
 
 
-def _title(kind: Kind, space: int, target: Target) -> str:
+def _title(kind: Kind, space: int | None, target: Target) -> str:
     if not _has_spaces(kind):
         return kind.replace("_", " ") + "s"
     api = APIS[target]

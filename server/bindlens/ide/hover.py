@@ -75,7 +75,7 @@ def _variable(page: Page, seen: _Seen[Reference]) -> None:
     if name == variable.name:
         name = "::".join((*variable.namespace, name))
     type_ = type_of(variable, view.layout.language)
-    title = wording.declaration(type_.name, type_.element, name, view.layout.language)
+    title = describe.declaration(type_.name, type_.element, name, view.layout.language)
     has_views = DIALECTS[view.layout.language].has_views
     if type_.traits and has_views and not reference.declaration.is_parameter_block:
         title += f"  // {describe.resource(type_.traits)}"

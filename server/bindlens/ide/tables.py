@@ -139,7 +139,7 @@ def _by_offset(visit: Visit) -> list[int]:
 
 
 def _declaration(type_: TypeLayout, name: str, view: View) -> str:
-    return wording.declaration(type_.name, type_.innermost.name, name, view.layout.language)
+    return describe.declaration(type_.name, type_.innermost.name, name, view.layout.language)
 
 
 def _byte_rows(ways: Sequence[_PackingColumn], names: _Cells) -> Rows:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from bindlens.analysis import Analysis
-from bindlens.invocation import Language, Target
+from bindlens.invocation import Target
 from bindlens.layout import describe
-from bindlens.layout.apis import APIS, DIALECTS
+from bindlens.layout.apis import APIS
 from bindlens.layout.model import REGISTERS, UNNUMBERED, Binding, Kind, Role, Status, Why
 
 HIDDEN_SLOTS = {
@@ -14,16 +14,6 @@ HIDDEN_SLOTS = {
     Role.COUNTER: "counter",
     Role.HEAP: "descriptor heap",
 }
-
-
-def declaration(type_: str, element: str, name: str, language: Language) -> str:
-    """With array dimensions after the name. `element` is the type without them."""
-    if DIALECTS[language].has_at_attributes:
-        space, bracket, held = (
-            type_.partition("> ") if type_.startswith("var<") else ("", "", type_)
-        )
-        return f"{space}{bracket}{name}: {held}"
-    return f"{element} {name}{type_.removeprefix(element)}"
 
 
 def labels(some: Collection[str]) -> str:

@@ -1,9 +1,9 @@
 """The words for slots, locations and kinds of resource, the same wherever they are shown."""
 
-from bindlens.doubts import DoubtKind
+from bindlens.doubts import OF_USAGE
 from bindlens.findings import Doubt
-from bindlens.invocation import Target
-from bindlens.layout.apis import APIS
+from bindlens.invocation import Language, Target
+from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.model import (
     REGISTERS,
     UNNUMBERED,
@@ -17,7 +17,6 @@ from bindlens.layout.model import (
 )
 from bindlens.program.resources import Counter, Dimension, ResourceClass, Special, Traits
 
-_OF_USAGE = (DoubtKind.NO_ENTRY_POINT, DoubtKind.MAYBE_USED)
 UNIT_NOUNS = {
     Kind.UNIFORM_BLOCK: "uniform block binding",
     Kind.STORAGE_BLOCK: "storage block binding",
@@ -38,13 +37,15 @@ def slot(binding: Binding, target: Target) -> str:
     if binding.doubt is None:
         run = slot_at(binding.kind, binding.space, binding.index, binding.count, target)
         return run if binding.offset is None else f"{run}, offset {binding.offset}"
-    first = slot_at(binding.kind, binding.space, binding.index, 1, target)
+    first = slot_at(binding.kind, binding.known_space, binding.index, 1, target)
+    if binding.unknown_space and not binding.reason.automatic:
+        return first
     if binding.doubt.other_values or not binding.reason.automatic:
         return f"{first}?"
-    return f"{first} or {'earlier' if binding.doubt.kind in _OF_USAGE else 'later'}"
+    return f"{first} or {'earlier' if binding.doubt.kind in OF_USAGE else 'later'}"
 
 
-def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Target) -> str:
+def slot_at(kind: Kind, space: int | None, index: int, count: int | None, target: Target) -> str:
     """A run of slots: "t1-t4", "t2 and up, space1", "group 0, binding 3", "buffer(2)"."""
     if kind in UNNUMBERED:
         return kind.replace("_", " ")
@@ -61,10 +62,10 @@ def slot_at(kind: Kind, space: int, index: int, count: int | None, target: Targe
     return f"{kind}({_run(index, count)})"
 
 
-def space_name(space: int, target: Target) -> str:
-    """As in "space1", "set 1" or "group 1"."""
-    noun = APIS[target].space_noun
-    return f"space{space}" if noun == "space" else f"{noun} {space}"
+def space_name(space: int | None, target: Target) -> str:
+    """As in "space1", "set 1" or "group 1"; "group ?" for one that is not known."""
+    noun, which = APIS[target].space_noun, "?" if space is None else space
+    return f"space{which}" if noun == "space" else f"{noun} {which}"
 
 
 def location(varying: Varying) -> str:
@@ -100,6 +101,16 @@ def descriptor(binding: Binding, target: Target) -> str:
     """As in "uniform buffer". Empty on a target that has no descriptor types."""
     known = binding.descriptor if APIS[target].has_descriptor_types else None
     return known.label if known else ""
+
+
+def declaration(type_: str, element: str, name: str, language: Language) -> str:
+    """With array dimensions after the name. `element` is the type without them."""
+    if DIALECTS[language].has_at_attributes:
+        space, bracket, held = (
+            type_.partition("> ") if type_.startswith("var<") else ("", "", type_)
+        )
+        return f"{space}{bracket}{name}: {held}"
+    return f"{element} {name}{type_.removeprefix(element)}"
 
 
 def title(binding: Binding) -> str:

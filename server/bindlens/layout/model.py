@@ -121,6 +121,11 @@ class Binding:
         str | int, ...
     ] = ()  # the fields and indices that lead to it from `root`, under dxc
     offset: int | None = None  # of an atomic counter, in the buffer at its slot
+    unknown_space: bool = False  # one is written, but `doubt` tells why `space` is not its value
+
+    @property
+    def known_space(self) -> int | None:
+        return None if self.unknown_space else self.space
 
     @property
     def id(self) -> ResourceId:

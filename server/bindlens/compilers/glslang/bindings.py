@@ -84,6 +84,7 @@ class Binder:
             binding.space = written
         elif written:
             binding.doubt = self.doubt = written
+            binding.unknown_space = True
         elif self._default_set and self._options.client is Client.VULKAN:
             binding.space = self._default_set.number
             binding.reason = binding.reason._replace(flag=self._default_set.flag)

@@ -94,6 +94,7 @@ def _placed(variable: Variable, kind: Kind, written: Sequence[Attribute]) -> Bin
     for attribute in written:
         if isinstance(number := attribute.number(), Doubt):
             binding.doubt = number
+            binding.unknown_space |= attribute.name == "group"
         elif attribute.name == "group":
             binding.space = number
         else:

@@ -30,6 +30,8 @@ class Holding(NamedTuple):
     why: Why
     doubt: str | None  # what the slot depends on
     is_set_by_host: bool = False
+    unknown_space: bool = False
+    declared: str = ""  # its type and name, in the order of its language
 
     @property
     def slot(self) -> str:
@@ -37,8 +39,9 @@ class Holding(NamedTuple):
             return "set by the host"
         if self.first is None and self.kind not in UNNUMBERED:
             return "unknown" if self.doubt else "no slot"
-        text = describe.slot_at(self.kind, self.space, self.first or 0, self.length, self.target)
-        return f"{text}?" if self.doubt else text
+        space = None if self.unknown_space else self.space
+        text = describe.slot_at(self.kind, space, self.first or 0, self.length, self.target)
+        return f"{text}?" if self.doubt and not self.unknown_space else text
 
 
 class Unsettled(NamedTuple):
@@ -122,10 +125,12 @@ def _held(analysis: Analysis) -> Iterator[Holding]:
         top = Location(layout.invocation.files[0], 0, 0)
         # An unused resource keeps the slot that is written on it, but not one that it would take.
         has_none = binding.kind in UNNUMBERED or (binding.dropped and binding.reason.automatic)
+        name = binding.id.path + (" (counter)" if binding.role is Role.COUNTER else "")
+        type_ = binding.type.name if binding.type else ""
         yield Holding(
-            binding.id.path + (" (counter)" if binding.role is Role.COUNTER else ""),
+            name,
             binding.root.path if binding.root else binding.name,
-            binding.type.name if binding.type else "",
+            type_,
             analysis.locate(declaration.span) if declaration else top,
             layout.invocation.target,
             binding.kind,
@@ -135,6 +140,8 @@ def _held(analysis: Analysis) -> Iterator[Holding]:
             binding.reason.why,
             _doubt(binding),
             binding.reason.why is Why.HOST,
+            binding.unknown_space,
+            describe.declaration(type_, type_, name, layout.language) if type_ else name,
         )
 
 
