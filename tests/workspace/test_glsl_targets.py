@@ -8,6 +8,11 @@ from bindlens.workspace import Choice
 EITHER = "#version 450\nlayout(binding = 0) uniform sampler2D t;\nvoid main() {}\n"
 OLD = EITHER.replace("450", "400")
 EXTENDED = OLD.replace("\n", "\n#extension GL_ARB_shading_language_420pack : enable\n", 1)
+PORTED = """#include "port.h"
+int at() { return gl_VertexID; }
+//- port.h
+#define gl_VertexID gl_VertexIndex
+"""
 GLAD, VOLK = "//- gl.cpp\n#include <glad/glad.h>\n", "//- vk.cpp\n#include <volk.h>\n"
 
 
@@ -21,6 +26,12 @@ GLAD, VOLK = "//- gl.cpp\n#include <glad/glad.h>\n", "//- vk.cpp\n#include <volk
         (EITHER, "//- CMakeLists.txt\ntarget_link_libraries(app OpenGL::GL)\n", "opengl"),
         (OLD, "", "opengl"),
         (OLD, VOLK, "vulkan"),
+        (EITHER + "struct Sun { vec3 at; };\nuniform Sun sun;\n", "", "opengl"),
+        (EITHER + "struct Maps { sampler2D a; };\nuniform Maps maps;\n", "", "vulkan"),
+        (EITHER + "struct Sun { vec3 at; };\nuniform Sky { Sun sun; };\n", "", "vulkan"),
+        (EITHER + "layout(packed) uniform Sky { vec3 at; };\n", "", "opengl"),
+        (EITHER + PORTED, "", "vulkan"),
+        (EITHER + PORTED, GLAD, "opengl"),
         (EXTENDED, "", "vulkan"),
         (EITHER + "#ifndef VULKAN\nuniform float time;\n#endif\n", "", "vulkan"),
         (EITHER + "#ifndef VULKAN\nuniform float time;\n#endif\n", GLAD, "opengl"),

@@ -26,10 +26,13 @@ _ONLY_OPENGL = (
     r"gl_(?:VertexID|FragColor|FragData|ModelView|MultiTexCoord)",
     r"subroutine(?<!\wsubroutine)\b",
     r"#[ \t]*version[ \t]+(?:1[0-3]0|300|\d+[ \t]+compatibility)",
-    r"GL_ARB_bindless_texture",
+    r"GL_(?:ARB_bindless_texture|OES_EGL_image_external)",
+    r"layout\s*\(\s*(?:shared|packed)\b",
 )
 _VULKAN_WORDS = tuple(map(re.compile, _ONLY_VULKAN))
 _OPENGL_WORDS = tuple(map(re.compile, _ONLY_OPENGL))
+_DATA_STRUCT = re.compile(r"struct\s+(\w+)\s*\{[^{}]{0,999}?\b(?:[iu]?vec\d|mat\d|float|u?int)\b")
+_UNIFORM_TYPE = re.compile(r"uniform\s+(\w+)\s+\w")
 _TESTS_VULKAN = re.compile(r"#[ \t]*(?:el)?if[^\r\n]{0,200}?\bVULKAN\b")
 _DEFINED_BUILT_IN = re.compile(r"#[ \t]*define[ \t]+(gl_\w+)")  # as code that was ported has
 _DISABLED = re.compile(r"#[ \t]*if[ \t]+0[ \t]*\r?\n(?:[^#]++|#(?![ \t]*(?:el|endif)))*+")
@@ -105,10 +108,7 @@ class Clues(TextClues):
         code = _DISABLED.sub("", self._code)
         if any(word.search(code) for word in _VULKAN_WORDS):
             return Target.VULKAN
-        macros = set(_DEFINED_BUILT_IN.findall(code))
-        found = (one[0] for word in _OPENGL_WORDS for one in word.finditer(code))
-        is_opengl = any(one not in macros for one in found) and not _TESTS_VULKAN.search(code)
-        return Target.OPENGL if is_opengl else None
+        return Target.OPENGL if _needs_opengl(code) and not _TESTS_VULKAN.search(code) else None
 
     @property
     def is_old_glsl(self) -> bool:
@@ -116,6 +116,13 @@ class Clues(TextClues):
         version = self.version or _WITH_BINDINGS
         is_old = version < _WITH_BINDINGS and version not in _ES_WITH_BINDINGS
         return is_old and _BINDINGS_EXTENSION not in self._code
+
+
+def _needs_opengl(code: str) -> bool:
+    macros = set(_DEFINED_BUILT_IN.findall(code))
+    if any(one[0] not in macros for word in _OPENGL_WORDS for one in word.finditer(code)):
+        return True
+    return not set(_DATA_STRUCT.findall(code)).isdisjoint(_UNIFORM_TYPE.findall(code))
 
 
 @cached_on_owner

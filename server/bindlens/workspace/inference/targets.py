@@ -66,13 +66,19 @@ def written_for(path: str, read: Iterable[Clues], language: Language | None) -> 
     if language is Language.WGSL:
         return (Target.WEBGPU,)
     if language is Language.GLSL:
-        if only := next(filter(None, (one.only_api for one in found)), None):
-            return (only,)
-        either = Target.VULKAN, Target.OPENGL
-        return either[::-1] if any(one.is_old_glsl for one in found) else either
+        return _glsl_written_for(found)
     if extension(path) in STAGE_EXTENSIONS:  # HLSL for Vulkan often keeps glslang's file names
         return (Target.VULKAN,)
     if any(one.names_vulkan for one in found) and not any(one.switches_on_vulkan for one in found):
         both = any(one.binds_for_both for one in found)
         return (Target.D3D12, Target.VULKAN) if both else (Target.VULKAN,)
     return (Target.D3D12,)
+
+
+def _glsl_written_for(found: Sequence[Clues]) -> tuple[Target, ...]:
+    """A header may fit OpenGL's words to Vulkan, so code that includes one can be for either."""
+    apis = [one.only_api for one in found if one.only_api]
+    if apis and (apis[0] is Target.VULKAN or Target.VULKAN not in apis or found[0].sections.stages):
+        return (apis[0],)
+    either = Target.VULKAN, Target.OPENGL
+    return either[::-1] if any(one.is_old_glsl for one in found) else either
