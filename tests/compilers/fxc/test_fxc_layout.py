@@ -170,3 +170,11 @@ def test_a_bad_command_line_is_refused(line):
 
 def test_an_older_shader_model_is_unknown():
     assert slots(shader("ps_3_0", "float g;", "g")) == {"$Globals": "b0?"}
+
+
+def test_a_semantic_on_a_struct_is_only_in_doubt_where_fields_share_registers():
+    text = "struct S { float2 a; float b; };\nfloat4 main(S s : T, float w : W) : %s { return w; }"
+    vertex = layout("//- a.hlsl: fxc /T vs_5_0\n" + text % "SV_Position")
+    assert vertex.certain
+    assert [(one.index, one.component) for one in vertex.varyings[:3]] == [(0, 0), (1, 0), (2, 0)]
+    assert not layout("//- a.hlsl: fxc /T ps_5_0\n" + text % "SV_Target").certain

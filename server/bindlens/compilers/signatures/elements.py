@@ -147,7 +147,7 @@ class Flattener(NamedTuple):
                 # A part that the compiler made up has no name, and goes by its owner.
                 owner, name = (field, f"{path}.{field.name}") if field.name else (variable, path)
                 leaves += self.leaves(owner, field.type, name, numbering, words)
-            if self.rules.dxbc and numbering and len(leaves) > 1 and _is_ragged(leaves, type_):
+            if self.rules.dxbc and numbering and _is_ragged(leaves, type_, self.point):
                 ragged = Doubt(DoubtKind.NOT_MODELLED, f"{path} : {numbering.name}", variable.span)
                 leaves = [leaf._replace(doubt=leaf.doubt or ragged) for leaf in leaves]
         elif isinstance(single, Scalar | Vector | Matrix | Unknown | Open | Interface):
@@ -197,9 +197,11 @@ class Flattener(NamedTuple):
         return SignatureElement(name, indices, width, scalar, kind, mode)
 
 
-def _is_ragged(fields: Sequence[Leaf], struct: Type) -> bool:
-    """fxc packs the fields of a struct that has a semantic by other rules, unless all are whole."""
-    return isinstance(struct, Array) or any(one.element and one.element.width < 4 for one in fields)
+def _is_ragged(fields: Sequence[Leaf], struct: Type, point: Point) -> bool:
+    """fxc packs the fields of a struct that has a semantic by other rules, if it packs them."""
+    leaves_room = any(one.element and one.element.width < 4 for one in fields)
+    is_packed = leaves_room and not point.is_assembled
+    return len(fields) > 1 and (isinstance(struct, Array) or is_packed)
 
 
 def _doubt(variable: Variable, type_: Type) -> Doubt | None:
