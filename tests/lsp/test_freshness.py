@@ -4,7 +4,7 @@ import os
 import random
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 from lsprotocol import types
@@ -124,6 +124,7 @@ class Editor:
         self.tabs, self.shown, self.hint_refreshes = {}, {}, 0
         with self._clock():
             self.session = session.Session(self, SimpleNamespace(has_jobs=False), {})
+        self.session.indexer = Mock()  # Each of these many sessions would start a process.
         self.session.meet(Capabilities(related_information=True, hint_refresh=True), "utf-16")
         self.session.set_roots([root.as_uri()])
 
