@@ -76,6 +76,10 @@ CASES = {
 # The members of `$Globals`, and their offsets.
 BYTES = {
     "a row has one precision": ("min16float a; min16int b; min10float c; float d;", [0, 4, 16, 32]),
+    "unless the offset is written": (
+        "struct S { min16float b; float c; }; S s : register(c1); float a;",
+        [16, 16, 20, 24],
+    ),
     "an array of resources starts a row": ("float a; Texture2D t[2]; float b;", [0, 16]),
     "so does an empty struct": ("struct E {}; float a; E e; float b;", [0, 16, 16]),
     "the others follow a written row": ("float a; float b : register(c2);", [36, 32]),

@@ -10,6 +10,7 @@ from bindlens.layout.packing import (
     SCALAR,
     MatrixBytes,
     Packer,
+    Packing,
     in_order,
     round_up,
     vectors_of,
@@ -35,6 +36,12 @@ _SIZES = dict.fromkeys(_NARROW, 4)
 
 
 class RowPacker(Packer):
+    def __init__(self, packing: Packing, *, mixes_precisions: bool = False) -> None:
+        super().__init__(packing)
+        self.mixes_precisions = mixes_precisions
+        # Inside a member whose offset is written, numbers of any precision share a row.
+        self.for_fixed = self if mixes_precisions else RowPacker(packing, mixes_precisions=True)
+
     def matrix(self, type_: Matrix, order: Order) -> MatrixBytes:
         """A single vector need not start a row."""
         count, length = vectors_of(type_, order)
@@ -50,7 +57,7 @@ class RowPacker(Packer):
         self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
     ) -> TypeLayout:
         """The members that are not `fixed` follow all that are."""
-        cursor = _Cursor(self)
+        cursor = _Cursor(self, fixed)
         first = cursor.members(fixed, order, fixed)
         rest = cursor.members((v for v in variables if v not in fixed), order, after=first)
         return in_order(rest._replace(alignment=ROW), (*first.members, *rest.members), variables)
@@ -59,13 +66,15 @@ class RowPacker(Packer):
 class _Cursor(Packer):
     """Places the members of one struct or buffer, and remembers what the last row holds."""
 
-    def __init__(self, rows: RowPacker) -> None:
+    def __init__(self, rows: RowPacker, fixed: Mapping[Variable, int]) -> None:
         super().__init__(rows.packing)
         self._rows = rows
+        self._fixed = fixed
         self._precision: str | None = None
 
     def member(self, variable: Variable, order: Order) -> TypeLayout:
-        return self._rows.measure(variable.type, order)
+        rows = self._rows.for_fixed if variable in self._fixed else self._rows
+        return rows.measure(variable.type, order)
 
     def keeps(self, variable: Variable, type_: TypeLayout) -> bool:
         """Even a struct without data starts a row, and so does an array of resources."""
@@ -75,7 +84,8 @@ class _Cursor(Packer):
 
     def offset(self, end: int, variable: Variable, type_: TypeLayout) -> int:
         """A row holds numbers of one precision."""
-        before, self._precision = self._precision, _last_precision(variable.type)
+        own = "" if self._rows.mixes_precisions else _last_precision(variable.type)
+        before, self._precision = self._precision, own
         if before not in (None, self._precision) or isinstance(variable.type, Array):
             return round_up(end, ROW)
         return within_row(round_up(end, type_.alignment), type_.size)
