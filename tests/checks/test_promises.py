@@ -92,6 +92,7 @@ def test_every_fact_is_worded():
         facts.Overlap,
         facts.Validated,
         facts.LinkedByName,
+        facts.BoundByName,
         facts.CompilesRootSignatures,
     }
     kinds = {kind for kind in vars(facts).values() if Fact in getattr(kind, "__bases__", ())}
