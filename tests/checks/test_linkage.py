@@ -213,6 +213,25 @@ def test_a_hull_shader_whose_patch_function_is_missing_is_not_judged():
     assert said(tessellation().replace("Rim constants", "Rim misspelt")) == []
 
 
+def test_code_for_direct3d_9_is_judged_only_if_a_flag_makes_it_compile():
+    text = pair("float2 uv : UV", "float4 at : POSITION; float2 uv : UV;", "FLAG")
+    text = text.replace("SV_Target", "COLOR")
+    assert said(text.replace("FLAG", "")) == []
+    assert "UV0 from v0.xy" in said(text.replace("FLAG", "-Gec"))[0]
+
+
+def test_fxc_links_the_semantics_of_direct3d_9_through_a_geometry_shader():
+    assert not said("""
+        //- a.hlsl: fxc /T vs_5_0 /E vs /Gec
+        //- a.hlsl: fxc /T gs_5_0 /E gs /Gec
+        //- a.hlsl: fxc /T ps_5_0 /E ps /Gec
+        struct Sent { float4 at : POSITION; float2 uv : UV; };
+        Sent vs() { return (Sent)0; }
+        [maxvertexcount(1)] void gs(point Sent got[1], inout PointStream<Sent> sent) {}
+        float4 ps(Sent got, float side : VFACE) : COLOR { return side; }
+    """)
+
+
 def mesh(inputs):
     return f"""
         //- a.hlsl: dxc -T ms_6_6 -E ms

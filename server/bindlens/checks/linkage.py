@@ -60,7 +60,9 @@ class _Fault(NamedTuple):
 
 def mismatches(writer: Shader, reader: Shader) -> Iterator[Finding]:
     outputs, inputs = _signature(writer, Direction.OUTPUT), _signature(reader, Direction.INPUT)
-    if outputs is None or inputs is None or _flags_may_differ(writer, outputs, reader, inputs):
+    if outputs is None or inputs is None or _is_for_direct3d_9(reader):
+        return
+    if _flags_may_differ(writer, outputs, reader, inputs):
         return
     # The host chooses which of a geometry shader's streams is rasterized.
     streams: dict[int, list[Varying]] = defaultdict(list, {0: []})
@@ -79,6 +81,12 @@ def _signature(shader: Shader, direction: Direction) -> list[Varying] | None:
     if direction is Direction.OUTPUT and not any(v.rate is needed for v in packed):
         return None  # What it writes was not found, as when its patch constant function is missing.
     return packed if is_known and not layout.troubles else None
+
+
+def _is_for_direct3d_9(reader: Shader) -> bool:
+    """There a pixel shader writes `COLOR`, and stages link by semantic alone."""
+    outputs = reader.varyings(Direction.OUTPUT) if reader.stage is Stage.FRAGMENT else ()
+    return any(one.element and one.element.name == "COLOR" for one in outputs)
 
 
 def _flags_may_differ(

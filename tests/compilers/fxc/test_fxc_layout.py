@@ -128,6 +128,24 @@ def test_a_varying_joins_the_emptiest_register():
     assert [(one.index, one.component) for one in varyings[:3]] == [(0, 0), (1, 0), (1, 2)]
 
 
+OLD_SEMANTICS = """//- a.hlsl: fxc /T ps_5_0 /Gec
+    float main(float4 at : POSITION, float2 a : POSITION1, bool front : VFACE, float b : B,
+        uint sample_ : SV_SampleIndex) : COLOR { return b; }"""
+
+
+def test_the_semantics_of_direct3d_9():
+    inputs = layout(OLD_SEMANTICS).varyings[:5]
+    places = [(0, 0), (1, 0), (2, 0), (1, 2), (3, 0)]
+    assert [(one.index, one.component) for one in inputs] == places
+
+
+@pytest.mark.compiler
+def test_the_compiler_agrees_on_the_semantics_of_direct3d_9():
+    analysis, answer = compiled(OLD_SEMANTICS)
+    assert answer.accepted, answer.messages
+    assert not disagreements(analysis, answer)
+
+
 def test_what_fxc_refuses():
     check("""
         //- a.hlsl: fxc /T ps_5_0

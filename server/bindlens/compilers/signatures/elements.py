@@ -42,6 +42,7 @@ _MESH_RATES = {
 _OUTSIDE_SIGNATURES = frozenset({"payload", "indices", "OutputIndices"})
 _HULL_INPUT = Point(Stage.HULL, Direction.INPUT)
 _FLAT = frozenset({"flat", "pervertex"})  # Slang emits these as `nointerpolation`.
+_MOST_ROWS = 2**31 - 1  # `len` refuses a much longer range.
 _NORMALISED = frozenset({"snorm", "unorm"})
 # What a component's type is stored as: without 16-bit types, and with them.
 _STORED = {
@@ -187,9 +188,11 @@ class Flattener(NamedTuple):
         if not self.rules.dxbc:
             scalar = " ".join([*sorted(variable.modifiers & _NORMALISED), scalar])
         name, point = numbering.name, self.point
-        if self.rules.direct3d_9:  # fxc also hands `POSITION` on to the pixel shader.
-            is_position = self.rules.dxbc and (name, point.stage) == ("POSITION", Stage.FRAGMENT)
-            name = semantics.modern_name("VPOS" if is_position else name, point)
+        if self.rules.direct3d_9 and self.rules.dxbc:
+            name = semantics.modern_name_in_dxbc(name, numbering.next, point)
+            scalar = "float" if numbering.name == "VFACE" else scalar  # It was a sign there.
+        elif self.rules.direct3d_9:
+            name = semantics.modern_name(name, point)
         indices = range(numbering.next, numbering.next + rows)
         numbering.next += rows
         mode = semantics.interpolation(words, name, scalar, point)
@@ -223,6 +226,3 @@ def _repeated(leaf: Leaf, length: int, stride: int | None) -> Leaf:
     if stride and stride != len(once) and rows <= REGISTERS:
         indices = tuple(index + stride * copy for copy in range(length) for index in once)
     return leaf._replace(element=leaf.element._replace(indices=indices))
-
-
-_MOST_ROWS = 2**31 - 1  # `len` refuses a much longer range.

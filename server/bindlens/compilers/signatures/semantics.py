@@ -82,6 +82,15 @@ def modern_name(name: str, point: Point) -> str:
     return _DIRECT3D_9.get((point.stage, point.direction, name), name)
 
 
+def modern_name_in_dxbc(name: str, index: int, point: Point) -> str:
+    """fxc also knows `VFACE`, and takes `POSITION0` for the position between all stages."""
+    if name == "POSITION":
+        return name if index or point.is_assembled else "SV_POSITION"
+    if name == "VFACE" and point == Point(Stage.FRAGMENT, Direction.INPUT):
+        return "SV_ISFRONTFACE"
+    return modern_name(name, point)
+
+
 # In the order in which optimised packing places them.
 INTERPOLATIONS = (
     "",
