@@ -306,3 +306,22 @@ def test_diff_looks_behind_a_pointer(commit, write, bindlens, old, new, change):
     run = bindlens("diff --format json")
     assert run.status == 1
     assert change in [(one["name"], one["change"]) for one in run.json["changes"]]
+
+
+def test_a_struct_that_differs_behind_a_pointer_and_between_targets_has_both_findings(
+    write, bindlens
+):
+    write("""
+        //- bindlens.toml
+        version = 1
+        [[shaders]]
+        files = ["a.slang"]
+        commands = ["slangc -target spirv", "slangc -target hlsl -profile sm_6_6"]
+        //- a.slang
+        struct Seed { float2 at; float3 drift; };
+        [[vk::push_constant]] cbuffer Links { Seed* tight; };
+        RWStructuredBuffer<Seed> grown;
+        [shader("compute")] [numthreads(1, 1, 1)] void grow() { grown[0].drift = tight.drift; }
+    """)
+    said = bindlens("check a.slang").out
+    assert "but 8 behind a pointer" in said and "on Vulkan but 8 on Direct3D 12" in said
