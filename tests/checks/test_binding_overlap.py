@@ -40,6 +40,17 @@ def test_names_the_true_owner_when_ranges_touch():
     check(repaired)
 
 
+def test_nothing_moves_past_the_last_slot():
+    shader = """
+        //- a.hlsl: fxc /T ps_5_0
+        Texture2D image : register(t0);
+        SamplerState a : register(s15);
+        SamplerState b : register(s15);
+        float4 main() : SV_Target { return image.Sample(a, 0) + image.Sample(b, 0); }
+    """
+    check(fixed(shader, "Move `b` to s0", safe=False))
+
+
 def test_an_array_moves_to_where_all_of_it_fits():
     shader = """
         //- a.slang: slangc -target hlsl -profile sm_6_5

@@ -58,7 +58,7 @@ class BindingEditor:
         elsewhere = (c for c in self._elsewhere[kind, space] if without and c.owner != without.path)
         taken = _ranges(others, elsewhere) if without else self._ranges(kind, space)
         index = taken.first_fit(count)
-        while index is not None:
+        while index is not None and self._exists(kind, index, count):
             yield index
             index = taken.first_fit(count, index + 1)
 
@@ -104,8 +104,10 @@ class BindingEditor:
         count = sum(counts) if len(counts) == len(run) else None
         taken = self._ranges(kind, space)
         index = taken.first_fit(count, binding.index or 0)
-        if index is None:
+        if index is None or not self._exists(kind, index, count):
             index = taken.first_fit(count)
+        if index is not None and not self._exists(kind, index, count):
+            return
         if index is None or (count is None and kind in REGISTERS and binding.index is None):
             empty = (n for n in numbers(space) if not self._is_in_use(kind, n))
             space, index = next(empty), 0
@@ -273,6 +275,11 @@ class BindingEditor:
         elif missing:
             parts.append(self.prefix(declaration, f"layout({', '.join(missing)}) "))
         return _joined(parts) if all(parts) else ()
+
+    def _exists(self, kind: Kind, index: int, count: int | None) -> bool:
+        """Whether some device can have this run of slots."""
+        limit = self._api.slots.get(kind)
+        return not limit or limit.by_device or index + (count or 1) <= limit.most
 
     def _is_in_use(self, kind: Kind, space: int) -> bool:
         return bool(self._spaces[kind, space] or self._elsewhere[kind, space])
