@@ -127,6 +127,25 @@ def test_other_stages_count(project):
     assert one.taken("lit.frag", Target.VULKAN) == {0, 1}
 
 
+@pytest.mark.parametrize("command", ["fxc /T ps_5_0", "dxc -T ps_6_0 -spirv"])
+def test_an_includer_that_is_built_for_another_target_counts(project, command):
+    one = project(f"""
+        //- bindlens.toml
+        version = 1
+        shaders = [{{ files = ["b.hlsl"], commands = ["{command}"] }}]
+        //- common.hlsli
+        Texture2D own : register(t0);
+        //- a.hlsl
+        #include "common.hlsli"
+        float4 main() : SV_Target {{ return 0; }}
+        //- b.hlsl
+        #include "common.hlsli"
+        Texture2D other : register(t1);
+        float4 main() : SV_Target {{ return 0; }}
+    """)
+    assert one.taken("common.hlsli") == {0, 1}
+
+
 def test_a_target_that_is_not_checked_can_be_asked_for(project):
     assert project().taken("common.hlsli", Target.VULKAN) == {0, 1, 5, 8}
 

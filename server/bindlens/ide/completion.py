@@ -7,14 +7,14 @@ from typing import NamedTuple
 from bindlens.analysis import Analysis
 from bindlens.checks.edits import BindingEditor
 from bindlens.expressions.parser import parse
-from bindlens.findings import Claim, Edit, Location
+from bindlens.findings import Edit, Location
 from bindlens.ide import sections
 from bindlens.ide.branches import compiling, is_compiled
 from bindlens.invocation import Target
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
-from bindlens.layout.model import REGISTERS, UNITS, Binding, Kind, Layout, Role, Why
+from bindlens.layout.model import UNITS, Binding, Kind, Layout, Role, Why
 from bindlens.layout.reflect import declared
 from bindlens.syntax.cursor import Cursor
 from bindlens.syntax.half_typed import HalfTyped, annotation_at, in_one_statement, probed_space
@@ -43,8 +43,7 @@ class Gap(NamedTuple):
 
     @property
     def variable(self) -> Declaration | None:
-        wanted = self.wanted
-        return _declaration(self.analysis, wanted) if wanted.has_owner else None
+        return _declaration(self.analysis, self.wanted)
 
     @property
     def ranges(self) -> set[tuple[str, int]]:
@@ -68,7 +67,9 @@ def gap_at(workspace: Workspace, cursor: Cursor) -> Gap | None:
     if not fitting:
         return None
     analysis = _with_edit(workspace, fitting[0], wanted.removal)
-    checked = (view.layout for view in views if view.command.checked and wanted.is_register)
+    variable = _declaration(analysis, wanted)
+    decides = wanted.is_register and variable and not variable.annotations.attribute("vk::binding")
+    checked = (view.layout for view in views if view.command.checked and decides)
     layouts = analysis.layout, *filter(_translates_registers, checked)
     targets = list(dict.fromkeys(layout.invocation.target for layout in layouts))
     space = _space(workspace, fitting[0], wanted)
@@ -121,7 +122,6 @@ def _registers(gap: Gap, taken: Taken) -> _Offers:
         return
     if space is None:
         return
-    taken = taken._replace(claims=taken.claims | set(_held_as_bindings(gap, taken)))
     classes = {traits.resource_class: b for b in reversed(held) if (traits := b.traits)}
     for letter, first in reversed(classes.items()):
         kinds = [b.kind for b in held if b.name == first.name]
@@ -129,15 +129,6 @@ def _registers(gap: Gap, taken: Taken) -> _Offers:
         shift = _shift(layout, letter, space)
         for index, detail in _free(gap.analysis, held, kind, space, shift, taken):
             yield f"{letter}{index - shift}", detail
-
-
-def _held_as_bindings(gap: Gap, taken: Taken) -> Iterator[Claim]:
-    """The registers that would become a binding which another target has given away."""
-    if gap.variable is None or gap.variable.annotations.attribute("vk::binding"):
-        return
-    for claim, kind in product(taken.claims, REGISTERS):
-        if claim.kind == Kind.BINDING and claim.target in gap.targets[1:]:
-            yield claim._replace(target=gap.targets[0], kind=kind)
 
 
 def _bindings(gap: Gap, taken: Taken) -> _Offers:
@@ -180,7 +171,7 @@ def _declaration(analysis: Analysis, wanted: HalfTyped) -> Declaration | None:
         for name, variable in located
         if name.path == at.path and (name.start < at.start) == before
     ]
-    if not sides or not text:
+    if not (wanted.has_owner and sides and text):
         return None
     start, end, variable = min(sides, key=lambda side: side[1] - side[0])
     return variable if in_one_statement(text, start, end) else None
@@ -211,10 +202,7 @@ def _free(
     count = None if None in counts else sum(filter(None, counts)) or 1
     without, target = held[0].root if held else None, analysis.layout.invocation.target
     free = BindingEditor(analysis, taken.claims).free_slots(kind, space, count, without)
-    limit = APIS[target].slots.get(kind)
     for index in islice((index for index in free if index >= lowest), _OFFERS):
-        if limit and not limit.by_device and index + (count or 1) > limit.most:
-            return
         yield index, f"{_freedom(taken)}: {describe.slot_at(kind, space, index, count, target)}"
 
 

@@ -5,7 +5,7 @@ take turns, and one that is abandoned loses none of its work.
 """
 
 import os
-from collections.abc import Generator, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Generator, Hashable, Mapping, Sequence, Set
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from cachetools import LRUCache
@@ -91,26 +91,30 @@ class Index:
         query, found = Query.parse(text), (yield from self.everything())
         return in_order(filter(query.matches, {one for its in found.values() for one in its.held}))
 
-    def taken(self, path: str, targets: Iterable[Target], ranges: Ranges) -> Steps[Taken]:
+    def taken(self, path: str, targets: Sequence[Target], ranges: Ranges) -> Steps[Taken]:
         """In the shaders that read a file, and in the other stages of their pipelines.
 
+        The slots are the first target's, and those of the others count under the same numbers.
         Outside the `ranges`, automatic slots may be as they were before the latest edits.
         """
-        claims, is_whole = frozenset[Claim](), True
+        held, is_whole = list[Holding](), True
         for target in targets:
-            readers = yield from self._current([path, *self.readers(path)], target, ranges)
+            readers = yield from self._on_or_near([path, *self.readers(path)], target, ranges)
             own = {name: one for name, one in readers.items() if name == path or path in one.read}
             stages = {other for shader in own for other in self.workspace.partners(shader)}
-            others = yield from self._current(sorted(stages.difference(own)), target, ranges)
-            found = Holdings.union([*own.values(), *others.values()])
-            claims |= claims_on(found.held, target)
-            is_whole &= all(one.target not in (None, target) for one in found.unsettled)
-        return Taken(claims, is_whole)
+            others = yield from self._on_or_near(sorted(stages.difference(own)), target, ranges)
+            for found in (*own.values(), *others.values()):
+                wanted = {target} & found.targets or found.targets
+                held += (one for one in found.held if one.target in wanted)
+                is_whole &= all(one.target not in (None, *wanted) for one in found.unsettled)
+        return Taken(claims_on(set(held), targets[0]), is_whole)
 
     def claims(self, path: str, picks: Sequence[Claim]) -> Steps[frozenset[Claim]]:
         """All that could be in the way of the slots which fixes have picked in a file."""
-        targets, ranges = {one.target for one in picks}, {(one.kind, one.space) for one in picks}
-        return (yield from self.taken(path, sorted(targets), ranges)).claims
+        found, ranges = frozenset[Claim](), {(pick.kind, pick.space) for pick in picks}
+        for target in sorted({pick.target for pick in picks}):
+            found |= (yield from self.taken(path, [target], ranges)).claims
+        return found
 
     def readers(self, path: str) -> list[str]:
         """The other shaders that may include or import a file."""
@@ -138,6 +142,13 @@ class Index:
                 "within it, or `exclude` some in bindlens.toml"
             )
         return shaders
+
+    def _on_or_near(
+        self, paths: Sequence[str], target: Target, ranges: Ranges
+    ) -> Steps[dict[str, Holdings]]:
+        """A shader that is not built for the target is laid out for those that it is built for."""
+        found = yield from self._current(paths, target, ranges)
+        return found | (yield from self._current([p for p in paths if not found[p].targets]))
 
     def _current(
         self, paths: Sequence[str], target: Target | None = None, ranges: Ranges | None = None

@@ -9,7 +9,8 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Claim, Location
 from bindlens.invocation import CommandError, Target
 from bindlens.layout import describe
-from bindlens.layout.model import UNNUMBERED, Binding, Kind, Layout, Role, Why
+from bindlens.layout.apis import APIS
+from bindlens.layout.model import REGISTERS, UNITS, UNNUMBERED, Binding, Kind, Layout, Role, Why
 from bindlens.workspace.analyser import internal_error
 from bindlens.workspace.model import Cancelled, View
 from bindlens.workspace.workspace import Workspace
@@ -112,10 +113,21 @@ def _merged(views: Sequence[View]) -> Holdings:
 
 def claims_on(held: Iterable[Holding], target: Target) -> frozenset[Claim]:
     return frozenset(
-        Claim(target, one.kind, one.space, one.first, one.length, one.owner)
+        Claim(target, kind, one.space, one.first, one.length, one.owner)
         for one in held
-        if one.target is target and one.first is not None
+        if one.first is not None
+        for kind in _written_alike(one, target)
     )
+
+
+def _written_alike(holding: Holding, target: Target) -> Iterable[Kind]:
+    """The target's kinds of slot whose number, once written, could mean this slot on its own."""
+    api, kind = APIS[target], holding.kind
+    if holding.target is target or (kind in REGISTERS and api.has_registers):
+        return (kind,)
+    if kind is Kind.BINDING:
+        return REGISTERS if api.has_registers else UNITS if api.has_units else (kind,)
+    return (Kind.BINDING,) if kind in UNITS and api.has_sets else ()
 
 
 def _held(analysis: Analysis) -> Iterator[Holding]:
