@@ -88,7 +88,7 @@ import gc, bindlens.ide.hints as hints
 def count(*_):
     gc.collect()
     gc.collect()  # a tuple of tuples is untracked one level at a time
-    return [(0, str(len(gc.get_objects())))]
+    return [hints.Hint(0, str(len(gc.get_objects())))]
 hints.hints = count
 """
 
