@@ -9,7 +9,7 @@ from bindlens.analysis import Pipeline
 from bindlens.invocation import FEEDS, GRAPHICS_STAGES, Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.workspace.inference.names import split_stage
-from bindlens.workspace.model import View
+from bindlens.workspace.model import Command, View
 
 # A pipeline starts in one of two ways, so it has none of these stages or none of those.
 _EXCLUSIVE = (
@@ -55,6 +55,10 @@ def chains(pool: Sequence[Part]) -> Iterator[Chain]:
             is_linked = any(writer.feeds(reader) for writer, reader in pairwise(chain))
             if is_linked and not has_choice(part.stage for part in chain):
                 yield chain
+
+
+def entry_names(command: Command) -> set[str]:
+    return {entry.name for entry in command.invocation.entries}
 
 
 def stem(name: str) -> str:
