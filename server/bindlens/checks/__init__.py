@@ -9,9 +9,12 @@ from bindlens.analysis import Analysis, Pipeline
 from bindlens.checks import rules
 from bindlens.checks.context import RuleContext, pipeline_stages
 from bindlens.checks.device import Device
+from bindlens.checks.hosts.compare import Comparison
+from bindlens.checks.hosts.pair import Pair
 from bindlens.checks.rule import (
     ON_ALTERNATIVES,
     ON_FACT,
+    ON_HOST_PAIR,
     ON_LAYOUT,
     ON_STAGES,
     Detector,
@@ -28,6 +31,7 @@ __all__ = [
     "Rule",
     "check",
     "check_alternatives",
+    "check_host_pair",
     "check_pipeline",
     "page_url",
 ]
@@ -65,6 +69,12 @@ def check_alternatives(analyses: Sequence[Analysis]) -> list[Finding]:
         return []
     contexts: Sequence[RuleContext] = [RuleContext(one, _ANY_DEVICE) for one in analyses]
     return list(dict.fromkeys(_run(ON_ALTERNATIVES, contexts, contexts[0])))
+
+
+def check_host_pair(analysis: Analysis, pair: Pair, comparison: Comparison) -> list[Finding]:
+    """What only shows between a buffer and the host struct that fills it."""
+    context = RuleContext(analysis, _ANY_DEVICE)
+    return _run(ON_HOST_PAIR, (context, pair, comparison), context)
 
 
 def _run(detectors: Iterable[Detector[_T]], argument: _T, context: RuleContext) -> list[Finding]:

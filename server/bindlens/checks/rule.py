@@ -12,6 +12,8 @@ from types import ModuleType
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from bindlens.checks.context import RuleContext, Shader
+from bindlens.checks.hosts.compare import Comparison
+from bindlens.checks.hosts.pair import Pair
 from bindlens.findings import Finding
 from bindlens.layout.model import Fact
 
@@ -25,6 +27,7 @@ ON_FACT: dict[type[Fact], list[Detector[RuleContext]]] = {}
 ON_LAYOUT: list[Detector[RuleContext]] = []
 ON_STAGES: list[Detector[Sequence[Shader]]] = []
 ON_ALTERNATIVES: list[Detector[Sequence[RuleContext]]] = []
+ON_HOST_PAIR: list[Detector[tuple[RuleContext, Pair, Comparison]]] = []
 
 PAGES = Path(__file__).with_name("pages")
 
@@ -74,6 +77,13 @@ def on_stages(detect: _Detect[Sequence[Shader]]) -> _Detect[Sequence[Shader]]:
 def on_alternatives(detect: _Detect[Sequence[RuleContext]]) -> _Detect[Sequence[RuleContext]]:
     """Look at two or more targets or variants of one shader."""
     return _register(ON_ALTERNATIVES, detect)
+
+
+def on_host_pair(
+    detect: _Detect[tuple[RuleContext, Pair, Comparison]],
+) -> _Detect[tuple[RuleContext, Pair, Comparison]]:
+    """Look at a host struct that differs from its buffer. Only a complete report does."""
+    return _register(ON_HOST_PAIR, detect)
 
 
 def _register(detectors: list[Detector[_T]], detect: _Detect[_T]) -> _Detect[_T]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
+from bindlens.checks.hosts.compare import Comparison
+from bindlens.checks.hosts.pair import Pair
 from bindlens.findings import Finding
 from bindlens.invocation import Compiler, FlagOrigin, Invocation, Target
 from bindlens.layout.model import Layout
@@ -101,6 +103,14 @@ class View:
         return self.analysis.layout
 
 
+class Paired(NamedTuple):
+    """A host struct, and the part of a buffer that it fills in one view."""
+
+    view: View
+    pair: Pair
+    comparison: Comparison
+
+
 @dataclass(frozen=True, slots=True)
 class Report:
     """All that is known about one file, as it was when the report was made."""
@@ -116,6 +126,8 @@ class Report:
     findings: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
     texts: Mapping[str, Text] = field(default_factory=dict)  # that any location refers to
     complete: bool = True  # False if some variants or switches were left out to answer sooner
+    pairs: tuple[Paired, ...] = ()  # only in a complete report
+    unread_hosts: Mapping[str, str] = field(default_factory=dict)  # each completes "The file ..."
 
 
 class Inputs(NamedTuple):

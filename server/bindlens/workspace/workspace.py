@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from bindlens import garbage
+from bindlens import garbage, limits
 from bindlens.analysis import Analysis
 from bindlens.checks import Device
 from bindlens.findings import Edit, Finding, Location, Severity
@@ -14,7 +14,7 @@ from bindlens.invocation import CommandError, Compiler, Invocation, Target
 from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
-from bindlens.workspace import labels
+from bindlens.workspace import hosts, labels
 from bindlens.workspace.analyser import Analyser, internal_error
 from bindlens.workspace.builds import Builds
 from bindlens.workspace.choices import with_chosen_target
@@ -28,6 +28,7 @@ from bindlens.workspace.model import (
     Command,
     Inputs,
     Monitor,
+    Paired,
     Report,
     Settings,
     View,
@@ -72,6 +73,7 @@ class Workspace:
             self.tree, self._configuration, self._planner, analyser, self._switches, monitor
         )
         self._reporter = Reporter(analyser, self._pipelines, self._switches, monitor)
+        self._hosts = hosts.HostCheck(self.files, self.tree, self._configuration, monitor)
         self._open: dict[str, OpenFile] = {}  # the one that was edited last comes last
         self._choices: dict[str, Choice] = {}
         self.target: Target | None = None  # chosen for the open files that have none of their own
@@ -222,6 +224,10 @@ class Workspace:
                 views.append(replace(explored.view, permutations=permutations))
         return views
 
+    def host_pairs(self, views: Iterable[View]) -> tuple[Paired, ...]:
+        """The host structs that fill their buffers. A complete report has those of its own."""
+        return self._hosts.pairs(views)
+
     def partners(self, path: str) -> list[str]:
         """The files that may be other stages of a shader's pipelines."""
         return self._pipelines.partners(path)
@@ -294,7 +300,7 @@ class Workspace:
         self.files.consulted = file.consulted
         self._builds.may_put_off, self._builds.has_put_off = not complete, False
         try:
-            report = self._report(path, self.choice(path), complete=complete)
+            report = hosts.in_both_files(self._report(path, self.choice(path), complete=complete))
             return file.keep(
                 replace(report, complete=False) if self._builds.has_put_off else report
             )
@@ -317,7 +323,8 @@ class Workspace:
             if path in self._open:
                 plan, choice = with_chosen_target(plan, choice, self.target)
             project = self._configuration.project(path)
-            return self._reporter.report(path, plan, choice, project, complete=complete)
+            report = self._reporter.report(path, plan, choice, project, complete=complete)
+            return self._with_hosts(report, complete=complete)
         except Cancelled:
             raise
         except CommandError as error:
@@ -330,6 +337,22 @@ class Workspace:
         text = Text(path, self._open[path].content if path in self._open else "")
         return Report(path, findings={path: (finding,)}, texts={path: text})
 
+    def _with_hosts(self, report: Report, *, complete: bool) -> Report:
+        if not self._hosts.is_due(report):
+            return report
+        if not complete:
+            return replace(report, complete=False)
+        path, is_open = report.path, report.path in self._open
+        if report.views:
+            report = self._hosts.added_to(report)
+            # Another shader that includes a shared header may read other members.
+            is_shared = report.includer and not is_open and self._hosts.is_included(path)
+            shaders = self.includers(path) if is_shared else []
+        else:
+            shaders = self._hosts.shaders_meeting(path)[: limits.HOST_SHADERS if is_open else None]
+        others = (self._report(one, Choice(), complete=True) for one in shaders if one != path)
+        return hosts.with_shaders(report, others)
+
     def _trim(self) -> None:
         self._analyser.trim()
         self._switches.trim()
@@ -338,6 +361,7 @@ class Workspace:
     def _clear_caches(self) -> None:
         self._analyser.clear()
         self._switches.clear()
+        self._hosts.trim()
         self.files.caches.by_function.clear()
 
     def _may_be_shader(self, path: str) -> bool:
@@ -360,6 +384,8 @@ class Workspace:
         if is_configuration or search_version != self.files.search_version:
             return self._start_over()
         affected = [p for p, file in self._open.items() if p in changed or file.rests_on(changed)]
+        if self._hosts.rests_on(changed):
+            affected = list(self._open)
         for path in affected:
             self._open[path].outdate()
         return affected
@@ -367,6 +393,7 @@ class Workspace:
     def _start_over(self) -> list[str]:
         self._planner.forget()
         self._switches.forget()
+        self._hosts.forget()
         for file in self._open.values():
             file.outdate()
         return list(self._open)

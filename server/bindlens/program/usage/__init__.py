@@ -80,6 +80,11 @@ class Reach:
         """A global whose name is not among these is not used, unless it is transparent."""
         return self._reachable.words
 
+    def code(self, *, of_methods: bool = False) -> list[str]:
+        """The texts that `words` come from, or only those in which a bare name may be a field."""
+        texts = self._reachable.texts
+        return [text for code, text, _ in texts if code.owner or not of_methods]
+
     @cached_property
     def _mentions(self) -> Mentions:
         """Reused while the code and the globals that it could name are the same objects."""

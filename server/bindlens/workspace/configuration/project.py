@@ -10,6 +10,7 @@ from bindlens import checks
 from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
+from bindlens.hosts import HostOptions
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake
@@ -33,6 +34,21 @@ class PipelineStage(NamedTuple):
 class DeclaredPipeline(NamedTuple):
     name: str
     stages: tuple[PipelineStage, ...]
+
+
+class DeclaredPair(NamedTuple):
+    host: str
+    struct: str
+    shader: str  # or a header; empty, like `buffer`, for every one
+    buffer: str
+    paired: bool
+    written_in: str
+    line: int
+
+
+class HostSettings(NamedTuple):
+    options: HostOptions = HostOptions()
+    pairs: tuple[DeclaredPair, ...] = ()
 
 
 class WrittenCommand(NamedTuple):
@@ -67,6 +83,7 @@ class Project(NamedTuple):
     pipelines: tuple[DeclaredPipeline, ...] = ()
     device: checks.Device = checks.Device()
     severities: Severities = MappingProxyType({})
+    host: HostSettings = HostSettings()
 
     def describes(self, path: str) -> bool:
         """Whether it gives a file's command lines, and does not only add to them."""
@@ -88,9 +105,12 @@ class Project(NamedTuple):
         return combinations([[self.common], *choices.values(), [last]])
 
     def named_files(self) -> Iterator[tuple[str, str, int]]:
-        """The path, the written name and the line of each stage and response file."""
+        """The path, the written name and the line of each file that it names."""
         for stage in (stage for pipeline in self.pipelines for stage in pipeline.stages):
             yield stage.path, stage.written, stage.line
+        for pair in self.host.pairs:
+            for path in filter(None, (pair.host, pair.shader)):
+                yield path, os.path.basename(path), pair.line
         for words, line in (command for group in self.groups for command in group.commands or ()):
             for name in (word[1:] for word in words if word.startswith("@") and "{" not in word):
                 yield absolute(name, os.path.dirname(self.path)), name, line

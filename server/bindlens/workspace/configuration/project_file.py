@@ -15,7 +15,7 @@ from bindlens.findings import Severity
 from bindlens.invocation import CommandError, FlagOrigin
 from bindlens.source.store import as_stored
 from bindlens.source.text import Text
-from bindlens.workspace.configuration import layout_table, schema
+from bindlens.workspace.configuration import host_table, layout_table, schema
 from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand, suggestion
 from bindlens.workspace.configuration.patterns import Patterns
@@ -78,6 +78,7 @@ class Reader:
             ),
             device=self._device(top),
             severities=self._severities(top.rules, ("rules",)),
+            host=host_table.read(top.host, self._document, self._path),
         )
 
     def _check_version(self) -> None:

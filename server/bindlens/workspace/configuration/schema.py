@@ -136,6 +136,34 @@ class Device(Table):
     storage_buffers: Limit = UNSET
 
 
+class HostType(Table):
+    """A type of the host that bindlens cannot work out from its source."""
+
+    type: Annotated[str, Meta(description="As in HLSL: uint, float3, float3x4.")] = ""
+    size: Positive | UnsetType = UNSET
+    alignment: Positive | UnsetType = UNSET
+
+
+class HostPair(Table):
+    """A host struct and the buffer that it fills."""
+
+    struct: Annotated[str, Meta(description="FILE:NAME.")]
+    buffer: Annotated[str, Meta(description="FILE:NAME, of a buffer or of a struct in one.")] = ""
+    paired: Annotated[
+        bool, Meta(description="False breaks the pair; without a buffer, all of the struct's.")
+    ] = True
+
+
+class Host(Table):
+    """The C, C++, Rust or C# code that fills the buffers."""
+
+    defines: Annotated[Strings, Meta(description="NAME or NAME=VALUE, of the C++ build.")] = ()
+    types: Annotated[
+        dict[str, str | HostType], Meta(description="The project's own types, by name.")
+    ] = field(default_factory=dict)
+    pairs: tuple[HostPair, ...] = ()
+
+
 class ProjectFile(Table):
     """How a project's shaders are compiled. Paths are relative to this file."""
 
@@ -159,5 +187,6 @@ class ProjectFile(Table):
     shaders: tuple[Shaders, ...] = ()
     pipelines: tuple[Pipeline, ...] = ()
     pipeline_layout: PipelineLayout | UnsetType = UNSET
+    host: Host = field(default_factory=Host)
     device: Device = field(default_factory=Device)
     rules: Rules = field(default_factory=dict)

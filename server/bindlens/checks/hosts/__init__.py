@@ -1,0 +1,1 @@
+"""A host struct beside the part of a buffer that it fills."""

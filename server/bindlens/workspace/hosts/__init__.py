@@ -1,0 +1,279 @@
+"""Holds a project's host structs against its shaders' buffers.
+
+`links` searches text for the host files that meet a shader. `pairing` parses the few that may hold
+a copy of a buffer. The rule `host-mismatch` words how the two differ. All this is left to complete
+reports.
+"""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from bindlens import checks, limits
+from bindlens.findings import Finding, Related
+from bindlens.hosts import HostFile, Hosts, HostStruct, language_of
+from bindlens.hosts.nearby import readable
+from bindlens.source.files import Files
+from bindlens.workspace import policy
+from bindlens.workspace.configuration import Configuration
+from bindlens.workspace.configuration.project import Project
+from bindlens.workspace.hosts import sketch
+from bindlens.workspace.hosts.links import Links, closure, is_source
+from bindlens.workspace.hosts.pairing import Pairing
+from bindlens.workspace.inference.includers import referred_to
+from bindlens.workspace.inference.names import FileKind, kind_of
+from bindlens.workspace.model import Monitor, Paired, Report, View
+from bindlens.workspace.reporter import by_file
+from bindlens.workspace.tree import Tree, is_hidden
+
+RULE = "host-mismatch"
+
+_TASK = "Reading host code"
+_MOST_ENTRIES = 200_000  # that are listed below one root
+_GLANCE = 40  # folders that a keystroke may list to learn that a project has no host code
+_VENDORED = re.compile(
+    r"[\\/]_?(?:(?:third|3rd)[-_ ]?party|extern(?:als?)?|vendor(?:ed)?|deps|vcpkg\w*)[\\/]", re.I
+)
+_SHADERS = (FileKind.SHADER, FileKind.HEADER, FileKind.AMBIGUOUS)
+
+
+class _Code:
+    """The host code below one root, until any of it changes."""
+
+    def __init__(self, links: Links, sources: Sequence[str]) -> None:
+        self.links = links
+        self.sources = tuple(sources)
+        self.consulted = set(sources)
+        self.read: dict[tuple[str, str, str | None], HostFile] = {}
+
+
+class HostCheck:
+    def __init__(
+        self, files: Files, tree: Tree, configuration: Configuration, monitor: Monitor
+    ) -> None:
+        self._files = files
+        self._tree = tree
+        self._configuration = configuration
+        self._monitor = monitor
+        self._listed: dict[str, tuple[list[str], list[str]]] = {}  # host files and shaders, by root
+        self._may_have_code: dict[str, bool] = {}
+        self._readers: dict[object, Hosts] = {}  # These follow changes by themselves.
+        self._code: dict[str, _Code] = {}
+        self._version = files.version  # at which `_code` was last known to hold
+
+    def forget(self) -> None:
+        """Files came or went, or the configuration changed."""
+        for table in (self._listed, self._may_have_code, self._readers, self._code):
+            table.clear()
+
+    def trim(self) -> None:
+        self._readers.clear()
+        for code in self._code.values():
+            code.read.clear()
+
+    def rests_on(self, changed: Collection[str]) -> bool:
+        """Whether a change to these files could change any pair."""
+        return any(
+            not self._code[root].consulted.isdisjoint(changed)
+            if root in self._code
+            else any(map(language_of, changed))
+            for root, (hosts, _) in self._listed.items()
+            if hosts
+        )
+
+    def is_due(self, report: Report) -> bool:
+        """Whether `added_to` or `with_shaders` may have something to add. This is quick."""
+        if report.views:
+            could_pair = any(view.layout.buffers for view in report.views)
+        else:
+            could_pair = language_of(report.path) is not None
+        if not could_pair or not os.path.isabs(report.path):
+            return False
+        root = self._tree.root_of(report.path)
+        if root not in self._may_have_code:
+            self._may_have_code[root] = self._glance(root)
+        return self._may_have_code[root]
+
+    def added_to(self, report: Report) -> Report:
+        """A shader's report with its pairs, and the findings about them."""
+        views = [view for view in report.views if view.command.checked]
+        views += [other for view in views for other in view.permutations]
+        paired = self.pairs(views)
+        project = self._configuration.project(report.path)
+        texts = {one.pair.struct.text.path: one.pair.struct.text for one in paired}
+        texts |= report.texts
+        found = policy.wanted(_findings(paired, views), project.severities_in, texts)
+        unread = self._unread(report.path)
+        return _extended(report, Report("", texts=texts, pairs=paired, unread_hosts=unread), found)
+
+    def pairs(self, views: Iterable[View]) -> tuple[Paired, ...]:
+        found: list[Paired] = []
+        for view in views:
+            shader = view.layout.invocation.files[0]
+            project = self._configuration.project(shader)
+            if view.layout.buffers and (code := self._code_near(shader)):
+                with self._noting_reads(code):
+                    read = self._reader(code, project)
+                    pairing = Pairing(view.analysis, code.links, read, project.host.pairs)
+                    found += (Paired(view, *one) for one in pairing.pairs())
+        return tuple(found)
+
+    def is_included(self, header: str) -> bool:
+        """Whether host code includes this file."""
+        code = self._code_near(header)
+        return bool(code and code.links.sources_including(header))
+
+    def shaders_meeting(self, host: str) -> list[str]:
+        """Those that a struct of this file may be paired with, the likeliest first."""
+        code = self._code_near(host)
+        if code is None or host not in code.links.texts:
+            return []
+        links, root = code.links, self._tree.root_of(host)
+        records = sketch.records(links.texts[host])
+        declared = [
+            one.shader
+            for one in self._configuration.project(host).host.pairs
+            if one.host == host and one.paired
+        ]
+        declared += (
+            s for file, _ in links.commented.get(host, ()) for s in links.meant(file, host)
+        )
+        likeness = {}
+        for shader in links.named_near(host) if records else ():
+            texts = closure(shader, lambda path: referred_to(path, root, self._files, self._tree))
+            keys = set[str]().union(*map(sketch.keys, readable(self._files, texts)))
+            likeness[shader] = max(len(record.keys & keys) for record in records)
+        named = sorted(
+            (one for one in likeness if likeness[one] > 1), key=lambda one: -likeness[one]
+        )
+        return list(dict.fromkeys((*declared, *named)))
+
+    def _unread(self, path: str) -> dict[str, str]:
+        if (code := self._code_near(path)) is None:
+            return {}
+        troubles = {file.path: file.trouble for file in code.read.values() if file.trouble}
+        return code.links.passed_over | troubles
+
+    def _reader(
+        self, code: _Code, project: Project
+    ) -> Callable[[str, str | None], Sequence[HostStruct]]:
+        def read(path: str, includer: str | None) -> Sequence[HostStruct]:
+            if (key := (project.path, path, includer)) not in code.read:
+                self._monitor.step(_TASK, 0, 1)
+                if (owner := (project.path, code.sources[0])) not in self._readers:
+                    options = project.host.options._replace(sources=code.sources)
+                    self._readers[owner] = Hosts(self._files, options)
+                code.read[key] = self._readers[owner].read(path, includer)
+                self._monitor.step(_TASK, 1, 1)
+            return code.read[key].structs
+
+        return read
+
+    @contextmanager
+    def _noting_reads(self, code: _Code) -> Iterator[None]:
+        """A host file may include a shader's header, whose name does not show that."""
+        others, self._files.consulted = self._files.consulted, code.consulted
+        try:
+            yield
+        finally:
+            self._files.consulted = others
+
+    def _code_near(self, path: str) -> _Code | None:
+        changed, self._version = self._files.changed_since(self._version), self._files.version
+        for root in [r for r, code in self._code.items() if not code.consulted.isdisjoint(changed)]:
+            del self._code[root]
+        root = self._tree.root_of(path)
+        if root not in self._listed:
+            self._listed[root] = self._list(root)
+            self._may_have_code[root] = bool(self._listed[root][0])
+        hosts, shaders = self._listed[root]
+        if hosts and root not in self._code:
+            own = [one for one in hosts if not _VENDORED.search(one, len(root))]
+            self._code[root] = _Code(Links(self._files, self._loaded(own), shaders), hosts)
+        return self._code.get(root)
+
+    def _loaded(self, paths: Sequence[str]) -> Sequence[str]:
+        """Read them in steps, so that an editor's request need not wait for all."""
+        for done, _ in enumerate(readable(self._files, paths[: limits.HOST_FILES])):
+            self._monitor.step(_TASK, done, len(paths))
+        self._monitor.step(_TASK, 1, 1)
+        return paths
+
+    def _list(self, root: str) -> tuple[list[str], list[str]]:
+        walk = self._tree.walk(root, self._is_entered)
+        paths = list(islice(walk, _MOST_ENTRIES))
+        hosts = list(filter(language_of, paths)) if any(map(is_source, paths)) else []
+        return hosts, [path for path in paths if kind_of(path) in _SHADERS]
+
+    def _is_entered(self, folder: str) -> bool:
+        return not self._configuration.is_excluded(folder, is_folder=True)
+
+    def _glance(self, root: str) -> bool:
+        folders = [root]
+        for folder in folders:  # The list grows as folders are found.
+            for name, is_folder in self._tree.listing(folder).items():
+                if is_folder and not is_hidden(name):
+                    folders.append(os.path.join(folder, name))
+                if len(folders) > _GLANCE or (not is_folder and is_source(name)):
+                    return True
+        return False
+
+
+def with_shaders(report: Report, shaders: Iterable[Report]) -> Report:
+    """A host file's report, with what the reports of shaders say about its structs."""
+    for shader in shaders:
+        pairs = tuple(one for one in shader.pairs if one.pair.struct.text.path == report.path)
+        found = (one for one in shader.findings.get(report.path, ()) if one.rule == RULE)
+        if pairs:
+            report = _extended(report, replace(shader, pairs=pairs), found)
+    return report
+
+
+def in_both_files(report: Report) -> Report:
+    """For an editor, which shows a finding only where it stands."""
+    twins = [
+        replace(one, location=side.location, related=(Related(one.location, "the host's side"),))
+        for findings in report.findings.values()
+        for one in findings
+        for side in (one.related if one.rule == RULE else ())
+        if side.location != one.location
+    ]
+    return _extended(report, Report(""), twins) if twins else report
+
+
+def _extended(report: Report, other: Report, findings: Iterable[Finding]) -> Report:
+    own = [one for in_file in report.findings.values() for one in in_file]
+    new: dict[object, Finding] = {}
+    for finding in (*(one for one in own if one.rule == RULE), *findings):
+        first = new.setdefault(finding.identity, finding)
+        worst = min(first, finding, key=lambda one: one.severity.rank)
+        if first.severity is finding.severity:
+            worst = replace(first, related=tuple(dict.fromkeys(first.related + finding.related)))
+        new[finding.identity] = worst
+    every = [*(one for one in own if one.rule != RULE), *new.values()]
+    return replace(
+        report,
+        findings=by_file(sorted(every, key=lambda one: one.location)),
+        texts={**other.texts, **report.texts},
+        pairs=report.pairs + other.pairs,
+        unread_hosts={**report.unread_hosts, **other.unread_hosts},
+    )
+
+
+def _findings(paired: Sequence[Paired], views: Sequence[View]) -> Iterator[Finding]:
+    """One for each struct and buffer: the gravest, with the views that have it unless all do."""
+    groups: dict[object, list[tuple[View, Finding]]] = {}
+    for view, pair, comparison in paired:
+        if comparison.differences:
+            for finding in checks.check_host_pair(view.analysis, pair, comparison):
+                groups.setdefault((pair.struct.place, finding.about), []).append((view, finding))
+    plain = [view for view in views if view.command.checked]
+    for group in groups.values():
+        _, first = min(group, key=lambda one: one[1].severity.rank)
+        having = [view for view, one in group if one.message == first.message]
+        having = [view for view in having if view.command.checked] or having[:1]
+        labels = () if having == plain else tuple(dict.fromkeys(view.label for view in having))
+        yield replace(first, holds_for=labels)
