@@ -58,7 +58,7 @@ def _shown_levels(options: Namespace) -> Sequence[Severity]:
 
 def _summary(result: Result, shown: Sequence[Finding], *, may_fix: bool) -> Iterator[str]:
     """The sentences of the last line."""
-    checked, unsure, skipped = result.coverage
+    checked, unsure, skipped, pairs, unread_hosts = result.coverage
     if not (checked or skipped or shown):
         yield "Nothing to check: no shader was found."
         return
@@ -70,6 +70,10 @@ def _summary(result: Result, shown: Sequence[Finding], *, may_fix: bool) -> Iter
     counts = Counter(finding.severity for finding in shown)
     told = ", ".join(counted(counts[level], level) for level in Severity if counts[level])
     yield f"Checked {extent}: {told or 'no errors or warnings'}."
+    if pairs:
+        yield f"Compared {counted(pairs, 'pair')} of a host struct and a buffer."
+    if unread_hosts:
+        yield f"{counted(len(unread_hosts), 'host file')} could not be read whole."
     if result.known:
         yield f"The baseline hides {counted(result.known, 'finding')}."
     if result.outdated:
@@ -81,7 +85,7 @@ def _summary(result: Result, shown: Sequence[Finding], *, may_fix: bool) -> Iter
 
 
 def _record(result: Result, places: Places) -> Record:
-    checked, unsure, skipped = result.coverage
+    checked, unsure, skipped, pairs, unread_hosts = result.coverage
     return {
         "version": 1,
         "findings": [
@@ -91,6 +95,10 @@ def _record(result: Result, places: Places) -> Record:
         "summary": {"checked": checked, "unsure": len(unsure), "skipped": len(skipped)},
         "unsure": [{"file": _file(path), "doubts": doubts} for path, doubts in unsure.items()],
         "skipped": [{"file": _file(path), "reason": reason} for path, reason in skipped.items()],
+        "hosts": {
+            "pairs": pairs,
+            "unread": [{"file": _file(path), "reason": why} for path, why in unread_hosts.items()],
+        },
         "known": result.known,
     }
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bindlens.cli import unmodelled
 from bindlens.cli.selection import NO_SHADER, Setup
 from bindlens.cli.terminal import relative
-from bindlens.findings import Finding
+from bindlens.findings import Finding, Location
 from bindlens.invocation import Invocation
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.store import Store
@@ -27,6 +27,8 @@ class Checked(NamedTuple):
     checksums: Mapping[str, int]  # of the texts that its safe fixes were made for
     doubts: frozenset[str]  # what its numbers depend on
     skipped: str | None  # why it was not checked, if it was not
+    pairs: frozenset[tuple[Location, Location]]  # of each host struct, and of what it fills
+    unread_hosts: Mapping[str, str]
 
 
 class Checker:
@@ -63,6 +65,8 @@ class Checker:
             {path: checksum(report.texts[path]) for path in fixable},
             frozenset(doubt.cause for layout in layouts for doubt in layout.doubts),
             _why_skipped(report, self.workspace.files),
+            frozenset(one.places for one in report.pairs),
+            report.unread_hosts,
         )
 
 
@@ -82,6 +86,8 @@ def merged(results: Mapping[Task, Checked]) -> list[Finding]:
 
 
 def _why_skipped(report: Report, files: Files) -> str | None:
+    if not report.views and report.pairs:
+        return None  # It is host code.
     if not report.views:
         failures = (finding.message for finding in findings_of(report))
         return next(failures, None) or unmodelled.by_name(report.path) or NO_SHADER

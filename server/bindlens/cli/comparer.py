@@ -23,6 +23,7 @@ from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.workspace import Report, Workspace, changes
 from bindlens.workspace.changes import Cause, Change, Kind
 from bindlens.workspace.configuration import PROJECT_FILE
+from bindlens.workspace.hosts.changes import broken_pairs
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.model import View
 from bindlens.workspace.tree import is_within
@@ -128,6 +129,8 @@ class Comparer:
         if not (old and new) or _unread(old) == _unread(new):
             snapshots = (changes.snapshots(report or Report(path)) for report in (old, new))
             found += (_with_cause(change, edited) for change in changes.compare(*snapshots))
+        if old and new:
+            found += broken_pairs(old, new, self._revision.has_changed)
         return Compared(tuple(found), (*broken, *self._gaps(path, old, new)), read)
 
     def _gaps(self, path: str, old: Report | None, new: Report | None) -> Iterator[NotCompared]:

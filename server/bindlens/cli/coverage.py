@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bindlens.cli.checker import Checked, Task
@@ -15,6 +16,8 @@ class Coverage(NamedTuple):
     checked: int
     unsure: Mapping[str, list[str]]  # checked shaders, and what their numbers depend on
     skipped: Mapping[str, str]  # files and folders, and why
+    host_pairs: int = 0
+    unread_hosts: Mapping[str, str] = MappingProxyType({})  # each completes "The file ..."
 
 
 def measure(
@@ -36,6 +39,8 @@ def measure(
         len(checked.intersection(selected)),
         {path: sorted(causes) for path, causes in sorted(doubts.items())},
         dict(sorted((skipped | dict(passed_over)).items())),
+        len({pair for result in results.values() for pair in result.pairs}),
+        dict(sorted(one for result in results.values() for one in result.unread_hosts.items())),
     )
 
 
@@ -58,3 +63,5 @@ def details(coverage: Coverage, *, everything: bool) -> Iterator[Line]:
     for reason, names in by_reason.items():
         files = some(names, len(names) if everything else _NAMES)
         yield [Styled("Skipped", "bold"), f" {files}: ", *code(reason)]
+    for path, reason in coverage.unread_hosts.items() if everything else ():
+        yield [Styled("Not read", "bold"), f" as host code: {relative(path)} ", *code(reason)]

@@ -2,6 +2,7 @@
 
 import os
 
+from bindlens.cli import host_pairs
 from bindlens.cli.checker import findings_of
 from bindlens.cli.findings_data import Record, finding_record
 from bindlens.cli.places import Places
@@ -24,6 +25,9 @@ def program(report: Report, places: Places) -> Record:
         if report.views
         else unread("an internal error")
     )
+    record["hostPairs"] = [
+        host_pairs.record(one, places) for one in report.pairs if one.view.command.checked
+    ]
     return record | {"diagnostics": [finding_record(one, places) for one in findings_of(report)]}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bindlens.analysis import Analysis
 from bindlens.checks.hosts.compare import Comparison
 from bindlens.checks.hosts.pair import Pair
-from bindlens.findings import Finding
+from bindlens.findings import Finding, Location
 from bindlens.invocation import Compiler, FlagOrigin, Invocation, Target
 from bindlens.layout.model import Layout
 from bindlens.source.text import Text
@@ -109,6 +109,12 @@ class Paired(NamedTuple):
     view: View
     pair: Pair
     comparison: Comparison
+
+    @property
+    def places(self) -> tuple[Location, Location]:
+        """The struct's name, and the first member of the part. All views of a pair share them."""
+        first = self.pair.part.type.members[0].declaration
+        return self.pair.struct.place, self.view.analysis.locate(first.span)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
-from bindlens.cli import layout_json, layout_text, selection
+from bindlens.cli import host_pairs, layout_json, layout_text, selection
 from bindlens.cli.checker import findings_of
 from bindlens.cli.findings_data import Record
 from bindlens.cli.findings_text import excerpts
@@ -26,12 +26,12 @@ def run(options: Namespace) -> int:
     elif rows is None:
         for report in _reports(options, workspace):
             views = _wanted(workspace.views(report.path, report), options) if report.views else ()
-            _print_text(report, views, options, places)
+            _print_text(report, views, options, places, workspace)
     else:
         for row in rows:
             if isinstance(row.result, Invocation):
                 report = workspace.report_on(row.result)
-                _print_text(report, report.views, options, places)
+                _print_text(report, report.views, options, places, workspace)
             _tell_mistake(row, options)
     mistakes = findings_of(workspace.configuration_report())
     for mistake in mistakes:
@@ -51,7 +51,7 @@ def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
             continue
         workspace.choose(path, Choice(target=target, variant=options.variant, includer=includer))
         report = workspace.report(path, complete=options.format == "json")
-        if not report.complete and report.views[0].command.invocation.guessed:
+        if not report.complete and any(one.layout.invocation.guessed for one in report.views[:1]):
             report = workspace.report(path, complete=True)  # which tries its switches
         variants = list(dict.fromkeys(command.variant for command in report.commands))
         if path in named and not report.views:
@@ -76,8 +76,11 @@ def _wanted(views: Sequence[View], options: Namespace) -> list[View]:
     ]
 
 
-def _print_text(report: Report, views: Sequence[View], options: Namespace, places: Places) -> None:
+def _print_text(
+    report: Report, views: Sequence[View], options: Namespace, places: Places, workspace: Workspace
+) -> None:
     show(layout_text.describe(report, views, places, everything=options.all))
+    show(host_pairs.describe(workspace.host_pairs(v for v in views if v.command.checked), places))
     # The table has already said what is in doubt.
     findings = [one for one in findings_of(report) if one.rule != "unknown-layout" or options.all]
     loud = [one for one in findings if one.severity is not Severity.HINT or options.all]
