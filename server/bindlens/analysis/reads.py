@@ -9,6 +9,7 @@ from bindlens.layout.types import Member
 from bindlens.program.usage import Certainty
 
 _SUBSCRIPTS = r"(?:\s*\[(?:[^][]|\[[^][]*\])*\])*"
+_BIT_CASTS = r"as(?:u?int|float|double)|\w+BitsTo\w+|(?:bit_?cast|reinterpret)\s*<[^;()]*>"
 _DOT = r"\s*(?:\.|->)\s*"
 
 
@@ -20,7 +21,7 @@ def reads(analysis: Analysis, buffer: Buffer, path: Sequence[Member]) -> bool:
     if buffer.pointers and not any(analysis.reaches(one, None) for one in buffer.pointers):
         return False
     steps = [one.declaration for one in path if not one.declaration.transparent]
-    if not reach.words.issuperset(step.name for step in steps):
+    if any(step.name not in reach.words for step in steps):
         return False
     code, own = "\n".join(reach.code()), buffer.declaration
     holder = own.name if own and not own.transparent else None
@@ -41,6 +42,12 @@ def is_indexed(analysis: Analysis, buffer: Buffer) -> bool:
     names = "|".join(re.escape(pointer.name) for pointer in buffer.pointers or ())
     stepping = re.compile(rf"\b(?:{names})\s*[\[+]")
     return any(map(stepping.search, analysis.usage.reach().code()))
+
+
+def is_reinterpreted(analysis: Analysis, name: str) -> bool:
+    """Whether code takes the bits of something of this name for another type."""
+    casting = re.compile(rf"\b(?:{_BIT_CASTS})\s*\([^;()]*(?:\([^;()]*)?\b{re.escape(name)}\b")
+    return any(map(casting.search, analysis.usage.reach().code()))
 
 
 def _is_bare(name: str, code: str) -> bool:

@@ -33,6 +33,7 @@ from bindlens.layout.model import (
 from bindlens.layout.ranges import END, overlaps
 from bindlens.layout.types import Length, ScalarShape, VectorShape
 from bindlens.workspace import Report, View
+from bindlens.workspace.model import Paired
 
 _CATEGORIES = {"b": "constant", "t": "read", "u": "write", "s": "sampler"}  # by register class
 _SIDES = {"input": "in ", "output": "out ", "uniform": "loc "}
@@ -103,7 +104,9 @@ class _Claim(NamedTuple):
 _Blame = Callable[[_Claim], bool]
 
 
-def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
+def binding_map(
+    views: Sequence[View], report: Report, pairs: Sequence[Paired] = ()
+) -> list[TargetMap]:
     """In the order of the targets, so that choosing one does not shuffle the map."""
     targets, described = list(Target), builds(report)
     ordered = sorted(views, key=lambda v: (targets.index(v.layout.invocation.target), v.label))
@@ -113,7 +116,9 @@ def binding_map(views: Sequence[View], report: Report) -> list[TargetMap]:
             tuple(dict.fromkeys(doubt.cause for doubt in view.layout.doubts)),
             _rows(view, report),
             tuple(
-                bytes_of(buffer, view.analysis) for buffer in view.layout.buffers if buffer.members
+                bytes_of(buffer, view.analysis, pairs)
+                for buffer in view.layout.buffers
+                if buffer.members
             ),
         )
         for view in ordered

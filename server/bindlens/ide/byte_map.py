@@ -1,10 +1,11 @@
 """A buffer's bytes as consecutive runs, each a value or padding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from bindlens.analysis import Analysis
+from bindlens.checks.hosts import table
 from bindlens.findings import Location
 from bindlens.layout import describe
 from bindlens.layout.members import DataBytes, walk
@@ -18,11 +19,33 @@ from bindlens.layout.types import (
     TypeLayout,
     VectorShape,
 )
+from bindlens.workspace.model import Paired
 
 _ELEMENTS = 4  # of an array that are drawn one by one
 _MAX_RUNS = 1000
 
 _Path = tuple[Member, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class HostRun:
+    """The member of a host struct that fills a run."""
+
+    name: str
+    type: str
+    offset: int  # counted like the run's
+    size: int
+    differs: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    """A struct that fills a buffer, or a part of it."""
+
+    name: str
+    location: Location
+    verdict: str
+    differs: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +62,7 @@ class Run:
     stride: int | None = None
     width: int | None = None  # the data in each of them, if it is all at the start
     pointee: str | None = None
+    host: HostRun | None = None  # in an array, only for the first element
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,13 +91,24 @@ class Bytes:
     padding: int | None
     tail: Tail | None
     pointers: tuple[str, ...] | None
+    hosts: tuple[Host, ...] = ()
 
 
-def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
+def bytes_of(buffer: Buffer, analysis: Analysis, pairs: Sequence[Paired] = ()) -> Bytes:
     layout, data = analysis.layout, DataBytes()
     binding, tail = layout.binding_of(buffer), _tail(buffer, data)
     fixed = tail.offset if tail else buffer.stride or buffer.size
-    values = _Values(analysis, data).of(buffer.type, "", 0, ())
+    # Of several structs for one part, the map has room for one: that which differs, if any does.
+    own = sorted(
+        (p for p in pairs if p.pair.part.buffer is buffer), key=lambda p: not p.comparison.agrees
+    )
+    own = list({one.pair.part.path: one for one in own}.values())
+    twins = {
+        (*pair.part.path, *row.path): row
+        for _, pair, comparison in own
+        for row in table.twins(pair, comparison)
+    }
+    values = _Values(analysis, data, twins).of(buffer.type, "", 0, ())
     return Bytes(
         buffer.id.path,
         buffer.packing,
@@ -89,6 +124,10 @@ def bytes_of(buffer: Buffer, analysis: Analysis) -> Bytes:
         padding=None if buffer.doubt else max(fixed - data(buffer.type), 0),
         tail=tail,
         pointers=None if buffer.pointers is None else tuple(one.name for one in buffer.pointers),
+        hosts=tuple(
+            Host(p.struct.name, p.struct.place, table.verdict(p, c), not c.agrees)
+            for _, p, c in own
+        ),
     )
 
 
@@ -120,6 +159,7 @@ class _Values:
 
     analysis: Analysis
     data: DataBytes
+    twins: dict[_Path, table.Twins]  # Each is taken out when its first run is made.
 
     def of(self, type_: TypeLayout, name: str, offset: int, path: _Path) -> Iterator[Run]:
         match type_.shape:
@@ -160,4 +200,13 @@ class _Values:
         width = data if isinstance(type_.shape, ScalarShape | VectorShape) else None
         pointee = self.analysis.layout.pointee_of(path[-1].declaration) if path else None
         run = Run(name, type_.name, offset, type_.size, unsure, location, type_.size - data)
-        return replace(run, width=width, pointee=str(pointee.id) if pointee else None)
+        run = replace(run, width=width, pointee=str(pointee.id) if pointee else None)
+        row = self.twins.pop(
+            tuple(m for m in path if not (m.declaration.transparent and m.is_struct())), None
+        )
+        if row and (twin := row.host) and not twin.doubt:
+            start = offset + row.host_offset - row.offset
+            return replace(
+                run, host=HostRun(twin.name, twin.written.type, start, twin.size, row.differs)
+            )
+        return run

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from bindlens.findings import Finding, Location
-from bindlens.ide import actions, binding_map, builds, hover, pinning, sections
+from bindlens.ide import actions, binding_map, builds, hosts, hover, pinning, sections
 from bindlens.lsp import convert, messages, project_handlers
 from bindlens.lsp.capabilities import read_capabilities
 from bindlens.lsp.positions import Document, Locator
@@ -27,6 +27,7 @@ def create_server() -> Server:
     _follow_settings(server)
     _follow_documents(server)
     server.answer(types.TEXT_DOCUMENT_HOVER, _hover)
+    server.answer(types.TEXT_DOCUMENT_IMPLEMENTATION, _counterparts)
     server.answer(types.TEXT_DOCUMENT_INLAY_HINT, _inlay_hints)
     server.answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _symbols)
     server.answer(
@@ -142,7 +143,19 @@ def _hover(server: Server, document: Document, params: types.HoverParams) -> typ
     report, locator = _analysis(server, document)
     cursor = _cursor(server, document, params.position)
     found = hover.hover(_views(server, document), cursor, report.includer)
+    if not report.views:  # A hover in a shader does not wait for host code.
+        report = server.session.whole_report(report.path)
+    found = hosts.hover(report.pairs, cursor.word, found)
     return found and convert.hover(found, locator, server.session.client)
+
+
+def _counterparts(
+    server: Server, document: Document, params: types.ImplementationParams
+) -> list[types.Location] | None:
+    """Host tools seldom have an implementation for a plain struct, so this hides none of theirs."""
+    report = server.session.whole_report(document.text.path)
+    found = hosts.counterparts(report.pairs, _cursor(server, document, params.position).word)
+    return list(map(server.session.locator(report.texts).location, found)) or None
 
 
 def _inlay_hints(
@@ -191,12 +204,14 @@ def _binding_map(server: Server, document: Document, _: messages.BindingMapParam
     report = server.session.report(document.text.path)
     views = _views(server, document)
     # A target that is only shown may include files that no other does.
-    locator = server.session.locator(report.texts, *(view.analysis.texts for view in views))
+    pairs = server.session.workspace.host_pairs(view for view in views if view.command.checked)
+    of_hosts = {one.pair.struct.text.path: one.pair.struct.text for one in pairs}
+    locator = server.session.locator(report.texts, of_hosts, *(v.analysis.texts for v in views))
     return {
         "version": document.version,
         "includer": report.includer and locator.uri(report.includer),
         "files": sorted({locator.uri(path) for view in views for path in view.analysis.texts}),
-        "targets": convert.plain(binding_map.binding_map(views, report), locator),
+        "targets": convert.plain(binding_map.binding_map(views, report, pairs), locator),
     }
 
 

@@ -11,10 +11,11 @@ from bindlens.lsp.capabilities import Capabilities
 from bindlens.lsp.positions import Locator
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
-from bindlens.workspace import Report
+from bindlens.workspace import Report, hosts
 
 _MAX_PER_FILE = 1000  # editors show no more
 _ALWAYS_SHOWN = (Severity.ERROR, Severity.WARNING)  # the others wait until their file is opened
+_HELD = "\0hosts"  # ends the key of what a report that is not complete has taken over
 
 
 class _Findings(NamedTuple):
@@ -22,6 +23,11 @@ class _Findings(NamedTuple):
 
     by_file: Mapping[str, tuple[Finding, ...]]
     texts: Mapping[str, Text]
+
+
+def _about_hosts(by_file: Mapping[str, tuple[Finding, ...]]) -> dict[str, tuple[Finding, ...]]:
+    own = {path: tuple(f for f in found if f.rule == hosts.RULE) for path, found in by_file.items()}
+    return {path: found for path, found in own.items() if found}
 
 
 class Publisher:
@@ -42,15 +48,21 @@ class Publisher:
         """An open file's own diagnostics are sent even if unchanged, to signal a new analysis."""
         before = self._found.get(report.path)
         self._found[report.path] = _Findings(report.findings, report.texts)
+        # Only a complete report looks at host code. Until the next, the last one's warnings stay.
+        held = self._found.pop(report.path + _HELD, None) if report.complete else None
+        if before and not report.complete and (warnings := _about_hosts(before.by_file)):
+            self._found[report.path + _HELD] = _Findings(warnings, before.texts)
         if report.path in self._locator({}).documents:
             self._update(report.path, always=True)
         # A file that was just opened may have a new URI, to which any diagnostic can refer.
         paths = {*(before.by_file if before else self._shown), *report.findings}
+        paths.update(held.by_file if held else ())
         self._update_all(paths - {report.path})
 
     def withdraw(self, path: str, uri: str) -> None:
         """Forget the report of a file that was closed. What others find in it stays."""
         self._found.pop(path, None)
+        self._found.pop(path + _HELD, None)
         self._shown.pop(path, None)
         self._send(types.PublishDiagnosticsParams(uri, []))
         self._update_all({path, *self._shown})

@@ -1,6 +1,6 @@
 """Compares bytes, not spellings. Names only say which members are meant to coincide."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -102,6 +102,8 @@ class Comparison:
             here = here._replace(host_path=(*at.host_path, twin))
             if twin.offset == offset:
                 self._value(member.type, twin.type, here)
+            elif _is_namesake(offset, twin, [*fields(type_, shift)], host):
+                self._nameless(member.type, here._replace(host_path=at.host_path))
             else:
                 theirs = at.offset + twin.offset + self.start
                 self._note(Fault.OFFSET, here, theirs, here.offset + self.start)
@@ -188,6 +190,9 @@ class Comparison:
         last = self._at(offset + scalar.size - 1)
         is_lenient |= shape.name == "bool" and any(not key_of(one.path[-1].name) for one in last)
         is_lenient |= not key_of(path[-1].name)
+        # Words under a name of the shader's own are raw storage, which it takes apart itself.
+        is_named = bool(at.host_path) and key_of(at.host_path[-1].name) == key_of(at.path[-1].name)
+        is_lenient |= scalar.name == "uint" and shape.name != "bool" and not is_named
         self.differences.append(
             Difference(
                 Fault.SCALAR, at.path, path, shape.size, scalar.size, is_lenient, (shape, scalar)
@@ -222,6 +227,19 @@ def twins_in(host: HostType) -> dict[str, HostMember]:
 def twin_of(member: Member, twins: Mapping[str, HostMember]) -> HostMember | None:
     key = key_of(member.name)
     return (twins.get(f" {member.name}") or twins.get(key)) if key else None
+
+
+def _is_namesake(
+    offset: int, twin: HostMember, members: Sequence[tuple[Member, int]], host: HostType
+) -> bool:
+    """Whether one name means two things: at both offsets, the other side has a name of its own."""
+    twins = twins_in(host)
+    matched = [twin_of(member, twins) for member, _ in members]
+    return any(
+        one.offset == offset and key_of(one.name) and one not in matched for one in host.members
+    ) and any(
+        at == twin.offset and key_of(one.name) and not twin_of(one, twins) for one, at in members
+    )
 
 
 def _start_of_range(type_: TypeLayout, host: HostType) -> int:

@@ -18,7 +18,7 @@ order. If the struct is not meant for this buffer, write `// bindlens: unpaired`
 
 from collections.abc import Iterator
 
-from bindlens.analysis.reads import is_indexed, reads
+from bindlens.analysis.reads import is_indexed, is_reinterpreted, reads
 from bindlens.checks.context import RuleContext
 from bindlens.checks.hosts.compare import Comparison, Difference, Fault, twin_of, twins_in
 from bindlens.checks.hosts.pair import Pair, fields
@@ -33,11 +33,20 @@ _ROW = 16
 @on_host_pair
 def _host_mismatch(argument: tuple[RuleContext, Pair, Comparison]) -> Iterator[Finding]:
     context, pair, comparison = argument
-    harmful = (one for one in comparison.differences if not one.may_be_meant)
+    differences = [
+        one._replace(may_be_meant=True) if _is_cast(context, one) else one
+        for one in comparison.differences
+    ]
+    harmful = (one for one in differences if not one.may_be_meant)
     if read := next((one for one in harmful if _is_read(context, pair, one)), None):
         yield _report(context, pair, read, Severity.WARNING)
-    elif comparison.differences:
-        yield _report(context, pair, comparison.differences[0], Severity.INFO)
+    elif differences:
+        yield _report(context, pair, differences[0], Severity.INFO)
+
+
+def _is_cast(context: RuleContext, difference: Difference) -> bool:
+    is_of_kind = difference.fault is Fault.SCALAR and difference.host == difference.shader
+    return is_of_kind and is_reinterpreted(context.analysis, difference.path[-1].name)
 
 
 def _is_read(context: RuleContext, pair: Pair, difference: Difference) -> bool:
@@ -54,7 +63,8 @@ def _report(
     members = (*part.path, *difference.path)
     declaration = members[-1].declaration if members else buffer.declaration
     declaration = declaration or (buffer.pointers or [buffer.members[0].declaration])[0]
-    host = difference.host_path[-1].written.name_place if difference.host_path else struct.place
+    places = (struct.place, *(member.written.name_place for member in difference.host_path))
+    host = [place for place in places if place.path == struct.place.path][-1]
     message = _words(pair, difference)
     if severity is Severity.INFO and not difference.may_be_meant:
         message += "; this shader does not read it"

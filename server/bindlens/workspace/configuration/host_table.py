@@ -39,6 +39,7 @@ def _pair(table: schema.HostPair, document: Document, keys: Keys, path: str) -> 
             raise document.mistake((*keys, key), f"`{key}` is written as FILE:NAME")
         return as_stored(absolute(file, os.path.dirname(path))), name.replace("\0", "::")
 
+    struct = place("struct", table.struct)
     buffer = place("buffer", table.buffer) if table.buffer or table.paired else ("", "")
     line = document.line((*keys, "struct"))
-    return DeclaredPair(*place("struct", table.struct), *buffer, table.paired, path, line)
+    return DeclaredPair(*struct, *buffer, table.paired, path, line)

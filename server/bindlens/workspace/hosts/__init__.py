@@ -235,7 +235,12 @@ def with_shaders(report: Report, shaders: Iterable[Report]) -> Report:
 def in_both_files(report: Report) -> Report:
     """For an editor, which shows a finding only where it stands."""
     twins = [
-        replace(one, location=side.location, related=(Related(one.location, "the host's side"),))
+        replace(
+            one,
+            location=side.location,
+            fixes=(),
+            related=(Related(one.location, "the host's side"),),
+        )
         for findings in report.findings.values()
         for one in findings
         for side in (one.related if one.rule == RULE else ())

@@ -23,13 +23,13 @@ def is_copy(shader: Sequence[str], host: Sequence[str], *, is_near: bool) -> boo
         return False
     # Either side may go on after the other ends, but up to there they must be mostly the same.
     longest = max(shader.index(shared[-1]), *places) + 1
-    return 2 * len(shared) > longest and 2 * _in_order(places) >= len(shared)
+    return 2 * len(shared) >= longest and 2 * _in_order(places) >= len(shared)
 
 
 def is_plain_data(host: HostType, shader: TypeLayout) -> bool:
     """A struct with a vtable, pointers or containers is not copied to a GPU."""
     members = host.members
-    if not members or (members[0].offset and not members[0].doubt):
+    if not members or members[0].offset:
         return False
     if any(member.written.type.startswith(_OWNERS) for member in members):
         return False

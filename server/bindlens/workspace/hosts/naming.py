@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from bindlens.hosts.nearby import nearest
+from bindlens.invocation import STAGE_EXTENSIONS
 
-_STAGES = frozenset(
-    "vert frag comp geom tesc tese mesh task rgen rint rahit rchit rmiss rcall".split()  # noqa: SIM905
-)
-_COMPILED = frozenset(
-    "spv spirv cso dxil dxbc fxo fxc bin o h hpp inc inl u32 metallib".split()  # noqa: SIM905
-)
+_STAGES = frozenset(STAGE_EXTENSIONS)
+_BINARY = frozenset({"spv", "spirv", "cso", "dxil", "dxbc", "fxo", "fxc", "metallib"})
+_COMPILED = _BINARY | {"bin", "o", "h", "hpp", "inc", "inl", "u32"}
 _STAGE_IN_STEM = re.compile(rf"[_-]({'|'.join(_STAGES)}|[vpfcghd]s)(?=\.)")
 
 
@@ -52,7 +50,11 @@ def _parts(path: str) -> list[str]:
 
 def _spellings(name: str) -> list[str]:
     last = _parts(name)[-1]
-    return list(dict.fromkeys((last, _STAGE_IN_STEM.sub(r".\1", last))))
+    spellings = [last, _STAGE_IN_STEM.sub(r".\1", last)]
+    stem, _, endings = last.partition(".")
+    if "_" in stem and endings.rpartition(".")[2] in _BINARY:  # It may end in an entry point.
+        spellings.append(f"{stem.rpartition('_')[0]}.{endings}")
+    return list(dict.fromkeys(spellings))
 
 
 def _fits(name: str, file: str) -> bool:
