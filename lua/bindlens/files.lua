@@ -17,7 +17,9 @@ M.ambiguous = { "mesh", "task", "vs", "fs", "ps", "gs", "tcs", "tes", "vsh", "gs
 
 --- These keep their file type and their own server. bindlens joins it, in case a shader includes them.
 M.headers = { "h", "hh", "hpp", "hxx", "inl", "inc" }
-M.header_types = { "c", "cpp", "pov" } -- Neovim takes an `.inc` for POV-Ray.
+--- Host code, whose structs are checked against the shaders.
+M.hosts = { "c", "cc", "cpp", "cxx", "cppm", "ixx", "mm", "rs", "cs" }
+M.header_types = { "c", "cpp", "objcpp", "rust", "cs", "pov" } -- Neovim takes an `.inc` for POV-Ray.
 
 local MAX_ENTRIES = 20000 -- A search for shaders must not hold up the editor.
 local MAX_LINES = 200
@@ -78,7 +80,8 @@ function M.is_served(buffer, root)
   local is_running = vim.iter(vim.lsp.get_clients({ name = "bindlens" })):any(function(client)
     return client.root_dir == root
   end)
-  return vim.list_contains(M.headers, extension(path)) and (is_running or has_shaders(root or vim.fs.dirname(path)))
+  local is_wanted = vim.list_contains(M.headers, extension(path)) or vim.list_contains(M.hosts, extension(path))
+  return is_wanted and (is_running or has_shaders(root or vim.fs.dirname(path)))
 end
 
 return M

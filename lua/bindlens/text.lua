@@ -85,14 +85,15 @@ end
 
 local function byte_rows(buffer)
   return vim.tbl_map(function(run)
-    local name = optional(run.name)
+    local name, host = optional(run.name), optional(run.host)
     return {
       run.offset .. (run.unsure and "?" or ""),
       name or "(padding)",
       run.type,
       facts(run.size .. " bytes", optional(run.stride) ~= nil and "stride " .. run.stride, padding_of(run)),
+      host and ("host %d: %s %s%s"):format(host.offset, host.type, host.name, host.differs and ", DIFFERS" or "") or "",
       fold = "1",
-      highlight = not name and "Comment" or nil,
+      highlight = not name and "Comment" or host and host.differs and "DiagnosticWarn" or nil,
       location = run.location,
     }
   end, buffer.runs)
@@ -111,6 +112,10 @@ return function(map, hide_unused)
       if not (hide_unused and buffer.unused) then
         local text = ("  %s: %s"):format(title(buffer), facts(buffer.packing, size_of(buffer), padding_of(buffer), buffer.unused == true and "unused"))
         vim.list_extend(lines, { { text = "" }, { text = text, highlight = "Identifier", location = optional(buffer.location), fold = ">1" } })
+        for _, host in ipairs(buffer.hosts or {}) do
+          local said = ("    host struct %s: %s"):format(host.name, (host.verdict:gsub("%s+", " ")))
+          table.insert(lines, { text = said, highlight = host.differs and "DiagnosticWarn" or "Comment", location = host.location, fold = "1" })
+        end
         add_table(lines, byte_rows(buffer))
       end
     end

@@ -4,16 +4,17 @@ import json
 import re
 from pathlib import Path
 
+from bindlens import hosts
 from bindlens.workspace.inference.names import _KINDS, FileKind, usual_language
 
 ROOT = Path(__file__).parents[2]
-# Shaders hardly ever include these, and sending them would pass on every keystroke in host code.
-NOT_SENT = {"c", "cc", "cpp", "cxx"}
+# Shaders hardly ever include these, so they are sent as host code.
+SOURCES = {"c", "cc", "cpp", "cxx"}
 BUILT_INTO_VSCODE = {"hlsl", "hlsli", "fx", "fxh"}
 
 
 def of_kind(*kinds):
-    return {extension for extension, kind in _KINDS.items() if kind in kinds} - NOT_SENT
+    return {extension for extension, kind in _KINDS.items() if kind in kinds} - SOURCES
 
 
 SURE = of_kind(FileKind.SHADER, FileKind.HEADER)
@@ -52,3 +53,9 @@ def test_neovim_has_them_all():
         assert listed(path, "shaderslang" if language == "slang" else language) == wanted
     assert listed(path, "ambiguous") == of_kind(FileKind.AMBIGUOUS)
     assert listed(path, "headers") == of_kind(FileKind.CPP)
+
+
+def test_both_send_host_code():
+    wanted = {ending[1:] for ending in hosts.LANGUAGES if "+" not in ending} - of_kind(FileKind.CPP)
+    assert listed("vscode-extension/src/files.ts", "HOST_EXTENSIONS") == wanted
+    assert listed("lua/bindlens/files.lua", "hosts") == wanted

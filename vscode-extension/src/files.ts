@@ -6,6 +6,9 @@ const SHADER_EXTENSIONS =
 /** These may be something else, such as C++ or F#. They keep their language, and the server decides. */
 const SHARED_EXTENSIONS = "h,hh,hpp,hxx,inl,inc,mesh,task,vs,fs,ps,gs,tcs,tes,vsh,gsh,fsh,psh";
 
+/** Host code. Its structs are checked against the shaders, beside the language's own server. */
+const HOST_EXTENSIONS = "c,cc,cpp,cxx,cppm,ixx,mm,rs,cs";
+
 export const SURE_SHADERS = [
   ...["file", "untitled"].flatMap((scheme) => ["hlsl", "slang", "glsl", "wgsl"].map((language) => ({ scheme, language }))),
   { scheme: "file", pattern: `**/*.{${SHADER_EXTENSIONS}}` },
@@ -14,4 +17,4 @@ export const SURE_SHADERS = [
 /** Every file that may have a layout. */
 export const SHADERS = [...SURE_SHADERS, { scheme: "file", pattern: `**/*.{${SHARED_EXTENSIONS}}` }];
 
-export const SERVED = [...SHADERS, { scheme: "file", pattern: "**/bindlens.toml" }];
+export const SERVED = [...SHADERS, { scheme: "file", pattern: `**/*.{${HOST_EXTENSIONS}}` }, { scheme: "file", pattern: "**/bindlens.toml" }];

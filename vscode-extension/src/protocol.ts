@@ -85,6 +85,7 @@ export interface Run {
   stride: number | null;
   width: number | null;
   pointee: string | null;
+  host?: { name: string; type: string; offset: number; size: number; differs: boolean } | null;
 }
 
 export interface Bytes {
@@ -102,6 +103,7 @@ export interface Bytes {
   padding: number | null;
   tail: { name: string; offset: number; stride: number; padding: number } | null;
   pointers: string[] | null;
+  hosts?: { name: string; location: Location; verdict: string; differs: boolean }[];
 }
 
 export interface TargetMap {

@@ -47,6 +47,7 @@ function drawBuffer(packed: [Packed, ...Packed[]], openAtFirst: boolean, filter:
   const title = tile({ id, name, detail, location }, "title", entry && element("span", "path", `${entry}: `), ...wrapping(name));
   const badges = [
     (moved.size > 0 || strides.size > 1) && element("span", "badge warn", "differs between targets"),
+    packed.some((one) => one.hosts?.some((host) => host.differs)) && element("span", "badge warn", "differs from the host"),
     pointers && element("span", "flag", "→ behind a pointer"),
     isUnused && element("span", "flag", "unused"),
   ];
@@ -68,7 +69,7 @@ function movedMembers(packed: Packed[]): Set<string | null> {
 }
 
 function shape({ runs, stride, size, padding }: Bytes): string {
-  return JSON.stringify([stride, size, padding, runs.map((run) => [run.name, run.offset, run.size, run.stride, run.unsure])]);
+  return JSON.stringify([stride, size, padding, runs.map((run) => [run.name, run.offset, run.size, run.stride, run.unsure, run.host?.offset])]);
 }
 
 function sizeOf({ size, stride, tail, unsure }: Bytes): string {
@@ -100,9 +101,15 @@ function drawWay(way: [Packed, ...Packed[]], marks: Marks, keeps: (run: Run) => 
     "figure",
     "",
     element("figcaption", "", element("b", "", way.map((one) => one.target).join(", ")), element("span", "note", joined(packings, sizeOf(bytes), paddingOf(bytes)))),
+    ...(bytes.hosts ?? []).map((host) => drawHost(bytes, host)),
     ...some(`bytes ${bytes.id}`, blocks, 48, draw),
     bytes.tail && element("p", "tail", element("code", "", `${bytes.tail.name}[]`), ` goes on, with stride ${bytes.tail.stride}`),
   );
+}
+
+function drawHost(bytes: Bytes, { name, location, verdict, differs }: NonNullable<Bytes["hosts"]>[number]): HTMLElement {
+  const link = tile({ id: `${bytes.id} host ${name}`, name, detail: `\`${name}\`  ${verdict}`, location }, "title", name);
+  return element("p", "filler", "host struct ", link, differs && element("span", "badge warn", "differs"));
 }
 
 /** The struct that holds every member of a block, as in `lights[0].`. A heading names it once. */
@@ -136,12 +143,12 @@ function drawBlock(block: Piece[], draw: (piece: Piece) => HTMLElement): HTMLEle
 }
 
 function drawPiece(bytes: Bytes, { run, width, rows, isPadding, hasPadding }: Piece, path: string, marks: Marks): HTMLElement {
-  const { name, type, offset, size, stride, padding, unsure, pointee, location } = run;
+  const { name, type, offset, size, stride, padding, unsure, pointee, location, host = null } = run;
   if (isPadding || name === null) {
     return element("span", "padding", element("span", "", name !== null && rows > 1 ? `${rows} × ${width}` : String(rows * width)));
   }
   const inside = joined(stride !== null && `stride ${stride}`, padding > 0 && `${padding} padding`);
-  const detail = `\`${type} ${name}\`  ${joined(`offset ${offset}${unsure ? "?" : ""}`, counted(size, "byte"), inside, pointee && `the card \`${pointee}\` has the bytes behind it`)}`;
+  const detail = `\`${type} ${name}\`  ${joined(`offset ${offset}${unsure ? "?" : ""}`, counted(size, "byte"), inside, host && `the host has \`${host.type} ${host.name}\` at ${host.offset}`, pointee && `the card \`${pointee}\` has the bytes behind it`)}`;
   const saysStride = rows > 1 && (padding > 0 || name.endsWith("]"));
   return tile(
     { id: `${bytes.id}.${name}`, name: `${bytes.name}.${name}`, detail, location },
@@ -149,5 +156,6 @@ function drawPiece(bytes: Bytes, { run, width, rows, isPadding, hasPadding }: Pi
     element("span", "name", ...wrapping(name.slice(path.length))),
     element("span", "type", pointee ? `→ ${pointee}` : type),
     saysStride && element("span", "inside", hasPadding ? inside : stride !== null && `stride ${stride}`),
+    host && element("span", ["host", host.differs && "differs"], host.differs ? `host: ${host.offset === offset ? host.type : `at ${host.offset}`}` : `host ${host.offset}`),
   );
 }
