@@ -14,4 +14,4 @@ OTHER_STAGES = 64  # files that are tried in place of a guessed partner that doe
 HOST_CHARACTERS = 2 * 2**20  # of one file of C, C++, Rust or C#
 HOST_FILES = 10_000  # whose text is searched, below one root
 HOST_SHADERS = 16  # that are laid out for a host file that is open in the editor
-HOST_DEFINITIONS = 10_000  # types and constants that one host struct depends on
+HOST_DEFINITIONS = 1000  # types and constants that one host struct depends on

@@ -91,7 +91,10 @@ function scenarios.file_types()
   end
   open_unserved("Program.fs", { "let square x = x * x" })
   assert(vim.bo.filetype == "fsharp")
-  open_unserved("main.cpp", { "int main() {}" })
+  for _, extension in ipairs({ "cpp", "rs", "cs" }) do
+    local host = open("main." .. extension, { "struct Host {}" })
+    assert(not vim.lsp.inlay_hint.is_enabled({ bufnr = host }), extension)
+  end
   open_unserved("Cargo.toml", { "[package]" })
 end
 
