@@ -107,6 +107,7 @@ MAY_MATCH_PATTERNS = {
     "compilers/slangc/annotations": "the profile of a parsed `register`",
     "compilers/slangc/command_line": "command-line words",
     "compilers/slangc/option_table": "command-line words",
+    "checks/hosts/pair": "the name of a member",
     "ide/lookup": "the path in a binding's name",
     "ide/page": "Markdown that is being written",
 }

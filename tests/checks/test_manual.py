@@ -9,6 +9,7 @@ import pytest
 from bindlens.checks import RULES, page_url
 from bindlens.checks.rule import PAGES
 from bindlens.source.text import Text
+from bindlens.workspace import Workspace
 from bindlens.workspace.configuration import project
 from fixture import Fixture, findings
 
@@ -25,13 +26,20 @@ def example(rule):
     return fixture
 
 
-@pytest.mark.parametrize("rule", sorted(RULES.keys() - NOT_ABOUT_SHADERS))
+@pytest.mark.parametrize("rule", sorted(RULES.keys() - NOT_ABOUT_SHADERS - {"host-mismatch"}))
 def test_example_shows_its_rule_and_no_other_fault(rule):
     toml = re.search(r"```toml\n(.*?)```", RULES[rule].page, re.DOTALL)
     device = toml and project.read(Text("bindlens.toml", toml[1]), []).device
     found = findings(example(rule).analyses(), device)
     assert rule in {finding.rule for finding in found}
     assert {f.rule for f in found if f.severity in ("error", "warning")} <= {rule}
+
+
+def test_the_example_of_a_host_struct(tmp_path):
+    example("host-mismatch").write(tmp_path)
+    report = Workspace([str(tmp_path)]).report(str(tmp_path / "lamp.hlsl"), complete=True)
+    found = [one for own in report.findings.values() for one in own if one.severity == "warning"]
+    assert [one.rule for one in found] == ["host-mismatch"]
 
 
 def test_documents_are_fresh():

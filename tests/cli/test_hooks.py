@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from bindlens import hosts
 from bindlens.source.store import Disk
 from bindlens.workspace import Workspace
 from bindlens.workspace.builds import evidence
@@ -40,13 +41,16 @@ def test_every_configuration_file_that_is_looked_for_is_covered(write):
 
 
 def test_every_kind_of_build_file_is_covered():
-    """Host code is left out, or nearly every commit would start the hooks."""
     named = evidence._BY_NAME | {f"a.{end}": kind for end, kind in evidence._BY_EXTENSION.items()}
-    host = (evidence.Format.HOST, evidence.Format.OTHER)
-    builds = [name for name, kind in named.items() if kind not in host]
+    others = (evidence.Format.HOST, evidence.Format.OTHER)
+    builds = [name for name, kind in named.items() if kind not in others]
     assert builds and [name for name in builds if not FILES.search(f"src/{name}")] == []
 
 
-@pytest.mark.parametrize("name", ["README.md", "src/main.cpp", "package.json", "a.hlsl.bak"])
+def test_host_code_is_covered():
+    assert [ending for ending in hosts.LANGUAGES if not FILES.search(f"src/a{ending}")] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "package.json", "a.hlsl.bak"])
 def test_other_files_start_no_hook(name):
     assert not FILES.search(name)

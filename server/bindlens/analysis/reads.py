@@ -1,16 +1,11 @@
 """Whether the code that an entry point may run touches one member of a buffer."""
 
-import re
 from collections.abc import Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.layout.model import Buffer, Status
 from bindlens.layout.types import Member
 from bindlens.program.usage import Certainty
-
-_SUBSCRIPTS = r"(?:\s*\[(?:[^][]|\[[^][]*\])*\])*"
-_BIT_CASTS = r"as(?:u?int|float|double)|\w+BitsTo\w+|(?:bit_?cast|reinterpret)\s*<[^;()]*>"
-_DOT = r"\s*(?:\.|->)\s*"
 
 
 def reads(analysis: Analysis, buffer: Buffer, path: Sequence[Member]) -> bool:
@@ -23,15 +18,15 @@ def reads(analysis: Analysis, buffer: Buffer, path: Sequence[Member]) -> bool:
     steps = [one.declaration for one in path if not one.declaration.transparent]
     if any(step.name not in reach.words for step in steps):
         return False
-    code, own = "\n".join(reach.code()), buffer.declaration
+    members, own = reach.members, buffer.declaration
     holder = own.name if own and not own.transparent else None
     if steps and holder is None and buffer.pointers is None:
         first = steps.pop(0)
         variable, holder = analysis.usage.variable(first), first.name
-        if variable and reach.mentions(variable) is Certainty.NO and not _is_bare(holder, code):
+        if variable and reach.mentions(variable) is Certainty.NO and not members.is_bare(holder):
             return False
     for step in steps:
-        if not _follows(holder, step.name, code, "\n".join(reach.code(of_methods=True))):
+        if not members.follows(holder, step.name):
             return False
         holder = step.name
     return True
@@ -39,25 +34,9 @@ def reads(analysis: Analysis, buffer: Buffer, path: Sequence[Member]) -> bool:
 
 def is_indexed(analysis: Analysis, buffer: Buffer) -> bool:
     """Whether code steps from the target of a pointer to those that lie after it."""
-    names = "|".join(re.escape(pointer.name) for pointer in buffer.pointers or ())
-    stepping = re.compile(rf"\b(?:{names})\s*[\[+]")
-    return any(map(stepping.search, analysis.usage.reach().code()))
+    members = analysis.usage.reach().members
+    return any(members.is_indexed(pointer.name) for pointer in buffer.pointers or ())
 
 
 def is_reinterpreted(analysis: Analysis, name: str) -> bool:
-    """Whether code takes the bits of something of this name for another type."""
-    casting = re.compile(rf"\b(?:{_BIT_CASTS})\s*\([^;()]*(?:\([^;()]*)?\b{re.escape(name)}\b")
-    return any(map(casting.search, analysis.usage.reach().code()))
-
-
-def _is_bare(name: str, code: str) -> bool:
-    return re.search(rf"(?<![.\w]){re.escape(name)}\b", code) is not None
-
-
-def _follows(holder: str | None, name: str, code: str, methods: str) -> bool:
-    name = re.escape(name)
-    if holder is not None:
-        uses = re.findall(rf"\b{re.escape(holder)}\b{_SUBSCRIPTS}(?:{_DOT}(\w+)\b(?!\s*\())?", code)
-        if all(uses):
-            return name in uses
-    return bool(re.search(rf"{_DOT}{name}\b", code)) or _is_bare(name, methods)
+    return analysis.usage.reach().members.is_reinterpreted(name)

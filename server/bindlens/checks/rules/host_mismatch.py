@@ -3,9 +3,16 @@
 The host copies its struct's bytes, and the shader reads other values than were meant. No compiler
 or validation layer sees both sides.
 
+```hlsl
+// dxc -T ps_6_0 lamp.hlsl
+cbuffer Lamp : register(b0) { float2 cone; float3 color; };  // `color` is at byte 16
+float4 main() : SV_Target { return float4(color, cone.x); }
+```
+
 ```cpp
-struct Lamp { glm::vec2 cone; glm::vec3 color; };  // `color` is at byte 8
-const char* path = "lamp.frag.spv";  // uniform Lamp { vec2 cone; vec3 color; } has it at 16
+// draw.cpp
+struct Lamp { DirectX::XMFLOAT2 cone; DirectX::XMFLOAT3 color; };  // but here at byte 8
+const wchar_t* path = L"lamp.cso";
 ```
 
 The warning stands at the first member that the shader reads wrongly: at another offset, as another

@@ -18,6 +18,7 @@ from bindlens.program.model import Function
 from bindlens.program.types import Type, Variable
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import reads_in
+from bindlens.program.usage.members import MemberSearch
 from bindlens.program.usage.mentions import Mentions, Reference, find_mentions, may_name_global
 from bindlens.program.usage.reachable import Reachable, handed_on, reachable
 from bindlens.program.usage.scope import Certainty, Scope, members_of
@@ -80,10 +81,11 @@ class Reach:
         """A global whose name is not among these is not used, unless it is transparent."""
         return self._reachable.words
 
-    def code(self, *, of_methods: bool = False) -> list[str]:
-        """The texts that `words` come from, or only those in which a bare name may be a field."""
+    @cached_property
+    def members(self) -> MemberSearch:
         texts = self._reachable.texts
-        return [text for code, text, _ in texts if code.owner or not of_methods]
+        methods = "\n".join(text for code, text, _ in texts if code.owner)
+        return MemberSearch("\n".join(text for _, text, _ in texts), methods)
 
     @cached_property
     def _mentions(self) -> Mentions:
