@@ -180,3 +180,20 @@ def test_a_mismatch_on_one_target(project):
     """)
     (finding,) = files.findings("lamp.hlsl", RULE)
     assert finding.holds_for == ("Vulkan",)
+
+
+@pytest.mark.parametrize(("command", "count"), [(None, 0), ("", 1), ("-Zpr", 0)])
+def test_a_matrix_whose_order_a_flag_decides(project, command, count):
+    files = project("""
+        //- lamp.hlsl
+        cbuffer Lamp : register(b0) { float3x4 turn; float4 a; float4 b; };
+        float4 main() : SV_Target { return mul(a.xyz, turn) + b; }
+        //- draw.cpp
+        struct Lamp { float turn[12], a[4], b[4]; }; const char* path = "lamp.cso";
+    """)
+    if command is not None:
+        lines = ["version = 1", "[[shaders]]", 'files = ["*.hlsl"]']
+        lines.append(f'commands = ["dxc -T ps_6_0 {command}"]')
+        (files.root / "bindlens.toml").write_text("\n".join(lines))
+    assert pairs(files, "lamp.hlsl")
+    assert len(warnings(files, "lamp.hlsl")) == count

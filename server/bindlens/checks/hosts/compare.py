@@ -1,6 +1,7 @@
 """Compares bytes, not spellings. Names only say which members are meant to coincide."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -90,8 +91,12 @@ class Comparison:
 
     def _struct(self, type_: TypeLayout, host: HostType, at: _Cursor, shift: int = 0) -> None:
         twins = twins_in(host)
-        for member, offset in fields(type_, shift):
-            twin = twin_of(member, twins)
+        rows = [(member, at, twin_of(member, twins)) for member, at in fields(type_, shift)]
+        # Where each side has a name of its own. A name that lies there on both means two things.
+        matched = {twin.name for _, _, twin in rows if twin}
+        theirs = {m.offset for m in host.members if m.name not in matched and key_of(m.name)}
+        ours = {offset for member, offset, twin in rows if not twin and key_of(member.name)}
+        for member, offset, twin in rows:
             if not self._are_certain(member, twin or member):
                 return
             here = _Cursor((*at.path, member), at.host_path, at.offset + offset)
@@ -102,11 +107,11 @@ class Comparison:
             here = here._replace(host_path=(*at.host_path, twin))
             if twin.offset == offset:
                 self._value(member.type, twin.type, here)
-            elif _is_namesake(offset, twin, [*fields(type_, shift)], host):
+            elif offset in theirs and twin.offset in ours:
                 self._nameless(member.type, here._replace(host_path=at.host_path))
             else:
-                theirs = at.offset + twin.offset + self.start
-                self._note(Fault.OFFSET, here, theirs, here.offset + self.start)
+                in_host = at.offset + twin.offset + self.start
+                self._note(Fault.OFFSET, here, in_host, here.offset + self.start)
 
     def _value(self, type_: TypeLayout, host: HostType, at: _Cursor) -> None:
         """Two members that have one name and one offset."""
@@ -117,6 +122,8 @@ class Comparison:
                 pass
             case ArrayShape() as ours, HostArray() as theirs:
                 self._arrays(type_, ours, host, theirs, at)
+            case _ if type_.shape == host.shape:
+                pass
             case MatrixShape() as matrix, _:
                 self._matrix(matrix, host, at)
             case VectorShape(scalar, length), _:
@@ -125,10 +132,8 @@ class Comparison:
                         return
                 if host.size < length * scalar.size and not self._at(at.offset + host.size):
                     self._note(Fault.SHORTER, at, host.size, type_.size, may_be_meant=True)
-            case ScalarShape() as scalar, theirs if scalar != theirs:
+            case ScalarShape() as scalar, _:
                 self._scalar(scalar, at)
-            case ScalarShape(), _:
-                pass
             case _:
                 self._nameless(type_, at)
 
@@ -220,26 +225,14 @@ class Comparison:
 def twins_in(host: HostType) -> dict[str, HostMember]:
     """By name, and by key where no two members share it."""
     keys = [key_of(member.name) for member in host.members]
-    by_key = {key: one for key, one in zip(keys, host.members, strict=True) if keys.count(key) == 1}
+    counts = Counter(keys)
+    by_key = {key: one for key, one in zip(keys, host.members, strict=True) if counts[key] == 1}
     return by_key | {f" {one.name}": one for one in host.members}
 
 
 def twin_of(member: Member, twins: Mapping[str, HostMember]) -> HostMember | None:
     key = key_of(member.name)
     return (twins.get(f" {member.name}") or twins.get(key)) if key else None
-
-
-def _is_namesake(
-    offset: int, twin: HostMember, members: Sequence[tuple[Member, int]], host: HostType
-) -> bool:
-    """Whether one name means two things: at both offsets, the other side has a name of its own."""
-    twins = twins_in(host)
-    matched = [twin_of(member, twins) for member, _ in members]
-    return any(
-        one.offset == offset and key_of(one.name) and one not in matched for one in host.members
-    ) and any(
-        at == twin.offset and key_of(one.name) and not twin_of(one, twins) for one, at in members
-    )
 
 
 def _start_of_range(type_: TypeLayout, host: HostType) -> int:

@@ -40,10 +40,7 @@ _ROW = 16
 @on_host_pair
 def _host_mismatch(argument: tuple[RuleContext, Pair, Comparison]) -> Iterator[Finding]:
     context, pair, comparison = argument
-    differences = [
-        one._replace(may_be_meant=True) if _is_cast(context, one) else one
-        for one in comparison.differences
-    ]
+    differences = list(_judged(context, comparison))
     harmful = (one for one in differences if not one.may_be_meant)
     if read := next((one for one in harmful if _is_read(context, pair, one)), None):
         yield _report(context, pair, read, Severity.WARNING)
@@ -51,9 +48,21 @@ def _host_mismatch(argument: tuple[RuleContext, Pair, Comparison]) -> Iterator[F
         yield _report(context, pair, differences[0], Severity.INFO)
 
 
-def _is_cast(context: RuleContext, difference: Difference) -> bool:
-    is_of_kind = difference.fault is Fault.SCALAR and difference.host == difference.shader
-    return is_of_kind and is_reinterpreted(context.analysis, difference.path[-1].name)
+def _judged(context: RuleContext, comparison: Comparison) -> Iterator[Difference]:
+    """With those excused that the shader's code, or a flag that we do not know of, explains."""
+    rests_on_a_guess = False
+    for one in comparison.differences:
+        rests_on_a_guess |= context.guessed and _fits_in_the_other_order(one)
+        is_of_kind = one.fault is Fault.SCALAR and one.host == one.shader
+        is_cast = is_of_kind and is_reinterpreted(context.analysis, one.path[-1].name)
+        yield one._replace(may_be_meant=True) if is_cast or rests_on_a_guess else one
+
+
+def _fits_in_the_other_order(difference: Difference) -> bool:
+    if difference.fault is not Fault.MATRIX_STRIDE:
+        return False
+    matrix = difference.path[-1].type.innermost.shape
+    return isinstance(matrix, MatrixShape) and max(matrix.rows, matrix.columns) == 4
 
 
 def _is_read(context: RuleContext, pair: Pair, difference: Difference) -> bool:

@@ -95,14 +95,14 @@ class Links:
             path: [name for stem in stems & _by_stem(text).keys() for name in _by_stem(text)[stem]]
             for path, text in self.texts.items()
         }
-        # Including a header says nothing of a shader that has its stem. A compiled one is no file.
+        # Including a header says nothing of a shader that has its stem. A compiled shader does.
         for path, names in found.items():
             names[:] = [one for one in names if not self._is_header(one, path)]
         return {path: names for path, names in found.items() if names}
 
     def _is_header(self, name: str, host: str) -> bool:
         header = self._find(name, host) if extension(name) in _HEADERS else None
-        return header in self.texts and "const BYTE" not in self.texts[header].content
+        return header in self.texts and not sketch.is_compiled(self.texts[header])
 
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[str, str]]]:

@@ -12,6 +12,7 @@ _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+\.\w+)[">]')
 _PAIR = re.compile(r"bindlens:\s*pair\[\s*([^\]:\n]+?)\s*(?::\s*([^\]\n]+?)\s*)?\]")
 _UNPAIRED = re.compile(r"bindlens:\s*unpaired\b")
 _NOT_CODE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_BINARY = re.compile(r"\]\s*=\s*\{(?:\s*\d\w*\s*,){16}")
 _BRACE = re.compile(r"[{}]")
 _HEAD = re.compile(r"\b(?:struct|class)\b(?:\s*\w+\s*\(+[^()]*\)+)?\s*(\w*)[^()]*$")
 _DECLARED = re.compile(r"\b([^\W\d]\w*)\s*(?:[;,\[=]|:(?!:)|$)")
@@ -62,6 +63,11 @@ def records(text: Text) -> tuple[Record, ...]:
         elif opened and (closed := opened.pop()):
             found.append(Record(closed[0], frozenset(map(key_of, closed[1])) - {""}))
     return tuple(found)
+
+
+def is_compiled(text: Text) -> bool:
+    """Whether it is a header that holds a shader's binary as an array."""
+    return not records(text) and _BINARY.search(text.content) is not None
 
 
 def declared_pairs(text: str) -> list[tuple[str, str]]:
