@@ -45,9 +45,10 @@ def test_a_name_means_the_nearest_shader(project):
     assert pairs(files, "two/lamp.frag") == set()
 
 
-def test_a_struct_in_a_header_of_the_file_that_names_the_shader(project):
-    files = project(LAMP + host(f'#include "types.h"\n        {NAMES}') + host(TIGHT, "types.h"))
-    assert [files.name(one.location.path) for one in files.findings("lamp.frag")] == ["types.h"]
+@pytest.mark.parametrize("name", ["types.h", "D3D12Renderer.h"])
+def test_a_struct_in_a_header_of_the_file_that_names_the_shader(project, name):
+    files = project(LAMP + host(f'#include "{name}"\n        {NAMES}') + host(TIGHT, name))
+    assert [files.name(one.location.path) for one in files.findings("lamp.frag")] == [name]
 
 
 def test_a_rival_that_fits_is_the_one_that_is_meant(project):

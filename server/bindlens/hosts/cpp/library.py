@@ -155,7 +155,8 @@ STAND_INS = {"glm": GLM_HEADER, "poppack.h": "#pragma pack(pop)\n"} | {
 }
 # The table above has what these declare. A project's copy of one is long, and is not read.
 UNREAD_HEADERS = re.compile(
-    r"(.*/)?(directx(math|packedvector|collision|colors)\.h|simplemath\.h|windows\.h|d3dx?\d+\w*\.h"
+    r"(.*/)?(directx(math|packedvector|collision|colors)\.h|simplemath\.h|windows\.h"
+    r"|d3dx?\d+(_\w+|sdklayers|shader|video)?\.h"
     r"|dxgi\w*\.h|vulkan(_core|_raii)?\.h(pp)?|volk\.h|glad\.h|glew\.h|imgui\.h|stb_\w+\.h)",
     re.IGNORECASE,
 )
