@@ -209,6 +209,7 @@ def test_all_of_a_huge_file_is_proved_only_if_asked(pinned):
             )
             for code in [
                 "layout(set = SET, binding = $0",
+                "layout(set = 1,\n  binding = $0) uniform sampler b;",
                 "layout(binding = $0, set = (SET)) uniform ",
                 "#ifdef FOG\nlayout(set = SET, binding = $0) uniform sampler b;\n#endif",
             ]

@@ -11,10 +11,10 @@ from bindlens.syntax.cursor import Cursor
 
 _LONGEST_OPENING = 200  # characters
 _SOME_MEMBERS = " { float4 bindlens_member; };"  # An empty buffer takes no slot.
-# Each matches a line up to the word being typed; `done` is the arguments before that word.
+# Each matches up to the word being typed; `done` is the arguments before that word.
 _REGISTER = re.compile(r":\s*register\s*\((?P<done>\s*\w+\s*,)?\s*$")
 _VK_BINDING = re.compile(r"\[\[?\s*vk(?:::|_)binding\s*\((?P<done>\s*\w+\s*,)?\s*$")
-_QUALIFIER = re.compile(r"(?:layout\s*\((?:[^()]|\([^()]*\))*?|(?<=[(,]))\s*\bbinding\s*=\s*$")
+_QUALIFIER = re.compile(r"(?:layout\s*\((?:[^();]|\([^();]*\))*?|(?<=[(,]))\s*\bbinding\s*=\s*$")
 # What follows a `layout(...)` that stands on a line of its own, above some other declaration.
 _REST_OF_LONE_QUALIFIER = re.compile(
     r"[\w \t,=]*\)?[ \t]*(?=[\r\n]|\Z)"
@@ -32,7 +32,7 @@ _BLOCK_HEAD = re.compile(r"\b[ct]buffer\s+\w+\s*$")
 _REST_OF_CALL = re.compile(rf"(?:{_REST_OF_LIST.pattern}\))?[ \t]*\]{{0,2}}")
 _GOES_ON = re.compile(r"\s*[;{:,=]")
 _SPACE = re.compile(rf"[ \t]*,{_ARGUMENT}")
-_NUMBER = re.compile(r"(?:space)?([0-9]{1,9})")
+_NUMBER = re.compile(r"(?i:space)?([0-9]{1,9})")
 _PROBE = re.compile(r"bindlens_space\(\s*(?:space(?=[0-9]))?([^;]*)\);")
 _MEMBERS = re.compile(r"\{[^{}]*\}")
 
@@ -64,8 +64,7 @@ def probed_space(expansions: Iterable[Expansion]) -> str | None:
 
 def annotation_at(cursor: Cursor) -> HalfTyped | None:
     text, word = cursor.text, cursor.word
-    line_start = text.offset(text.position(word.start)[0], 0)
-    start = max(line_start, word.start - _LONGEST_OPENING)
+    start = max(0, word.start - _LONGEST_OPENING)
     if (opening := _ATTRIBUTE.search(text.content, start, word.start)) and cursor.in_code:
         return _attribute(opening, cursor)
     for pattern in (_REGISTER, _VK_BINDING, _QUALIFIER):
