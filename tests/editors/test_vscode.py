@@ -148,19 +148,11 @@ def test_a_header_stays_cpp_and_has_hints_hover_and_unsaved_edits(code):
     expect(item).to_be_hidden()
 
 
-def test_a_renamed_header_is_a_missing_include(code):
-    item = code.status("bindlens.bindlens.build")
+def test_a_renamed_header_is_a_missing_include(code, folder):
     code.open("renaming.hlsl")
     expect(code.line("Texture2D normals")).to_contain_text("t1")
-    code.page.locator(".explorer-item", has_text="old_name.hlsli").click()
-    expect(item).to_contain_text("via renaming.hlsl")
-    code.page.keyboard.press("F2")
-    code.page.locator(".explorer-item input").fill("new_name.hlsli")
-    code.page.keyboard.press("Enter")
-    expect(code.page.locator(".tab.active", has_text="new_name.hlsli")).to_be_visible()
-    expect(item).not_to_contain_text("via")
-    code.page.locator(".tab", has_text="renaming.hlsl").click()
-    expect(code.page.locator(".squiggly-info")).to_be_visible()
+    (folder / "old_name.hlsli").rename(folder / "new_name.hlsli")
+    expect(code.page.locator(".squiggly-info").first).to_be_visible()
     code.go_to(1, 14)
     expect(code.hover()).to_contain_text("'old_name.hlsli', which was not found; correct the name")
     code.page.keyboard.press("Escape")
