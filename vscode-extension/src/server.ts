@@ -38,6 +38,8 @@ export class Server implements vscode.Disposable {
     this.choices = new Choices(context.workspaceState);
     context.subscriptions.push(
       vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
+      // Before the rename, since the file is opened under its new name at once.
+      vscode.workspace.onWillRenameFiles((event) => event.waitUntil(this.choices.follow(event.files))),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("bindlens.path") && this.attempt) {
           void this.restart();
