@@ -40,6 +40,7 @@ class DoubtKind(Enum):
     NESTED_ORDER = auto()
     REMOVAL_ORDER = auto()
     UNSTABLE_SORT = auto()
+    HULL_PHASES = auto()
     TYPE_IN_USE = auto()
     HEAP_COUNTER = auto()
     DISPUTED = auto()  # the compiler's reflection says one thing and its code another
@@ -61,6 +62,8 @@ OF_USAGE = frozenset(
         DoubtKind.PASS_ARGUMENTS,
     }
 )
+# The kinds under which it can move either way.
+OF_ORDER = frozenset({DoubtKind.NESTED_ORDER, DoubtKind.UNSTABLE_SORT, DoubtKind.HULL_PHASES})
 # Each completes "depends on ...".
 WORDS = {
     DoubtKind.UNDEFINED: "`{name}`, which is not defined",
@@ -95,6 +98,7 @@ WORDS = {
     DoubtKind.UNKNOWN_SIZE: "the size of `{name}`",
     DoubtKind.NESTED_ORDER: "the order in which dxc meets resources that lie in a struct or buffer",
     DoubtKind.REMOVAL_ORDER: "which of the buffers before `{name}` dxc removes first",
+    DoubtKind.HULL_PHASES: "which phase of the hull shader first reads `{name}`",
     DoubtKind.UNSTABLE_SORT: "how fxc sorts `{name}` among the ranges that it places last",
     DoubtKind.TYPE_IN_USE: "whether a resource of type `{name}` is in use",
     DoubtKind.HEAP_COUNTER: "whether a buffer with a counter is taken from `{name}`",

@@ -96,3 +96,22 @@ def buffers(random):
     model = "5_1" if "ConstantBuffer" in text else random.choice(["5_0", "5_1"])
     main = f"float main() : SV_Target {{ return {use}; }}"
     return f"/T ps_{model} {_rarely(random, '/Zpr')}", "\n".join([*lines, text, main])
+
+
+def hull(declarations, per_point, factors):
+    return f"""{declarations}
+        struct Patch {{ float edges[2] : SV_TessFactor; }};
+        Patch constants() {{ Patch patch = {{ {", ".join(factors)} }}; return patch; }}
+        [domain("isoline")] [partitioning("integer")] [outputtopology("line")]
+        [outputcontrolpoints(2)] [patchconstantfunc("constants")]
+        float main() : X {{ return {per_point}; }}"""
+
+
+def hull_shaders(random):
+    names = [f"g{number}" for number in range(random.randint(2, 5))]
+    forms = [f"float {name};" for name in names[:1]]
+    for at, name in enumerate(names[1:]):
+        register = _rarely(random, f" : register(b{at})")
+        forms.append(f"cbuffer {name}b{register} {{ float {name}; }}")
+    sums = [" + ".join(["1", *random.sample(names, random.randint(0, 2))]) for _ in range(3)]
+    return f"/T hs_{random.choice(['5_0', '5_1'])}", hull("\n".join(forms), sums[0], sums[1:])

@@ -58,7 +58,9 @@ def accepted_programs(programs, generate):
         assert seed < 5 * accepted + 30, f"too many are refused: {program}"
 
 
-@pytest.mark.parametrize("generate", [fxc_programs.declarations, fxc_programs.buffers])
+@pytest.mark.parametrize(
+    "generate", [fxc_programs.declarations, fxc_programs.buffers, fxc_programs.hull_shaders]
+)
 def test_registers_and_bytes(generate):
     certain = []
     for analysis, answer, program in accepted_programs(60, lambda seed: generate(Random(seed))):

@@ -23,6 +23,8 @@ class Usage:
         program: Program,
         exports: Sequence[Function] | None = None,
         optimiser: Optimiser | None = None,
+        *,
+        with_patch_functions: bool = True,
     ) -> None:
         """A library's `exports` stand in for its entry points.
 
@@ -31,6 +33,7 @@ class Usage:
         self._optimiser = optimiser
         self._program = program
         self._exports = exports
+        self._with_patch_functions = with_patch_functions
         # For each binding that the optimiser may drop, the entry point's parameters that it holds.
         self.parameters: dict[Binding, Sequence[Variable]] = {}
         self._reaches: dict[Function | None, Reach] = {}
@@ -97,9 +100,8 @@ class Usage:
         return self._reaches[key]
 
     def _patch_functions(self, roots: Sequence[Function]) -> list[Function]:
-        return [
-            function for root in roots if (function := patch_constant_function(self._program, root))
-        ]
+        hulls = roots if self._with_patch_functions else ()
+        return list(filter(None, (patch_constant_function(self._program, one) for one in hulls)))
 
     def _ask(
         self,

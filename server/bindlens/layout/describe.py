@@ -1,6 +1,6 @@
 """The words for slots, locations and kinds of resource, the same wherever they are shown."""
 
-from bindlens.doubts import OF_USAGE
+from bindlens.doubts import OF_ORDER, OF_USAGE
 from bindlens.findings import Doubt
 from bindlens.invocation import Language, Target
 from bindlens.layout.apis import APIS, DIALECTS
@@ -40,7 +40,7 @@ def slot(binding: Binding, target: Target) -> str:
     first = slot_at(binding.kind, binding.known_space, binding.index, 1, target)
     if binding.unknown_space and not binding.reason.automatic:
         return first
-    if binding.doubt.other_values or not binding.reason.automatic:
+    if binding.doubt.other_values or binding.doubt.kind in OF_ORDER or not binding.reason.automatic:
         return f"{first}?"
     return f"{first} or {'earlier' if binding.doubt.kind in OF_USAGE else 'later'}"
 

@@ -6,6 +6,7 @@ from bindlens.compilers import parse_command
 from bindlens.invocation import CommandError, Target
 from fixture import check, layout, offsets, slots
 from generated.dxc_judge import compiled
+from generated.fxc_programs import hull
 from generated.test_fxc import disagreements
 
 PROBE = "Texture1D<float> probe : register(t9);"
@@ -99,6 +100,25 @@ def test_slots(case):
 @pytest.mark.parametrize(("members", "expected"), BYTES.values(), ids=BYTES)
 def test_bytes(members, expected):
     assert list(offsets(shader("ps_5_0", members, "a")).values()) == expected
+
+
+def test_what_follows_a_written_row_is_unknown_where_precisions_differ():
+    text = shader("ps_5_0", "min16float a : register(c1); float b;", "a")
+    assert list(offsets(text).values()) == [16, "20?"]
+
+
+@pytest.mark.parametrize(
+    ("model", "per_patch", "expected"),
+    [
+        ("5_0", "a + c", {"A": "b1", "B": "b2 unused", "C": "b0"}),
+        ("5_0", "a + b", {"A": "b1?", "B": "b2?", "C": "b0"}),
+        ("5_1", "a + b", {"A": "b0", "B": "b1", "C": "b2"}),
+    ],
+)
+def test_a_hull_shader_places_the_buffers_of_its_control_points_first(model, per_patch, expected):
+    buffers = "cbuffer A { float a; } cbuffer B { float b; } cbuffer C { float c; }"
+    text = hull(buffers, "c", [per_patch, "1"])
+    assert slots(f"//- a.hlsl: fxc /T hs_{model}\n{text}") == expected
 
 
 @pytest.mark.compiler

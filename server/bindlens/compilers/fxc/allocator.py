@@ -20,7 +20,7 @@ from bindlens.compilers.hlsl.leaves import unknown_in
 from bindlens.compilers.hlsl.registers import Slot, packed_offset
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.invocation import Invocation
+from bindlens.invocation import Invocation, Stage
 from bindlens.layout import facts
 from bindlens.layout.apis import api_of
 from bindlens.layout.facts import Ignore, Verdict
@@ -59,6 +59,8 @@ class FxcAllocator(HlslAllocator):
         )
         usage = Usage(program, optimiser=optimiser)
         super().__init__(invocation, program, usage, options.order, (self._rows, structured))
+        self._control_points = Usage(program, optimiser=optimiser, with_patch_functions=False)
+        self._control_points.parameters = usage.parameters
         self._resources = Resources(self, options, optimiser)
         self._claims: list[Claim] = []
 
@@ -73,6 +75,8 @@ class FxcAllocator(HlslAllocator):
         layout.bindings += [one for claim in claims for one in claim.listed]
         if unity.is_unity(layout.invocation):
             claims = unity.leave_to_unity(claims)
+        if not options.has_ranges and any(one.stage is Stage.HULL for one in layout.entry_points):
+            claims = self._by_phase(claims)
         assign(self, claims, has_ranges=options.has_ranges)
         if options.is_effect:
             self._doubt_effect()
@@ -80,6 +84,21 @@ class FxcAllocator(HlslAllocator):
             layout.facts.append(facts.BoundByName())
         self._note_limits()
         return self.analysis()
+
+    def _by_phase(self, claims: Sequence[Claim]) -> list[Claim]:
+        """A hull shader first places the constant buffers that its control points use."""
+        buffers = [one.binding for one in claims if one.binding.kind is Kind.B]
+        automatic = [one for one in buffers if one.index is None]
+        if len(automatic) < 2:
+            return list(claims)
+        uses = {one: self._control_points.of(one) for one in automatic}
+        for binding in automatic:
+            if uses[binding] is Status.UNDECIDED and not binding.doubt:
+                binding.doubt = self.doubt(Doubt(DoubtKind.HULL_PHASES, binding.name))
+        return [
+            one._replace(rank=Rank.LAST) if uses.get(one.binding) is Status.UNUSED else one
+            for one in claims
+        ]
 
     def _declare(self, variable: Variable, root: Variable) -> bool:
         """Claims its registers. Returns whether it bears on the bytes of the buffer around it."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bindlens.caches import cached
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.layout.packing import (
     D3D_ROWS,
     ROW,
@@ -59,7 +61,12 @@ class RowPacker(Packer):
         """The members that are not `fixed` follow all that are."""
         cursor = _Cursor(self, fixed)
         first = cursor.members(fixed, order, fixed)
-        rest = cursor.members((v for v in variables if v not in fixed), order, after=first)
+        free = [one for one in variables if one not in fixed]
+        narrow = (one for one in variables if _last_precision(one.type))
+        if fixed and free and (one := next(narrow, None)):  # Then fxc mixes them in some rows.
+            unknown = Doubt(DoubtKind.NOT_MODELLED, f"{one.name} beside register(cN)", one.span)
+            first = first._replace(doubt=first.doubt or unknown)
+        rest = cursor.members(free, order, after=first)
         return in_order(rest._replace(alignment=ROW), (*first.members, *rest.members), variables)
 
 

@@ -14,7 +14,9 @@ from bindlens.layout.model import Binding, Direction, Kind, SemanticKind, Status
 class Rank(IntEnum):
     FIRST = 0  # up to shader model 5.0: texture buffers, and the textures of old samplers
     PLAIN = 1
-    LAST = 2  # at 5.1: texture buffers, and arrays whose first element is not used
+    # At 5.1: texture buffers, and arrays whose first element is not used. Up to 5.0: the constant
+    # buffers that only a patch constant function uses.
+    LAST = 2
 
 
 def assign(allocator: HlslAllocator, claims: Iterable[Claim], *, has_ranges: bool) -> None:
@@ -34,6 +36,9 @@ class _Ranges(Assigner):
 
 class _Slots(Assigner):
     """Up to shader model 5.0."""
+
+    # The optimiser cuts a patch constant function into phases, and each places its buffers.
+    unordered = Rank.LAST, DoubtKind.HULL_PHASES
 
     def skip_render_targets(self) -> None:
         """The `u` registers of a pixel shader are numbered on from its highest render target."""
