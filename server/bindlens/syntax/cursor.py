@@ -220,19 +220,19 @@ class Cursor:
         Where each branch of an `#if` opens or closes the same brace, only the last one counts.
         """
         tokens, branches = list[re.Match[str]](), list[int]()
-        every = rf"(?P<other>{_NOT_CODE})|\#[ \t]*(?P<branch>if|el|endif)|{pattern}"
-        for token in re.compile(every).finditer(self.text.content, 0, end):
-            if token["branch"] == "if":
+        every = re.compile(rf"{_NOT_CODE}|#[ \t]*(?:if|el|endif)|{pattern}")
+        for token in every.finditer(self.text.content, 0, end):
+            if (word := token[0])[0] not in '/"#':
+                tokens.append(token)
+            elif (directive := word.lstrip("# \t")) == "if":
                 branches.append(len(tokens))
-            elif token["branch"] == "endif":
+            elif directive == "endif":
                 del branches[-1:]
-            elif token["branch"] and branches:
+            elif directive == "el" and branches:
                 ends = [one[0][-1] for one in tokens[branches[-1] :]]
                 if ends.count("{") != ends.count("}"):
                     del tokens[branches[-1] :]
                 branches[-1] = len(tokens)
-            elif not (token["branch"] or token["other"]):
-                tokens.append(token)
         return tokens
 
     def _declares(self, start: int, end: int, *, in_list: bool) -> bool:
