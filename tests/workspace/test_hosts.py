@@ -38,6 +38,11 @@ def test_what_is_no_pair(project, code):
     assert pairs(project(LAMP + host(code))) == set()
 
 
+def test_members_that_another_host_file_sets_by_name(project):
+    setter = host(NAMES + 'void f() { set("color"); set("range"); }')
+    assert pairs(project(LAMP + setter + host(TIGHT + 'auto title = "lamp";', "draw.h"))) == set()
+
+
 def test_a_name_means_the_nearest_shader(project):
     other = LAMP.replace("//- ", "//- two/")
     files = project(LAMP.replace("//- ", "//- one/") + other + host(TIGHT + NAMES, "one/a.cpp"))

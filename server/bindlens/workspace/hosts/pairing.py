@@ -128,7 +128,7 @@ class Pairing:
     def _by_names(self, part: Part, keys: Sequence[str]) -> list[Compared]:
         """Each host file that names the shader has its own best struct."""
         chosen: dict[object, Compared] = {}
-        for host in self._namers if len(keys) > 1 else ():
+        for host in self._namers if len(keys) > 1 and not self._is_set_by_name(part) else ():
             for one in _best([*self._candidates(part, keys, host)]):
                 chosen.setdefault(one.pair.struct.place, one)
         found = list(chosen.values())
@@ -136,12 +136,15 @@ class Pairing:
             return [one for one in found if one.comparison.agrees or _is_near(one.pair)]
         return found
 
+    def _is_set_by_name(self, part: Part) -> bool:
+        """Then the host asks for each member's offset, and copies no struct."""
+        names = [member.name for member, _ in fields(part.type)]
+        strings = (sketch.strings(self._links.texts[host]) for host in self._namers)
+        return any(2 * sum(name in own for name in names) > len(names) for own in strings)
+
     def _candidates(self, part: Part, keys: Sequence[str], host: str) -> Iterator[Compared]:
         links = self._links
-        around, strings = links.surroundings(host), sketch.strings(links.texts[host])
-        names = [member.name for member, _ in fields(part.type)]
-        if 2 * sum(name in strings for name in names) > len(names):
-            return  # The host sets the members by name, wherever they are.
+        around = links.surroundings(host)
         for path in around.sharing(keys, 2):
             is_near = naming.stem_of(path) == naming.stem_of(host)
             if path in self._analysis.texts or not _may_hold_copy(links, path, keys, is_near):
