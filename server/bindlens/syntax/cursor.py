@@ -222,7 +222,7 @@ class Cursor:
         tokens, branches = list[re.Match[str]](), list[int]()
         every = re.compile(rf"{_NOT_CODE}|#[ \t]*(?:if|el|endif)|{pattern}")
         for token in every.finditer(self.text.content, 0, end):
-            if (word := token[0])[0] not in '/"#':
+            if (word := token[0]) and word[0] not in '/"#':
                 tokens.append(token)
             elif (directive := word.lstrip("# \t")) == "if":
                 branches.append(len(tokens))
