@@ -220,3 +220,23 @@ def test_a_semantic_on_a_struct_is_only_in_doubt_where_fields_share_registers():
     assert vertex.certain
     assert [(one.index, one.component) for one in vertex.varyings[:3]] == [(0, 0), (1, 0), (2, 0)]
     assert not layout("//- a.hlsl: fxc /T ps_5_0\n" + text % "SV_Target").certain
+
+
+@pytest.mark.parametrize(
+    ("code", "is_certain"),
+    [
+        ("tile[i] = first[i]; result[i] = second[i];", False),
+        ("tile[i] = first[i]; result[i] = second[i] + tile[3 - i];", True),
+        ("result[i] = min(0, abs(first[i])) + second[i];", False),
+        ("result[i] = min(1, abs(first[i])) + second[i];", True),
+    ],
+)
+def test_what_only_fxc_optimises_away_is_undecided(code, is_certain):
+    laid_out = layout(f"""
+        //- a.hlsl: fxc /T cs_5_0
+        Buffer<float> first, second;
+        RWBuffer<float> result;
+        groupshared float tile[4];
+        [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {{ {code} }}
+    """)
+    assert laid_out.certain == is_certain

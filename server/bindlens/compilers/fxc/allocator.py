@@ -55,7 +55,11 @@ class FxcAllocator(HlslAllocator):
         is_optimised = "-Od" not in options.flags
         is_strict = "-Gis" in options.flags or not is_optimised
         optimiser = Optimiser(
-            strict=is_strict, optimised=is_optimised, knows_ranges=True, binds_parameters=True
+            strict=is_strict,
+            optimised=is_optimised,
+            knows_ranges=True,
+            drops_shared=True,
+            binds_parameters=True,
         )
         usage = Usage(program, optimiser=optimiser)
         super().__init__(invocation, program, usage, options.order, (self._rows, structured))

@@ -60,6 +60,7 @@ class Optimiser(NamedTuple):
     strict: bool = False  # floating-point arithmetic is not simplified, so `x * 0` reads `x`
     optimised: bool = True  # if not, constants are not followed through loops and switches
     knows_ranges: bool = False  # it sees that `saturate(x) > 2` and its like never hold
+    drops_shared: bool = False  # it removes stores to `groupshared` memory that nothing reads
     splits_arrays: bool = False  # each element of a global array of resources is judged alone
     binds_parameters: bool = False  # an entry point's uniform parameters are judged like globals
 
@@ -118,6 +119,7 @@ class Reach:
         interpreter.sources.splits_arrays = self._optimiser.splits_arrays
         interpreter.binds_parameters = self._optimiser.binds_parameters
         interpreter.knows_ranges = self._optimiser.knows_ranges
+        interpreter.drops_shared = self._optimiser.drops_shared
         interpreter.shares_statics = self._optimiser.library
         interpreter.incomplete |= self._optimiser.strict or "precise" in self.words
         if not self._optimiser.optimised:

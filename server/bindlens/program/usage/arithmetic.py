@@ -64,6 +64,11 @@ _CANCELS = frozenset({"-", "/", "%", "^", "lerp"})
 # An operator, and those whose work it may undo, as in `(a + b) - b`.
 _UNDOES = {"-": ("+", "-"), "^": ("^",), "/": ("*",)}
 _LONGEST_SUM = 8
+# Functions whose results are never negative, or lie between -1 and 1, and the bounds of those.
+_BOUNDED = frozenset(
+    {"abs", "sqrt", "exp", "exp2", "saturate", "frac", "step", "sign", "sin", "cos"}
+)
+_WINS: dict[str, Callable[[Number], bool]] = {"min": lambda n: n <= 0, "max": lambda n: n >= 1}
 
 
 def componentwise(name: str, operands: Sequence[Value], knows_ranges: bool = False) -> Value:
@@ -122,6 +127,8 @@ def _leaf(
         )
     if any(operand.undefined for operand in operands):
         return result.weakened()
+    if knows_ranges and _may_be_out_of_range(name, operands):
+        return result.weakened()
     if lost := _absorbed(name, operands):
         result.sure = from_all(
             None, [each for at, each in enumerate(operands) if at not in lost]
@@ -131,6 +138,14 @@ def _leaf(
             if whole.sure & piece.sure and _holds(whole.term, _UNDOES[name], piece.formula):
                 result.sure &= ~piece.sure | RUNTIME
     return result
+
+
+def _may_be_out_of_range(name: str, operands: Sequence[Value]) -> bool:
+    """Whether a constant may always win, as it does in `min(0, abs(x))`."""
+    wins = _WINS.get(name)
+    is_bounded = any(one.term and one.term.operator in _BOUNDED for one in operands)
+    numbers = (one.number for one in operands if one.number is not None)
+    return wins is not None and is_bounded and any(map(wins, numbers))
 
 
 def _is_transparent(name: str, numbers: Sequence[Number | None], type_: Type | None) -> bool:

@@ -1,6 +1,7 @@
 """Expressions, run on abstract values. Calls and statements are left to subclasses."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -59,7 +60,7 @@ class Evaluator(ABC):
         self.used = NOTHING  # all that effects and outputs depend on
         self.incomplete = False  # some code was not followed, so anything that it names may be used
         self.shares_statics = False  # other code may run before and after, as in a library
-        self.knows_ranges = False
+        self.knows_ranges = self.drops_shared = False  # see `Optimiser`
         self.frame = Frame()
         self.state = State({}, {}, NOTHING, certain=True)
         self.initial: Store = {}
@@ -69,6 +70,8 @@ class Evaluator(ABC):
         # An array that is indexed by a variable stays in memory, where dead stores may linger.
         self._in_memory: set[Type | None] = set()
         self._stored: dict[Type | None, Value] = {}
+        self._shared_reads = Counter[object]()  # of each `groupshared` variable
+        self._shared_sources = Counter[object]()  # the bits of those that are surely stored in it
         self._names: dict[tuple[tree.Name, tuple[str, ...]], Sequence[Global | Static]] = {}
 
     @abstractmethod
@@ -87,7 +90,9 @@ class Evaluator(ABC):
     def needed(self) -> Value:
         """A value with the sources that the code which has been run depends on."""
         lingering = from_all(None, (self._stored.get(type_, NOTHING) for type_ in self._in_memory))
-        return from_all(None, (self.used, lingering.weakened()))
+        read = (self._shared_sources[key] for key in +self._shared_reads)
+        shared = (Value(None, sources, sources) for sources in read)
+        return from_all(None, (self.used, lingering.weakened(), *shared))
 
     def _element(self, base: Value, index: Value) -> Value:
         if index.number is None and base.parts:
@@ -141,6 +146,8 @@ class Evaluator(ABC):
 
     def static(self, static: Static) -> Value:
         key = _key(static)
+        if "groupshared" in static.modifiers:
+            self._shared_reads[key] += 1
         if key not in self.initial:
             type_ = known(static.variable().type)
             self.initial[key] = value = Value(type_, number=0)
@@ -338,10 +345,16 @@ class Evaluator(ABC):
             return self._member_place(this, write_this, node.name)
         match self.resolve(node):
             case [Static() as static] if "groupshared" in static.modifiers:
-                return value, self.keep
+                self._shared_reads[_key(static)] -= 1  # It was only named to be written.
+                return value, lambda new: self._write_shared(static, new)
             case [Static() as static]:
                 return value, lambda new: self._write_static(static, new)
         return value, lambda new: self.keep(self.give_up(new))
+
+    def _write_shared(self, static: Static, value: Value) -> None:
+        self.keep(value, surely=not self.drops_shared)
+        if self.state.certain:
+            self._shared_sources[_key(static)] |= from_all(None, (value, self.state.guard)).sure
 
     def _write_static(self, static: Static, value: Value) -> None:
         self.state.statics[_key(static)] = value
