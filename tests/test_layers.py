@@ -28,6 +28,7 @@ LAYERS += [
     "compilers",
     "hosts",
     "checks",
+    "generate",
     "workspace",
     "ide",
     "lsp",

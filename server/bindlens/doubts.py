@@ -7,6 +7,7 @@ class DoubtKind(Enum):
     # The source.
     UNDEFINED = auto()
     NOT_EVALUATED = auto()
+    OVERRIDABLE = auto()  # a constant that the host may set when it makes a pipeline
     SPECIALIZED = auto()
     MISSING = auto()  # an include, a module or an entry point
     UNREAD = auto()  # text that is malformed, unreadable or past a limit
@@ -68,6 +69,7 @@ OF_ORDER = frozenset({DoubtKind.NESTED_ORDER, DoubtKind.UNSTABLE_SORT, DoubtKind
 WORDS = {
     DoubtKind.UNDEFINED: "`{name}`, which is not defined",
     DoubtKind.NOT_EVALUATED: "`{name}`, which {detail}",
+    DoubtKind.OVERRIDABLE: "`{name}`, which {detail}",
     DoubtKind.SPECIALIZED: "`{name}`, which is computed from a specialisation constant",
     DoubtKind.MISSING: "{detail}",
     DoubtKind.UNREAD: "{detail}",

@@ -11,6 +11,7 @@ PERMUTATIONS = 128  # that are laid out to find what the switches of one command
 INDEXED_SHADERS = 20_000  # below one folder of the editor
 VARIANTS = 1024  # of one command line
 OTHER_STAGES = 64  # files that are tried in place of a guessed partner that does not fit
+GENERATED_STRUCT_BYTES = 2**31 - 1
 HOST_CHARACTERS = 2 * 2**20  # of one file of C, C++, Rust or C#
 HOST_FILES = 10_000  # whose text is searched, below one root
 HOST_SHADERS = 16  # that are laid out for a host file that is open in the editor

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from bindlens import __version__
 from bindlens.cli.terminal import harmless, write
+from bindlens.generate.options import HostLanguage
 from bindlens.invocation import Target
 
 _DESCRIPTION = """\
@@ -20,6 +21,7 @@ examples:
   bindlens check .                the mistakes in every shader below this folder
   bindlens find t7 space2         who has this slot
   bindlens diff main...           what has moved since this branch left main
+  bindlens generate -o gpu.hpp .  C++ structs and constants for those shaders
   bindlens check -- dxc -T ps_6_6 -E main -spirv lit.hlsl
                                   exactly as this command line would compile it
 
@@ -36,6 +38,16 @@ examples:
   bindlens find --free t space2
 
 exit status: 0 found, 1 nothing found, 2 could not run"""
+_GENERATES = f"""\
+examples:
+  bindlens generate -o src/gpu.hpp --namespace gpu shaders/
+  bindlens generate --language rust --pipeline-layouts sky.vert sky.frag
+  bindlens generate --check       the [[generate]] entries of bindlens.toml
+
+{_SOURCES}
+
+exit status: 0 done, 1 --check found a stale file, 2 could not run, or a number is unsure"""
+_WITH_COMMAND_LINE = ("layout", "check", "generate")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,8 +79,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         parser.print_help()
         parser.exit(2)
     options.command_line = list(arguments[at + 1 :]) if at < len(arguments) else None
-    if options.command_line is not None and options.command not in ("layout", "check"):
-        parser.error("only `layout` and `check` take a command line after `--`")
+    if options.command_line is not None and options.command not in _WITH_COMMAND_LINE:
+        parser.error("only `layout`, `check` and `generate` take a command line after `--`")
     return options
 
 
@@ -97,8 +109,27 @@ def _parser() -> argparse.ArgumentParser:
 def _layout(parser: argparse.ArgumentParser) -> None:
     _shaders(parser)
     _format(parser, "text", "json")
+    about = "also the headers' offsets and unused resources"
+    parser.add_argument("--all", action="store_true", help=about)
+    _choices(parser)
+
+
+def _generate(parser: argparse.ArgumentParser) -> None:
+    _shaders(parser)
     add = parser.add_argument
-    add("--all", action="store_true", help="also the headers' offsets and unused resources")
+    languages = [language.value for language in HostLanguage]
+    add("--language", choices=languages, help="default: that of the output's extension")
+    add("--namespace", metavar="NAME", help="put everything in this namespace or module")
+    add("-o", "--output", metavar="FILE", help="default: standard output")
+    add("--check", action="store_true", help="write nothing, and fail if the file is stale")
+    about = "also Vulkan's set layouts, a root signature, or WebGPU's bind group layouts"
+    add("--pipeline-layouts", action="store_true", help=about)
+    add("--depfile", metavar="FILE", help="list the files that were read, for Make or Ninja")
+    _choices(parser)
+
+
+def _choices(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--variant", metavar="NAME", help='only this variant, as in "SHADOWS=1"')
     add("--includer", metavar="FILE", help="the shader through which to see a header")
 
@@ -187,6 +218,7 @@ _COMMANDS = {
         _diff,
     ),
     "find": ("say who has a slot, or where a resource is bound", _SEARCHES, _find),
+    "generate": ("write the host's structs and constants", _GENERATES, _generate),
     "explain": ("say what a rule finds, and what to do about it", None, _explain),
     "init": ("start a bindlens.toml with what could not be inferred", None, _init),
     "serve": ("run the language server on standard input and output", None, _serve),

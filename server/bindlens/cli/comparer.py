@@ -40,6 +40,7 @@ _UNREAD_TEXT = (
 _UNKNOWN_VALUES = (
     DoubtKind.UNDEFINED,
     DoubtKind.NOT_EVALUATED,
+    DoubtKind.OVERRIDABLE,
     DoubtKind.NOT_MODELLED,
     DoubtKind.MISSING,
     DoubtKind.UNREAD,

@@ -253,6 +253,13 @@ class BoundByName(Fact):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class ReadsHeaps(Fact):
+    """Descriptor handles become reads of a heap that is built in, and that no code names."""
+
+    heap: str
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Validated(Fact):
     """The compiler refuses a shader that breaks a limit of the API."""
 

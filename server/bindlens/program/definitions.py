@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bindlens import limits
 from bindlens.caches import Caches
+from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
 from bindlens.program.arithmetic import Specialized
@@ -228,7 +229,7 @@ class Definitions(Evaluator, ABC):
         marks = " ".join(mark.content.text for mark in (*head.attributes, *head.qualifiers)).lower()
         specialized = any(word in marks for word in _SPECIALIZED)
         if specialized and language is not Language.GLSL:
-            return here.doubt("is a specialisation constant")
+            return here.doubt("is a specialisation constant", DoubtKind.OVERRIDABLE)
         if "uniform" in head.modifiers or (
             "static" not in head.modifiers and (language is Language.HLSL or scope.instance)
         ):

@@ -51,8 +51,8 @@ class Site(NamedTuple):
     def span(self) -> Span:
         return self.scope.item.span(self.written.start, self.written.end)
 
-    def doubt(self, problem: str) -> Doubt:
-        return Doubt(DoubtKind.NOT_EVALUATED, quote(self.written.text), self.span, problem)
+    def doubt(self, problem: str, kind: DoubtKind = DoubtKind.NOT_EVALUATED) -> Doubt:
+        return Doubt(kind, quote(self.written.text), self.span, problem)
 
     def undefined(self) -> Doubt:
         return Doubt(DoubtKind.UNDEFINED, quote(self.written.text), self.span)

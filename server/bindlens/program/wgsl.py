@@ -74,7 +74,8 @@ class WgslLowering(Lowering):
                 if content.text.partition("(")[0].strip() in _CONDITIONS:
                     return _conditional(content.text, scope.item.span(start, end))
             if "override" in record.head.modifiers:
-                return Site(record.name, scope).doubt("a pipeline may override")
+                here = Site(record.name, scope)
+                return here.doubt("a pipeline may override", DoubtKind.OVERRIDABLE)
         return super().entity(record, scope, arguments, site)
 
     # Types

@@ -19,6 +19,7 @@ from bindlens.workspace.analyser import Analyser, internal_error
 from bindlens.workspace.builds import Builds
 from bindlens.workspace.choices import with_chosen_target
 from bindlens.workspace.configuration import PROJECT_FILE, Configuration
+from bindlens.workspace.configuration.project import Project
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
@@ -212,17 +213,27 @@ class Workspace:
                 return self._analyser.analysis(command.invocation)
         return None
 
-    def layouts(self, path: str, target: Target | None = None) -> list[View]:
+    def view(self, command: Command) -> View:
+        """No rule runs, and no switch is tried."""
+        return self._reporter.view(command, ())
+
+    def layouts(
+        self, path: str, target: Target | None = None, choice: Choice | None = None
+    ) -> list[View]:
         """Of all checked commands, or all for one target, with every permutation. No rule runs."""
         self._trim()
-        plan, views = self._planner.plan(path, Choice()), []
-        for command in plan.commands:
+        plan, views = self._planner.plan(path, choice or Choice()), []
+        for command in self._switches.chosen(plan.commands, choice.variant if choice else None):
             if command.invocation.target is target or (command.checked and not target):
-                view = self._reporter.view(replace(command, checked=False), ())
+                view = self.view(replace(command, checked=False))
                 explored = self._switches.explore(plan.shader, view, Device())
                 permutations = explored.view.permutations + explored.other_models
                 views.append(replace(explored.view, permutations=permutations))
         return views
+
+    def project(self, path: str) -> Project:
+        """What the nearest `bindlens.toml` says."""
+        return self._configuration.project(path)
 
     def host_pairs(self, views: Iterable[View]) -> tuple[Paired, ...]:
         """The host structs that fill their buffers. A complete report has those of its own."""

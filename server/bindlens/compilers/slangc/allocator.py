@@ -10,7 +10,7 @@ from bindlens.compilers.slangc.entry_points import Scope, directions, scope_of
 from bindlens.compilers.slangc.explicit import Explicit
 from bindlens.compilers.slangc.footprint import Footprint, NonSlot, doubt_of_data
 from bindlens.compilers.slangc.footprints import footprints_for
-from bindlens.compilers.slangc.heaps import heap_bindings
+from bindlens.compilers.slangc.heaps import built_in_heaps, heap_bindings
 from bindlens.compilers.slangc.nvapi import reserve_nvapi_slot
 from bindlens.compilers.slangc.options import options_of
 from bindlens.compilers.slangc.parameters import Globals, Place
@@ -188,6 +188,7 @@ class _Allocator:
         uniforms = (parameter.footprint for scope in self._scopes for parameter in scope.uniforms)
         handles = {traits for footprint in (*footprints, *uniforms) for traits in footprint.handles}
         self._layout.bindings += heap_bindings(self._program, handles, self._rules, self._slots)
+        self._layout.facts += built_in_heaps(self._program, handles, self._rules)
 
     def _notice(self, render_targets: dict[int, Declaration]) -> None:
         bindings, recorder = self._layout.bindings, self._recorder

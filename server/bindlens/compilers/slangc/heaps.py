@@ -9,9 +9,10 @@ from bindlens.compilers.slangc.slots import SlotAllocator
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.descriptors import Descriptor, descriptor_of
+from bindlens.layout.facts import ReadsHeaps
 from bindlens.layout.model import Binding, Kind, Reason, Role, Why
 from bindlens.program.model import Program
-from bindlens.program.resources import HLSL_RESOURCES, SAMPLER, Traits
+from bindlens.program.resources import HLSL_RESOURCES, SAMPLER, ResourceClass, Traits
 from bindlens.program.types import Block, Resource
 from bindlens.program.usage import HEAPS, CodeSearch
 
@@ -69,6 +70,15 @@ def heap_bindings(
     ]
 
 
+def built_in_heaps(program: Program, handles: Iterable[Traits], rules: Rules) -> list[ReadsHeaps]:
+    if rules.platform.heaps is not Heaps.BUILT_IN:
+        return []
+    held = [*handles, *_handled(CodeSearch(program))]
+    samplers = [traits.resource_class is ResourceClass.SAMPLER for traits in held]
+    needed = not all(samplers), any(samplers) or any(traits.combined for traits in held)
+    return [ReadsHeaps(heap) for heap, is_needed in zip(HEAPS, needed, strict=True) if is_needed]
+
+
 def _bindless_options(program: Program, search: CodeSearch) -> set[int | None]:
     """There are none if the program turns handles into descriptors through arrays of its own."""
     overrides = program.names.functions("getDescriptorFromHandle")
@@ -80,4 +90,8 @@ def _bindless_options(program: Program, search: CodeSearch) -> set[int | None]:
 def _mentioned(search: CodeSearch) -> Iterator[Traits]:
     """What function bodies take from a heap, or make handles of."""
     yield from (traits for heap, traits in _HEAPS.items() if search.first_use(heap))
-    yield from (each.traits for each in search.handle_types() if isinstance(each, Resource | Block))
+    yield from _handled(search)
+
+
+def _handled(search: CodeSearch) -> Iterator[Traits]:
+    return (each.traits for each in search.handle_types() if isinstance(each, Resource | Block))

@@ -10,7 +10,9 @@ from bindlens import checks
 from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
+from bindlens.generate.options import HostLanguage, Style
 from bindlens.hosts import HostOptions
+from bindlens.invocation import Target
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake
@@ -51,6 +53,16 @@ class HostSettings(NamedTuple):
     pairs: tuple[DeclaredPair, ...] = ()
 
 
+class DeclaredOutput(NamedTuple):
+    path: str
+    files: Patterns
+    language: HostLanguage
+    namespace: str
+    targets: tuple[Target, ...]
+    variant: str | None
+    pipeline_layouts: bool
+
+
 class WrittenCommand(NamedTuple):
     """A command line as the file has it: without the shader, and with `{a,b}` not expanded."""
 
@@ -84,6 +96,8 @@ class Project(NamedTuple):
     device: checks.Device = checks.Device()
     severities: Severities = MappingProxyType({})
     host: HostSettings = HostSettings()
+    outputs: tuple[DeclaredOutput, ...] = ()
+    styles: Mapping[HostLanguage, Style] = MappingProxyType({})
 
     def describes(self, path: str) -> bool:
         """Whether it gives a file's command lines, and does not only add to them."""

@@ -15,7 +15,7 @@ from bindlens.findings import Severity
 from bindlens.invocation import CommandError, FlagOrigin
 from bindlens.source.store import as_stored
 from bindlens.source.text import Text
-from bindlens.workspace.configuration import host_table, layout_table, schema
+from bindlens.workspace.configuration import generate_table, host_table, layout_table, schema
 from bindlens.workspace.configuration.additions import Addition, combinations
 from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand, suggestion
 from bindlens.workspace.configuration.patterns import Patterns
@@ -79,6 +79,8 @@ class Reader:
             device=self._device(top),
             severities=self._severities(top.rules, ("rules",)),
             host=host_table.read(top.host, self._document, self._path),
+            outputs=tuple(generate_table.outputs(top.generate, self._document, self._patterns)),
+            styles=generate_table.styles(top.host, self._document),
         )
 
     def _check_version(self) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from bindlens.generate.options import HostLanguage
 from bindlens.invocation import Stage, Target
 
 Strings = tuple[str, ...]
@@ -154,6 +155,36 @@ class HostPair(Table):
     ] = True
 
 
+Types = Annotated[
+    dict[str, str], Meta(description="For a type such as float3 or float4x4, the one to write.")
+]
+
+
+class Cpp(Table):
+    """The types of generated C++."""
+
+    library: Annotated[Literal["glm", "DirectXMath"], Meta(title="Library")] | UnsetType = UNSET
+    types: Types = field(default_factory=dict)
+    includes: Annotated[Strings, Meta(description="The headers that declare those types.")] = ()
+
+
+class Rust(Table):
+    """The types of generated Rust."""
+
+    library: Annotated[Literal["glam", "nalgebra"], Meta(title="Library")] | UnsetType = UNSET
+    types: Types = field(default_factory=dict)
+    derives: Annotated[Strings, Meta(description="Besides Clone, Copy, Debug and Default.")] = ()
+
+
+class CSharp(Table):
+    """The types of generated C#."""
+
+    library: Annotated[
+        Literal["System.Numerics", "UnityEngine", "Unity.Mathematics"], Meta(title="Library")
+    ] = "System.Numerics"
+    types: Types = field(default_factory=dict)
+
+
 class Host(Table):
     """The C, C++, Rust or C# code that fills the buffers."""
 
@@ -162,6 +193,25 @@ class Host(Table):
         dict[str, str | HostType], Meta(description="The project's own types, by name.")
     ] = field(default_factory=dict)
     pairs: tuple[HostPair, ...] = ()
+    cpp: Cpp = field(default_factory=Cpp)
+    rust: Rust = field(default_factory=Rust)
+    csharp: CSharp = field(default_factory=CSharp)
+
+
+class Generate(Table, kw_only=True):
+    """A file that `bindlens generate` writes."""
+
+    output: Annotated[str, Meta(description="Its path.")]
+    files: Annotated[SomeStrings, Meta(description="Patterns of shaders, as in .gitignore.")]
+    language: HostLanguage | UnsetType = UNSET
+    namespace: str = ""
+    targets: Annotated[
+        tuple[Target, ...], Meta(description="By default, all that are checked.")
+    ] = ()
+    variant: Annotated[str, Meta(description="By default, each.")] = ""
+    pipeline_layouts: Annotated[
+        bool, Meta(description="Also describe each pipeline to its API.")
+    ] = False
 
 
 class ProjectFile(Table):
@@ -188,5 +238,6 @@ class ProjectFile(Table):
     pipelines: tuple[Pipeline, ...] = ()
     pipeline_layout: PipelineLayout | UnsetType = UNSET
     host: Host = field(default_factory=Host)
+    generate: tuple[Generate, ...] = ()
     device: Device = field(default_factory=Device)
     rules: Rules = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The parts of `bindlens generate` that deal with files and projects."""

@@ -1,0 +1,88 @@
+"""Writes down the layout of each pipeline, for each target and variant."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
+from bindlens.generate.layouts import d3d12, vulkan, webgpu
+from bindlens.generate.layouts.model import PipelineLayout, RootSignature, SetLayouts
+from bindlens.generate.layouts.stages import Part, Pipeline
+from bindlens.generate.layouts.vulkan import RecordsOf
+from bindlens.generate.model import Constant, Scope
+from bindlens.generate.refusal import Refusal, in_doubt
+from bindlens.invocation import Target
+
+DESCRIBED = (Target.VULKAN, Target.D3D12, Target.WEBGPU)
+
+
+def scopes(
+    pipeline: Pipeline, records_of: RecordsOf, file_names: Mapping[str, str]
+) -> Iterator[Scope]:
+    targets = [t for t in DESCRIBED if any(part.shader.target is t for part in pipeline.parts)]
+    for target in targets:
+        parts = [part for part in pipeline.parts if part.shader.target is target]
+        layouts = {
+            variant: _certain_layout(own, records_of) for variant, own in _variants(parts).items()
+        }
+        first, *others = layouts.values()
+        if all(layout == first for layout in others):
+            layouts = {"": first}
+        stages = dict.fromkeys(f"{file_names[p.shader.path]}:{p.entry.name}" for p in parts)
+        for variant, layout in layouts.items():
+            words = pipeline.name, "pipeline", target * (len(targets) > 1), variant
+            note = ", ".join(filter(None, (" + ".join(stages), target.label, variant)))
+            if layout:
+                yield Scope(" ".join(words), note, tuple(_constants(layout)), layout)
+
+
+def _variants(parts: Sequence[Part]) -> dict[str, list[Part]]:
+    """A file that lacks a variant joins it with all that it has."""
+    offered: dict[str, set[str]] = {}
+    for part in parts:
+        offered.setdefault(part.shader.path, set()).add(part.shader.variant)
+    variants = dict.fromkeys(part.shader.variant for part in parts if part.shader.variant) or [""]
+    return {
+        variant: [
+            part
+            for part in parts
+            if part.shader.variant == variant or variant not in offered[part.shader.path]
+        ]
+        for variant in variants
+    }
+
+
+def _certain_layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLayout | None:
+    """A switch that only adds a resource, or a use, moves nothing but still changes this."""
+    layout = _layout(parts, records_of)
+    for at, part in enumerate(parts):
+        for other in part.shader.switched:
+            entry = next((e for e in other.layout.entry_points if e.id == part.entry.id), None)
+            if entry is None or not other.layout.certain:
+                continue
+            changed = [*parts[:at], Part(other, entry, part.stage), *parts[at + 1 :]]
+            try:
+                is_same = _layout(changed, records_of) == layout
+            except Refusal:
+                is_same = False
+            if not is_same:
+                doubt = Doubt(DoubtKind.SWITCH, other.variant)
+                raise Refusal(str(in_doubt("its pipeline's layout", doubt)), part.shader.path)
+    return layout
+
+
+def _layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLayout | None:
+    match parts[0].shader.target:
+        case Target.VULKAN:
+            return vulkan.set_layouts(parts, records_of)
+        case Target.D3D12:
+            return d3d12.root_signature(parts)
+    return webgpu.bind_groups(parts)
+
+
+def _constants(layout: PipelineLayout) -> Iterator[Constant]:
+    if isinstance(layout, RootSignature):
+        yield from d3d12.constants(layout)
+    elif isinstance(layout, SetLayouts):
+        yield Constant("set_count", max(layout.sets, default=-1) + 1)
+    else:
+        yield Constant("group_count", max(layout.groups, default=-1) + 1)

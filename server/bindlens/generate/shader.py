@@ -1,0 +1,73 @@
+"""What code is generated from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from bindlens.analysis import Analysis
+from bindlens.invocation import Target
+from bindlens.layout.declaration import Declaration
+from bindlens.layout.model import Binding, Buffer, Layout
+from bindlens.layout.ranges import overlapping_bindings
+
+
+@dataclass(frozen=True, eq=False)
+class Shader:
+    """One file, as one command line compiles it."""
+
+    path: str
+    analysis: Analysis
+    variant: str = ""
+    entry: str = ""  # that the command line names
+    switched: tuple["Shader", ...] = ()  # the same with switches set, each with those as `variant`
+
+    @property
+    def layout(self) -> Layout:
+        return self.analysis.layout
+
+    @property
+    def target(self) -> Target:
+        return self.layout.invocation.target
+
+    @property
+    def is_header(self) -> bool:
+        """It is seen through an includer, of which nothing is written."""
+        return self.path not in self.layout.invocation.files
+
+    @cached_property
+    def buffers(self) -> list[Buffer]:
+        def declared(buffer: Buffer) -> Iterator[Declaration | None]:
+            yield buffer.declaration
+            yield from (member.declaration for member in buffer.members[:1])
+
+        return [one for one in self.layout.buffers if any(map(self._is_own, declared(one)))]
+
+    @cached_property
+    def bindings(self) -> list[Binding]:
+        """One that the compiler drops counts only if its slot is written, and nothing takes it."""
+        layout = self.layout
+        held = [one for one in layout.held_bindings if not (one.dropped and one.reason.automatic)]
+        pairs = overlapping_bindings(held) if any(one.dropped for one in held) else ()
+        lost = {one for pair in pairs for one in pair if one.dropped and not _are_dropped(pair)}
+        return [b for b in held if b not in lost and self._is_own(layout.first_declaration(b))]
+
+    def _is_own(self, declaration: Declaration | None) -> bool:
+        return not self.is_header or self.analysis.site(declaration).path == self.path
+
+
+def short_names(paths: Sequence[str]) -> dict[str, str]:
+    """The name of each file, with as many of its folders as tell it from the others."""
+    names, pending, depth = dict[str, str](), list(dict.fromkeys(paths)), 0
+    while pending:
+        depth += 1
+        alike: dict[str, list[str]] = {}
+        for path in pending:
+            alike.setdefault("/".join(PurePath(path).parts[-depth:]), []).append(path)
+        names |= {same[0]: name for name, same in alike.items() if len(same) == 1}
+        pending = [path for path in pending if path not in names]
+    return names
+
+
+def _are_dropped(bindings: Sequence[Binding]) -> bool:
+    return all(binding.dropped for binding in bindings)

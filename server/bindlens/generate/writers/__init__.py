@@ -1,0 +1,1 @@
+"""One writer for each language. Each has its `CONVENTIONS`, and a function `write`."""
