@@ -4,14 +4,16 @@ from bindlens.doubts import OF_ORDER, OF_USAGE, DoubtKind
 from bindlens.findings import Doubt
 
 _COMMAND = "give the compiler's command line, after `--` or as `commands` in bindlens.toml"
-_SWITCH = f"choose it with `--variant`, list the variants in bindlens.toml, or {_COMMAND}"
+_SWITCH = (
+    f"choose with `--variant`, where `--variant default` leaves every switch off, or {_COMMAND}"
+)
 _WRITE_SLOTS = "write the slots in the shader, as the editor's Pin action does"
 _REMEDIES = {
     DoubtKind.UNDEFINED: "define it with `-D`, or under `defines` in bindlens.toml",
     DoubtKind.NOT_EVALUATED: "write a number or a plain constant there",
     DoubtKind.OVERRIDABLE: "use a constant that the host cannot change",
     DoubtKind.SPECIALIZED: "use a constant that the host cannot change",
-    DoubtKind.MISSING: "add the file's folder with `-I`, or correct the name",
+    DoubtKind.MISSING: "correct the name, or if it is a file's, add its folder with `-I`",
     DoubtKind.UNREAD: "correct that text; `bindlens check` shows where it is",
     DoubtKind.IMPORTS: "generate from the file that the build composes of them",
     DoubtKind.NOT_MODELLED: "leave that out of the command line or the shader",

@@ -47,7 +47,7 @@ class Shader:
     def bindings(self) -> list[Binding]:
         """One that the compiler drops counts only if its slot is written, and nothing takes it."""
         layout = self.layout
-        held = [one for one in layout.held_bindings if not (one.dropped and one.reason.automatic)]
+        held = [one for one in layout.held_bindings if not one.dropped or _is_written(one)]
         pairs = overlapping_bindings(held) if any(one.dropped for one in held) else ()
         lost = {one for pair in pairs for one in pair if one.dropped and not _are_dropped(pair)}
         return [b for b in held if b not in lost and self._is_own(layout.first_declaration(b))]
@@ -67,6 +67,10 @@ def short_names(paths: Sequence[str]) -> dict[str, str]:
         names |= {same[0]: name for name, same in alike.items() if len(same) == 1}
         pending = [path for path in pending if path not in names]
     return names
+
+
+def _is_written(binding: Binding) -> bool:
+    return not (binding.reason.automatic or binding.doubt)
 
 
 def _are_dropped(bindings: Sequence[Binding]) -> bool:

@@ -80,7 +80,7 @@ fn main() {{ for (what, number) in ROWS {{ println!("{{what}} {{number}}"); }} }
 
 
 def dotnet(text, structs, folder):
-    """The layouts in memory. The compiler is called directly, since a project needs a network."""
+    """The layouts in memory."""
     methods = []
     for name, members, _ in structs:
         lines = [f'{name} s = default; Console.WriteLine("{name} {SIZE} " + sizeof({name}));']
@@ -93,6 +93,11 @@ def dotnet(text, structs, folder):
     calls = " ".join(f"Show{struct.name}();" for struct in structs)
     main = f"unsafe class Program {{ {chr(10).join(methods)} static void Main() {{ {calls} }} }}"
     (folder / "program.cs").write_text(text + main)
+    return _answers(run_csharp(folder, "-unsafe", "-warn:0"))
+
+
+def run_csharp(folder, *arguments):
+    """Runs `program.cs`. The compiler is called directly, since a project needs a network."""
     home = tools.dotnet().parent
     runtime = max(home.glob("shared/Microsoft.NETCore.App/*"))
     libraries = [
@@ -100,7 +105,7 @@ def dotnet(text, structs, folder):
     ]
     run = ["env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", tools.dotnet()]
     compiler = max(home.glob("sdk/*/Roslyn/bincore/csc.dll"))
-    _run(*run, compiler, "-nologo", "-unsafe", "-warn:0", *libraries, "program.cs", folder=folder)
+    _run(*run, compiler, "-nologo", *arguments, *libraries, "program.cs", folder=folder)
     options = {"framework": {"name": "Microsoft.NETCore.App", "version": runtime.name}}
     (folder / "program.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
-    return _answers(_run(*run, "program.exe", folder=folder))
+    return _run(*run, "program.exe", folder=folder)

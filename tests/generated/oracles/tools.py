@@ -73,6 +73,14 @@ def glm(version: str) -> Path:
     return _from_conda(f"glm={version}", "include")
 
 
+def tsc() -> Path:
+    program = _CACHE / "typescript/node_modules/.bin/tsc"
+    if not program.exists():
+        npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", program.parents[2]]
+        subprocess.run([*npm, "typescript@6", "@webgpu/types"], check=True)
+    return program
+
+
 def dxc() -> str | None:
     return shutil.which("dxc")
 

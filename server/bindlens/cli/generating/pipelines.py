@@ -15,7 +15,7 @@ from bindlens.workspace.inference.names import split_stage
 
 
 def among(shaders: Sequence[Shader], workspace: Workspace) -> list[Pipeline]:
-    """Those that `bindlens.toml` declares, and then those that the other stages' names suggest."""
+    """Those that `bindlens.toml` declares, and then those that names suggest for the other stages."""
     parts = [
         Part(shader, entry, entry.stage)
         for shader in shaders
@@ -33,7 +33,7 @@ def among(shaders: Sequence[Shader], workspace: Workspace) -> list[Pipeline]:
         if any(_is_stage(part, stage) for stage in pipeline.stages for part in rest):
             absent = (s for s in pipeline.stages if not any(_is_stage(p, s) for p in parts))
             raise Failure(f"`{pipeline.name}` needs `{next(absent).written}`; select that too")
-    return [*found, *_by_name(rest)]
+    return [*found, *(one for one in _by_name(parts) if not placed.issuperset(one.parts))]
 
 
 def _is_stage(part: Part, stage: PipelineStage) -> bool:

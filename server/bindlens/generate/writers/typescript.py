@@ -194,7 +194,9 @@ def _scope(scope: Scope) -> list[str]:
             lines.append(f'root_signature_text: "{"".join(text)}",')
         case BindGroups(groups):
             for number, entries in groups.items():
-                lines += (f"group{number}: [", *_indented(commented(map(_entry, entries))), "],")
+                # The API's declarations refuse the read-only array that a property would be.
+                body = ["return [", *_indented(commented(map(_entry, entries))), "];"]
+                lines += (f"get group{number}() {{", *_indented(body), "},")
     opening = f"export const {scope.name} = {{"
     return [comment(scope.note), opening, *_indented(lines), "} as const;"]
 
@@ -225,4 +227,4 @@ def _entry(entry: GroupEntry) -> tuple[str, str]:
     visibility = sum(webgpu.STAGE_BITS[stage] for stage in entry.stages)
     layout = ", ".join(f"{key}: {json.dumps(value)}" for key, value in entry.properties.items())
     values = f"binding: {entry.binding}, visibility: {visibility}, {entry.resource}: {{ {layout} }}"
-    return f"{{ {values} }},", f"{entry.name}, in {' and '.join(entry.stages)}"
+    return f"{{ {values} }} as const,", f"{entry.name}, in {' and '.join(entry.stages)}"
