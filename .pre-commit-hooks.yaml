@@ -15,6 +15,14 @@
       |(^|/)(bindlens\.toml|(compile_commands|shadertoolsconfig|slangdconfig)\.json)
     )$
 
+- id: bindlens-generate
+  name: bindlens generate
+  description: Bring the files that bindlens.toml lists under [[generate]] up to date.
+  entry: bindlens generate
+  language: python
+  pass_filenames: false
+  files: *sources
+
 - id: bindlens-diff
   name: bindlens diff
   description: Stop a commit that moves a shader's slots or offsets.

@@ -23,6 +23,12 @@ return {
   cmd = { "bindlens", "serve" },
   filetypes = { "hlsl", "shaderslang", "glsl", "wgsl", "toml", unpack(files.header_types) },
   root_markers = { "bindlens.toml", "compile_commands.json", ".git" },
+  capabilities = { experimental = { ["bindlens.copyDeclaration"] = true } },
+  commands = {
+    ["bindlens.copyDeclaration"] = function(command, context)
+      require("bindlens.copy").declaration(command, context)
+    end,
+  },
   root_dir = function(buffer, attach)
     local root = vim.fs.root(buffer, vim.lsp.config.bindlens.root_markers)
     if files.is_served(buffer, root) then

@@ -192,6 +192,21 @@ function scenarios.fix()
   assert(vim.fn.getline(2) == before .. "register(t1);")
 end
 
+function scenarios.copy()
+  open("fog.hlsl", { "cbuffer Fog : register(b0) { float depth; float4 color; }" })
+  vim.api.nvim_win_set_cursor(0, { 1, #"cbuffer F" })
+  will_select("Copy 'Fog'")
+  local choose_action = vim.ui.select
+  vim.ui.select = function(...)
+    will_select("Rust")
+    choose_action(...)
+  end
+  vim.lsp.buf.code_action()
+  wait_for("the declaration", function()
+    return vim.fn.getreg('"'):find("offset_of!(Fog, color) == 16", 1, true)
+  end)
+end
+
 function scenarios.hover_and_hints()
   local declaration = NOT_ASCII .. "Texture2D normals"
   local buffer = open("lit.hlsl", { "Texture2D albedo : register(t0);", declaration .. ";", MAIN })

@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
     "scenario",
     [
         *("file_types", "no_shaders", "cpp_header", "configuration", "references"),
-        *("fix", "hover_and_hints", "map", "long_map", "flags", "disk", "wgsl"),
+        *("fix", "copy", "hover_and_hints", "map", "long_map", "flags", "disk", "wgsl"),
     ],
 )
 def test_neovim(scenario, tmp_path):

@@ -22,6 +22,7 @@ FILES = {
     "renaming.hlsl": f'#include "old_name.hlsli"\nTexture2D normals;\n{MAIN}',
     "old_name.hlsli": "Texture2D albedo;\n",
     "foggy.slang": "#if FOG\nTexture2D fog;\n#endif\nTexture2D sky;\n",
+    "copied.hlsl": "cbuffer Fog : register(b0) { float depth; float4 color; }\n",
     "colours.slang": "float plain; // remark\n",
     "colours.glsli": "float plain; // remark\n",
     "configured/bindlens.toml": "version = 1\n",
@@ -97,6 +98,19 @@ def test_the_squiggle_and_its_quick_fix(code):
     code.page.keyboard.press("Enter")
     expect(code.line("normals : register(t1)")).to_be_visible()
     expect(squiggles).to_have_count(0)
+
+
+def test_a_buffer_is_copied_in_the_chosen_language(code):
+    code.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    code.open("copied.hlsl")
+    expect(code.line("cbuffer Fog")).to_contain_text(re.compile(r"offset\s16"))
+    code.go_to(1, 10)
+    code.page.keyboard.press("Control+.")
+    expect(code.page.locator(".action-widget .focused")).to_contain_text("Copy 'Fog' as host code")
+    code.page.keyboard.press("Enter")
+    code.pick("C#")
+    expect(code.page.locator(".statusbar")).to_contain_text("Copied as C#")
+    assert "[FieldOffset(16)]" in code.page.evaluate("navigator.clipboard.readText()")
 
 
 def test_a_diagnostic_links_to_its_page(code):

@@ -109,9 +109,13 @@ def test_constants_of_vulkan():
     )["a_comp"] == {
         "local_size_z_id": 2,
         "TAPS_id": 5,
-        **{"maps_set": 2, "maps_binding": 3, "maps_count": 4},
-        **{"p_offset": 8, "p_size": 4},
-        **{"workgroup_size_x": 8, "workgroup_size_y": 1},
+        "maps_set": 2,
+        "maps_binding": 3,
+        "maps_count": 4,
+        "p_offset": 8,
+        "p_size": 4,
+        "workgroup_size_x": 8,
+        "workgroup_size_y": 1,
     }
 
 
@@ -131,14 +135,21 @@ def test_constants_of_other_targets():
         @compute @workgroup_size(width, 2) fn main() {}
     """) == {
         "a_hlsl": {
-            **{"kept_register": 4, "albedo_register": 0},
-            **{"in_a_register": 0, "in_b_register": 0, "in_b_component": 2},
+            "kept_register": 4,
+            "albedo_register": 0,
+            "in_a_register": 0,
+            "in_b_register": 0,
+            "in_b_component": 2,
             "out_result_register": 0,
         },
         "b_frag": {"maps_unit": 2, "maps_count": 3, "tint_location": 7},
         "c_wgsl": {
-            **{"width_id": 3, "all_group": 1, "all_binding": 2, "all_stride": 16},
-            **{"workgroup_size_y": 2, "workgroup_size_z": 1},
+            "width_id": 3,
+            "all_group": 1,
+            "all_binding": 2,
+            "all_stride": 16,
+            "workgroup_size_y": 2,
+            "workgroup_size_z": 1,
         },
     }
 

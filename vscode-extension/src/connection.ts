@@ -2,7 +2,14 @@
 
 import { spawn } from "node:child_process";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  type InitializeParams,
+  LanguageClient,
+  type LanguageClientOptions,
+} from "vscode-languageclient/node";
+import { COPY_DECLARATION } from "./copy";
 import type { Command } from "./launch";
 
 const PATIENCE = 30; // seconds; a virus scanner can hold up Python's first start
@@ -10,6 +17,11 @@ const PATIENCE = 30; // seconds; a virus scanner can hold up Python's first star
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { [COPY_DECLARATION]: true };
   }
 }
 

@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
+import { COPY_DECLARATION, copyDeclaration } from "./copy";
 import { activeShader } from "./follower";
 import { provideMap } from "./panel";
+import type { Place } from "./protocol";
 import { Server } from "./server";
 import { chooseBuild, chooseIncluder, showStatus } from "./status";
 
@@ -18,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     provideMap(server, context.extensionUri),
     vscode.commands.registerCommand("bindlens.chooseBuild", forShader(chooseBuild)),
     vscode.commands.registerCommand("bindlens.chooseIncluder", forShader(chooseIncluder)),
+    vscode.commands.registerCommand(COPY_DECLARATION, (place: Place) => copyDeclaration(server, place)),
     vscode.commands.registerCommand("bindlens.restart", () => server.restart()),
   );
   server.startIfNeeded();

@@ -5,6 +5,17 @@ export interface Location {
   range: Record<"start" | "end", { line: number; character: number }>;
 }
 
+/** The argument of the command that copies a declaration. */
+export interface Place {
+  uri: string;
+  position: Location["range"]["start"];
+}
+
+export interface Declaration {
+  text: string | null;
+  refusal: string | null;
+}
+
 export interface Build {
   compiler: string;
   target: string;

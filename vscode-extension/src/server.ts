@@ -8,7 +8,7 @@ import { Choices } from "./choices";
 import { Connection } from "./connection";
 import { SERVED } from "./files";
 import { findServer, type Host, LaunchError } from "./launch";
-import type { BindingMap, Build, Builds, Choice } from "./protocol";
+import type { BindingMap, Build, Builds, Choice, Declaration, Place } from "./protocol";
 
 const SECTIONS = ["bindlens", "slang", "shader-validator"];
 const STABLE = 60_000; // milliseconds; a server that ends after this long is started again unasked
@@ -82,6 +82,10 @@ export class Server implements vscode.Disposable {
 
   builds(uri: vscode.Uri, includers = false): Promise<Builds | null> {
     return this.ask("bindlens/builds", uri, { includers });
+  }
+
+  declaration({ uri, position }: Place, language: string): Promise<Declaration | null> {
+    return this.ask("bindlens/declaration", vscode.Uri.parse(uri), { position, language });
   }
 
   /** A kept choice should not go stale, so it names no more than it must. */

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
 from bindlens.generate import fitting, naming
 from bindlens.generate.collect import Collector
 from bindlens.generate.layouts import pipelines
@@ -11,11 +13,11 @@ from bindlens.generate.libraries import library_for
 from bindlens.generate.model import Conventions, Module, Record, Scope
 from bindlens.generate.options import HostLanguage, Options
 from bindlens.generate.records import Records, within
-from bindlens.generate.refusal import Refusal
+from bindlens.generate.refusal import Refusal, in_doubt
 from bindlens.generate.shader import Shader
 from bindlens.generate.text import MARK, identifier, paragraphs
 from bindlens.generate.writers import cpp, csharp, rust, typescript
-from bindlens.layout.model import Buffer, Layout
+from bindlens.layout.model import Buffer
 
 
 class _Writer(Protocol):
@@ -44,10 +46,15 @@ def file(shaders: Sequence[Shader], layouts_for: Sequence[Pipeline], options: Op
     return _text(paragraphs([[MARK], _lines(uses, scopes, options)]))
 
 
-def declaration(buffer: Buffer, layout: Layout, options: Options) -> str | None:
-    """One buffer's struct with all that it needs; None if it has none. Raises `Refusal`."""
-    if (outer := Records().of_buffer(buffer, layout)) is None:
-        return None
+def declaration(shader: Shader, buffer: Buffer, options: Options) -> str:
+    """One buffer's struct, with all that it needs. Raises `Refusal`."""
+    records = Records()
+    if (outer := records.of_buffer(buffer, shader.layout)) is None:
+        raise Refusal(f"`{buffer.name}` needs no struct")
+    for other in shader.switched:
+        alike = (one for one in other.layout.buffers if one.id == buffer.id and not one.doubt)
+        if any(records.of_buffer(one, other.layout) is not outer for one in alike):
+            raise in_doubt(f"`{buffer.name}`", Doubt(DoubtKind.SWITCH, other.variant))
     use = naming.Use(buffer.packing, "", "", "", "", "")
     return _text(_lines({record: [use] for record in within(outer, set())}, (), options))
 

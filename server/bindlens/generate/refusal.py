@@ -32,13 +32,14 @@ _REMEDIES = {
 class Refusal(Exception):
     """The message is for the user. Whoever knows the shader that it is about enters `path`."""
 
-    def __init__(self, message: str, path: str | None = None) -> None:
-        super().__init__(message)
-        self.path = path
+    def __init__(self, cause: str, path: str | None = None, remedy: str = "") -> None:
+        """The remedy is for the command line."""
+        super().__init__(f"{cause}; {remedy}" if remedy else cause)
+        self.cause, self.path = cause, path
 
 
-def in_doubt(what: str, doubt: Doubt) -> Refusal:
-    return Refusal(f"{what} depends on {doubt.cause}; {_REMEDIES.get(doubt.kind, _COMMAND)}")
+def in_doubt(what: str, doubt: Doubt, path: str | None = None) -> Refusal:
+    return Refusal(f"{what} depends on {doubt.cause}", path, _REMEDIES.get(doubt.kind, _COMMAND))
 
 
 def certain(what: str, doubt: Doubt | None) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 from lsprotocol import types
 
+from bindlens.lsp.messages import COPY_DECLARATION
+
 
 @dataclass(frozen=True, slots=True)
 class Capabilities:
@@ -20,6 +22,7 @@ class Capabilities:
     progress: bool = False
     settings_on_request: bool = False
     settings_subscription: bool = False
+    copies_declarations: bool = False
 
 
 # A capability is there if the client sends a true or non-empty value at this path.
@@ -41,7 +44,9 @@ def read_capabilities(client: types.ClientCapabilities) -> Capabilities:
     formats = _look_up(client, "text_document.hover.content_format") or ()  # best first
     best_format = next((one for one in formats if isinstance(one, types.MarkupKind)), None)
     kinds = _look_up(client, "text_document.document_symbol.symbol_kind.value_set") or ()
+    own = client.experimental if isinstance(client.experimental, dict) else {}
     return Capabilities(
+        copies_declarations=own.get(COPY_DECLARATION) is True,
         markdown_hover=best_format is types.MarkupKind.Markdown,
         struct_symbols=types.SymbolKind.Struct in kinds,
         **{name: bool(_look_up(client, path)) for name, path in _PATHS.items()},

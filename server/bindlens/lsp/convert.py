@@ -12,6 +12,7 @@ from bindlens.ide.completion import Completion
 from bindlens.ide.hover import Hover
 from bindlens.ide.symbols import Symbol, SymbolKind
 from bindlens.lsp.capabilities import Capabilities
+from bindlens.lsp.messages import COPY_DECLARATION
 from bindlens.lsp.positions import Locator
 
 _SEVERITIES = {
@@ -65,6 +66,14 @@ def code_action(
         is_preferred=fix.safe if finding and client.preferred_action else None,
         edit=types.WorkspaceEdit(changes=dict(changes)),
     )
+
+
+def copy_action(buffer: str, asked: types.CodeActionParams) -> types.CodeAction:
+    title, start = _quoted(f"Copy `{buffer}` as host code…"), asked.range.start
+    position = {"line": start.line, "character": start.character}
+    place = {"uri": asked.text_document.uri, "position": position}
+    command = types.Command(title, COPY_DECLARATION, arguments=[place])
+    return types.CodeAction(title, types.CodeActionKind.Refactor, command=command)
 
 
 def hover(found: Hover, locator: Locator, client: Capabilities) -> types.Hover:

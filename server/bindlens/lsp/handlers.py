@@ -8,7 +8,9 @@ from typing import Any
 from lsprotocol import types
 
 from bindlens.findings import Finding, Location
-from bindlens.ide import actions, binding_map, builds, hosts, hover, pinning, sections
+from bindlens.generate.options import HostLanguage, Options, Style
+from bindlens.generate.refusal import Refusal
+from bindlens.ide import actions, binding_map, builds, declarations, hosts, hover, pinning, sections
 from bindlens.lsp import convert, messages, project_handlers
 from bindlens.lsp.capabilities import read_capabilities
 from bindlens.lsp.positions import Document, Locator
@@ -18,7 +20,11 @@ from bindlens.lsp.uris import path_of
 from bindlens.syntax.cursor import Cursor
 from bindlens.workspace import Choice, Report, View
 
-_ACTION_KINDS = (types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite)
+_ACTION_KINDS = (
+    types.CodeActionKind.QuickFix,
+    types.CodeActionKind.RefactorRewrite,
+    types.CodeActionKind.Refactor,
+)
 
 
 def create_server() -> Server:
@@ -38,6 +44,7 @@ def create_server() -> Server:
     server.answer(messages.BINDING_MAP, _binding_map)
     server.answer(messages.BUILDS, _builds)
     server.answer(messages.CHOOSE, _choose)
+    server.answer(messages.DECLARATION, _declaration)
     return server
 
 
@@ -190,14 +197,33 @@ def _code_actions(server: Server, document: Document, params: types.CodeActionPa
     if not only or any(kind in ("refactor", types.CodeActionKind.RefactorRewrite) for kind in only):
         asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
         pins = list(pinning.pins(server.session.workspace, selection, asked=asked))
+    copies = []
+    if client.copies_declarations and (not only or types.CodeActionKind.Refactor in only):
+        found = declarations.buffer_at(report.views, Cursor(document.text, selection.start))
+        copies = [convert.copy_action(found[1].name, params)] if found else []
 
     def answer(reviewed: Sequence[Finding]) -> list[types.CodeAction]:
         return [
             *(convert.code_action(f, one, locator, client) for one in reviewed for f in one.fixes),
             *(convert.code_action(fix, None, locator, client) for fix in pins),
+            *copies,
         ]
 
     return project_handlers.with_free_slots(server, report.path, findings, answer)
+
+
+def _declaration(server: Server, document: Document, params: messages.DeclarationParams) -> object:
+    report, language = (
+        server.session.whole_report(document.text.path),
+        HostLanguage(params.language),
+    )
+    style = server.session.workspace.project(report.path).styles.get(language, Style())
+    cursor = _cursor(server, document, params.position)
+    try:
+        text = declarations.declaration(report.views, cursor, Options(language, style=style))
+    except Refusal as refusal:
+        return {"text": None, "refusal": refusal.cause}
+    return {"text": text, "refusal": None}
 
 
 def _binding_map(server: Server, document: Document, _: messages.BindingMapParams) -> object:

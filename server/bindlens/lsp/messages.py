@@ -10,6 +10,8 @@ from bindlens.invocation import Compiler, Target
 BINDING_MAP = "bindlens/bindingMap"
 BUILDS = "bindlens/builds"
 CHOOSE = "bindlens/choose"
+DECLARATION = "bindlens/declaration"
+COPY_DECLARATION = "bindlens.copyDeclaration"  # a command that the client carries out
 
 
 @attrs.define
@@ -34,6 +36,13 @@ class ChooseParams:
     scope: Literal["file", "workspace"] | None = None  # of the target
 
 
+@attrs.define
+class DeclarationParams:
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+    language: Literal["cpp", "rust", "csharp", "typescript"]
+
+
 def _request(params: type) -> type:
     fields: dict[str, Any] = {"id": int | str, "method": str, "jsonrpc": str, "params": params}
     return attrs.make_class("Request", {key: attrs.field(type=of) for key, of in fields.items()})
@@ -43,4 +52,5 @@ REQUESTS = {
     BINDING_MAP: _request(BindingMapParams),
     BUILDS: _request(BuildsParams),
     CHOOSE: _request(ChooseParams),
+    DECLARATION: _request(DeclarationParams),
 }

@@ -15,7 +15,7 @@ from bindlens.workspace.inference.names import split_stage
 
 
 def among(shaders: Sequence[Shader], workspace: Workspace) -> list[Pipeline]:
-    """Those that `bindlens.toml` declares, and then those that names suggest for the other stages."""
+    """Those that `bindlens.toml` declares. The other stages go by their names."""
     parts = [
         Part(shader, entry, entry.stage)
         for shader in shaders

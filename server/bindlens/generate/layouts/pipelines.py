@@ -66,7 +66,7 @@ def _certain_layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLay
                 is_same = False
             if not is_same:
                 doubt = Doubt(DoubtKind.SWITCH, other.variant)
-                raise Refusal(str(in_doubt("its pipeline's layout", doubt)), part.shader.path)
+                raise in_doubt("its pipeline's layout", doubt, part.shader.path)
     return layout
 
 
