@@ -96,6 +96,6 @@ def test_every_fact_is_worded():
         facts.CompilesRootSignatures,
     }
     kinds = {kind for kind in vars(facts).values() if Fact in getattr(kind, "__bases__", ())}
-    assert kinds == ON_FACT.keys() | read_together
+    assert kinds == ON_FACT.keys() | read_together | {facts.ReadsHeaps}  # which `generate` reads
     assert ignored_binding._MESSAGES.keys() == set(facts.Ignore)
     assert malformed_register._MESSAGES.keys() == set(facts.Malformation)

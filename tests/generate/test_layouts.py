@@ -153,6 +153,19 @@ def test_webgpu():
     ]
 
 
+def test_slangc_splits_a_combined_sampler_for_webgpu():
+    fixture = """
+        //- a.slang: slangc -target wgsl -entry main
+        Sampler2DShadow map;
+        [shader("fragment")] float main() : SV_Target { return map.SampleCmp(0.5, 0.5); }
+    """
+    assert [line for line in layout(fixture) if "binding" in line] == [
+        '{ binding: 0, visibility: 2, texture: { sampleType: "depth", viewDimension: "2d", multisampled: false } },',
+        '{ binding: 1, visibility: 2, sampler: { type: "comparison" } },',
+    ]
+    assert "map_sampler_binding = 1;" in generated(fixture)
+
+
 def test_webgpu_as_wgpu_and_webgpu_h_spell_it():
     assert {
         "visibility: wgpu::ShaderStages::VERTEX.union(wgpu::ShaderStages::FRAGMENT),",

@@ -11,6 +11,7 @@ from bindlens.generate.shader import Shader
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS, Api
 from bindlens.layout.declaration import EntryPoint
+from bindlens.layout.descriptors import Descriptor
 from bindlens.layout.model import (
     REGISTERS,
     Binding,
@@ -69,6 +70,12 @@ def resource_name(binding: Binding) -> str:
     return binding.id.path + ("_counter" if binding.role is Role.COUNTER else "")
 
 
+def is_split(binding: Binding, api: Api) -> bool:
+    """WebGPU has no combined image sampler, so slangc binds a texture and then its sampler."""
+    is_pair = binding.descriptor is Descriptor.COMBINED and binding.count == 2
+    return is_pair and not api.has_descriptor_types
+
+
 def push_constant_range(buffer: Buffer, record: Record | None) -> tuple[int, int]:
     """The offset and the size. It reaches to the end of the struct, so that all can be pushed."""
     start = min((member.offset for member in buffer.members), default=0) // 4 * 4
@@ -87,6 +94,9 @@ def _of_binding(binding: Binding, api: Api) -> Numbers:
     if binding.kind is Kind.BINDING or (binding.kind in REGISTERS and api.has_register_spaces):
         yield api.space_noun, binding.space
     yield _INDEX_WORDS.get(binding.kind, binding.kind), binding.index
+    if is_split(binding, api):
+        yield "sampler_binding", binding.index + 1
+        return
     count = binding.descriptors if binding.count == 1 else binding.count
     if isinstance(count, Doubt):
         raise in_doubt(f"the length of `{binding.name}`", count)

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from bindlens.generate.constants import resource_name
+from bindlens.generate.constants import is_split, resource_name
 from bindlens.generate.layouts.model import BindGroups, GroupEntry
 from bindlens.generate.layouts.stages import Need, Part, clash, needs, stages_of, undescribed
 from bindlens.invocation import Stage
+from bindlens.layout.apis import APIS
 from bindlens.layout.descriptors import Descriptor, ResourceType
 from bindlens.layout.model import Kind, Role
-from bindlens.program.resources import ResourceClass
+from bindlens.program.resources import SAMPLER, ResourceClass
 
 STAGE_BITS = {Stage.VERTEX: 1, Stage.FRAGMENT: 2, Stage.COMPUTE: 4}
 _ACCESS = {"read": "read-only", "write": "write-only", "read_write": "read-write"}
@@ -25,7 +27,8 @@ def bind_groups(parts: Sequence[Part]) -> BindGroups:
     at_slot = defaultdict(list)
     for need in needs(parts):
         if need.is_used and need.binding.kind is Kind.BINDING:
-            at_slot[need.slot].append(need)
+            for part in _halves(need):
+                at_slot[part.slot].append(part)
     groups = defaultdict(list)
     for (group, index), sharing in sorted(at_slot.items()):
         resource, properties = _described(sharing[0])
@@ -44,6 +47,17 @@ def format_words(name: str) -> tuple[str, str]:
     """The channels and their kind: `rgba8` and `unorm`."""
     match = _FORMAT.fullmatch(name)
     return (match[1], match[2]) if match else ("", "")
+
+
+def _halves(need: Need) -> Iterator[Need]:
+    """A combined image sampler as its texture and its sampler; anything else as it is."""
+    binding, type_ = need.binding, need.binding.type
+    if not (type_ and type_.traits and is_split(binding, APIS[need.part.shader.target])):
+        yield need
+        return
+    for index, traits in enumerate((replace(type_.traits, combined=False), SAMPLER), need.slot[1]):
+        half = replace(binding, index=index, count=1, type=type_._replace(traits=traits))
+        yield need._replace(binding=half)
 
 
 def _described(need: Need) -> tuple[str, _Properties]:
