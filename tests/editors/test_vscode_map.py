@@ -92,8 +92,9 @@ def test_it_opens_beside_the_shader_and_its_footer_follows_edits(code):
     code.run("bindlens: Show Binding Map")
     tile(code, "albedo").hover()
     expect(code.map.locator("footer")).to_contain_text("register(t0)")
-    code.page.keyboard.type("1")  # This reaches the shader only if the map left it the focus.
-    expect(code.map.locator("footer")).to_contain_text("register(t10)")
+    # This reaches the shader only if the map left it the focus. The tile stays under the pointer.
+    code.page.keyboard.type("0")
+    expect(code.map.locator("footer")).to_contain_text("register(t00)")
     code.page.keyboard.press("Control+z")
     expect(code.page.locator(".tab.dirty")).to_have_count(0)
 
