@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 VSIX = ROOT / "vscode-extension/bindlens.vsix"
-PATIENCE = 120_000  # milliseconds; the first start installs the server
+PATIENCE = 300_000  # milliseconds; the first start installs the server
 QUIET = {
     "chat.disableAIFeatures": True,
     "editor.autoClosingBrackets": "never",
