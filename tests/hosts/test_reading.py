@@ -1,8 +1,10 @@
 """Files as they are saved, half typed, or past the limits."""
 
+import gc
 import random
 import subprocess
 import sys
+import weakref
 
 import pytest
 
@@ -83,6 +85,16 @@ def test_types_without_end_are_not_certain(tmp_path, text):
 def test_a_class_is_read_only_as_far_as_the_limit(tmp_path):
     layout = struct(tmp_path, {"a.cpp": "struct S { " + "int a; " * 1001 + "};"}).layout
     assert brief(layout).endswith("a@3996 =?")
+
+
+def test_a_settled_struct_lets_go_of_its_reader(tmp_path):
+    hosts = project(tmp_path, {"a.cpp": "struct A { char a; int b; };"})
+    (found,), files = hosts.read(str(tmp_path / "a.cpp")).structs, weakref.ref(hosts._files)
+    del hosts
+    found.settle()
+    gc.collect()
+    assert files() is None
+    assert (found.member_names, brief(found.layout)) == (("a", "b"), "a@0 b@4 =8")
 
 
 def test_a_description():

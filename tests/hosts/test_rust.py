@@ -13,6 +13,7 @@ CASES = [
     (f"use bevy::prelude::*; {C} struct S {{ a: f32, b: Mat4 }}", "a@0 b@16 =80"),
     (f"use nalgebra as na; {C} struct S {{ a: na::Matrix3x4<f32>, b: na::SVector<f64, 2> }}", "a@0 b@48 =64"),
     (f"use cgmath::*; {C} struct S {{ a: f32, b: Matrix4<f32>, c: Point3<f32> }}", "a@0 b@4 c@68 =80"),
+    (f"use mint::*; {C} struct S {{ a: ColumnMatrix4<f32>, b: RowMatrix3x4<f32> }}", "a@0 b@64 =112"),
     (f"use nalgebra_glm as glm; {C} struct S {{ a: glm::Vec3, b: glm::Mat4 }}", "a@0 b@12 =76"),
     (f"use glam::*; {C} struct Vec4(u8); {C} struct S {{ a: Vec4, b: Vec4 }}", "a@0 b@1 =2"),
     (f"use other::Vec4; use glam::*; {C} struct S {{ a: u8, b: Vec4 }}", "a@0 b@? =?"),

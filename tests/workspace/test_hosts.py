@@ -2,7 +2,7 @@
 
 import pytest
 
-from host_cases import LAMP, NAMES, RULE, TIGHT, host, pairs, warnings
+from host_cases import LAMP, NAMES, RULE, TIGHT, glsl, host, pairs, warnings
 
 
 @pytest.mark.parametrize(
@@ -139,3 +139,123 @@ def test_a_keystroke_reads_no_host_struct(project):
     files = project(LAMP + host(TIGHT + NAMES))
     report = files.report("lamp.frag")
     assert (report.complete, report.pairs, report.findings) == (False, (), {})
+
+
+def in_folders(*folders):
+    return "".join(LAMP.replace("//- ", f"//- shaders/{folder}/") for folder in folders)
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "meant"),
+    [
+        ('load("day", "lamp.frag.spv");', "src/night/draw.cpp", ["day/glsl", "day/hlsl"]),
+        ('load("lamp.frag.spv");', "src/night/draw.cpp", ["night"]),
+        ('load("lamp.frag.spv");', "src/night.cpp", ["night"]),
+        ('load("lamp.frag.spv");', "src/draw.cpp", []),
+    ],
+)
+def test_of_equally_near_shaders_the_host_must_tell_one(project, code, name, meant):
+    folders = ["day/glsl", "day/hlsl", "night"]
+    files = project(in_folders(*folders) + host(f"{TIGHT} auto p = {code}", name))
+    assert [one for one in folders if pairs(files, f"shaders/{one}/lamp.frag")] == meant
+
+
+def test_main_is_an_entry_point_and_no_shader(project):
+    files = project(LAMP.replace("lamp.frag", "main.frag") + host(TIGHT + 'auto p = "main";'))
+    assert pairs(files, "main.frag") == set()
+
+
+def test_the_default_name_of_glslangs_output(project):
+    files = project(LAMP.replace("lamp.frag", "shader.frag") + host(TIGHT + 'auto p = "frag.spv";'))
+    assert warnings(files, "shader.frag")
+
+
+@pytest.mark.parametrize("members", ["position, color", "width, height"])
+@pytest.mark.parametrize(("name", "is_paired"), [("Vertex", False), ("GpuLamp", True)])
+def test_commonplace_names_are_no_evidence_alone(project, members, name, is_paired):
+    shader = glsl(f"vec3 {members};", "1")
+    files = project(shader + host(f"struct {name} {{ glm::vec3 {members}; }};{NAMES}"))
+    assert bool(pairs(files)) == is_paired
+
+
+RUST = "#[repr(C)] pub struct Lamp { cone: [f32; 2], color: [f32; 3], range: f32 }"
+RUST_NAMES = 'const PATH: &str = "lamp.frag";'
+
+
+@pytest.mark.parametrize(("path", "is_paired"), [("Kind", False), ("gpu_types", True)])
+def test_rust_sees_another_crate_only_by_its_name(project, path, is_paired):
+    user = host(f"use {path}::Lamp; {RUST_NAMES}", "app/src/main.rs")
+    assert bool(pairs(project(LAMP + user + host(RUST, "gpu-types/src/lib.rs")))) == is_paired
+
+
+def test_a_struct_without_a_layout_is_no_rival(project):
+    rival = RUST.replace("#[repr(C)]", "").replace("Lamp", "Settings")
+    assert warnings(project(LAMP + host(RUST + rival + RUST_NAMES, "main.rs")))
+
+
+@pytest.mark.parametrize(("rival", "paired"), [("Material", "Lamp"), ("GpuLamp", "GpuLamp")])
+def test_a_rival_with_a_name_fewer_must_be_named_alike(project, rival, paired):
+    other = f"struct {rival} {{ glm::vec2 cone; alignas(16) glm::vec3 color; float gloss; }};"
+    assert pairs(project(LAMP + host(TIGHT + other + NAMES))) == {(paired, "lamp", "names")}
+
+
+UNITY = """
+    //- Shaders/Flock.compute
+    #pragma kernel Steer
+    #include "Boid.hlsl"
+    [numthreads(1, 1, 1)] void Steer(uint i : SV_DispatchThreadID) { _Boids[i].speed += 1; }
+    //- Shaders/Boid.hlsl
+    struct Boid { float3 heading; float speed; float age; };
+    RWStructuredBuffer<Boid> _Boids;
+    //- Scripts/Birds.cs
+    using UnityEngine;
+    struct Boid { public Vector4 heading; public float speed; public float age; }
+    class Birds { void Run() { shader.SetBuffer(shader.FindKernel("Steer"), "_Boids", boids); } }
+"""
+
+
+def test_a_unity_script_names_a_kernel_and_a_buffer(project):
+    files = project(UNITY)
+    (message,) = warnings(files, "Shaders/Flock.compute")
+    assert message.startswith("`speed` is at byte 16 in `Boid`, but at byte 12")
+    assert warnings(files, "Scripts/Birds.cs") == [message]
+
+
+@pytest.mark.parametrize("name", ['"Steer"', '"_Boids"'])
+def test_one_such_name_is_too_little(project, name):
+    assert pairs(project(UNITY.replace(name, '"Other"')), "Shaders/Flock.compute") == set()
+
+
+@pytest.mark.parametrize("header", ["lamp", "all"])
+def test_shared_headers_that_are_named_as_shaders(project, header):
+    text = """
+        //- common/types.hlsli
+        #ifdef __cplusplus
+        using float2 = float[2]; using float3 = float[3];
+        #endif
+        //- shaders/lamp.hlsli
+        #include "common/types.hlsli"
+        struct Lamp { float2 cone; float3 color; };
+        //- shaders/lamp.hlsl
+        #include "lamp.hlsli"
+        ConstantBuffer<Lamp> lamp : register(b0);
+        float4 main() : SV_Target { return float4(lamp.color, 1); }
+        //- draw.cpp
+        #include "shaders/HEADER.hlsli"
+        //- shaders/all.hlsli
+        #include "lamp.hlsli"
+    """
+    files = project(text.replace("HEADER", header))
+    assert warnings(files, "shaders/lamp.hlsl")[0].startswith("`color` is at byte 8")
+
+
+def test_lines_that_end_in_a_carriage_return(project):
+    files = project(LAMP + host(""))
+    files.open("draw.cpp", f"// A lamp\r{TIGHT}\r{NAMES}\r")
+    assert warnings(files)
+
+
+def test_a_struct_that_is_not_closed_is_counted(project):
+    files = project(LAMP + host(NAMES + TIGHT.removesuffix("};")))
+    unread = files.report("lamp.frag", complete=True).unread_hosts
+    assert list(unread.values()) == ["has a struct that is not closed"]

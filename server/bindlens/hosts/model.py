@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt, Location
 from bindlens.layout.types import MatrixShape, PointerShape, ScalarShape, VectorShape
@@ -24,6 +24,7 @@ class HostOptions(NamedTuple):
 
     # Every host file. Includes, and types of other Rust and C# files, are looked for among them.
     sources: tuple[str, ...] = ()
+    shaders: tuple[str, ...] = ()  # which C++ may include too
     defines: Defines = ()  # of the C++ build; None says that a macro is certainly undefined
     types: tuple[tuple[str, "HostType"], ...] = ()  # by name; `described` makes one
 
@@ -133,6 +134,7 @@ class HostStruct:
     extent: Location  # from its first attribute or keyword to its closing brace
     _names: Callable[[], tuple[str, ...]] = field(repr=False)
     _lay_out: Callable[[], HostType | Exemption] = field(repr=False)
+    derived: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
     def member_names(self) -> tuple[str, ...]:
@@ -148,6 +150,11 @@ class HostStruct:
             return self._lay_out()
         except RecursionError:  # Expressions and declarators nest as deeply as they are written.
             return Exemption.NOT_PARSED
+
+    def settle(self) -> None:
+        """Work everything out now, and let go of the far larger data that this takes."""
+        names, layout = self.member_names, self.layout
+        self._names, self._lay_out = lambda: names, lambda: layout
 
     @property
     def comment(self) -> str:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate, takewhile
 
@@ -31,11 +32,43 @@ def readable(files: Files, paths: Iterable[str]) -> Iterator[Text]:
 def nearest(paths: Iterable[str], origin: str) -> list[str]:
     """Those that share the most folders with `origin`."""
     parts = origin.split(os.sep)
-    shared = {
-        path: sum(takewhile(bool, map(str.__eq__, parts, path.split(os.sep)))) for path in paths
-    }
-    most = max(shared.values(), default=0)
-    return [path for path, count in shared.items() if count == most]
+    return best(paths, lambda path: common_start(parts, path.split(os.sep)))
+
+
+def best(paths: Iterable[str], score: Callable[[str], int]) -> list[str]:
+    scores = {path: score(path) for path in paths}
+    most = max(scores.values(), default=0)
+    return [path for path, own in scores.items() if own == most]
+
+
+def common_start(first: Iterable[str], second: Iterable[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
+class Namesakes:
+    """Finds an included file without the build's include paths."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name = grouped(
+            dict.fromkeys(paths), lambda path: os.path.basename(path).casefold()
+        )
+
+    def find(self, name: str, folder: str) -> str | None:
+        """That in the folder, or else the nearest whose path ends so, unless another is as near."""
+        parts = [part for part in name.casefold().split("/") if part not in ("", ".", "..")]
+        named = self._by_name.get(parts[-1], []) if parts else []
+        if (beside := os.path.normpath(os.path.join(folder, name))) in named:
+            return beside
+        ending = os.sep + os.sep.join(parts)
+        found = nearest([path for path in named if path.casefold().endswith(ending)], folder)
+        return found[0] if len(found) == 1 else None
+
+
+def grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups
 
 
 def folders_above(path: str) -> list[str]:

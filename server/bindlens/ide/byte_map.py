@@ -159,7 +159,7 @@ class _Values:
 
     analysis: Analysis
     data: DataBytes
-    twins: dict[_Path, table.Twins]  # Each is taken out when its first run is made.
+    twins: dict[_Path, table.Row]  # Each is taken out when its first run is made.
 
     def of(self, type_: TypeLayout, name: str, offset: int, path: _Path) -> Iterator[Run]:
         match type_.shape:

@@ -100,7 +100,7 @@ def _rows(paired: Paired) -> Iterator[tuple[str, ...]]:
     yield "(size)", f"{size:>18}", f"{f'stride {stride}' if stride else pair.part.type.size:>20}"
 
 
-def _shader_cells(row: table.Twins) -> tuple[str, str]:
+def _shader_cells(row: table.Row) -> tuple[str, str]:
     member = row.path[-1]
     return _bytes(row.offset, member.size, member.doubt is not None, 14), "differs" * row.differs
 

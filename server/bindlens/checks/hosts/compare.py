@@ -1,11 +1,10 @@
 """Compares bytes, not spellings. Names only say which members are meant to coincide."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bindlens.checks.hosts.pair import Pair, fields, key_of
+from bindlens.checks.hosts.pair import Pair, Twins, fields, key_of
 from bindlens.findings import Doubt
 from bindlens.hosts import HostArray, HostMember, HostRecord, HostType
 from bindlens.layout.types import (
@@ -90,13 +89,11 @@ class Comparison:
         return doubt is None
 
     def _struct(self, type_: TypeLayout, host: HostType, at: _Cursor, shift: int = 0) -> None:
-        twins = twins_in(host)
-        rows = [(member, at, twin_of(member, twins)) for member, at in fields(type_, shift)]
-        # Where each side has a name of its own. A name that lies there on both means two things.
-        matched = {twin.name for _, _, twin in rows if twin}
-        theirs = {m.offset for m in host.members if m.name not in matched and key_of(m.name)}
-        ours = {offset for member, offset, twin in rows if not twin and key_of(member.name)}
-        for member, offset, twin in rows:
+        twins = Twins(host)
+        for member, offset in fields(type_, shift):
+            if _is_same(member, offset, twins.by_name.get(member.name)):
+                continue
+            twin = twins.of(member)
             if not self._are_certain(member, twin or member):
                 return
             here = _Cursor((*at.path, member), at.host_path, at.offset + offset)
@@ -107,7 +104,7 @@ class Comparison:
             here = here._replace(host_path=(*at.host_path, twin))
             if twin.offset == offset:
                 self._value(member.type, twin.type, here)
-            elif offset in theirs and twin.offset in ours:
+            elif _means_two_things(fields(type_, shift), host, offset, twin):
                 self._nameless(member.type, here._replace(host_path=at.host_path))
             else:
                 in_host = at.offset + twin.offset + self.start
@@ -156,7 +153,10 @@ class Comparison:
     def _matrix(self, matrix: MatrixShape, host: HostType, at: _Cursor) -> None:
         scalar, rows, columns, row_major, stride = matrix
         lines, length = (rows, columns) if row_major else (columns, rows)
-        if not self._scalar(scalar, at) or host.size >= (lines - 1) * stride + length * scalar.size:
+        is_alike = isinstance(host.shape, MatrixShape) and host.shape.scalar == scalar
+        if not (is_alike or self._scalar(scalar, at)):
+            return
+        if host.size >= (lines - 1) * stride + length * scalar.size:
             return
         if host.size == rows * columns * scalar.size:
             self._note(Fault.MATRIX_STRIDE, at, length * scalar.size, stride)
@@ -222,24 +222,30 @@ class Comparison:
         return list(_scalars_at(self._host, offset, 0, ()))
 
 
-def twins_in(host: HostType) -> dict[str, HostMember]:
-    """By name, and by key where no two members share it."""
-    keys = [key_of(member.name) for member in host.members]
-    counts = Counter(keys)
-    by_key = {key: one for key, one in zip(keys, host.members, strict=True) if counts[key] == 1}
-    return by_key | {f" {one.name}": one for one in host.members}
+def _is_same(member: Member, offset: int, twin: HostMember | None) -> bool:
+    """The usual case, which is told quickly."""
+    if twin is None or twin.offset != offset or twin.type.shape != member.type.shape:
+        return False
+    return not (member.doubt or twin.doubt or twin.type.doubt or twin.bits)
 
 
-def twin_of(member: Member, twins: Mapping[str, HostMember]) -> HostMember | None:
-    key = key_of(member.name)
-    return (twins.get(f" {member.name}") or twins.get(key)) if key else None
+def _means_two_things(
+    members: Iterable[tuple[Member, int]], host: HostType, offset: int, twin: HostMember
+) -> bool:
+    """Whether each side has a name of its own where the other has the one that they share."""
+    twins = Twins(host)
+    rows = [(member, at, twins.of(member)) for member, at in members]
+    matched = {other.name for _, _, other in rows if other}
+    theirs = {one.offset for one in host.members if one.name not in matched and key_of(one.name)}
+    ours = {at for member, at, other in rows if not other and key_of(member.name)}
+    return offset in theirs and twin.offset in ours
 
 
 def _start_of_range(type_: TypeLayout, host: HostType) -> int:
     """The host may push its struct at the offset of the first member that it has."""
-    twins = twins_in(host)
+    twins = Twins(host)
     for member, offset in fields(type_):
-        if twin := twin_of(member, twins):
+        if twin := twins.of(member):
             return offset if twin.offset == 0 else 0
     return next((offset for _, offset in fields(type_)), 0)
 
@@ -248,8 +254,8 @@ def _are_alike(element: TypeLayout, host: HostType) -> bool:
     """Whether one element of the host's array is plainly meant for one of the shader's."""
     match element.shape, host.shape:
         case StructShape(members), HostRecord():
-            twins = twins_in(host)
-            return any(twin_of(member, twins) for member in members)
+            twins = Twins(host)
+            return any(twins.of(member) for member in members)
         case VectorShape(_, length), VectorShape(_, other):
             return length == other
         case MatrixShape(), MatrixShape():

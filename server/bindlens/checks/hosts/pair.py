@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
-from bindlens.hosts import HostStruct
+from bindlens.hosts import HostMember, HostStruct, HostType
 from bindlens.layout.model import Buffer, Kind, Layout
 from bindlens.layout.types import Member, TypeLayout
 
@@ -28,6 +29,26 @@ def fields(type_: TypeLayout, start: int = 0) -> Iterator[tuple[Member, int]]:
             yield from fields(member.type, start + member.offset)
         else:
             yield member, start + member.offset
+
+
+class Twins:
+    """Finds the host's member that has a shader member's name, or else alone has its key."""
+
+    def __init__(self, host: HostType) -> None:
+        self._members = host.members
+        self.by_name = {one.name: one for one in host.members}
+
+    def of(self, member: Member) -> HostMember | None:
+        key = key_of(member.name)
+        return (self.by_name.get(member.name) or self._by_key.get(key)) if key else None
+
+    @cached_property
+    def _by_key(self) -> dict[str, HostMember | None]:
+        found: dict[str, HostMember | None] = {}
+        for one in self._members:
+            key = key_of(one.name)
+            found[key] = None if key in found else one
+        return found
 
 
 class Part(NamedTuple):

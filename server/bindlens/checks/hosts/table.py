@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bindlens.checks.hosts.compare import Comparison, twin_of, twins_in
-from bindlens.checks.hosts.pair import Evidence, Pair, fields
+from bindlens.checks.hosts.compare import Comparison
+from bindlens.checks.hosts.pair import Evidence, Pair, Twins, fields
 from bindlens.hosts import Exemption, HostMember, HostType
 from bindlens.layout.types import Member, TypeLayout
 
@@ -17,7 +17,7 @@ _EVIDENCE = {
 }
 
 
-class Twins(NamedTuple):
+class Row(NamedTuple):
     """A member of the shader, and the host's of that name. Offsets count from the paired part."""
 
     path: tuple[Member, ...]
@@ -43,18 +43,18 @@ def verdict(pair: Pair, comparison: Comparison) -> str:
     return "they agree"
 
 
-def twins(pair: Pair, comparison: Comparison) -> Iterator[Twins]:
+def twins(pair: Pair, comparison: Comparison) -> Iterator[Row]:
     """At every depth at which both sides have a struct."""
     differing = {one.path for one in comparison.differences if not one.may_be_meant}
 
-    def within(type_: TypeLayout, host: HostType, outer: Twins) -> Iterator[Twins]:
-        named = twins_in(host)
+    def within(type_: TypeLayout, host: HostType, outer: Row) -> Iterator[Row]:
+        named = Twins(host)
         for member, offset in fields(type_.innermost, outer.offset):
-            path, twin = (*outer.path, member), twin_of(member, named)
+            path, twin = (*outer.path, member), named.of(member)
             host_offset = outer.host_offset + (twin.offset if twin else 0)
-            yield (row := Twins(path, offset, twin, host_offset, path in differing))
+            yield (row := Row(path, offset, twin, host_offset, path in differing))
             if twin and twin.type.members:
                 yield from within(member.type, twin.type, row)
 
     if isinstance(layout := pair.struct.layout, HostType):
-        yield from within(pair.part.type, layout, Twins((), 0, None, comparison.start, False))
+        yield from within(pair.part.type, layout, Row((), 0, None, comparison.start, False))

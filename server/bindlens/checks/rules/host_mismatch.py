@@ -27,8 +27,8 @@ from collections.abc import Iterator
 
 from bindlens.analysis.reads import is_indexed, is_reinterpreted, reads
 from bindlens.checks.context import RuleContext
-from bindlens.checks.hosts.compare import Comparison, Difference, Fault, twin_of, twins_in
-from bindlens.checks.hosts.pair import Pair, fields
+from bindlens.checks.hosts.compare import Comparison, Difference, Fault
+from bindlens.checks.hosts.pair import Pair, Twins, fields
 from bindlens.checks.rule import on_host_pair
 from bindlens.findings import Edit, Finding, Fix, Related, Severity
 from bindlens.hosts import HostArray, HostLanguage, HostType, edits
@@ -69,7 +69,10 @@ def _is_read(context: RuleContext, pair: Pair, difference: Difference) -> bool:
     analysis, (buffer, path, _) = context.analysis, pair.part
     if difference.fault is Fault.ELEMENT_STRIDE and buffer.pointers is not None and not path:
         return is_indexed(analysis, buffer)
-    return reads(analysis, buffer, (*path, *difference.path))
+    members, words = (*path, *difference.path), analysis.usage.reach().words
+    # A name that no reachable code spells settles it before any function is parsed.
+    is_spelled = all(one.declaration.transparent or one.name in words for one in members)
+    return is_spelled and reads(analysis, buffer, members)
 
 
 def _report(
@@ -137,15 +140,15 @@ def _why_moved(pair: Pair, difference: Difference) -> str:
     member, twin = difference.path[-1], difference.host_path[-1]
     ours = (difference.path[-2].type if difference.path[1:] else pair.part.type).innermost
     theirs = _holder(pair, difference)
-    twins, in_order = twins_in(theirs), [one for one, _ in fields(ours)]
-    matched = {twin_of(one, twins): one for one in in_order}
+    twins, in_order = Twins(theirs), [one for one, _ in fields(ours)]
+    matched = {twins.of(one): one for one in in_order}
     before = in_order[: in_order.index(member)]
     host_before = theirs.members[: theirs.members.index(twin)]
     for other in host_before:
         if other in matched and matched[other] not in before:
             return f"the host has `{other.name}` before it, and the shader after it"
     for one in before:
-        if (other_twin := twin_of(one, twins)) and other_twin not in host_before:
+        if (other_twin := twins.of(one)) and other_twin not in host_before:
             return f"the shader has `{one.name}` before it, and the host after it"
     if member.explicit:
         return "the shader places it by hand"
@@ -161,7 +164,7 @@ def _why_moved(pair: Pair, difference: Difference) -> str:
         if isinstance(type_.shape, VectorShape) and straddles and type_.alignment < _ROW:
             return f"a `{type_.name}` cannot straddle {_ROW} bytes"
         return f"under {packing}, a `{type_.name}` cannot start at byte {difference.host}"
-    if missing := [one for one in before if not twin_of(one, twins)]:
+    if missing := [one for one in before if not twins.of(one)]:
         return f"only the shader has `{missing[-1].name}`"
     return f"`{before[-1].name}` takes more room in the shader" if before else "they start apart"
 
@@ -202,12 +205,12 @@ def _edits(pair: Pair, difference: Difference) -> Iterator[tuple[str, Edit | Non
 
 def _is_gap(pair: Pair, difference: Difference) -> bool:
     """Padding is no cure for members that are out of order."""
-    twins, twin = twins_in(_holder(pair, difference)), difference.host_path[-1]
+    twins, twin = Twins(_holder(pair, difference)), difference.host_path[-1]
     ours = (difference.path[-2].type if difference.path[1:] else pair.part.type).innermost
     return all(
         (other.offset < twin.offset) == (one.offset < difference.path[-1].offset)
         for one, _ in fields(ours)
-        if (other := twin_of(one, twins))
+        if (other := twins.of(one))
     )
 
 

@@ -51,7 +51,8 @@ class CppReader:
     def __init__(self, files: Files, options: HostOptions) -> None:
         self.files = files
         self.options = options
-        self._preprocessor = Preprocessor(cast(Files, Headers(files, options.sources)), _UNITS)
+        headers = Headers(files, options.sources + options.shaders)
+        self._preprocessor = Preprocessor(cast(Files, headers), _UNITS)
         self._units = LRUCache[tuple[str, bool | None], Unit](_UNITS)
 
     def read(self, path: str, includer: str) -> HostFile:

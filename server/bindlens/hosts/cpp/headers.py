@@ -1,14 +1,11 @@
 """Finding a host file's headers without its build's include paths."""
 
-import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 from bindlens.hosts.cpp.library import STAND_INS, UNREAD_HEADERS
-from bindlens.hosts.nearby import nearest, refusal
+from bindlens.hosts.nearby import Namesakes, refusal
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
 
@@ -27,7 +24,7 @@ class Headers:
 
     def __init__(self, files: Files, sources: Iterable[str]) -> None:
         self._files = files
-        self._sources = sources
+        self._namesakes = Namesakes(sources)
         self._stand_ins = {stand_in(n): Text(stand_in(n), text) for n, text in STAND_INS.items()}
 
     def __getattr__(self, name: str) -> Any:
@@ -45,19 +42,4 @@ class Headers:
         angled, near = folders[0] == ANYWHERE, [each for each in folders if each != ANYWHERE]
         if UNREAD_HEADERS.fullmatch(name) or (angled and _STANDARD.fullmatch(name)):
             return None
-        return self._files.find(name, near) or self._anywhere(name, near[0])
-
-    def _anywhere(self, name: str, folder: str) -> str | None:
-        """The nearest file whose path ends so, unless another is as near."""
-        parts = [part for part in name.casefold().split("/") if part not in ("", ".", "..")]
-        ending = os.sep + os.sep.join(parts)
-        named = self._by_name.get(parts[-1], []) if parts else []
-        found = nearest([path for path in named if path.casefold().endswith(ending)], folder)
-        return found[0] if len(found) == 1 else None
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._sources:
-            paths[os.path.basename(path).casefold()].append(path)
-        return paths
+        return self._files.find(name, near) or self._namesakes.find(name, near[0])

@@ -187,12 +187,10 @@ class _Resolver:
         return kind
 
     def _may_enable(self, feature: str, user: str) -> bool:
-        """Whether a manifest above this file names that feature of glam."""
+        """Whether a manifest above this file names glam and that feature."""
         paths = (self._files.find("Cargo.toml", [folder]) for folder in folders_above(user))
-        pattern = re.compile(rf'glam(?:\??/{feature}"|(?:[^\n]|\]\s[^\[]*)*\[[^\]]*"{feature}")')
-        return any(
-            pattern.search(each.content) for each in readable(self._files, filter(None, paths))
-        )
+        manifests = (each.content for each in readable(self._files, filter(None, paths)))
+        return any("glam" in one and re.search(f"[\"'/]{feature}[\"']", one) for one in manifests)
 
 
 def _alignment(number: str) -> int:

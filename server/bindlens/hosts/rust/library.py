@@ -58,6 +58,7 @@ _VECTOR = re.compile(
     r"|(?:nalgebra::(?:Unit)?|cgmath::|mint::)Quaternion"
 )
 _MATRIX = re.compile(r"(?:(?:nalgebra|cgmath)::Matrix|nalgebra_glm::TMat)([2-4])(?:x([2-4]))?")
+_MINT_MATRIX = re.compile(r"mint::(Row|Column)Matrix([2-4])(?:x([2-4]))?")
 _NALGEBRA_GLM = re.compile(r"nalgebra_glm::([DIU]?)((?:Vec|Mat)[2-4](?:x[2-4])?)")
 _SIZED = {"nalgebra::SVector": 1, "nalgebra::Point": 1, "nalgebra::SMatrix": 2}
 
@@ -73,7 +74,7 @@ def knows(path: str) -> bool:
 
 
 def type_at(path: str, arguments: Sequence[HostType | int]) -> HostType | None:
-    """All these crates store a matrix by columns. nalgebra names its rows first."""
+    """A matrix is stored by columns unless its name says otherwise, and names its rows first."""
     if match := _NALGEBRA_GLM.fullmatch(path):
         return type_at(f"nalgebra_glm::T{match[2]}", [PRIMITIVES[_GLAM_PREFIXES[match[1]]]])
     if not arguments or not isinstance(component := arguments[0], HostType):
@@ -81,6 +82,10 @@ def type_at(path: str, arguments: Sequence[HostType | int]) -> HostType | None:
     lengths = [each for each in arguments[1:] if isinstance(each, int) and 0 < each <= 4]
     if path in _WRAPPERS_AND_ANGLES:
         return component
+    if match := _MINT_MATRIX.fullmatch(path):
+        rows, columns, by_rows = int(match[2]), int(match[3] or match[2]), match[1] == "Row"
+        count, length = (rows, columns) if by_rows else (columns, rows)
+        return matrix(vector(component, length), count, row_major=by_rows)
     if match := _VECTOR.fullmatch(path):
         lengths = [int(match[1] or match[2] or 4)]
     elif match := _MATRIX.fullmatch(path):

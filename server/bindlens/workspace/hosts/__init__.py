@@ -1,19 +1,17 @@
 """Holds a project's host structs against its shaders' buffers.
 
 `links` searches text for the host files that meet a shader. `pairing` parses the few that may hold
-a copy of a buffer. The rule `host-mismatch` words how the two differ. All this is left to complete
-reports.
+a copy of a buffer. The rule `host-mismatch` words how the two differ, and `reports` adds that to
+complete reports.
 """
 
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 
-from bindlens import checks, limits
-from bindlens.findings import Finding, Related
+from bindlens import limits
 from bindlens.hosts import HostFile, Hosts, HostStruct, language_of
 from bindlens.hosts.nearby import readable
 from bindlens.source.files import Files
@@ -23,13 +21,13 @@ from bindlens.workspace.configuration.project import Project
 from bindlens.workspace.hosts import sketch
 from bindlens.workspace.hosts.links import Links, closure, is_source
 from bindlens.workspace.hosts.pairing import Pairing
+from bindlens.workspace.hosts.reports import RULE, extended, in_both_files, mismatches, with_shaders
 from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.model import Monitor, Paired, Report, View
-from bindlens.workspace.reporter import by_file
 from bindlens.workspace.tree import Tree, is_hidden
 
-RULE = "host-mismatch"
+__all__ = ["RULE", "HostCheck", "in_both_files", "with_shaders"]
 
 _TASK = "Reading host code"
 _MOST_ENTRIES = 200_000  # that are listed below one root
@@ -43,9 +41,10 @@ _SHADERS = (FileKind.SHADER, FileKind.HEADER, FileKind.AMBIGUOUS)
 class _Code:
     """The host code below one root, until any of it changes."""
 
-    def __init__(self, links: Links, sources: Sequence[str]) -> None:
+    def __init__(self, links: Links, sources: Sequence[str], shaders: Sequence[str]) -> None:
         self.links = links
         self.sources = tuple(sources)
+        self.shaders = tuple(shaders)
         self.consulted = set(sources)
         self.read: dict[tuple[str, str, str | None], HostFile] = {}
 
@@ -70,9 +69,11 @@ class HostCheck:
             table.clear()
 
     def trim(self) -> None:
+        """Free the readers. The structs stay, since reading their headers again is slow."""
+        files = (file for code in self._code.values() for file in code.read.values())
+        for struct in (struct for file in files for struct in file.structs):
+            struct.settle()
         self._readers.clear()
-        for code in self._code.values():
-            code.read.clear()
 
     def rests_on(self, changed: Collection[str]) -> bool:
         """Whether a change to these files could change any pair."""
@@ -105,9 +106,9 @@ class HostCheck:
         project = self._configuration.project(report.path)
         texts = {one.pair.struct.text.path: one.pair.struct.text for one in paired}
         texts |= report.texts
-        found = policy.wanted(_findings(paired, views), project.severities_in, texts)
+        found = policy.wanted(mismatches(paired, views), project.severities_in, texts)
         unread = self._unread(report.path)
-        return _extended(report, Report("", texts=texts, pairs=paired, unread_hosts=unread), found)
+        return extended(report, Report("", texts=texts, pairs=paired, unread_hosts=unread), found)
 
     def pairs(self, views: Iterable[View]) -> tuple[Paired, ...]:
         found: list[Paired] = []
@@ -164,7 +165,9 @@ class HostCheck:
             if (key := (project.path, path, includer)) not in code.read:
                 self._monitor.step(_TASK, 0, 1)
                 if (owner := (project.path, code.sources[0])) not in self._readers:
-                    options = project.host.options._replace(sources=code.sources)
+                    options = project.host.options._replace(
+                        sources=code.sources, shaders=code.shaders
+                    )
                     self._readers[owner] = Hosts(self._files, options)
                 code.read[key] = self._readers[owner].read(path, includer)
                 self._monitor.step(_TASK, 1, 1)
@@ -192,7 +195,7 @@ class HostCheck:
         hosts, shaders = self._listed[root]
         if hosts and root not in self._code:
             own = [one for one in hosts if not _VENDORED.search(one, len(root))]
-            self._code[root] = _Code(Links(self._files, self._loaded(own), shaders), hosts)
+            self._code[root] = _Code(Links(self._files, self._loaded(own), shaders), hosts, shaders)
         return self._code.get(root)
 
     def _loaded(self, paths: Sequence[str]) -> Sequence[str]:
@@ -220,65 +223,3 @@ class HostCheck:
                 if len(folders) > _GLANCE or (not is_folder and is_source(name)):
                     return True
         return False
-
-
-def with_shaders(report: Report, shaders: Iterable[Report]) -> Report:
-    """A host file's report, with what the reports of shaders say about its structs."""
-    for shader in shaders:
-        pairs = tuple(one for one in shader.pairs if one.pair.struct.text.path == report.path)
-        found = (one for one in shader.findings.get(report.path, ()) if one.rule == RULE)
-        if pairs:
-            report = _extended(report, replace(shader, pairs=pairs), found)
-    return report
-
-
-def in_both_files(report: Report) -> Report:
-    """For an editor, which shows a finding only where it stands."""
-    twins = [
-        replace(
-            one,
-            location=side.location,
-            fixes=(),
-            related=(Related(one.location, "the host's side"),),
-        )
-        for findings in report.findings.values()
-        for one in findings
-        for side in (one.related if one.rule == RULE else ())
-        if side.location != one.location
-    ]
-    return _extended(report, Report(""), twins) if twins else report
-
-
-def _extended(report: Report, other: Report, findings: Iterable[Finding]) -> Report:
-    own = [one for in_file in report.findings.values() for one in in_file]
-    new: dict[object, Finding] = {}
-    for finding in (*(one for one in own if one.rule == RULE), *findings):
-        first = new.setdefault(finding.identity, finding)
-        worst = min(first, finding, key=lambda one: one.severity.rank)
-        if first.severity is finding.severity:
-            worst = replace(first, related=tuple(dict.fromkeys(first.related + finding.related)))
-        new[finding.identity] = worst
-    every = [*(one for one in own if one.rule != RULE), *new.values()]
-    return replace(
-        report,
-        findings=by_file(sorted(every, key=lambda one: one.location)),
-        texts={**other.texts, **report.texts},
-        pairs=report.pairs + other.pairs,
-        unread_hosts={**report.unread_hosts, **other.unread_hosts},
-    )
-
-
-def _findings(paired: Sequence[Paired], views: Sequence[View]) -> Iterator[Finding]:
-    """One for each struct and buffer: the gravest, with the views that have it unless all do."""
-    groups: dict[object, list[tuple[View, Finding]]] = {}
-    for view, pair, comparison in paired:
-        if comparison.differences:
-            for finding in checks.check_host_pair(view.analysis, pair, comparison):
-                groups.setdefault((pair.struct.place, finding.about), []).append((view, finding))
-    plain = [view for view in views if view.command.checked]
-    for group in groups.values():
-        _, first = min(group, key=lambda one: one[1].severity.rank)
-        having = [view for view, one in group if one.message == first.message]
-        having = [view for view in having if view.command.checked] or having[:1]
-        labels = () if having == plain else tuple(dict.fromkeys(view.label for view in having))
-        yield replace(first, holds_for=labels)

@@ -6,7 +6,7 @@ from bindlens.findings import Finding, Severity
 from bindlens.layout.compare import Aspect
 from bindlens.layout.declaration import Site
 from bindlens.workspace.changes import Cause, Change, Kind
-from bindlens.workspace.hosts import RULE
+from bindlens.workspace.hosts.reports import RULE
 from bindlens.workspace.model import Report
 
 

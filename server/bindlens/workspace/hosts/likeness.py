@@ -1,12 +1,18 @@
 """Whether a host struct is a copy of a shader's, and not just about the same things."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bindlens.hosts import HostArray, HostType
 from bindlens.layout.types import PointerShape, TypeLayout
 
 ENOUGH = 3  # shared names; two will do if they are most of the smaller side
+_COMMONPLACE = frozenset(
+    {"position", "pos", "color", "colour", "normal", "tangent", "uv", "texcoord"}
+    | {"width", "height", "depth", "x", "y", "z", "w"}
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def is_copy(shader: Sequence[str], host: Sequence[str], *, is_near: bool) -> bool:
@@ -24,6 +30,19 @@ def is_copy(shader: Sequence[str], host: Sequence[str], *, is_near: bool) -> boo
     # Either side may go on after the other ends, but up to there they must be mostly the same.
     longest = max(shader.index(shared[-1]), *places) + 1
     return 2 * len(shared) >= longest and 2 * _in_order(places) >= len(shared)
+
+
+def is_chance(shared: Iterable[str], struct: str, names: Iterable[str]) -> bool:
+    """A vertex has a position and a color, and so has a light. Then the types' names decide."""
+    return _COMMONPLACE.issuperset(shared) and not is_named_alike(struct, names)
+
+
+def is_named_alike(struct: str, names: Iterable[str]) -> bool:
+    return not _words(struct).isdisjoint(_words(" ".join(names)))
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower().removesuffix("s") for word in _WORD.findall(name)}
 
 
 def is_plain_data(host: HostType, shader: TypeLayout) -> bool:

@@ -2,17 +2,17 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import cached_on_owner
 from bindlens.hosts import HostLanguage, language_of
-from bindlens.hosts.nearby import nearest
+from bindlens.hosts.nearby import Namesakes, grouped, nearest, readable
 from bindlens.source.files import Files, Unreadable
 from bindlens.source.text import Text
-from bindlens.workspace.hosts import naming, sketch
+from bindlens.workspace.hosts import naming, sketch, unity
 from bindlens.workspace.inference.names import extension
 
 _HEADERS = frozenset({"h", "hh", "hpp", "hxx", "h++", "inl"})
@@ -44,10 +44,10 @@ class Links:
         self.texts: dict[str, Text] = {}
         for path in hosts[: limits.HOST_FILES]:
             self._load(path)
-        self._shaders = _grouped(shaders, naming.stem_of)
-        self._by_name = _grouped(
-            dict.fromkeys((*self.texts, *shaders)), lambda path: os.path.basename(path).lower()
-        )
+        self._shaders = grouped(shaders, naming.stem_of)
+        self._namesakes = Namesakes((*self.texts, *shaders))
+        self._fitting = cache(self._shaders_fitting)
+        self.meant = cache(self._meant)
         self.included = cache(self._included)
         self.surroundings = cache(self._surroundings)
         self.sources_including = cache(self._sources_including)
@@ -64,22 +64,44 @@ class Links:
             self.texts[path] = text
 
     def namers(self, shader: str) -> list[str]:
-        """The host files that name a shader in a string."""
+        """The host files that name a shader, or the kernels and buffers of one, in strings."""
         mentions = self._mentions.get(naming.stem_of(shader), ())
-        return sorted({host for host, name in mentions if shader in self.meant(name, host)})
+        found = {host for host, name in mentions if shader in self.meant(name, host)}
+        return sorted(found.union(host for host, own in self._driven.items() if shader in own))
 
-    def meant(self, name: str, host: str) -> list[str]:
+    @cached_property
+    def _driven(self) -> dict[str, Sequence[str]]:
+        """The compute shaders of each Unity script."""
+        paths = [
+            one for own in self._shaders.values() for one in own if extension(one) == "compute"
+        ]
+        if not paths:
+            return {}
+        shaders = unity.ComputeShaders(
+            {path: readable(self._files, closure(path, self.included)) for path in paths}
+        )
+        scripts = (path for path in self.texts if language_of(path) is HostLanguage.CSHARP)
+        found = {one: shaders.driven_by(one, sketch.strings(self.texts[one])) for one in scripts}
+        return {script: own for script, own in found.items() if own}
+
+    def _meant(self, name: str, host: str) -> list[str]:
+        return naming.meant(self._fitting(name), host, sketch.strings(self.texts[host]))
+
+    def _shaders_fitting(self, name: str) -> list[str]:
         namesakes = [path for stem in naming.stems(name) for path in self._shaders.get(stem, ())]
-        return naming.meant(name, host, namesakes)
+        return naming.fitting(name, namesakes)
 
     def named_near(self, path: str) -> list[str]:
         """The shaders that are named by a host file, or by one that can see its structs."""
         if language_of(path) is HostLanguage.CPP:
             hosts = list(closure(path, self._includers_of))
         else:
-            hosts = [one for one in self._names if path in self.surroundings(one).paths]
+            namers = dict.fromkeys((*self._names, *self._driven))
+            hosts = [one for one in namers if path in self.surroundings(one).paths]
         names = ((name, host) for host in hosts for name in sorted(self._names.get(host, ())))
-        return list(dict.fromkeys(shader for one in names for shader in self.meant(*one)))
+        named = (shader for one in names for shader in self.meant(*one))
+        driven = (shader for host in hosts for shader in self._driven.get(host, ()))
+        return list(dict.fromkeys((*named, *driven)))
 
     @cached_property
     def commented(self) -> dict[str, list[tuple[str, str]]]:
@@ -120,37 +142,35 @@ class Links:
     def _includers_of(self, header: str) -> list[str]:
         suspects = self._including.get(os.path.basename(header).lower(), ())
         found = [path for path in suspects if header in self.included(path)]
-        return sorted(found, key=lambda path: (len(self.texts[path].content), path))
+        return sorted(found, key=lambda path: (len(self._files.read(path).content), path))
 
     @cached_property
     def _including(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path, text in self.texts.items():
-            for name in {name.rpartition("/")[2].lower() for name in sketch.includes(text)}:
-                found[name].append(path)
+        """By the name that they include: host files, and the shaders' headers that those reach."""
+        found, paths = defaultdict(list), list(self.texts)
+        for text in readable(self._files, paths):  # The list grows as headers are found.
+            for name in sketch.includes(text):
+                found[name.rpartition("/")[2].lower()].append(text.path)
+                header = None if language_of(name) else self._find(name, text.path)
+                paths += [header] if header and header not in paths else []
         return found
 
     def _included(self, path: str) -> list[str]:
-        names = sketch.includes(self.texts[path]) if path in self.texts else ()
+        is_followed = path in self.texts or not language_of(path)  # A shader's header is, too.
+        texts = readable(self._files, [path] if is_followed else [])
+        names = (name for text in texts for name in sketch.includes(text))
         return [found for name in names if (found := self._find(name, path))]
 
     def _find(self, name: str, includer: str) -> str | None:
-        parts = [part for part in name.lower().split("/") if part not in ("", ".", "..")]
-        namesakes = self._by_name.get(parts[-1], []) if parts else []
-        beside = os.path.normpath(os.path.join(os.path.dirname(includer), name))
-        if beside in namesakes:
-            return beside
-        ending = os.sep + os.sep.join(parts)
-        found = nearest([one for one in namesakes if one.lower().endswith(ending)], includer)
-        return found[0] if len(found) == 1 else None
+        return self._namesakes.find(name, os.path.dirname(includer))
 
     def _surroundings(self, host: str) -> Surroundings:
         if language_of(host) is HostLanguage.CPP:
             paths = [path for path in closure(host, self.included) if path in self.texts]
         else:  # Rust and C# have no includes, so a struct is seen where its name is spelled.
-            definers, paths = self._definers, [host]
-            for word in sorted(sketch.words(self.texts[host]) & definers.keys()):
-                paths += nearest(definers[word], host)[:1]
+            words, paths = sketch.words(self.texts[host]), [host]
+            for word in sorted(words & self._definers.keys()):
+                paths += _definer_seen(self._definers[word], host, words)
         records = defaultdict(list)
         for path in dict.fromkeys(paths):
             for number, record in enumerate(sketch.records(self.texts[path])):
@@ -163,9 +183,27 @@ class Links:
         found = defaultdict(list)
         for path, text in self.texts.items():
             if language_of(path) is not HostLanguage.CPP and "struct" in text.content:
-                for record in sketch.records(text):
-                    found[record.name].append(path)
+                for name in {record.name for record in sketch.records(text)}:
+                    found[name].append(path)
         return found
+
+
+def _definer_seen(definers: Sequence[str], host: str, words: Set[str]) -> list[str]:
+    """Of the files that define one name, that which a Rust or C# file means, if it is clear."""
+    found = nearest([one for one in definers if _is_in_reach(one, host, words)], host)
+    if len(found) > 1:  # A `use` may name the module.
+        found = [one for one in found if naming.stem_of(one) in words]
+    return found if len(found) == 1 else []
+
+
+def _is_in_reach(definer: str, host: str, words: Set[str]) -> bool:
+    """Rust sees another crate's struct only by way of that crate's name."""
+    if language_of(definer) is not language_of(host):
+        return False
+    crate = definer.rpartition(f"{os.sep}src{os.sep}")[0]
+    if language_of(host) is not HostLanguage.RUST or not crate or host.startswith(crate + os.sep):
+        return True
+    return os.path.basename(crate).replace("-", "_") in words
 
 
 @cached_on_owner
@@ -175,13 +213,6 @@ def _by_stem(text: Text) -> dict[str, list[str]]:
         for stem in naming.stems(name) if " " not in name or "." in name else ():
             found[stem].append(name)
     return found
-
-
-def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for path in paths:
-        groups[key(path)].append(path)
-    return groups
 
 
 def closure(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:

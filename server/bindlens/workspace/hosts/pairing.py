@@ -6,14 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
-from bindlens.checks.hosts.compare import Comparison, twin_of, twins_in
-from bindlens.checks.hosts.pair import Evidence, Pair, Part, fields, key_of
-from bindlens.hosts import HostLanguage, HostStruct, HostType, language_of
+from bindlens.caches import cached_on_owner
+from bindlens.checks.hosts.compare import Comparison
+from bindlens.checks.hosts.pair import Evidence, Pair, Part, Twins, fields, key_of
+from bindlens.doubts import DoubtKind
+from bindlens.hosts import Exemption, HostLanguage, HostStruct, HostType, language_of
 from bindlens.workspace.configuration.project import DeclaredPair
 from bindlens.workspace.hosts import likeness, naming, sketch
 from bindlens.workspace.hosts.links import Links
 
 _INCLUDERS = 3  # that are tried until one knows all the types of a shared struct
+_UNORDERED = (Exemption.NO_REPR, Exemption.AUTOMATIC)  # so nobody copies their bytes
 
 Read = Callable[[str, str | None], Sequence[HostStruct]]  # a file, as an includer sees it
 
@@ -55,9 +58,9 @@ class Pairing:
         found = self._pairs_of(part)
         yield from found
         layouts = [one.pair.struct.layout for one in found]
-        twins = [twins_in(layout) for layout in layouts if isinstance(layout, HostType)]
+        twins = [Twins(layout) for layout in layouts if isinstance(layout, HostType)]
         for inner in part.inner():  # A struct that has a twin was compared with its holder.
-            if not any(twin_of(inner.path[-1], one) for one in twins):
+            if not any(one.of(inner.path[-1]) for one in twins):
                 yield from self._within(inner)
 
     def _pairs_of(self, part: Part) -> list[Compared]:
@@ -105,7 +108,6 @@ class Pairing:
         return any(path in self._analysis.texts for path in self._links.meant(name, host))
 
     def _in_shared_header(self, part: Part, keys: Sequence[str]) -> Iterator[Pair]:
-
         path, start, _ = self._analysis.locate(part.type.members[-1].declaration.span)
         found = []
         for includer in self._links.sources_including(path)[:_INCLUDERS]:
@@ -116,7 +118,7 @@ class Pairing:
             if around:
                 struct = max(around, key=lambda one: one.extent.start)
                 found.append(Pair(part, struct, Evidence.HEADER, includer, _shared(keys, struct)))
-                if not isinstance(struct.layout, HostType) or not struct.layout.doubt:
+                if not _lacks_a_type(struct):
                     del found[:-1]
                     break
         yield from found[:1]
@@ -150,8 +152,10 @@ class Pairing:
             if path in self._analysis.texts or not _may_hold_copy(links, path, keys, is_near):
                 continue
             for struct in self._read(path, host if language_of(host) is HostLanguage.CPP else None):
-                theirs = [key for key in map(key_of, struct.member_names) if key]
+                theirs = _keys(struct)
                 if not likeness.is_copy(keys, theirs, is_near=is_near):
+                    continue
+                if likeness.is_chance(set(keys).intersection(theirs), struct.name, part.names):
                     continue
                 elsewhere = frozenset(key for key in keys if key in around.records)
                 pair = Pair(part, struct, Evidence.NAMES, host, _shared(keys, struct), elsewhere)
@@ -163,6 +167,11 @@ class Pairing:
                     yield Compared(pair, Comparison(pair))
 
 
+def _lacks_a_type(struct: HostStruct) -> bool:
+    doubt = struct.layout.doubt if isinstance(struct.layout, HostType) else None
+    return doubt is not None and doubt.kind is DoubtKind.UNDEFINED
+
+
 def _may_hold_copy(links: Links, path: str, keys: Sequence[str], is_near: bool) -> bool:
     least = 2 if is_near else max(2, len(keys) // 2 + 1)
     records = sketch.records(links.texts[path])
@@ -171,23 +180,32 @@ def _may_hold_copy(links: Links, path: str, keys: Sequence[str], is_near: bool) 
 
 def _best(candidates: Sequence[Compared]) -> list[Compared]:
     """A struct that differs is blamed only if no other could be the one that is meant."""
-    most = max((one.pair.shared for one in candidates), default=0)
+    ordered = [one for one in candidates if one.pair.struct.layout not in _UNORDERED]
+    if not (candidates := ordered or candidates):
+        return []
+    most = max(one.pair.shared for one in candidates)
     best = [one for one in candidates if one.pair.shared == most]
-    flawless = [
-        one
-        for one in candidates
-        if one.pair.shared >= most - 1 and isinstance(one.pair.struct.layout, HostType)
-        if not (one.comparison.differences or one.comparison.doubt)
-    ]
-    if fitting := [one for one in best if one.comparison.agrees] or flawless:
-        return fitting
-    return [min(best, key=_distance)] if best else []
+    closest = min(best, key=_distance)
+    fitting = [one for one in best if one.comparison.agrees]
+    return fitting or [one for one in candidates if _stands_in(one, closest.pair)] or [closest]
+
+
+def _stands_in(rival: Compared, closest: Pair) -> bool:
+    """Whether a flawless struct with one name fewer may be meant instead."""
+    pair, comparison = rival
+    if comparison.differences or comparison.doubt or not isinstance(pair.struct.layout, HostType):
+        return False
+    is_another_thing = not likeness.is_named_alike(pair.struct.name, pair.part.names)
+    return pair.shared == closest.shared - 1 and not (is_another_thing and _is_namesake(closest))
 
 
 def _distance(compared: Compared) -> tuple[bool, bool, int]:
     pair = compared.pair
-    is_namesake = key_of(pair.struct.name) in map(key_of, pair.part.names)
-    return not is_namesake, not _is_near(pair), len(pair.struct.member_names)
+    return not _is_namesake(pair), not _is_near(pair), len(pair.struct.member_names)
+
+
+def _is_namesake(pair: Pair) -> bool:
+    return key_of(pair.struct.name) in map(key_of, pair.part.names)
 
 
 def _is_near(pair: Pair) -> bool:
@@ -196,7 +214,12 @@ def _is_near(pair: Pair) -> bool:
 
 
 def _shared(keys: Sequence[str], struct: HostStruct) -> int:
-    return len(set(keys).intersection(map(key_of, struct.member_names)))
+    return len(set(keys).intersection(_keys(struct)))
+
+
+@cached_on_owner
+def _keys(struct: HostStruct) -> list[str]:
+    return [key for key in map(key_of, struct.member_names) if key]
 
 
 def _means(declared: DeclaredPair, struct: HostStruct) -> bool:

@@ -11,12 +11,13 @@ _STRING = re.compile(r'"([\w./\\$%{}+ -]{3,200})"')
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+\.\w+)[">]')
 _PAIR = re.compile(r"bindlens:\s*pair\[\s*([^\]:\n]+?)\s*(?::\s*([^\]\n]+?)\s*)?\]")
 _UNPAIRED = re.compile(r"bindlens:\s*unpaired\b")
-_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_NOT_CODE = re.compile(r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?', re.DOTALL)
 _BINARY = re.compile(r"\]\s*=\s*\{(?:\s*\d\w*\s*,){16}")
 _BRACE = re.compile(r"[{}]")
 _HEAD = re.compile(r"\b(?:struct|class)\b(?:\s*\w+\s*\(+[^()]*\)+)?\s*(\w*)[^()]*$")
 _DECLARED = re.compile(r"\b([^\W\d]\w*)\s*(?:[;,\[=]|:(?!:)|$)")
 _LONGEST_HEAD = 300  # characters before a brace
+_UNCLOSED = 4  # braces that are supplied at the end, so that a broken struct is noticed
 
 
 class Record(NamedTuple):
@@ -51,7 +52,7 @@ def records(text: Text) -> tuple[Record, ...]:
     """Its structs and classes, judged by their braces."""
     if "struct" not in text.content and "class" not in text.content:
         return ()
-    code, found, start = _NOT_CODE.sub(" ", text.content), [], 0
+    code, found, start = _NOT_CODE.sub(" ", text.content) + "}" * _UNCLOSED, [], 0
     opened: list[tuple[str, list[str]] | None] = []
     for brace in _BRACE.finditer(code):
         before, start = code[start : brace.start()], brace.end()
