@@ -221,6 +221,14 @@ def test_a_unity_script_names_a_kernel_and_a_buffer(project):
     assert warnings(files, "Scripts/Birds.cs") == [message]
 
 
+def test_a_unity_pair_follows_edits_of_the_shader(project):
+    files = project(UNITY.replace("kernel Steer", "kernel Other"))
+    assert warnings(files, "Scripts/Birds.cs") == []
+    files.write(UNITY)
+    files.workspace.poll()
+    assert warnings(files, "Scripts/Birds.cs")
+
+
 @pytest.mark.parametrize("name", ['"Steer"', '"_Boids"'])
 def test_one_such_name_is_too_little(project, name):
     assert pairs(project(UNITY.replace(name, '"Other"')), "Shaders/Flock.compute") == set()

@@ -124,8 +124,10 @@ class HostCheck:
 
     def is_included(self, header: str) -> bool:
         """Whether host code includes this file."""
-        code = self._code_near(header)
-        return bool(code and code.links.sources_including(header))
+        if (code := self._code_near(header)) is None:
+            return False
+        with self._noting_reads(code):
+            return bool(code.links.sources_including(header))
 
     def shaders_meeting(self, host: str) -> list[str]:
         """Those that a struct of this file may be paired with, the likeliest first."""
@@ -142,8 +144,10 @@ class HostCheck:
         declared += (
             s for file, _ in links.commented.get(host, ()) for s in links.meant(file, host)
         )
+        with self._noting_reads(code):
+            near = links.named_near(host) if records else []
         likeness = {}
-        for shader in links.named_near(host) if records else ():
+        for shader in near:
             texts = closure(shader, lambda path: referred_to(path, root, self._files, self._tree))
             keys = set[str]().union(*map(sketch.keys, readable(self._files, texts)))
             likeness[shader] = max(len(record.keys & keys) for record in records)
