@@ -23,7 +23,7 @@ class Location(NamedTuple):
 class Anchor:
     """Stands for one top-level declaration, without holding on to it."""
 
-    unit: str  # the main file of its translation unit
+    unit: str  # its translation unit, as `Item.unit` names it
 
 
 class Span(NamedTuple):

@@ -2,17 +2,19 @@
 
 import re
 from abc import ABC
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from bindlens import limits
 from bindlens.caches import Caches
 from bindlens.doubts import DoubtKind
+from bindlens.expressions.tree import Expression
 from bindlens.findings import Doubt, Place
 from bindlens.invocation import Language
 from bindlens.program.arithmetic import Specialized
 from bindlens.program.builtins import INT
 from bindlens.program.evaluator import Evaluator, Site, modified, parsed, quote
+from bindlens.program.meanings import Context, Meanings
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Outline
 from bindlens.program.scopes import (
@@ -31,6 +33,7 @@ from bindlens.program.types import (
     Matrix,
     Open,
     Order,
+    Pointer,
     Resource,
     Type,
     Unknown,
@@ -52,30 +55,39 @@ from bindlens.syntax.records import (
 
 _DEEPEST = 110  # definitions and subexpressions under evaluation at once; Python's stack is finite
 _MOST_GENERICS = 5_000  # their instances can multiply without nesting deeply
+# A generic gains a result for each version of its arguments. Past this many, it starts afresh.
+_SHARED_RESULTS = 250
 _SPECIALIZED = ("constant_id", "specializationconstant")
 _TYPE_MODIFIERS = frozenset({"unsigned", "row_major", "column_major"})
 Arguments = tuple[Value, ...] | None
 
 
-class Definitions(Evaluator, ABC):
+class Definitions(Evaluator, Meanings, ABC):
     """Evaluates each definition once. It must be replaced when any definition changes."""
 
     outlines: Mapping[str, Outline] = {}  # by unit, in a language where position matters
 
-    def __init__(self, request: Request, index: Index, caches: Caches) -> None:
+    def __init__(self, request: Request, index: Index, caches: Caches, context: Context) -> None:
+        super().__init__(context, index.items)
         self.caches = caches
         self.request = request
         self.index = index
         self.token = object()  # Items hold this instead of the resolver, which they outlive.
         self.troubles: dict[tuple[TroubleKind, Place, str], None] = {}
         self._generics_left = _MOST_GENERICS
-        self._scopes: dict[Item, Scope] = {}
-        self._entities: dict[tuple[Named, Scope, Arguments], Value | None] = {}
 
     def trouble(self, kind: TroubleKind, doubt: Doubt) -> Doubt:
+        self.context.is_spoilt = True
         if doubt.place:
             self.troubles[kind, doubt.place, doubt.cause] = None
         return doubt
+
+    def pointer(
+        self, name: str, target: Expression | None, site: Site, packing: str | None = None
+    ) -> Pointer:
+        """A pointer holds on to its resolver, which other programs must not keep alive."""
+        self.context.has_pointers = self.meaning(site.scope.item).is_private = True
+        return super().pointer(name, target, site, packing)
 
     def deeper(self, site: Site) -> Doubt | None:
         if self.depth >= _DEEPEST:
@@ -97,7 +109,9 @@ class Definitions(Evaluator, ABC):
     def scope_of(self, item: Item) -> Scope:
         if not item.defines:
             return Scope(item)
-        return self._scopes.get(item) or self._scopes.setdefault(item, Scope(item))
+        scopes = self.meaning(item).results
+        scope: Scope = scopes.get(item) or scopes.setdefault(item, Scope(item))
+        return scope
 
     def written_type(self, syntax: TypeSyntax, modifiers: frozenset[str], scope: Scope) -> Value:
         base = syntax.base
@@ -136,14 +150,16 @@ class Definitions(Evaluator, ABC):
 
     def entity(self, record: Named, scope: Scope, arguments: Arguments, site: Site) -> Value:
         """What a definition stands for. `scope` is the one around it, `site` the use."""
-        key = record, scope, arguments
-        if key not in self._entities:
+        meaning, key = self.meaning(scope.item), (record, scope, arguments)
+        entities: dict[Hashable, Value | None] = meaning.results
+        if key not in entities:
             self._generics_left -= bool(arguments)
             if arguments and self._generics_left < 0:
                 return self.trouble(TroubleKind.TOO_LARGE, site.doubt("needs too many types"))
-            self._entities[key] = None
-            self._entities[key] = self._define(record, scope, arguments or (), site)
-        if (value := self._entities[key]) is None:
+            meaning.is_private |= len(entities) > _SHARED_RESULTS
+            entities[key] = None
+            entities[key] = self._define(record, scope, arguments or (), site)
+        if (value := entities[key]) is None:
             return self.trouble(TroubleKind.RECURSIVE_TYPE, site.doubt("is defined by itself"))
         return value
 

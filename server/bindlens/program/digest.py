@@ -6,7 +6,6 @@ never names. Two digests show that at a small part of the cost of laying the sha
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from itertools import pairwise
 from typing import NamedTuple
 
 from bindlens.caches import cached_on_owner
@@ -56,11 +55,7 @@ class _Summary:
         self.by_name: dict[str, list[int]] = defaultdict(list)
         self.roots: list[int] = []  # those that matter whether or not anything names them
         self.globals: set[str] = set()
-        extents = pairwise([*section.starts, None])
-        for number, (records, (start, end)) in enumerate(
-            zip(section.records, extents, strict=False)
-        ):
-            text = section.text[start:end].rstrip()
+        for number, (text, records) in enumerate(zip(section.texts, section.records, strict=True)):
             last = records[-1] if records else None
             body = last.body if isinstance(last, FunctionRecord) else None
             interface = text[: body.start] if body else text
@@ -113,7 +108,7 @@ _summary = cached_on_owner(_Summary)
 def digest(request: Request, graph: ModuleGraph) -> Digest:
     outlines = graph.outlines.values()
     expansions = [outline.expansion for outline in outlines]
-    summaries = [_summary(run.section) for outline in outlines for run in outline.runs]
+    summaries = [_summary(section) for outline in outlines for section in outline.sections]
     given = [*request.specializations]
     for entry in request.entries:
         given += entry.name, *entry.specializations

@@ -82,7 +82,6 @@ class Evaluator(ABC):
 
     caches: Caches
     depth = 0
-    has_pointers = False  # whether any type that it has resolved is one
 
     def value(self, written: Fragment, scope: Scope) -> Value:
         site = Site(written, scope)
@@ -281,7 +280,6 @@ class Evaluator(ABC):
     def pointer(
         self, name: str, target: Expression | None, site: Site, packing: str | None = None
     ) -> Pointer:
-        self.has_pointers = True
         return Pointer(name, _Pointee(self, target, site) if target else None, packing)
 
     def _generic_pointer(

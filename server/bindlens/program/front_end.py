@@ -1,11 +1,11 @@
 """Builds the program for a request, and redoes only what an edit has touched.
 
 Three things are kept from one build to the next. A file's outline is kept until its expansion
-changes. The resolver is kept until a definition changes, so typing in a function body or on a
-global resolves no type again. A module's variables are kept as long as both of those.
+changes. The resolver is kept until a definition changes, and the next one takes up every result
+that does not depend on that definition. A module's variables are kept as long as both of those.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,10 +18,11 @@ from bindlens.program.annotations import Argument
 from bindlens.program.digest import Digest, digest
 from bindlens.program.effects import compiled_entries, effect_of
 from bindlens.program.lowering import Lowering, malformed_doubt
+from bindlens.program.meanings import context_for
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
 from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph
 from bindlens.program.names import ProgramNames
-from bindlens.program.outline import Item, Outline
+from bindlens.program.outline import MAIN, Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
 from bindlens.program.types import Variable
 from bindlens.source.expansion import Expansion, Piece, Trouble, TroubleKind
@@ -86,7 +87,7 @@ class _Builder:
         self._loader = loader
         self._main = next((path for unit in request.units for path in unit), "")
         prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
-        self._prelude = Outline(prelude, loader.sections(request.language), None)
+        self._prelude = Outline(prelude, PRELUDE, loader.pool(request.language))
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}
@@ -112,7 +113,8 @@ class _Builder:
         }
         outlines = list(graph.outlines.values())
         names = ProgramNames(lowering, outlines)
-        origin = partial(_origin, graph.outlines, self._main)
+        units = {outline.unit: outline for outline in outlines}
+        origin = partial(_origin, units, self._main)
         budget = size_limit.MemberBudget(self._request.language, names)
         modules = tuple(map(budget.module, self._modules.values()))
         entry_points = tuple(filter(budget.admits, self._entry_points(entries, graph, names)))
@@ -146,37 +148,35 @@ class _Builder:
             texts,
             names,
             origin,
-            partial(_expanded, graph.outlines),
+            partial(_expanded, units),
             self._loader.files.caches,
             graph.reached_by,
             macro,
             [outline.expansion for outline in outlines],
-            lowering.has_pointers,
+            lowering.context.has_pointers,
         )
 
     def _resolver(self, graph: ModuleGraph) -> Lowering:
-        outlines, language = [*graph.outlines.values(), self._prelude], self._request.language
-        imports = {module.path: module.imports for module in graph.modules}
+        request, caches = self._request, self._loader.files.caches
+        outlines = [*graph.outlines.values(), self._prelude]
         versioned = (d.name == "version" for o in outlines[:1] for d in o.expansion.directives)
-        glsl_names = self._request.glsl_names or graph.imports_glsl or any(versioned)
-        positional = graph.outlines if language is Language.HLSL else {}
-        definitions = (
-            [o.definitions for o in outlines],
-            graph.module_of,
-            imports,
-            glsl_names,
-            [outline for outline in positional.values() if outline.sets_matrix_order],
-        )
-        # A trouble is noticed once, when its type is first resolved, so it cannot be kept.
+        glsl_names = request.glsl_names or graph.imports_glsl or any(versioned)
+        positional = outlines[:-1] if request.language is Language.HLSL else []
+        ordered = tuple(outline for outline in positional if outline.sets_matrix_order)
+        imports = [(module.path, module.imports) for module in graph.modules]
+        definitions = [o.definitions for o in outlines], graph.module_of, imports
         kept = self._lowering
-        if kept is None or kept.troubles or kept.is_positional or definitions != self._definitions:
-            items = (item for outline in outlines for item in outline.definitions)
-            index = Index(items, graph.module_of, imports)
-            kept = self._lowering = _lowering_of(language)(
-                self._request, index, self._loader.files.caches, glsl_names
-            )
-            self._definitions, self._modules = definitions, {}
-        kept.outlines = positional
+        if (
+            kept is None
+            or kept.context.is_spoilt
+            or (definitions, glsl_names, ordered) != self._definitions
+        ):
+            index = _index(graph, [item for outline in outlines for item in outline.definitions])
+            context = context_for(caches, (_look_up_rules(request, index), glsl_names, ordered))
+            kept = _lowering_of(request.language)(request, index, caches, context, glsl_names)
+            self._lowering, self._modules = kept, {}
+            self._definitions = definitions, glsl_names, ordered
+        kept.outlines = {outline.unit: outline for outline in positional}
         return kept
 
     def _entry_points(
@@ -205,7 +205,7 @@ class _Builder:
         if outline is None or (piece := outline.expansion.macro) is None:
             return None
         written = Fragment(piece.text, 0)
-        argument = lowering.argument(written, Scope(Item((), (), self._main)))
+        argument = lowering.argument(written, Scope(Item((), (), MAIN)))
         return argument._replace(span=Span(_MacroAnchor(piece), 0, len(piece.text)))
 
 
@@ -214,6 +214,23 @@ class _MacroAnchor:
     """The anchor of text that is in no declaration."""
 
     piece: Piece
+
+
+def _index(graph: ModuleGraph, definitions: Sequence[Item]) -> Index:
+    unit = {path: outline.unit for path, outline in graph.outlines.items()}
+    module_of = {unit[path]: unit[module] for path, module in graph.module_of.items()}
+    imports = {
+        unit[module.path]: tuple((unit[path], exported) for path, exported in module.imports)
+        for module in graph.modules
+    }
+    return Index(definitions, module_of, imports)
+
+
+def _look_up_rules(request: Request, index: Index) -> Hashable:
+    """What a name means depends on these, as well as on the definitions that have the name."""
+    # An argument for a `type_param` may name any definition.
+    specialised = (request.specializations, *index.items) if request.specializations else ()
+    return request.language, request.intrinsics, request.unscoped_enums, specialised, index.shape
 
 
 def _lowering_of(language: Language) -> type[Lowering]:

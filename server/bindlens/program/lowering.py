@@ -84,14 +84,19 @@ class Lowering(Resolver):
 
     def globals_of(self, item: Item) -> tuple[Variable, ...]:
         if item.lowered_by is not self.token:
-            item.variables = tuple(self._variables(item.records, self.scope_of(item)))
-            item.members = members_of(item.variables, self.request.language)
-            item.lowered, item.lowered_by = None, self.token
-            if self.request.language is Language.GLSL:
-                for variable in filter(_is_incomplete, item.variables):
-                    _, start, end = variable.declaration
-                    self._not_understood(start, end, item)
+            results = self.meaning(item).results
+            if (key := (item, Variable)) not in results:
+                results[key] = self._globals(item)
+            (item.variables, item.members), item.lowered_by = results[key], self.token
         return item.variables
+
+    def _globals(self, item: Item) -> tuple[tuple[Variable, ...], int]:
+        variables = tuple(self._variables(item.records, self.scope_of(item)))
+        if self.request.language is Language.GLSL:
+            for variable in filter(_is_incomplete, variables):
+                _, start, end = variable.declaration
+                self._not_understood(start, end, item)
+        return variables, members_of(variables, self.request.language)
 
     def _variables(self, records: Iterable[Record], scope: Scope) -> Iterator[Variable]:
         for record in records:
@@ -201,6 +206,7 @@ class Lowering(Resolver):
             )
             if not indirect and instance.resolving == self._indirections:
                 self.trouble(TroubleKind.RECURSIVE_TYPE, doubt)
+            self.context.is_spoilt = True  # Where a cycle is cut depends on where it was entered.
             return Unknown(doubt)
         if too_deep := self.deeper(site):
             return Unknown(too_deep)

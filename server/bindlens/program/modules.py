@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from bindlens.findings import Location
 from bindlens.invocation import Language
 from bindlens.program.model import Request
-from bindlens.program.outline import Item, Outline
+from bindlens.program.outline import MAIN, Item, ItemPool, Outline
 from bindlens.source.expansion import Trouble, TroubleKind
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
@@ -48,7 +48,7 @@ class LoadedFile:
 
     def _link(self, item: Item, record: ImportRecord, files: Files, request: Request) -> Link:
         origin = self.outline.origin(item.span(record.name.start, record.name.end))
-        location = origin.location if origin else Location(item.unit, 0, 0)
+        location = origin.location if origin else Location(self.outline.expansion.path, 0, 0)
         folders = (os.path.dirname(location.path), *request.settings.include_paths)
         paths = (files.find(name, folders) for name in _file_names(record.name.text))
         return record, location, next(filter(None, paths), None)
@@ -70,37 +70,37 @@ class Loader:
     def __init__(self, files: Files, most_items: int, for_permutations: bool) -> None:
         self.files = files
         self.for_permutations = for_permutations
-        self._c_like_sections = Sections(files.caches)
+        self._c_like_pool = ItemPool(Sections(files.caches))
         # A permutation is seen once, so there need be room only for the modules of one.
         self._preprocessor = Preprocessor(files, 160) if for_permutations else Preprocessor(files)
         self._loaded = LRUCache[Hashable, LoadedFile](
             most_items, lambda it: min(it.weight, most_items)
         )
 
-    def sections(self, language: Language) -> Sections:
+    def pool(self, language: Language) -> ItemPool:
         """Languages that have one grammar share what has been parsed."""
-        return self._wgsl_sections if language is Language.WGSL else self._c_like_sections
+        return self._wgsl_pool if language is Language.WGSL else self._c_like_pool
 
     @cached_property
-    def _wgsl_sections(self) -> Sections:
+    def _wgsl_pool(self) -> ItemPool:
         from bindlens.syntax.wgsl import WGSL  # Other languages start sooner without it.
 
-        return Sections(self.files.caches, WGSL)
+        return ItemPool(Sections(self.files.caches, WGSL))
 
     def load(self, request: Request, path: str, module: str) -> LoadedFile:
         """`module` is the first file of the module that `path` is part of."""
         settings = dict(request.module_settings).get(module, request.settings)
-        macro = request.macro if path == request.units[0][0] else None
+        unit, macro = (MAIN, request.macro) if path == request.units[0][0] else (path, None)
         expansion = self._preprocessor.expand(path, settings, macro)
         if self.for_permutations:
             settings = replace(settings, defines=())
-        loaded = self._loaded.get(key := (request.language, settings, macro, path))
+        loaded = self._loaded.get(key := (request.language, settings, macro, path, unit))
         if loaded is None or loaded.outline.expansion is not expansion:
-            sections = self.sections(request.language)
-            outline = Outline(expansion, sections, loaded.outline if loaded else None)
+            pool = self.pool(request.language)
+            outline = Outline(expansion, unit, pool)
             if loaded and not self.for_permutations:  # An edit has replaced these sections.
-                for section in loaded.outline.sections - outline.sections:
-                    sections.forget(section)
+                for section in {*loaded.outline.sections}.difference(outline.sections):
+                    pool.sections.forget(section)
             loaded = self._loaded[key] = LoadedFile(outline, self.files, request)
         elif loaded.search_version != self.files.search_version:
             loaded = self._loaded[key] = LoadedFile(loaded.outline, self.files, request)

@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
-from weakref import proxy
+from functools import cached_property
+from typing import NamedTuple, TypeVar, cast
 
 from bindlens.caches import cached_on_owner
 from bindlens.expressions.tree import Expression
@@ -13,6 +12,7 @@ from bindlens.invocation import STAGE_NAMES, Entry, Language, Stage
 from bindlens.program.arithmetic import Specialized
 from bindlens.program.evaluator import Site
 from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
+from bindlens.program.meanings import user_of
 from bindlens.program.model import EntryPoint, Function, Signature, Static
 from bindlens.program.outline import Item, Namespace, Outline, SectionItems
 from bindlens.program.scopes import Instance, Scope
@@ -152,21 +152,17 @@ class ProgramNames:
         return int(value) if isinstance(value, int) and not isinstance(value, Specialized) else None
 
     def _loose_site(self, namespace: Namespace) -> Site:
-        unit = self._outlines[0].expansion.path if self._outlines else ""
+        unit = self._outlines[0].unit if self._outlines else ""
         return Site(Fragment("", 0), Scope(Item((), namespace, unit)))
 
     def _kept(
         self, found: _Found, make: Callable[[Lowering, _Found], _T], key: object = None
     ) -> _T:
-        item, lowering, key = found.item, self._lowering, key or found.record
-        if item.lowered_by is not lowering.token:
-            lowering.globals_of(item)  # which forgets what an earlier resolver kept
-        if item.lowered is None:
-            item.lowered = {}
-        if (value := item.lowered.get(key)) is None:
-            # Other layers cache what leads to items, and must not keep the resolver alive.
-            value = item.lowered[key] = make(proxy(lowering), found)
-        return value  # type: ignore[return-value]
+        results, key = self._lowering.meaning(found.item).results, key or found.record
+        value: _T | None = results.get(key)
+        if value is None:
+            value = results[key] = make(self._lowering, found)
+        return value
 
     def _function(self, found: _Found) -> Function:
         return self._kept(found, _function)
@@ -218,6 +214,8 @@ class ProgramNames:
                 entry.name, stage, function, result.annotations, signature.parameters, result
             )
 
+        if entry.specializations:  # They may name any definition.
+            return make(self._lowering, found)
         return self._kept(found, make, (found.record, entry))
 
 
@@ -269,7 +267,13 @@ def _scope(lowering: Lowering, found: _Found) -> Scope:
     return scope
 
 
-def _signature(lowering: Lowering, found: _Found, specializations: Sequence[str]) -> Signature:
+def _later(lowering: Lowering, found: _Found, make: Callable[[Lowering, _Found], _T]) -> Lazy[_T]:
+    """Other programs will share the result, and must not keep this one's resolver alive."""
+    meaning = lowering.meaning(found.item)
+    return Lazy(lambda: make(cast(Lowering, user_of(found.item, meaning)), found))
+
+
+def _signature(lowering: Lowering, found: _Found, specializations: Sequence[str] = ()) -> Signature:
     assert isinstance(found.record, FunctionRecord)
     return lowering.signature(found.record, _scope(lowering, found), specializations)
 
@@ -294,7 +298,7 @@ def _function(lowering: Lowering, found: _Found) -> Function:
         record.result.head.modifiers,
         body and body.text,
         body and item.span(body.start, body.end),
-        Lazy(partial(_signature, lowering, found, ())),
+        _later(lowering, found, _signature),
     )
 
 
@@ -307,5 +311,10 @@ def _static(lowering: Lowering, found: _Found) -> Static:
         owners[-1].name.text if owners else None,
         record.head.modifiers,
         record.initializer and record.initializer.text,
-        Lazy(lambda: lowering.variable(record, _scope(lowering, found))),
+        _later(lowering, found, _variable),
     )
+
+
+def _variable(lowering: Lowering, found: _Found) -> Variable:
+    assert isinstance(found.record, VariableRecord)
+    return lowering.variable(found.record, _scope(lowering, found))

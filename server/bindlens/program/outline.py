@@ -1,11 +1,13 @@
 """One translation unit as a list of items, and the way back from an item to what was written."""
 
 import re
+import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from bindlens import limits
 from bindlens.findings import Anchor, Origin, Span
@@ -24,40 +26,59 @@ from bindlens.syntax.records import (
 from bindlens.syntax.sections import Records, Section, Sections
 
 Namespace = tuple[str, ...]
+MAIN = ""  # the unit of a program's first file, whichever file that is
 CONSTANT = frozenset({"const", "constexpr", "let"})
+_WORD = re.compile(r"\w+")
 _PACK_MATRIX = re.compile(r"\s*pack_matrix\s*\(\s*(row_major|column_major)\s*\)")
 
 
 class Item:
-    """A top-level declaration, from which spans count. It outlives edits that do not touch it."""
+    """A top-level declaration, from which spans count.
+
+    It outlives edits that do not touch it, and the shaders that include its file share it.
+    """
 
     __slots__ = (
+        "__weakref__",
+        "_words",
         "anchor",
+        "defined_words",
         "defines",
-        "lowered",
         "lowered_by",
+        "meanings",
         "members",
         "namespace",
         "plain",
         "records",
+        "text",
         "unit",
         "variables",
     )
 
-    def __init__(self, records: Records, namespace: Namespace, unit: str) -> None:
+    def __init__(self, records: Records, namespace: Namespace, unit: str, text: str = "") -> None:
         self.records = records
         self.namespace = namespace
-        self.unit = unit
+        self.unit = unit  # the first file of its translation unit, or MAIN
+        self.text = text
         self.anchor = Anchor(unit)
+        self._words: tuple[str, ...] | None = None
         # Whether the meaning of other items can depend on this one.
         self.defines = any(map(defines_name, records))
         # Whether it holds nothing but variables and definitions.
         self.plain = not any(isinstance(record, _STRUCTURAL) for record in records)
-        # What the resolver `lowered_by` made of the item is kept here, to be freed with it.
+        # These are kept here for `meanings.py`, to be freed with the item.
+        self.defined_words: tuple[str, ...] = ()
+        self.meanings: tuple[Any, ...] = ()
+        # The globals that the resolver `lowered_by` found in it. Every keystroke asks for them all.
         self.lowered_by: object = None
         self.variables: tuple[Variable, ...] = ()
         self.members = 0  # of those variables, with nested structs written out
-        self.lowered: dict[object, object] | None = None
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        if self._words is None:
+            self._words = tuple(map(sys.intern, dict.fromkeys(_WORD.findall(self.text))))
+        return self._words
 
     def span(self, start: int, end: int) -> Span:
         return Span(self.anchor, start, end)
@@ -75,32 +96,25 @@ def defines_name(record: Record) -> bool:
     return not isinstance(record, _STRUCTURAL)
 
 
+_ItemFor = Callable[[str, Records, Namespace], Item]
+
+
 class SectionItems:
     """The top-level declarations of one section, by kind. Edits elsewhere leave it valid."""
 
-    def __init__(
-        self,
-        section: Section,
-        opened: tuple[Namespace, ...],
-        unit: str,
-        reusable_items: dict[int, Item],
-    ) -> None:
-        self.section = section
+    def __init__(self, section: Section, opened: tuple[Namespace, ...], item_for: _ItemFor) -> None:
         self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
-        self.opened_before = opened  # the full name of each open namespace
+        self._starts = section.starts
         self.items: list[Item] = []
         self.declaring: list[Item] = []  # those that may declare globals, or open or close a scope
         self.functions: list[tuple[Item, FunctionRecord]] = []
         self.imports: list[tuple[Item, ImportRecord]] = []
         self.malformed: list[tuple[Item, Malformed]] = []
-        self.opened_after = opened
+        self.opened_after = opened  # the full name of each open namespace
         namespace = opened[-1] if opened else ()
         too_deep = False
-        for records in section.records:
-            records = _TOO_DEEP if too_deep else records
-            item = reusable_items.pop(id(records), None)
-            if item is None or item.namespace != namespace or item.records is not records:
-                item = Item(records, namespace, unit)
+        for text, records in zip(section.texts, section.records, strict=True):
+            item = item_for("", _TOO_DEEP, ()) if too_deep else item_for(text, records, namespace)
             self.items.append(item)
             if item.plain:
                 self.declaring.append(item)
@@ -132,44 +146,62 @@ class SectionItems:
     @cached_property
     def starts(self) -> dict[object, int]:
         """Where each item starts in the section, by its anchor."""
-        return dict(zip([item.anchor for item in self.items], self.section.starts, strict=False))
+        return dict(zip([item.anchor for item in self.items], self._starts, strict=False))
+
+
+class ItemPool:
+    """Gives the same item for the same declaration of a file, for as long as anything has it."""
+
+    def __init__(self, sections: Sections) -> None:
+        self.sections = sections
+        self._items = WeakValueDictionary[Hashable, Item]()
+
+    def items_of(
+        self, section: Section, unit: str, path: str, opened: tuple[Namespace, ...], seen: set[Item]
+    ) -> SectionItems:
+        """They are added to `seen`. What is written twice in a unit has two items."""
+
+        def item_for(text: str, records: Records, namespace: Namespace) -> Item:
+            item = self._items.get(key := (text, namespace, path, unit))
+            if item is None and text:
+                item = self._items[key] = Item(records, namespace, unit, text)
+            elif item is None or item in seen:
+                item = Item(records, namespace, unit, text)
+            seen.add(item)
+            return item
+
+        known: list[SectionItems] = section.derived.setdefault((unit, path, opened), [])
+        for run in known:
+            if seen.isdisjoint(run.items):
+                seen.update(run.items)
+                return run
+        known.append(SectionItems(section, opened, item_for))
+        return known[-1]
 
 
 class _Extent(NamedTuple):
     """The pieces of an expansion that make one section."""
 
+    section: Section
     run: SectionItems
     first: int
     pieces: Sequence[Piece]
 
 
 class Outline:
-    def __init__(self, expansion: Expansion, sections: Sections, before: "Outline | None") -> None:
+    def __init__(self, expansion: Expansion, unit: str, pool: ItemPool) -> None:
         self.expansion = expansion
-        groups = list(_groups(expansion.pieces, sections))
-        found = [
-            sections.read("".join(p.text for p in group), group[0].path) for _, group in groups
-        ]
-        self.sections = set(found)
-        kept: dict[Section, list[SectionItems]] = {section: [] for section in found}
-        reusable_items: dict[int, Item] = {}
-        for run in before.runs if before else ():
-            if run.section in kept:
-                kept[run.section].append(run)
-            else:
-                reusable_items.update(zip(map(id, run.section.records), run.items, strict=False))
-
+        self.unit = unit
         self._extents: list[_Extent] = []
         opened: tuple[Namespace, ...] = ()
-        for (first, group), section in zip(groups, found, strict=True):
-            reusable = kept[section] and kept[section][0].opened_before == opened
-            run = (
-                kept[section].pop(0)
-                if reusable
-                else SectionItems(section, opened, expansion.path, reusable_items)
-            )
-            self._extents.append(_Extent(run, first, group))
+        seen: set[Item] = set()
+        for first, group in _groups(expansion.pieces, pool.sections):
+            path = group[0].path
+            section = pool.sections.read("".join(piece.text for piece in group), path)
+            run = pool.items_of(section, unit, path, opened, seen)
+            self._extents.append(_Extent(section, run, first, group))
             opened = run.opened_after
+        self.sections = [extent.section for extent in self._extents]
         self.runs: list[SectionItems] = [extent.run for extent in self._extents]
         self.imports = [found for run in self.runs for found in run.imports]
         self.malformed = [found for run in self.runs for found in run.malformed]
@@ -208,13 +240,13 @@ class Outline:
 
     def own_functions(self) -> set[str]:
         """The names of the free functions that its main file has, and not its includes."""
-        own = (run for run, _, pieces in self._extents if pieces[0].path == self.expansion.path)
+        own = (one.run for one in self._extents if one.pieces[0].path == self.expansion.path)
         return {record.result.name.text for run in own for _, record in run.functions}
 
     def expanded(self, span: Span) -> str:
-        for run, _, _ in self._extents:
+        for section, run, _, _ in self._extents:
             if (start := run.starts.get(span.anchor)) is not None:
-                return run.section.text[start + span.start : start + span.end]
+                return section.text[start + span.start : start + span.end]
         return ""
 
     def _text(self, piece: int) -> str:
@@ -222,7 +254,7 @@ class Outline:
 
     def _find(self, span: Span) -> tuple[int, int] | None:
         """The piece in which a span starts, and the offset there."""
-        for run, first, pieces in self._extents:
+        for _, run, first, pieces in self._extents:
             if span.anchor in run.starts:
                 offset = run.starts[span.anchor] + span.start
                 ends = list(accumulate(len(piece.text) for piece in pieces))

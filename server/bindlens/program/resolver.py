@@ -12,6 +12,7 @@ from bindlens.invocation import Language
 from bindlens.program.builtins import Builtin, builtins
 from bindlens.program.definitions import Arguments, Definitions, is_marked
 from bindlens.program.evaluator import Site
+from bindlens.program.meanings import Context
 from bindlens.program.model import Request
 from bindlens.program.outline import Item, Namespace
 from bindlens.program.scopes import (
@@ -31,10 +32,10 @@ from bindlens.syntax.records import EnumRecord, Fragment, StructRecord
 
 
 class Resolver(Definitions, ABC):
-    is_positional = False  # what it has worked out holds only for this order of declarations
-
-    def __init__(self, request: Request, index: Index, caches: Caches, glsl_names: bool) -> None:
-        super().__init__(request, index, caches)
+    def __init__(
+        self, request: Request, index: Index, caches: Caches, context: Context, glsl_names: bool
+    ) -> None:
+        super().__init__(request, index, caches, context)
         self._builtins = self.builtin_names(glsl_names)
         self._intrinsic_scopes = {
             tuple(parts[:length])
@@ -112,7 +113,7 @@ class Resolver(Definitions, ABC):
         outline = self.outlines.get(item.unit)
         if not (outline and item.namespace and self.index.is_shadowing(item, _word(record))):
             return False
-        self.is_positional = True
+        self.context.is_spoilt = True  # The answer holds only for this order of declarations.
         return outline.precedes(site.scope.item, item)
 
     def _in_namespace(

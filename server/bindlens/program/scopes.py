@@ -1,7 +1,7 @@
 """Which declaration a name refers to. Nothing is evaluated here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -106,11 +106,12 @@ class Index:
 
     def __init__(
         self,
-        items: Iterable[Item],
+        items: Sequence[Item],
         module_of: Mapping[str, str],
         imports: Mapping[str, Sequence[tuple[str, bool]]],
     ) -> None:
-        self._module_of = module_of
+        self.items = items
+        self._module_of = module_of  # by unit
         self._imports = imports  # of each module: another, and whether it is exported again
         self._definitions: dict[tuple[Namespace, str], list[Definition]] = defaultdict(list)
         self.namespaces: set[Namespace] = set()
@@ -132,6 +133,13 @@ class Index:
             elif isinstance(record, StructRecord) and record.keyword == "extension":
                 name = record.name.text.replace("::", ".").rpartition(".")[2]
                 self.extensions[name].append((record, item))
+
+    @property
+    def shape(self) -> Hashable:
+        """All that it knows, apart from the definitions that each name has."""
+        usings = tuple(using for group in self.usings.values() for using in group)
+        modules = frozenset(self._module_of.items()), frozenset(self._imports.items())
+        return modules, frozenset(self.namespaces), usings, tuple(self.type_parameters)
 
     def all(self, namespace: Namespace, name: str) -> Sequence[Definition]:
         return self._definitions.get((namespace, name), ())

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
@@ -28,6 +28,7 @@ _REPAIRED_STATEMENTS = limits.PARSER_STEPS // 20
 _BROKEN_STATEMENTS = 500  # in a section with more, the rest is not worth reading
 
 Records = tuple[Record, ...]
+_Declaration = tuple[int, str, Records]  # with its offset and its text
 
 
 class Grammar(NamedTuple):
@@ -52,11 +53,12 @@ class Section:
     text: str
     balance: Balance
     starts: list[int]  # of each top-level declaration
-    records: list[Records]  # the same object for the same text, from one edit to the next
+    texts: list[str]  # of each, as it was parsed, which may be after a repair
+    records: list[Records]
     derived: dict[object, Any] = field(default_factory=dict)  # see caches.py
 
 
-_EMPTY = Section("", Balance(0, finished=True), [], [])
+_EMPTY = Section("", Balance(0, finished=True), [], [], [])
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +69,7 @@ class _History:
     text: str
     last_valid: Section  # its last version without an error
     tree: tuple[Tree, str] | None = None  # of the window around the last edit, and its text
-    statements: dict[str, list[tuple[int, Records]]] = field(default_factory=dict)  # if repaired
+    statements: dict[str, list[_Declaration]] = field(default_factory=dict)  # if repaired
 
 
 class Sections:
@@ -88,7 +90,7 @@ class Sections:
             section = self._parse(text, path)
         except trees.TooManyDeclarations:
             refused = Malformed(0, 0, too_large="a file that has too many declarations")
-            section = Section(text, _balance(text), [0], [(refused,)])
+            section = Section(text, _balance(text), [0], [""], [(refused,)])
         self._by_text[text] = section
         return section
 
@@ -97,7 +99,7 @@ class Sections:
 
     def _parse(self, text: str, path: str) -> Section:
         history = self._history(text, path)
-        section = Section(text, _balance(text), [], [])
+        section = Section(text, _balance(text), [], [], [])
         if section.balance.open_braces == 0 and _read_window(section, history, self._grammar):
             history.last_valid, history.statements = section, {}
         else:
@@ -149,22 +151,22 @@ def _read_window(section: Section, history: _History, grammar: Grammar) -> bool:
     if tree is None:
         return False
     history.tree = tree, window
-    known = _by_text(before, first, stop)
+    known = dict(zip(before.texts[first:stop], before.records[first:stop], strict=True))
     nodes = tree.root_node.named_children
     starts = [node.start_byte for node in nodes]
+    texts = _cut(window, starts)
+    records = [
+        known.get(own) or grammar.read(node, window) for node, own in zip(nodes, texts, strict=True)
+    ]
     section.starts.extend([*before.starts[:first], *(begin + at for at in starts)])
     section.starts.extend([at + shift for at in before.starts[stop:]])
-    section.records.extend(before.records[:first])
-    for node, (at, end) in zip(nodes, pairwise([*starts, None]), strict=True):
-        section.records.append(known.get(window[at:end].rstrip()) or grammar.read(node, window))
-    section.records.extend(before.records[stop:])
+    section.texts.extend(before.texts[:first] + texts + before.texts[stop:])
+    section.records.extend(before.records[:first] + records + before.records[stop:])
     return True
 
 
-def _by_text(section: Section, first: int = 0, stop: int | None = None) -> dict[str, Records]:
-    extents = islice(pairwise([*section.starts, None]), first, stop)
-    records = section.records[first:stop]
-    return {section.text[a:b].rstrip(): r for (a, b), r in zip(extents, records, strict=True)}
+def _cut(text: str, starts: list[int]) -> list[str]:
+    return [text[start:end].rstrip() for start, end in pairwise([*starts, None])]
 
 
 def _balance(text: str) -> Balance:
@@ -172,9 +174,8 @@ def _balance(text: str) -> Balance:
 
 
 def _read_repaired(section: Section, history: _History, grammar: Grammar, caches: Caches) -> None:
-    known = history.statements or {
-        text: [(0, r)] for text, r in _by_text(history.last_valid).items()
-    }
+    valid = zip(history.last_valid.texts, history.last_valid.records, strict=True)
+    known = history.statements or {text: [(0, text, records)] for text, records in valid}
     history.statements, broken = {}, 0
     for statement, start in grammar.statements(section.text):
         if len(section.starts) > _REPAIRED_STATEMENTS:
@@ -184,15 +185,20 @@ def _read_repaired(section: Section, history: _History, grammar: Grammar, caches
             pieces = grammar.repaired(caches, statement)
             found = [item for piece in pieces for item in _read_piece(piece, grammar)]
         history.statements[statement] = found
-        for offset, records in found:
+        for offset, text, records in found:
             section.starts.append(start + offset)
+            section.texts.append(text)
             section.records.append(records)
             broken += bool(records) and isinstance(records[0], Malformed)
         if broken > _BROKEN_STATEMENTS:
             break
 
 
-def _read_piece(piece: Fragment, grammar: Grammar) -> list[tuple[int, Records]]:
+def _read_piece(piece: Fragment, grammar: Grammar) -> list[_Declaration]:
     tree = trees.parse(piece.text, grammar=grammar.name)
-    nodes = tree.root_node.named_children if tree else ()
-    return [(piece.start + node.start_byte, grammar.read(node, piece.text)) for node in nodes]
+    nodes = tree.root_node.named_children if tree else []
+    texts = _cut(piece.text, [node.start_byte for node in nodes])
+    return [
+        (piece.start + node.start_byte, text, grammar.read(node, piece.text))
+        for node, text in zip(nodes, texts, strict=True)
+    ]

@@ -93,7 +93,7 @@ class Reach:
         """Reused while the code and the globals that it could name are the same objects."""
         scope, code = self._scope, self._reachable
         spelled = (scope.globals[word] for word in sorted(code.words & scope.globals.keys()))
-        key = code, tuple(map(tuple, spelled))
+        key = tuple(self._roots), tuple(code.statics), code.code, tuple(map(tuple, spelled))
         results = _mentioned(scope.program.caches)
         if key not in results:
             results[key] = find_mentions(scope, [*code.statics, *self._roots])

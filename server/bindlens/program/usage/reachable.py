@@ -38,11 +38,10 @@ class Reachable:
             code += pending
             self.texts += texts
             self.words |= new
-            pending = [
-                f for name in new & scope.function_names for f in scope.names.functions(name)
-            ]
-            pending += [s for name in new & scope.static_names for s in scope.names.statics(name)]
-        self.code = frozenset(code)
+            functions, statics_ = new & scope.function_names, new & scope.static_names
+            pending = [one for name in sorted(functions) for one in scope.names.functions(name)]
+            pending += [one for name in sorted(statics_) for one in scope.names.statics(name)]
+        self.code = tuple(code)
 
 
 def reachable(scope: Scope, roots: Sequence[Function], *, all_statics: bool = False) -> Reachable:
