@@ -28,18 +28,21 @@ class Allowance:
     """Bounds the memory of a run over many files, whose caches fill with what it has passed."""
 
     # Python's small allocations, which take about 140 bytes each with all that they refer to.
-    _BLOCKS = 650_000
+    _BLOCKS = 1_000_000
 
     def __init__(self) -> None:
         self._start: int | None = None
 
-    def keep_within(self, forget: Callable[[], None]) -> None:
-        """Call `forget` if memory has grown too much since it was last called."""
-        if self._start is not None and sys.getallocatedblocks() > self._start + self._BLOCKS:
-            forget()
-            gc.collect()
-            self._start = None
+    def keep_within(self, *forgetters: Callable[[], None]) -> None:
+        """If memory has grown too much, call these in turn until half of the growth is gone."""
         if self._start is None:
+            self._start = sys.getallocatedblocks()
+        elif sys.getallocatedblocks() > self._start + self._BLOCKS:
+            for forget in forgetters:
+                forget()
+                gc.collect()
+                if sys.getallocatedblocks() < self._start + self._BLOCKS // 2:
+                    return
             self._start = sys.getallocatedblocks()
 
 

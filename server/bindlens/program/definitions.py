@@ -68,7 +68,7 @@ class Definitions(Evaluator, Meanings, ABC):
     outlines: Mapping[str, Outline] = {}  # by unit, in a language where position matters
 
     def __init__(self, request: Request, index: Index, caches: Caches, context: Context) -> None:
-        super().__init__(context, index.items)
+        super().__init__(context, index)
         self.caches = caches
         self.request = request
         self.index = index

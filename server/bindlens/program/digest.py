@@ -6,11 +6,14 @@ never names. Two digests show that at a small part of the cost of laying the sha
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from bindlens.caches import cached_on_owner
 from bindlens.program.model import Request
 from bindlens.program.modules import ModuleGraph
+from bindlens.program.outline import Item, SectionItems, interned_words
 from bindlens.source.blocks import words_of
 from bindlens.source.expansion import Condition, Trouble
 from bindlens.source.text import Text
@@ -23,9 +26,13 @@ from bindlens.syntax.records import (
     StructRecord,
     VariableRecord,
 )
-from bindlens.syntax.sections import Section
 
 _ENTRY_MARKS = frozenset({"shader", "numthreads", "export", "main"})
+_REMEMBERED = 6  # answers of each section
+
+_Words = Callable[["_Declaration"], Sequence[str]]
+_INTERFACE_WORDS: _Words = attrgetter("interface_words")
+_ALL_WORDS: _Words = attrgetter("words")
 
 
 class Digest(NamedTuple):
@@ -39,43 +46,63 @@ class Digest(NamedTuple):
     troubles: Sequence[Trouble]  # only those of the preprocessor and of imports
 
 
-class _Declaration(NamedTuple):
-    text: str
-    words: Set[str]
-    interface: str  # its text without a function's body
-    interface_words: Set[str]
-    declares_global: bool
+class _Declaration:
+    """An item, as far as a digest looks at it."""
+
+    __slots__ = ("globals", "interface", "interface_words", "is_root", "names", "text", "words")
+
+    def __init__(self, item: Item) -> None:
+        last = item.records[-1] if item.records else None
+        body = last.body if isinstance(last, FunctionRecord) else None
+        self.text, self.words = item.text, item.words
+        self.interface = item.text[: body.start] if body else item.text  # without a body
+        self.interface_words = interned_words(self.interface) if body else item.words
+        self.globals = tuple(_globals(item.records))
+        names = [_names(record, item.words) for record in item.records]
+        self.names = tuple(set[str]().union(*filter(None, names)))
+        # In WGSL, few functions but entry points have an attribute.
+        is_marked = "@" in self.interface or not _ENTRY_MARKS.isdisjoint(self.interface_words)
+        self.is_root = None in names or is_marked  # It matters even if nothing names it.
+
+
+class _Reached(NamedTuple):
+    """The part of a section that its roots and some names lead to."""
+
+    declarations: Sequence[_Declaration]  # in the order in which they are written
+    names: Set[str]  # of the section's own, those that were followed
+    words: Sequence[str]
 
 
 class _Summary:
-    """The top-level declarations of a section. The lists of numbers index `declarations`."""
+    def __init__(self, run: SectionItems) -> None:
+        self._declarations = list(map(_declaration, run.items))
+        self.globals = {name for one in self._declarations for name in one.globals}
+        self.by_name: dict[str, list[_Declaration]] = defaultdict(list)
+        for one in self._declarations:
+            for name in one.names:
+                self.by_name[name].append(one)
+        self._latest: dict[tuple[frozenset[str], _Words], _Reached] = {}
 
-    def __init__(self, section: Section) -> None:
-        self.declarations: list[_Declaration] = []
-        self.by_name: dict[str, list[int]] = defaultdict(list)
-        self.roots: list[int] = []  # those that matter whether or not anything names them
-        self.globals: set[str] = set()
-        for number, (text, records) in enumerate(zip(section.texts, section.records, strict=True)):
-            last = records[-1] if records else None
-            body = last.body if isinstance(last, FunctionRecord) else None
-            interface = text[: body.start] if body else text
-            words = words_of(text)
-            interface_words = words_of(interface) if body else words
-            own = set(_globals(records))
-            self.declarations.append(
-                _Declaration(text, words, interface, interface_words, bool(own))
-            )
-            names = [_names(record, words) for record in records]
-            # In WGSL, few functions but entry points have an attribute.
-            is_marked = "@" in interface or not _ENTRY_MARKS.isdisjoint(interface_words)
-            if None in names or is_marked:
-                self.roots.append(number)
-            for name in set[str]().union(*filter(None, names)):
-                self.by_name[name].append(number)
-            self.globals |= own
+    def reached(self, names: Set[str], words: _Words) -> _Reached:
+        key = frozenset(names), words
+        known = self._latest.pop(key, None)
+        self._latest[key] = known or self._follow(names, words)
+        if len(self._latest) > _REMEMBERED:
+            del self._latest[next(iter(self._latest))]
+        return self._latest[key]
+
+    def _follow(self, names: Set[str], words: _Words) -> _Reached:
+        found = {one for one in self._declarations if one.is_root}
+        seen, followed = set(names).union(*map(words, found)), set[str]()
+        while wanted := (self.by_name.keys() & seen) - followed:
+            followed |= wanted
+            new = {one for name in wanted for one in self.by_name[name]} - found
+            found |= new
+            seen.update(*map(words, new))
+        return _Reached([one for one in self._declarations if one in found], followed, tuple(seen))
 
 
-def _names(record: Record, words: Set[str]) -> Iterable[str] | None:
+def _names(record: Record, words: Sequence[str]) -> Iterable[str] | None:
     """The names through which a record matters. None if it matters in any case."""
     match record:
         case FunctionRecord() if record.result.name.text.isidentifier():
@@ -102,29 +129,30 @@ def _globals(records: Iterable[Record]) -> Iterator[str]:
             yield record.name.text
 
 
+_declaration = cached_on_owner(_Declaration)
 _summary = cached_on_owner(_Summary)
 
 
 def digest(request: Request, graph: ModuleGraph) -> Digest:
     outlines = graph.outlines.values()
     expansions = [outline.expansion for outline in outlines]
-    summaries = [_summary(section) for outline in outlines for section in outline.sections]
+    summaries = [_summary(run) for outline in outlines for run in outline.runs]
     given = [*request.specializations]
     for entry in request.entries:
         given += entry.name, *entry.specializations
     entries = words_of(" ".join(given))
-    interface = _reached(summaries, entries, lambda one: one.interface_words)
-    code = _reached(summaries, entries, lambda one: one.words)
+    interface = _reached(summaries, entries, _INTERFACE_WORDS)
+    code = _reached(summaries, entries, _ALL_WORDS)
     declarations = [one.interface for one in interface]
     for expansion in expansions:
         declarations += (f"#{line.name} {line.text}" for line in expansion.directives)
         declarations += [expansion.macro.text] if expansion.macro else []
     names = set[str]().union(*(summary.globals for summary in summaries))
-    bodies = (one.words for one in code if not one.declares_global)
+    bodies = (one.words for one in code if not one.globals)
     return Digest(
         declarations,
         [one.text for one in code],
-        names & set[str]().union(*bodies),
+        names.intersection(chain.from_iterable(bodies)),
         next(iter(outlines)).own_functions(),
         [condition for expansion in expansions for condition in expansion.conditions],
         [text for expansion in expansions for text in expansion.texts.values()],
@@ -132,21 +160,13 @@ def digest(request: Request, graph: ModuleGraph) -> Digest:
     )
 
 
-def _reached(
-    summaries: Sequence[_Summary], names: Set[str], words: Callable[[_Declaration], Set[str]]
-) -> list[_Declaration]:
+def _reached(summaries: Sequence[_Summary], names: Set[str], words: _Words) -> list[_Declaration]:
     """The roots, and whatever they or `names` lead to, in the order in which they are written."""
-    found = [set(summary.roots) for summary in summaries]
-    roots = (words(one.declarations[number]) for one in summaries for number in one.roots)
-    seen: set[str] = set()
-    wanted = set(names).union(*roots)
-    while wanted:
-        seen |= wanted
-        further: set[str] = set()
-        for summary, numbers in zip(summaries, found, strict=True):
-            for name in summary.by_name.keys() & wanted:
-                numbers.update(summary.by_name[name])
-                further.update(*(words(summary.declarations[at]) for at in summary.by_name[name]))
-        wanted = further - seen
-    pairs = zip(summaries, found, strict=True)
-    return [summary.declarations[at] for summary, numbers in pairs for at in sorted(numbers)]
+    seen, size, found = set(names), -1, dict[_Summary, _Reached]()
+    while size < (size := len(seen)):
+        for summary in reversed(summaries):  # Most code names only what stands before it.
+            wanted = summary.by_name.keys() & seen
+            if summary not in found or not wanted <= found[summary].names:
+                found[summary] = summary.reached(wanted, words)
+                seen.update(found[summary].words)
+    return [one for summary in summaries for one in found[summary].declarations]

@@ -6,9 +6,7 @@ gives new meanings to just the declarations that lead to it, and two shaders tha
 share its meanings unless they define something that it names.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 from typing import Any
 from weakref import WeakSet, ref
 
@@ -16,11 +14,9 @@ from cachetools import LRUCache
 
 from bindlens.caches import Caches, cached
 from bindlens.program.outline import Item
-from bindlens.program.scopes import named
-from bindlens.syntax.records import StructRecord
+from bindlens.program.scopes import Index
 
 _SPARE = 3  # meanings of one declaration that are kept although no program has them
-_WORD = re.compile(r"\w+")
 
 
 class Context:
@@ -62,14 +58,11 @@ class Meaning:
 class Meanings:
     """Gives each declaration its meaning among one set of definitions."""
 
-    def __init__(self, context: Context, definitions: Iterable[Item]) -> None:
+    def __init__(self, context: Context, index: Index) -> None:
         self.context = context
         self._self = ref(self)
         self._of_definitions: dict[Item, Meaning] = {}
-        self._by_word: dict[str, list[Item]] = defaultdict(list)
-        for item in definitions:
-            for word in item.defined_words or _defined_words(item):
-                self._by_word[word].append(item)
+        self._by_word = index.by_word
         context.users.add(self)
 
     def meaning(self, item: Item) -> Meaning:
@@ -142,14 +135,3 @@ class Meanings:
 def user_of(item: Item, meaning: Meaning) -> Meanings:
     """One that can work out more of a meaning. Whoever asks for more has a program that uses it."""
     return meaning.user() or next(one for one in meaning.context.users if one.has(item, meaning))
-
-
-def _defined_words(item: Item) -> Sequence[str]:
-    """The words through which a look-up can come to a definition."""
-    records = list(item.records)
-    for record in item.records:
-        if isinstance(record, StructRecord) and record.keyword == "extension" and record.members:
-            records += record.members()
-    names = " ".join(name for name, _ in named(records))
-    item.defined_words = tuple(dict.fromkeys(_WORD.findall(names)))
-    return item.defined_words

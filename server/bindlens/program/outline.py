@@ -42,8 +42,8 @@ class Item:
         "__weakref__",
         "_words",
         "anchor",
-        "defined_words",
         "defines",
+        "derived",
         "lowered_by",
         "meanings",
         "members",
@@ -66,9 +66,8 @@ class Item:
         self.defines = any(map(defines_name, records))
         # Whether it holds nothing but variables and definitions.
         self.plain = not any(isinstance(record, _STRUCTURAL) for record in records)
-        # These are kept here for `meanings.py`, to be freed with the item.
-        self.defined_words: tuple[str, ...] = ()
-        self.meanings: tuple[Any, ...] = ()
+        self.derived: dict[object, Any] = {}  # for `caches.cached_on_owner`
+        self.meanings: tuple[Any, ...] = ()  # see meanings.py
         # The globals that the resolver `lowered_by` found in it. Every keystroke asks for them all.
         self.lowered_by: object = None
         self.variables: tuple[Variable, ...] = ()
@@ -77,7 +76,7 @@ class Item:
     @property
     def words(self) -> tuple[str, ...]:
         if self._words is None:
-            self._words = tuple(map(sys.intern, dict.fromkeys(_WORD.findall(self.text))))
+            self._words = interned_words(self.text)
         return self._words
 
     def span(self, start: int, end: int) -> Span:
@@ -86,6 +85,11 @@ class Item:
 
 _TOO_DEEP = (Malformed(0, 1, too_large=f"namespaces nested more than {limits.NESTING} deep"),)
 _STRUCTURAL = (FunctionRecord, ImportRecord, Malformed, NamespaceStart, NamespaceEnd)
+
+
+def interned_words(text: str) -> tuple[str, ...]:
+    """Each word once, in a form that takes little memory."""
+    return tuple(map(sys.intern, dict.fromkeys(_WORD.findall(text))))
 
 
 def defines_name(record: Record) -> bool:

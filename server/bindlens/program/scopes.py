@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from bindlens.caches import cached_on_owner
 from bindlens.findings import Doubt
-from bindlens.program.outline import Item, Namespace, defines_name
+from bindlens.program.outline import Item, Namespace, defines_name, interned_words
 from bindlens.program.types import Type
 from bindlens.syntax.records import (
     AliasRecord,
@@ -101,6 +102,16 @@ def named(records: Iterable[Record]) -> Iterator[tuple[str, Named]]:
             yield record.name.text, record
 
 
+@cached_on_owner
+def _defined(item: Item) -> tuple[Sequence[tuple[str, Named]], Sequence[str]]:
+    """What an item makes nameable, and the words of that and of what its extensions add."""
+    own, added = tuple(named(item.records)), list[tuple[str, Named]]()
+    for record in item.records:
+        if isinstance(record, StructRecord) and record.keyword == "extension" and record.members:
+            added += named(record.members())
+    return own, interned_words(" ".join(name for name, _ in (*own, *added)))
+
+
 class Index:
     """The definitions at namespace level in all the modules of a program."""
 
@@ -118,21 +129,27 @@ class Index:
         self.usings: dict[Namespace, list[tuple[UsingRecord, Item]]] = defaultdict(list)
         self.extensions: dict[str, list[tuple[StructRecord, Item]]] = defaultdict(list)
         self.type_parameters: list[TypeParameterRecord] = []
+        # The items that a look-up of each word can come to, in any namespace.
+        self.by_word: dict[str, list[Item]] = defaultdict(list)
         for item in items:
             self._add(item)
 
     def _add(self, item: Item) -> None:
-        self.namespaces.update(item.namespace[: n + 1] for n in range(len(item.namespace)))
-        for name, definition in named(item.records):
-            self._definitions[item.namespace, name].append(Definition(definition, item))
-        for record in item.records:
-            if isinstance(record, UsingRecord):
-                self.usings[item.namespace].append((record, item))
-            elif isinstance(record, TypeParameterRecord):
-                self.type_parameters.append(record)
-            elif isinstance(record, StructRecord) and record.keyword == "extension":
-                name = record.name.text.replace("::", ".").rpartition(".")[2]
-                self.extensions[name].append((record, item))
+        if item.namespace not in self.namespaces:
+            self.namespaces.update(item.namespace[: n + 1] for n in range(len(item.namespace)))
+        names, words = _defined(item)
+        for name, record in names:
+            self._definitions[item.namespace, name].append(Definition(record, item))
+        for word in words:
+            self.by_word[word].append(item)
+        for other in item.records:
+            if isinstance(other, UsingRecord):
+                self.usings[item.namespace].append((other, item))
+            elif isinstance(other, TypeParameterRecord):
+                self.type_parameters.append(other)
+            elif isinstance(other, StructRecord) and other.keyword == "extension":
+                name = other.name.text.replace("::", ".").rpartition(".")[2]
+                self.extensions[name].append((other, item))
 
     @property
     def shape(self) -> Hashable:

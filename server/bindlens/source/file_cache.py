@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from bindlens.source.blocks import Block, ExpandedText
 from bindlens.source.definitions import DefinitionPool
 from bindlens.source.expansion import Settings
-from bindlens.source.inclusions import Inclusion
+from bindlens.source.inclusions import Inclusions
 from bindlens.source.macros import UseCache
 from bindlens.source.pieces import ExpandedPiece, PlacedText
 from bindlens.source.reuse import VersionCache
@@ -60,7 +60,7 @@ class PreprocessorCache:
     def __init__(self) -> None:
         self.definitions = DefinitionPool()
         self.predefined = lru_cache(64)(self.definitions.predefined)
-        self.inclusions = LRUCache[Hashable, list[Inclusion]](2048)
+        self.inclusions = LRUCache[Hashable, Inclusions](2048)
         self._files = LRUCache[tuple[str, bool, bool], FileCache](2048)
 
     def file(self, text: Text, settings: Settings) -> FileCache:

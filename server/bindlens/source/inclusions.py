@@ -8,10 +8,11 @@ from bindlens.findings import Location
 from bindlens.source.definitions import Definition
 from bindlens.source.expansion import Condition, Directive, Piece, Trouble
 from bindlens.source.files import Files
-from bindlens.source.reuse import Assumptions
+from bindlens.source.reuse import Assumptions, add_variant
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 
+_INCLUSIONS = 24  # of one header; each switch that it tests may make one
 _MAX_TROUBLES = 100  # more tell the user nothing new
 
 
@@ -79,22 +80,22 @@ class Lookups:
     before: dict[str, Macro] = field(default_factory=dict)
     repeatable: bool = True  # False if `__COUNTER__` or an include cycle had an effect
 
-    def assumptions(self, table: MacroTable) -> tuple[Assumptions, Assumptions]:
-        """What the file assumed about definitions, and about their sites, when it was entered."""
-        definitions = {name: macro.definition for name, macro in self.before.items()}
-        sites = {name: macro.site for name, macro in self.before.items()}
-        return (
-            _assumed(set().union(*self.names), table.definitions, definitions),
-            _assumed(self.expanded, table.sites, sites),
-        )
+    def definitions_before(self, names: set[str], table: MacroTable) -> dict[str, object]:
+        """Those that these names had when the file was entered."""
+        before = {name: macro.definition for name, macro in self.before.items()}
+        return _earlier(names, table.definitions, before)
+
+    def sites_before(self, table: MacroTable) -> Assumptions:
+        before = {name: macro.site for name, macro in self.before.items()}
+        return Assumptions.about(self.expanded, _earlier(self.expanded, table.sites, before))
 
 
-def _assumed(
+def _earlier(
     names: set[str], now: Mapping[str, object], before: Mapping[str, object | None]
-) -> Assumptions:
+) -> dict[str, object]:
     earlier = {name: now[name] for name in now.keys() & names}
     earlier |= {name: before[name] for name in before.keys() & names}
-    return Assumptions.about(names, {name: value for name, value in earlier.items() if value})
+    return {name: value for name, value in earlier.items() if value}
 
 
 class FileVersions:
@@ -127,10 +128,37 @@ class Inclusion:
 
     output: Output
     macros: dict[str, Macro]  # that it defined or undefined
-    definitions: Assumptions
+    definitions: Mapping[str, object]  # that its header's `names` had when it was entered
     sites: Assumptions
     cost: Cost
     versions: FileVersions
 
-    def fits(self, table: MacroTable) -> bool:
-        return self.definitions.hold(table.definitions) and self.sites.hold(table.sites)
+
+class Inclusions:
+    """Those of one header, under different macros."""
+
+    def __init__(self) -> None:
+        # Every word that any of them looked up. They share one set, since it has thousands.
+        self.names: set[str] = set()
+        self._known: list[Inclusion] = []
+
+    def add(self, inclusion: Inclusion) -> None:
+        add_variant(self._known, inclusion, _INCLUSIONS)
+
+    def fitting(self, table: MacroTable, most: Cost) -> Inclusion | None:
+        self._known = [known for known in self._known if known.versions.holds()]
+        if not self._known:
+            self.names = set()
+        defined = len(table.definitions.keys() & self.names)
+        for known in self._known:
+            if (
+                len(known.definitions) == defined
+                and known.definitions.items() <= table.definitions.items()
+                and known.sites.hold(table.sites)
+                and known.cost.characters <= most.characters
+                and known.cost.tokens <= most.tokens
+            ):
+                self._known.remove(known)
+                self.add(known)
+                return known
+        return None

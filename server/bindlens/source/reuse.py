@@ -13,9 +13,9 @@ _V = TypeVar("_V")
 _VARIANTS = 8
 
 
-def add_variant(variants: list[_V], newest: _V) -> _V:
+def add_variant(variants: list[_V], newest: _V, most: int = _VARIANTS) -> _V:
     """Put a variant first in its list, and drop the oldest if there are too many."""
-    variants[:] = newest, *variants[: _VARIANTS - 1]
+    variants[:] = newest, *variants[: most - 1]
     return newest
 
 

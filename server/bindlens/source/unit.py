@@ -1,7 +1,7 @@
 """One translation unit: the stack of files being read, and the replay of those read before."""
 
 import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from bindlens.source.inclusions import (
     Cost,
     FileVersions,
     Inclusion,
+    Inclusions,
     Macro,
     MacroTable,
     Output,
@@ -32,7 +33,6 @@ from bindlens.source.inclusions import (
 from bindlens.source.once import changes_its_own_conditions
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
-from bindlens.source.reuse import add_variant
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 from bindlens.source.tokens import TooLarge, excerpt
@@ -140,9 +140,11 @@ class TranslationUnit:
         folders: tuple[str, ...] = (os.path.dirname(path),)
         if self._settings.search_includers:
             folders = tuple(dict.fromkeys(folders + self._stack[-1].folders))
-        if known := self._cached_inclusion(self._key(path, folders)):
+        inclusions = self._inclusions(path, folders)
+        left = limits.EXPANDED_CHARACTERS - state.characters, limits.MACRO_TOKENS - state.tokens
+        if known := inclusions.fitting(self._table, Cost(*left)):
             state.charge(*known.cost)
-            self._apply_inclusion(known, include)
+            self._apply_inclusion(known, inclusions.names, include)
         elif self._never_ends(path):
             self._break_cycle()
         elif len(self._stack) > limits.INCLUDE_DEPTH:
@@ -152,29 +154,22 @@ class TranslationUnit:
             spent = Cost(state.characters, state.tokens)
             self._stack.append(_Frame(reader, reader.read(), include, folders, spent))
 
-    def _key(self, path: str, folders: tuple[str, ...]) -> Hashable:
-        return path, folders, self._shared_settings
-
-    def _cached_inclusion(self, key: Hashable) -> Inclusion | None:
-        variants = self._cache.inclusions.get(key, [])
-        variants[:] = [known for known in variants if known.versions.holds()]
-        characters = limits.EXPANDED_CHARACTERS - self._state.characters
-        tokens = limits.MACRO_TOKENS - self._state.tokens
-        for known in variants:
-            affordable = known.cost.characters <= characters and known.cost.tokens <= tokens
-            if affordable and known.fits(self._table):
-                return known
-        return None
+    def _inclusions(self, path: str, folders: tuple[str, ...]) -> Inclusions:
+        known, key = self._cache.inclusions, (path, folders, self._shared_settings)
+        return known.get(key) or known.setdefault(key, Inclusions())
 
     def _leave(self) -> None:
         frame, state = self._stack.pop(), self._state
         output, lookups = frame.reader.output, frame.reader.lookups
         macros = {name: self._table.get(name) for name in lookups.before}
         spent = frame.spent_before
+        inclusions = self._inclusions(frame.reader.path, frame.folders)
+        inclusions.names.update(*lookups.names)
         inclusion = Inclusion(
             output,
             macros,
-            *lookups.assumptions(self._table),
+            lookups.definitions_before(inclusions.names, self._table),
+            lookups.sites_before(self._table),
             Cost(state.characters - spent.characters, state.tokens - spent.tokens),
             FileVersions(self._files, output.paths),
         )
@@ -182,21 +177,19 @@ class TranslationUnit:
         for name, macro in lookups.before.items():
             includer.before.setdefault(name, macro)
         if lookups.repeatable:
-            key = self._key(frame.reader.path, frame.folders)
-            add_variant(self._cache.inclusions.setdefault(key, []), inclusion)
+            inclusions.add(inclusion)
         else:
             includer.repeatable = False
-        self._apply_inclusion(inclusion, frame.entered_by)
+        self._apply_inclusion(inclusion, inclusions.names, frame.entered_by)
 
-    def _apply_inclusion(self, inclusion: Inclusion, include: Include) -> None:
+    def _apply_inclusion(self, inclusion: Inclusion, names: set[str], include: Include) -> None:
         reader = self._stack[-1].reader
         if len(self._stack) == 1:  # The main file is not cached, so its lookups do not matter.
             self._table.update(inclusion.macros)
         else:
-            definitions, sites = inclusion.definitions, inclusion.sites
             reader.set_macros(inclusion.macros)
-            reader.lookups.names += definitions.absent, set(definitions.present)
-            reader.lookups.expanded.update(sites.absent, sites.present)
+            reader.lookups.names.append(names)
+            reader.lookups.expanded.update(inclusion.sites.absent, inclusion.sites.present)
         self._add_to_includer(inclusion.output, include)
 
     def _add_to_includer(self, output: Output, include: Include) -> None:

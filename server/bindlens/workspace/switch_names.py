@@ -64,11 +64,11 @@ class SwitchNames:
 
     def among(self, digest: Digest) -> list[str]:
         """In the order of their first tests, with those that the build or the host names first."""
-        given = {name for name, _ in self._command.invocation.defines}
-        defined = set[str]().union(*map(defined_in, digest.texts))
-        found: dict[str, bool] = {}
+        found = {name: False for name, _ in self._command.invocation.defines}
         for condition in digest.conditions:
-            for name in sorted(condition.macros.keys() - found.keys() - given):
+            if condition.macros.keys() <= found.keys():
+                continue
+            for name in sorted(condition.macros.keys() - found.keys()):
                 if not _is_open(name, condition, self._command):
                     continue
                 if (default := default_given_by(condition)) is not None:
@@ -77,7 +77,8 @@ class SwitchNames:
                 elif name == SHADER_MODEL or name in self._named:
                     found[name] = True
                 else:
-                    found[name] = not (name in defined or self._in_project(name))
+                    is_defined = any(name in defined_in(text) for text in digest.texts)
+                    found[name] = not (is_defined or self._in_project(name))
         return sorted(filter(found.__getitem__, found), key=lambda name: name not in self._named)
 
     def are_named(self, names: Iterable[str]) -> bool:

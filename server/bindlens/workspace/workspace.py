@@ -367,12 +367,11 @@ class Workspace:
     def _trim(self) -> None:
         self._analyser.trim()
         self._switches.trim()
-        self._allowance.keep_within(self._clear_caches)
+        self._allowance.keep_within(self._clear_caches, self._hosts.trim)
 
     def _clear_caches(self) -> None:
         self._analyser.clear()
         self._switches.clear()
-        self._hosts.trim()
         self.files.caches.by_function.clear()
 
     def _may_be_shader(self, path: str) -> bool:
