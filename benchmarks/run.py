@@ -62,14 +62,71 @@ def header(file: Path) -> None:
         print(f"peak memory: {client.megabytes('VmHWM'):.0f} MB")
 
 
-def growth(file: Path) -> None:
-    """The server's memory over 10,000 edits."""
+DECLARATIONS = """\
+RWBuffer<uint> before : register(space78); RWBuffer<uint> after : register(space78);
+struct Typed { float4 first[10000]; }; ConstantBuffer<Typed> typed : register(b0, space78);
+"""
+STATEMENTS = "if (00000 % 2) before[0] = 1; after[0] = typed.first[0].x;\n"
+
+
+class Scene:
+    """A shader under dxc's rules, in which `after` moves when the optimiser drops `before`."""
+
+    def __init__(self, client: Client, file: Path) -> None:
+        text = file.read_text("utf-8-sig")
+        if not (main := re.search(r"\bmain\s*\([^{]*\{", text)):
+            sys.exit("the shader must define `main` itself")
+        start = f"{DECLARATIONS}{text[: main.end()]}\n"
+        text = f"{start}{STATEMENTS}{text[main.end() :]}\n"
+        self._client, self._file = client, file
+        self._places = {
+            "register": (text.count("\n"), DIGITS),
+            "member": (1, DECLARATIONS.splitlines()[1].index("10000")),
+            "body": (start.count("\n"), STATEMENTS.index("00000")),
+        }
+        self._after = "u0"
+        client.open(file, text + PROBE.format(10000))
+
+    def edit(self, kind: str, number: int) -> None:
+        self._client.overtype(self._file, *self._places[kind], str(10000 + number))
+        self._client.await_diagnostics(self._file)
+        if kind == "body":
+            self._after = f"u{number % 2}"
+
+    def is_exact(self) -> bool:
+        hover = self._client.hover(self._file, 0, DECLARATIONS.index("after"))
+        if "as used" not in hover and f"{self._after}, space78" not in hover:
+            sys.exit(f"the hover does not show {self._after}: {hover}")
+        return "as used" not in hover
+
+
+def edits(file: Path) -> None:
+    """Edit a register, a struct that code reads, and a condition that decides what dxc keeps."""
     with closing(Client(file.parent)) as client:
-        line = open_with_probe(client, file)
+        scene = Scene(client, file)
+        for kind in ("register", "member", "body"):
+            first, exact = [], []
+            for number in range(1, 21):
+                start = time.perf_counter()
+                scene.edit(kind, number)
+                is_exact = scene.is_exact()
+                first.append(1000 * (time.perf_counter() - start))
+                while not is_exact:
+                    client.await_new_diagnostics(file)
+                    is_exact = scene.is_exact()
+                exact.append(1000 * (time.perf_counter() - start))
+            print(f"{kind:9} first answer: {summary(first)}; exact: {summary(exact)}", flush=True)
+
+
+def growth(file: Path) -> None:
+    """The server's memory over 10,000 edits of those three kinds."""
+    with closing(Client(file.parent)) as client:
+        scene = Scene(client, file)
         for number in range(1, 10_001):
-            keystroke(client, file, line, number)
-            if number in (100, 1000, 5000, 10_000):
-                print(f"after {number} edits: {client.megabytes():.1f} MB")
+            scene.edit(("register", "member", "body")[number % 3], number)
+            scene.is_exact()
+            if number in (100, 1000, 2500, 5000, 7500, 10_000):
+                print(f"after {number} edits: {client.megabytes():.1f} MB", flush=True)
 
 
 def index(file: Path) -> None:
@@ -230,7 +287,7 @@ def limits(_: Path) -> None:
 
 
 def main() -> None:
-    measures: list[Callable[[Path], None]] = [header, growth, index, check, scaling, limits]
+    measures: list[Callable[[Path], None]] = [edits, header, growth, index, check, scaling, limits]
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     for measure in measures:

@@ -14,6 +14,7 @@ LAYERS = [
     "limits",
     "caches",
     "garbage",
+    "pace",
     "invocation",
     "doubts",
     "findings",

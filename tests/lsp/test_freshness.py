@@ -4,7 +4,7 @@ import os
 import random
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import Mock, patch
+from unittest.mock import Mock, PropertyMock, patch
 
 import pytest
 from lsprotocol import types
@@ -346,6 +346,53 @@ def test_closing_a_tab_does_not_hide_a_change_beside_it(editor):
     made.write(".hidden/h.hlsli", A0)
     made.close(".hidden/b.hlsl")
     assert made.rules() == {".hidden/a.hlsl": ["binding-overlap"]}
+
+
+def large_shader(result):
+    """dxc refuses it unless it drops one of the two textures."""
+    steps = "".join(f"    x = x * {n}.5 + at.x;\n" for n in range(300))
+    return f"""Buffer<float> one : register(t0), two : register(t0), last;
+        float main(int2 at : AT) : SV_Target {{
+            float x = one[0] + last[0], y = two[0];\n{steps} return {result}; }}"""
+
+
+def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(editor):
+    editor = editor({"a.hlsl": large_shader("x"), "bindlens.toml": commands("")}, "a.hlsl")
+    path = str(editor.root / "a.hlsl")
+
+    def answer():
+        editor.work(1)
+        last = editor.session.report(path).views[0].layout.bindings[-1]
+        errors = [
+            one.code for one in editor.shown[editor.uri("a.hlsl")].diagnostics if one.severity == 1
+        ]
+        return last.index, last.doubt is None, errors
+
+    assert answer() == (1, True, [])
+    editor.settled()
+    editor.type("a.hlsl", large_shader("x + y"))
+    assert answer() == (1, False, [])
+    refreshes = editor.hint_refreshes
+    editor.assert_fresh()
+    assert answer() == (1, True, ["binding-overlap"])
+    assert editor.hint_refreshes > refreshes
+    editor.type("a.hlsl", large_shader("x + y") + "\nstruct Apart { float f; };")
+    assert answer() == (1, True, ["binding-overlap"])
+
+
+def test_following_a_large_shader_gives_way_to_a_message(editor):
+    editor = editor({"a.hlsl": large_shader("x"), "bindlens.toml": commands("")}, "a.hlsl")
+    editor.settled()
+    editor.type("a.hlsl", large_shader("x + y"))
+    editor.work(2)
+    hurried = editor.shown[editor.uri("a.hlsl")]
+    # The message comes once the work has begun.
+    with patch.object(editor.session, "_worker") as worker:
+        type(worker).has_jobs = PropertyMock(side_effect=[False, False, True])
+        editor.work(1)
+    assert editor.shown[editor.uri("a.hlsl")] is hurried
+    editor.assert_fresh()
+    assert editor.shown[editor.uri("a.hlsl")] != hurried
 
 
 def test_a_review_that_changes_nothing_sends_nothing(editor):

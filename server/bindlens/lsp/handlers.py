@@ -188,6 +188,7 @@ def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) 
 def _code_actions(server: Server, document: Document, params: types.CodeActionParams) -> object:
     if not (client := server.session.client).code_actions:
         return []
+    server.session.stop_hurrying()
     report, locator = _analysis(server, document)
     selection, only = _selection(server, document, params.range), params.context.only
     findings, pins = [], []

@@ -80,6 +80,7 @@ class Session:
             while self._awaited:
                 with suppress(InvalidStateError):
                     self._awaited.pop().set_exception(content_modified())
+            self.workspace.hurry()
             self._store(Document(document.uri, params.text_document.version, text))
 
     def close(self, uri: str) -> None:
@@ -131,7 +132,12 @@ class Session:
             self._analyse(path)
         return self.workspace.report(path)
 
+    def stop_hurrying(self) -> None:
+        """Right after an edit, an answer may be unsure only because the exact one takes long."""
+        self._outdate(self.workspace.stop_hurrying())
+
     def whole_report(self, path: str) -> Report:
+        self.stop_hurrying()
         return self.workspace.report(path, complete=True)
 
     def abandon_on_edit(self, awaited: Future[Any]) -> None:
@@ -144,6 +150,8 @@ class Session:
         """Do the most urgent thing, and return the seconds until there is another."""
         now = time.monotonic()
         quiet_for = now - self._last_edit
+        if quiet_for >= _CATCH_UP_AFTER and not self._edited:
+            self.stop_hurrying()
         if self._edited:
             document = self._documents[next(reversed(self._edited))]
             with suppress(Cancelled), self.monitor.watching(lambda: self._gives_way(document)):
@@ -228,6 +236,7 @@ class Session:
             self._publish_configuration()
 
     def _analyse(self, path: str, *, complete: bool = False) -> None:
+        is_edit = path in self._edited
         queues = [q for q in (self._edited, self._affected, self._incomplete) if path in q]
         for queue in queues:  # first, so that a fault is not met again and again
             del queue[path]
@@ -241,6 +250,8 @@ class Session:
             self._incomplete[path] = None
         self.publisher.publish(report)
         self._publish_configuration()
+        if is_edit:  # The requests that follow an edit get their turn, however long this took.
+            self._last_edit = time.monotonic()
 
     def _publish_configuration(self) -> None:
         self.publisher.publish(self.workspace.configuration_report(of_open_files=True))

@@ -150,6 +150,7 @@ class _Builder:
             origin,
             partial(_expanded, units),
             self._loader.files.caches,
+            self._loader.files.pace,
             graph.reached_by,
             macro,
             [outline.expansion for outline in outlines],

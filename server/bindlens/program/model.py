@@ -9,6 +9,7 @@ from bindlens.caches import Caches
 from bindlens.expressions.tree import Expression
 from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language, Stage
+from bindlens.pace import Pace
 from bindlens.program.annotations import Annotations, Argument
 from bindlens.program.types import Struct, Type, Variable
 from bindlens.source.expansion import Condition, Directive, Expansion, Settings, Trouble
@@ -144,6 +145,7 @@ class Program:
     origin: Callable[[Place], Origin]
     expanded: Callable[[Span], str]  # the text of a span, after macro expansion
     caches: Caches  # those of the workspace
+    pace: Pace  # likewise
     # For each included or imported file, the line of a command-line file that leads to it.
     reached_by: Mapping[str, Location] = field(default_factory=dict)
     macro: Argument | None = None  # the value of `Request.macro`

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bindlens import limits
 from bindlens.caches import Caches
+from bindlens.pace import Pace
 from bindlens.source.store import Disk, Store, Unreadable, as_stored
 from bindlens.source.text import Text
 
@@ -45,6 +46,7 @@ class Files:
 
     def __init__(self, store: Store | None = None) -> None:
         self.caches = Caches()
+        self.pace = Pace()
         self._store = store or Disk()
         self._overlays: dict[str, Text | Unreadable] = {}
         self._loaded: dict[str, _Loaded] = {}
@@ -95,7 +97,7 @@ class Files:
                 before = known
                 self._search_again(path)
         if (self._overlays.get(path) or self._saved(path)) is not before:
-            self._note_change(path)
+            self.note_change(path)
         if content is None:
             folder = os.path.dirname(path)  # the file may have been saved, and others may have come
             has_changed = folder in self._folders and self._list_again(folder)
@@ -108,7 +110,7 @@ class Files:
             if path not in self._overlays and self._store.stamp(path) != loaded.stamp:
                 self._loaded[path] = self._load(path, loaded.result)
                 if self._loaded[path].result is not loaded.result:
-                    self._note_change(path)
+                    self.note_change(path)
         if any([self._list_again(path) for path in self._folders]):  # noqa: C419 (list them all)
             self._search_again()
         return self.changed_since(version)
@@ -122,7 +124,8 @@ class Files:
             changed.add(path)
         return changed
 
-    def _note_change(self, path: str) -> None:
+    def note_change(self, path: str) -> None:
+        """Whatever was made from this file is now out of date."""
         self.version += 1
         self._changes.pop(path, None)
         self._changes[path] = self.version
@@ -198,7 +201,7 @@ class Files:
                 self._searches[key] = after
                 self._outdate_searches()
                 for path in filter(None, (before, after)):
-                    self._note_change(path)
+                    self.note_change(path)
 
     def _outdate_searches(self) -> None:
         self.version += 1

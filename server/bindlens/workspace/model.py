@@ -145,8 +145,11 @@ class Inputs(NamedTuple):
     target: Target | None  # that is chosen for the whole workspace
 
 
-class Cancelled(Exception):
-    """Raised by a `Monitor` to abandon the work in hand. The workspace stays usable."""
+class Cancelled(BaseException):
+    """Raised by a `Monitor` to abandon the work in hand. The workspace stays usable.
+
+    It is no `Exception`, so that it passes the handlers that keep a fault from spreading.
+    """
 
 
 class Monitor:

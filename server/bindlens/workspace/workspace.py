@@ -24,7 +24,6 @@ from bindlens.workspace.inference.includers import referred_to
 from bindlens.workspace.inference.names import FileKind, extension, kind_of
 from bindlens.workspace.inference.unreadable import is_unreadable_shader
 from bindlens.workspace.model import (
-    Cancelled,
     Choice,
     Command,
     Inputs,
@@ -61,6 +60,7 @@ class Workspace:
         self._allowance = garbage.Allowance()
         self.generation = 0  # grows whenever any file may be compiled in another way
         self.files = Files(store)
+        self.files.pace.on_step = monitor.step
         self.tree = Tree(store, monitor)
         self.tree.roots = tuple(roots)
         self._configuration = Configuration(self.files, self.tree)
@@ -135,6 +135,20 @@ class Workspace:
             self._open[path] = replace(file, content=content) if file else OpenFile(content)
         affected = self._affected_since(version, search_version)
         return [other for other in dict.fromkeys((path, *affected)) if other in self._open]
+
+    def hurry(self) -> None:
+        """Until `stop_hurrying`, put off slow work, and doubt the numbers that depend on it."""
+        self.files.pace.is_hurried = True
+
+    def stop_hurrying(self) -> list[str]:
+        """Returns the open files whose reports may have lacked some work."""
+        files = self.files
+        version, files.pace.is_hurried = files.version, False
+        while files.pace.put_off:
+            files.note_change(files.pace.put_off.pop())
+        return (
+            self._affected_since(version, files.search_version) if files.version > version else []
+        )
 
     def poll(self) -> list[str]:
         """Look for changes on disk. Returns the open files that they may affect."""
@@ -336,8 +350,6 @@ class Workspace:
             project = self._configuration.project(path)
             report = self._reporter.report(path, plan, choice, project, complete=complete)
             return self._with_hosts(report, complete=complete)
-        except Cancelled:
-            raise
         except CommandError as error:
             message = f"the command line for this file cannot be read: {error}"
             finding = Finding(

@@ -38,6 +38,7 @@ __all__ = [
 ]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
+_QUICK_CHARACTERS = 4_000  # of code; following more takes longer than a keystroke should
 COUNTING = ("IncrementCounter", "DecrementCounter")
 
 
@@ -104,8 +105,13 @@ class Reach:
         """Reused while the code and the globals that it names are the same objects."""
         named = frozenset(reference.what for reference in self._mentions.references)
         key = tuple(self._roots), self._reachable.code, named, self._optimiser
-        results = _interpreted(self._scope.program.caches)
+        program = self._scope.program
+        results = _interpreted(program.caches)
         if key not in results:
+            size = sum(len(text) for _, text, _ in self._reachable.texts)
+            if program.pace.is_hurried and size > _QUICK_CHARACTERS:
+                program.pace.put_off.add(program.modules[0].path)
+                return {}, Certainty.MAYBE
             results[key] = self._interpret()
         return results[key]
 
@@ -131,6 +137,7 @@ class Reach:
                 interpreter.enter(root)
         except (Exhausted, RecursionError):
             interpreter.incomplete = True
+        interpreter.finish()
         others = Certainty.MAYBE if interpreter.incomplete else Certainty.NO
         return interpreter.sources.judge(interpreter.needed()), others
 

@@ -37,6 +37,8 @@ from bindlens.program.usage.values import (
 
 THIS, RESULT = "this", "result"  # keys of `State.locals`
 _STEPS = 100_000  # expressions, with every call written out
+_STEPS_PER_REPORT = 300
+_TASK = "Finding what the optimiser keeps"
 
 
 class Exhausted(Exception):
@@ -67,6 +69,7 @@ class Evaluator(ABC):
         self.joiner = Joiner(self.initial)
         self.branches = Branches(scope.program.caches)
         self.steps = _STEPS
+        self._next_report = _STEPS - _STEPS_PER_REPORT
         # An array that is indexed by a variable stays in memory, where dead stores may linger.
         self._in_memory: set[Type | None] = set()
         self._stored: dict[Type | None, Value] = {}
@@ -111,9 +114,19 @@ class Evaluator(ABC):
 
     def evaluate(self, node: tree.Expression) -> Value:
         self.steps -= 1
+        if self.steps < self._next_report:
+            self._report_progress()
+        return _EVALUATE[type(node)](self, node)
+
+    def _report_progress(self) -> None:
         if self.steps < 0:
             raise Exhausted
-        return _EVALUATE[type(node)](self, node)
+        self._next_report = max(self.steps - _STEPS_PER_REPORT, 0)
+        self.scope.program.pace.on_step(_TASK, _STEPS - self.steps - 1, _STEPS)
+
+    def finish(self) -> None:
+        if self._next_report < _STEPS - _STEPS_PER_REPORT:
+            self.scope.program.pace.on_step(_TASK, _STEPS, _STEPS)
 
     def initialise(self, node: tree.Expression, type_: Type | None) -> Value:
         if not isinstance(node, tree.Braces):

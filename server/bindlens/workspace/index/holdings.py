@@ -12,7 +12,7 @@ from bindlens.layout import describe
 from bindlens.layout.apis import APIS
 from bindlens.layout.model import REGISTERS, UNITS, UNNUMBERED, Binding, Kind, Layout, Role, Why
 from bindlens.workspace.analyser import internal_error
-from bindlens.workspace.model import Cancelled, View
+from bindlens.workspace.model import View
 from bindlens.workspace.workspace import Workspace
 
 
@@ -77,8 +77,6 @@ def holdings_of(path: str, workspace: Workspace, target: Target | None = None) -
     """On every checked target, or else on the one that is given. May raise `Cancelled`."""
     try:
         return _merged(workspace.layouts(path, target))
-    except Cancelled:
-        raise
     except CommandError as error:
         cause = f"a command line that cannot be read: {error}"
     except Exception as error:
