@@ -13,6 +13,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_BYTES_PER_BLOCK = 200  # for each of Python's small allocations, with a share of the large ones
+
 
 def tune_for_command() -> None:
     """Prepare a process that goes through many files and then ends."""
@@ -24,10 +26,14 @@ def tune_for_command() -> None:
     atexit.register(gc.freeze)
 
 
+def megabytes() -> float:
+    """Roughly what this process holds, on any system."""
+    return sys.getallocatedblocks() * _BYTES_PER_BLOCK / 2**20
+
+
 class Allowance:
     """Bounds the memory of a run over many files, whose caches fill with what it has passed."""
 
-    # Python's small allocations, which take about 140 bytes each with all that they refer to.
     _BLOCKS = 1_000_000
 
     def __init__(self) -> None:

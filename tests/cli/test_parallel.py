@@ -15,7 +15,7 @@ START_METHODS = pytest.mark.parametrize(
 )
 EAGER = """
 from bindlens.cli import main, parallel
-parallel._WARM_UP_SECONDS = parallel._WORTH_SECONDS = -1
+parallel._WARM_UP_SECONDS = parallel._WARM_UP_TASKS = parallel._WORTH_SECONDS = -1
 parallel._CHUNK, parallel._FILES_PER_WORKER = 2, {files}
 parallel._cores = lambda: {cores}
 parallel._start_method = lambda: {method!r}
@@ -25,7 +25,7 @@ import os, time, types
 
 def job(task):
     if task:
-        print(os.getpid(), flush=True)
+        os.write(1, b"%d\\n" % os.getpid())
         time.sleep(60)
     return types.SimpleNamespace(read=())
 
@@ -63,8 +63,11 @@ def test_workers_end_when_their_parent_is_killed(write, method):
     assert len(workers - {parent.pid}) == 2
 
 
-@pytest.mark.parametrize(("size", "workers"), [(2_000, 8), (600_000, 3)])
-def test_small_shaders_get_every_core(write, monkeypatch, size, workers):
+@pytest.mark.parametrize(
+    ("size", "megabytes", "workers"),
+    [(2_000, 25, [8]), (600_000, 25, [3]), (2_000, 120, [2]), (2_000, 160, [])],
+)
+def test_workers_fit_in_memory(write, monkeypatch, size, megabytes, workers):
     Path("a.hlsl").write_bytes(b" " * size)
     started = []
 
@@ -73,9 +76,10 @@ def test_small_shaders_get_every_core(write, monkeypatch, size, workers):
         return parallel._in_this_process(job, pending)
 
     monkeypatch.setattr(parallel, "_WARM_UP_SECONDS", -1)
+    monkeypatch.setattr(parallel.garbage, "megabytes", lambda: megabytes)
     monkeypatch.setattr(parallel, "_WORTH_SECONDS", -1)
     monkeypatch.setattr(parallel, "_in_workers", count_workers)
     monkeypatch.setattr(parallel, "_cores", lambda: 8)
     result = SimpleNamespace(read=[str(Path("a.hlsl").absolute())])
-    assert len(parallel.run("", lambda task: result, range(100))) == 100
-    assert started == [workers]
+    assert [*parallel.run("", lambda task: result, range(100))] == [*range(100)]
+    assert started == workers

@@ -15,12 +15,13 @@ from bindlens.workspace import Workspace
 
 # The parent works alone at first, so that forked workers inherit the headers that it has parsed.
 _WARM_UP_SECONDS = 0.3
+_WARM_UP_TASKS = 4  # They come from all over the list, so that they are typical.
 _WORTH_SECONDS = 1.0  # Workers are started only if more work than this is left.
 _CHUNK = 4  # Tasks that a worker is given at a time.
 # A worker's caches grow with the files that it reads, so it is replaced after this many.
 _FILES_PER_WORKER = 600
 # These were measured on real engines, to keep `check` within 300 MB with the parent included.
-_MEGABYTES_FOR_WORKERS = 240
+_MEGABYTES = 280
 _IDLE_WORKER_MEGABYTES = 24
 _MEGABYTES_PER_SOURCE_MEGABYTE = 80
 _WORKERS_ALWAYS_ALLOWED = 3
@@ -51,13 +52,15 @@ def run(
     title: str, job: Callable[[_Task], _Result], tasks: Sequence[_Task]
 ) -> dict[_Task, _Result]:
     """The job's result for each task, in order. Where there is no fork, `job` is pickled."""
-    pending, results, start = deque(tasks), dict[_Task, _Result](), time.monotonic()
+    samples = tasks[:: max(len(tasks) // _WARM_UP_TASKS, 1)]
+    pending, start = deque(dict.fromkeys((*samples, *tasks))), time.monotonic()
+    results: dict[_Task, _Result] = {}
     for task, result in _in_this_process(job, pending):
         results[task] = result
-        if time.monotonic() - start > _WARM_UP_SECONDS:
+        if len(results) >= _WARM_UP_TASKS and time.monotonic() - start > _WARM_UP_SECONDS:
             break
     if not pending:
-        return results
+        return {task: results[task] for task in tasks}
     seconds_left = (time.monotonic() - start) / len(results) * len(pending)
     cores = min(_cores(), len(pending) // _CHUNK) if seconds_left > _WORTH_SECONDS else 1
     budget = _MemoryBudget(cores)
@@ -70,20 +73,23 @@ def run(
             for task, result in done:
                 results[task] = result
                 advance()
-    return results
+    return {task: results[task] for task in tasks}
 
 
 class _MemoryBudget:
     """How many workers fit in memory if each gets a shader as large as the largest so far."""
 
     def __init__(self, cores: int) -> None:
-        self.workers = cores
+        parent = garbage.megabytes()
+        self._room = _MEGABYTES - parent
+        # A worker copies or adds about half of what the parent has, which is much with host code.
+        self.workers = min(cores, int(self._room / (parent / 2)))
         self._sizes: dict[str, int] = {}
 
     def allow_for(self, result: Result) -> None:
         source_megabytes = sum(map(self._size, result.read)) / 1e6
         each = _IDLE_WORKER_MEGABYTES + _MEGABYTES_PER_SOURCE_MEGABYTE * source_megabytes
-        fitting = max(_WORKERS_ALWAYS_ALLOWED, int(_MEGABYTES_FOR_WORKERS / each))
+        fitting = max(_WORKERS_ALWAYS_ALLOWED, int(self._room / each))
         self.workers = min(self.workers, fitting)
 
     def _size(self, path: str) -> int:
