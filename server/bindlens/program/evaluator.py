@@ -38,7 +38,7 @@ _COMPONENTS = {"x": 0, "y": 1, "z": 2, "w": 3, "r": 0, "g": 1, "b": 2, "a": 3}
 _ORDERS = {order.value: order for order in Order}
 _LONGEST_QUOTE = 60
 
-parsed = cached(8192)(parse)
+parsed = cached(2048)(parse)
 
 
 class Site(NamedTuple):

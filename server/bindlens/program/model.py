@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Protocol
+from typing import Any, Protocol
 
 from bindlens.caches import Caches
 from bindlens.expressions.tree import Expression
@@ -57,6 +57,8 @@ class Function:
     body: str | None  # after macro expansion, with its braces; None for a prototype
     body_span: Span | None
     signature: Callable[[], Signature]  # resolves types on the first call
+    # For results of its text alone, which outlive a change to the types that it names.
+    derived: dict[object, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,7 @@ class Static:
     modifiers: frozenset[str]
     initializer: str | None
     variable: Callable[[], Variable]
+    derived: dict[object, Any] = field(compare=False)  # as a function's
 
 
 @dataclass(frozen=True, slots=True)

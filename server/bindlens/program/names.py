@@ -14,7 +14,7 @@ from bindlens.program.evaluator import Site
 from bindlens.program.lowering import PRIVATE, Lowering, attribute_name
 from bindlens.program.meanings import user_of
 from bindlens.program.model import EntryPoint, Function, Signature, Static
-from bindlens.program.outline import Item, Namespace, Outline, SectionItems
+from bindlens.program.outline import MAIN, Item, Namespace, Outline, SectionItems
 from bindlens.program.scopes import Instance, Scope
 from bindlens.program.types import Struct, Type, Variable
 from bindlens.syntax.arguments import split_arguments
@@ -95,20 +95,24 @@ class ProgramNames:
     def __init__(self, lowering: Lowering, outlines: Sequence[Outline]) -> None:
         self._lowering = lowering
         self._outlines = outlines
+        self._functions: dict[str, list[Function]] = {}
+        self._loose_sites: dict[Namespace, Site] = {}
 
     @cached_property
     def _code_indices(self) -> list[_CodeIndex]:
         runs = (run for outline in self._outlines for run in outline.runs)
         is_glsl = self._lowering.request.language is Language.GLSL
-        return [_code_index(run, is_glsl) for run in runs]
+        return [index for run in runs if (index := _code_index(run, is_glsl)).items]
 
     @cached_property
     def code_version(self) -> Hashable:
         return self._lowering.token, tuple(index.items for index in self._code_indices)
 
-    def functions(self, name: str) -> list[Function]:
-        groups = [d.functions[name] for d in self._code_indices if name in d.functions]
-        return [self._function(found) for group in groups for found in group]
+    def functions(self, name: str) -> Sequence[Function]:
+        if name not in self._functions:
+            groups = [d.functions[name] for d in self._code_indices if name in d.functions]
+            self._functions[name] = [self._function(found) for group in groups for found in group]
+        return self._functions[name]
 
     def all_functions(self) -> list[Function]:
         return self.functions_containing("")
@@ -152,8 +156,10 @@ class ProgramNames:
         return int(value) if isinstance(value, int) and not isinstance(value, Specialized) else None
 
     def _loose_site(self, namespace: Namespace) -> Site:
-        unit = self._outlines[0].unit if self._outlines else ""
-        return Site(Fragment("", 0), Scope(Item((), namespace, unit)))
+        if namespace not in self._loose_sites:
+            item = Item((), namespace, self._outlines[0].unit if self._outlines else MAIN)
+            self._loose_sites[namespace] = Site(Fragment("", 0), Scope(item))
+        return self._loose_sites[namespace]
 
     def _kept(
         self, found: _Found, make: Callable[[Lowering, _Found], _T], key: object = None
@@ -299,6 +305,7 @@ def _function(lowering: Lowering, found: _Found) -> Function:
         body and body.text,
         body and item.span(body.start, body.end),
         _later(lowering, found, _signature),
+        item.derived.setdefault(record, {}),
     )
 
 
@@ -312,6 +319,7 @@ def _static(lowering: Lowering, found: _Found) -> Static:
         record.head.modifiers,
         record.initializer and record.initializer.text,
         _later(lowering, found, _variable),
+        item.derived.setdefault(record, {}),
     )
 
 

@@ -150,8 +150,8 @@ class Reach:
         scope = self._scope
         found = reachable(scope, self._roots, all_statics=True)
         if not found.words.isdisjoint(named) or any(
-            not buffers.isdisjoint(handed_on(scope.program.caches, text))
-            for _, text, words in found.texts
+            not buffers.isdisjoint(handed_on(code))
+            for code, _, words in found.texts
             if not buffers.isdisjoint(words)
         ):
             return find_mentions(scope, [*found.statics, *self._roots]).references

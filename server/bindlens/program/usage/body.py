@@ -41,7 +41,7 @@ class Body(NamedTuple):
     fields: tuple[str, ...]  # the names after a `.` that are not called
 
 
-@cached(16384)
+@cached(128)
 def parse_body(text: str, parameters: tuple[str, ...] | None) -> Body | None:
     """None if the text cannot be read. Without `parameters`, the text is an expression."""
     parser, collector = BodyParser(text, parameters or ()), _Collector()

@@ -167,7 +167,7 @@ class Flow(Evaluator, ABC):
         return self.run(node.step, self._rejoin(after, before, first_jump))
 
 
-@cached(1024)
+@cached(256)
 def _counters(loop: statements.Loop) -> set[int]:
     """The slots of the locals that a loop adds to, or subtracts from."""
     targets = []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from bindlens.caches import cached
+from bindlens.caches import cached_on_owner
 from bindlens.expressions import tree
 from bindlens.expressions.tree import Name, Node
 from bindlens.program.model import Function, Static
@@ -48,14 +48,14 @@ def reads_in(scope: Scope, code: Function | Static, heaps: Set[str]) -> list[Hea
     """The subscripts on these heaps in a function's body or a static's initialiser."""
     if (body := scope.body(code)) is None:
         return []
-    found, parents = _subscripted(scope.program.caches, body.code, frozenset(heaps))
+    found, parents = _subscripted(code, body.code, frozenset(heaps))
     types = _Types(scope, code, parents)
     return [HeapRead(name.name, name.start, tuple(types.wanted(read))) for name, read in found]
 
 
-@cached(1024)
+@cached_on_owner
 def _subscripted(
-    code: Node, heaps: frozenset[str]
+    _owner: Function | Static, code: Node, heaps: frozenset[str]
 ) -> tuple[list[tuple[Name, Node]], dict[Node, Node]]:
     """Each heap's name with its subscript, and the parent of every node but a name."""
     found: list[tuple[Name, Node]] = []

@@ -11,7 +11,7 @@ from bindlens.program.types import Array, Variable, all_fields
 from bindlens.program.usage.body import HEAPS, Body, Form, Mention
 from bindlens.program.usage.parser import global_names
 from bindlens.program.usage.reachable import texts_of
-from bindlens.program.usage.scope import Certainty, Global, Scope, home_of
+from bindlens.program.usage.scope import Certainty, Global, Scope, home_of, text_of
 
 
 class Reference(NamedTuple):
@@ -43,6 +43,7 @@ class _Walk:
         self._reached: dict[int, Certainty] = {}
         self._conditions: dict[tuple[Expression, tuple[str, ...]], int | None] = {}
         self._resolved: dict[tuple[Mention, tuple[str, ...]], Certainty] = {}
+        self._owners: dict[str, set[str] | None] = {}
         self.references: list[Reference] = []
         self.certainties: dict[Variable | str, Certainty] = {}
         self._reach(list(roots), Certainty.YES)
@@ -60,9 +61,9 @@ class _Walk:
     def _visit(self, code: Function | Static, certainty: Certainty) -> None:
         within = home_of(code)
         fields = self._fields(code.owner) if code.owner else ()
-        for text, body in _parsed(self._scope, code):
+        for words, body in _parsed(self._scope, code):
             if body is None:
-                self._guess(text)
+                self._guess(words)
                 continue
             for name in body.fields if self._scope.program.language is Language.SLANG else ():
                 self._slang_field(name)
@@ -80,8 +81,11 @@ class _Walk:
                         self._resolve(mention, within, here)
 
     def _fields(self, owner: str) -> set[str] | None:
-        structs = self._scope.names.structs(owner)
-        return {field.name for s in structs for field in all_fields(s)} if structs else None
+        if owner not in self._owners:
+            structs = self._scope.names.structs(owner)
+            names = {field.name for struct in structs for field in all_fields(struct)}
+            self._owners[owner] = names if structs else None
+        return self._owners[owner]
 
     def _is_emitted(self, mention: Mention, namespace: tuple[str, ...]) -> bool:
         for test, taken in mention.conditions:
@@ -138,9 +142,9 @@ class _Walk:
         if not candidates and mention.name.name in HEAPS:
             self._refer(mention, mention.name.name, certainty)
 
-    def _guess(self, text: str) -> None:
+    def _guess(self, words: Set[str]) -> None:
         """In code that could not be parsed, any word may mean anything of that name."""
-        for word in sorted(self._scope.words(text)):
+        for word in sorted(words):
             self._guess_code(word)
             for found in (word,) if word in HEAPS else self._scope.globals.get(word, ()):
                 self._refer(None, found, Certainty.MAYBE)
@@ -176,7 +180,7 @@ def _asks_length(mention: Mention, variable: Variable) -> bool:
     return is_sized and mention.member == "length" and not mention.subscripts
 
 
-def _parsed(scope: Scope, code: Function | Static) -> Iterator[tuple[str, Body | None]]:
-    for text in texts_of(code):
-        is_body = isinstance(code, Function) and text is code.body
-        yield text, scope.body(code) if is_body else scope.expression(text)
+def _parsed(scope: Scope, code: Function | Static) -> Iterator[tuple[Set[str], Body | None]]:
+    """The words of each of its texts, with what that parses to."""
+    for _, text, words in texts_of(code):
+        yield words, scope.body(code) if text is text_of(code) else scope.expression(text)

@@ -5,22 +5,31 @@ It parses nothing, so it can only prove that a global is not used.
 
 import re
 from collections.abc import Hashable, Iterator, MutableMapping, Sequence
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from bindlens.caches import cached
+from bindlens.caches import cached, cached_on_owner
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
-from bindlens.program.usage.scope import Scope
+from bindlens.program.usage.scope import Scope, identifiers, text_of, words_in
 
 _HANDED_ON = re.compile(r"\b([^\W\d]\w*)\b(?!\s*(?:\[|\.(?!\s*(?:In|De)crementCounter)))")
 _EFFECTS = frozenset({"IncrementCounter", "DecrementCounter", "Consume"})
 
 
-@cached(16384)
-def handed_on(text: str) -> frozenset[str]:
+class CodeText(NamedTuple):
+    """A body, an initialiser or a default argument."""
+
+    code: Function | Static
+    text: str
+    words: frozenset[str]
+
+
+@cached_on_owner
+def handed_on(code: Function | Static) -> frozenset[str]:
     """The words that are not subscripted, and call no method but a counting one."""
-    return frozenset(_HANDED_ON.findall(text))
+    return frozenset(_HANDED_ON.findall(" ; ".join(text for _, text, _ in texts_of(code))))
 
 
 class Reachable:
@@ -29,11 +38,11 @@ class Reachable:
     def __init__(self, scope: Scope, roots: Sequence[Function], statics: Sequence[Static]) -> None:
         self.statics = statics  # those whose initialisers run before the roots
         self.words: set[str] = set()
-        self.texts: list[tuple[Function | Static, str, frozenset[str]]] = []  # with their words
+        self.texts: list[CodeText] = []
         pending: list[Function | Static] = [*roots, *statics, *scope.implicit_functions]
         code: list[Function | Static] = []
         while pending:
-            texts = [(each, text, scope.words(text)) for each in pending for text in texts_of(each)]
+            texts = [text for each in pending for text in texts_of(each)]
             new = set[str]().union(*(words for _, _, words in texts)) - self.words
             code += pending
             self.texts += texts
@@ -45,7 +54,7 @@ class Reachable:
 
 
 def reachable(scope: Scope, roots: Sequence[Function], *, all_statics: bool = False) -> Reachable:
-    """The result is reused until a function or a static changes.
+    """The result is reused until a function, a static or a definition changes.
 
     Unless `all_statics` are asked for, an initialiser counts only if it is named or has an effect.
     """
@@ -64,13 +73,12 @@ def _latest() -> MutableMapping[Hashable, Reachable]:
     return LRUCache(32)
 
 
-def texts_of(code: Function | Static) -> Iterator[str]:
-    if isinstance(code, Function):
-        yield from code.defaults
-        if code.attribute_names:
-            yield from clip_planes(code)
-    if text := code.body if isinstance(code, Function) else code.initializer:
-        yield text
+def texts_of(code: Function | Static) -> Iterator[CodeText]:
+    if isinstance(code, Function) and (code.defaults or code.attribute_names):
+        for text in (*code.defaults, *clip_planes(code)):
+            yield CodeText(code, text, identifiers(text))
+    if text := text_of(code):
+        yield CodeText(code, text, words_in(code))
 
 
 def clip_planes(function: Function) -> list[str]:
@@ -83,7 +91,7 @@ def clip_planes(function: Function) -> list[str]:
 
 def _may_have_effect(scope: Scope, static: Static) -> bool:
     """glslang counts an initialiser only once its variable is read."""
-    if scope.program.language is Language.GLSL or "(" not in (text := static.initializer or ""):
+    if scope.program.language is Language.GLSL or "(" not in text_of(static):
         return False
-    words = scope.words(text)
+    words = words_in(static)
     return not (words.isdisjoint(_EFFECTS) and words.isdisjoint(scope.function_names))

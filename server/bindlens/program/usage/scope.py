@@ -1,13 +1,14 @@
 """What the names in a function body refer to."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from bindlens.caches import cached
+from bindlens.caches import Caches, cached_on_owner
 from bindlens.expressions.tree import Expression, Name
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Program, Static
@@ -76,15 +77,9 @@ class Scope:
             for function in self.names.functions(name)
         ]
 
-    def words(self, text: str) -> frozenset[str]:
-        """The identifiers in a text. Finding them takes far less time than parsing it."""
-        return _words(self.program.caches, text)
-
     def body(self, code: Function | Static) -> Body | None:
         """A function's body or a static's initialiser. None if it has none that can be read."""
-        if isinstance(code, Static):
-            return self.expression(code.initializer or "")
-        return self._parse(self.program.caches, code.body or "", code.parameter_names)
+        return _body(code, self._parse, self.program.caches)
 
     def expression(self, text: str) -> Body | None:
         return self._parse(self.program.caches, text, None)
@@ -119,9 +114,27 @@ class Scope:
         return _accepting([f for f in self.names.functions(name) if f.owner], arity)
 
 
-@cached(16384)
-def _words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text))
+def text_of(code: Function | Static) -> str:
+    """A function's body or a static's initialiser."""
+    return (code.body if isinstance(code, Function) else code.initializer) or ""
+
+
+def identifiers(text: str) -> frozenset[str]:
+    """Finding them takes far less time than parsing the text."""
+    return frozenset(map(sys.intern, _WORD.findall(text)))
+
+
+@cached_on_owner
+def words_in(code: Function | Static) -> frozenset[str]:
+    return identifiers(text_of(code))
+
+
+@cached_on_owner
+def _body(
+    code: Function | Static, parse: Callable[..., Body | None], caches: Caches
+) -> Body | None:
+    parameters = code.parameter_names if isinstance(code, Function) else None
+    return parse(caches, text_of(code), parameters)
 
 
 def known(type_: Type | None) -> Type | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from typing import Literal
 
-from bindlens.caches import cached, cached_on_owner
+from bindlens.caches import cached_on_owner
 from bindlens.expressions import tree
 from bindlens.expressions.parser import Parser, Unparsed
 from bindlens.expressions.tokens import is_name, split
@@ -15,7 +15,7 @@ from bindlens.program.resources import ResourceClass, Special
 from bindlens.program.types import Resource, Type, Variable, innermost
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.heaps import HeapRead, reads_in
-from bindlens.program.usage.scope import Scope, members_of
+from bindlens.program.usage.scope import Scope, members_of, words_in
 from bindlens.source.text import Text
 
 _WRITING = frozenset({"out", "inout"})
@@ -28,11 +28,11 @@ class CodeSearch:
 
     def spells(self, name: str, function: Function) -> bool:
         """Whether this identifier stands in the function's body."""
-        return name in self._scope.words(function.body or "")
+        return name in words_in(function)
 
     def uses_parameter(self, function: Function, names: Set[str]) -> bool | None:
         """Whether the body refers to one of these parameters. None if it cannot be read."""
-        if names.isdisjoint(self._scope.words(function.body or "")):
+        if names.isdisjoint(words_in(function)):
             return False
         if (body := self._scope.body(function)) is None:
             return None
@@ -46,15 +46,14 @@ class CodeSearch:
 
     def names(self, names: Set[str]) -> bool:
         """Whether any function spells one of these names."""
-        bodies = (entry.function.body or "" for entry in self._program.entry_points)
-        if any(not names.isdisjoint(self._scope.words(body)) for body in bodies):
+        if any(not names.isdisjoint(words_in(one.function)) for one in self._program.entry_points):
             return True
         return not names.isdisjoint(self._every_word)
 
     def first_use(self, name: str, followed_by: str | None = None) -> Span | None:
         """The first place where a function has this identifier, perhaps before a given token."""
         for function in self._functions_spelling(name):
-            start = _first_use(self._program.caches, function.body or "", name, followed_by)
+            start = _first_uses(function).get((name, followed_by))
             if start is not None and function.body_span:
                 return function.body_span.part(start, start + len(name))
         return None
@@ -155,7 +154,7 @@ class CodeSearch:
         if not any(map(self._is_written, ("DescriptorHandle", ".Handle", "::Handle"))):
             return
         for function in self._program.names.functions_containing("Handle"):
-            for written in _handles(self._program.caches, function.body or ""):
+            for written in _handles(function):
                 if type_ := self._scope.type(written, function.namespace):
                     yield type_
 
@@ -209,7 +208,7 @@ class CodeSearch:
     @cached_property
     def _every_word(self) -> frozenset[str]:
         functions = self._program.names.all_functions()
-        return frozenset().union(*(self._scope.words(each.body or "") for each in functions))
+        return frozenset().union(*map(words_in, functions))
 
 
 def _whole(part: tree.Expression) -> tree.Expression:
@@ -239,19 +238,21 @@ def _searches(_text: Text) -> dict[str, bool]:
     return {}
 
 
-@cached(1024)
-def _first_use(text: str, name: str, followed_by: str | None) -> int | None:
-    tokens, starts = split(text)
+@cached_on_owner
+def _first_uses(function: Function) -> dict[tuple[str, str | None], int]:
+    """Where each token first stands before each other token, and before any."""
+    tokens, starts = split(function.body or "")
+    found: dict[tuple[str, str | None], int] = {}
     for token, following, start in zip(tokens, [*tokens[1:], ""], starts, strict=False):
-        if token == name and followed_by in (None, following):
-            return start
-    return None
+        found.setdefault((token, following), start)
+        found.setdefault((token, None), start)
+    return found
 
 
-@cached(1024)
-def _handles(text: str) -> list[tree.Expression]:
+@cached_on_owner
+def _handles(function: Function) -> list[tree.Expression]:
     """Each type is parsed alone, since the rest of the body may be beyond the parser."""
-    tokens, starts = split(text)
+    tokens, starts = split(function.body or "")
     parser = Parser(tokens, starts)
     found: list[tree.Expression] = []
     for at, token in enumerate(tokens):

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _CONDITIONAL = re.compile(r"@\s*+if\b")
 
 
-@cached(16384)
+@cached(128)
 def parse_body(text: str, parameters: tuple[str, ...] | None) -> Body | None:
     """None if WESL's `@if` decides what the body holds."""
     if _CONDITIONAL.search(text):
