@@ -4,10 +4,12 @@ import gc
 import pkgutil
 import weakref
 from importlib import import_module
+from types import SimpleNamespace
 
 from cachetools import Cache
 
 import bindlens
+from bindlens import garbage
 from bindlens.caches import Caches, cached, cached_on_owner
 from bindlens.source.text import Text
 from bindlens.workspace import Workspace
@@ -56,6 +58,26 @@ def test_results_are_freed_with_what_keeps_them():
     del caches, text
     gc.collect()
     assert len(results) == 0
+
+
+def test_an_allowance_drops_what_is_dear_only_once_that_has_grown_too(monkeypatch):
+    held, dropped = {"cheap": 0, "dear": 0}, []
+    monkeypatch.setattr(
+        garbage, "sys", SimpleNamespace(getallocatedblocks=lambda: sum(held.values()))
+    )
+    monkeypatch.setattr(garbage, "gc", SimpleNamespace(collect=int))
+    monkeypatch.setattr(garbage.Allowance, "_BLOCKS", 10)
+
+    def drop(kind):
+        held[kind] = 0
+        dropped.append(kind)
+
+    allowance = garbage.Allowance()
+    for _ in range(10):
+        allowance.keep_within(lambda: drop("cheap"), lambda: drop("dear"))
+        held["cheap"] += 4
+        held["dear"] += 2
+    assert dropped == ["cheap", "cheap", "cheap", "dear", "cheap"]
 
 
 # These build constants when they are first needed. They keep nothing that was read from a file.

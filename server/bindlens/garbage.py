@@ -34,22 +34,24 @@ def megabytes() -> float:
 class Allowance:
     """Bounds the memory of a run over many files, whose caches fill with what it has passed."""
 
-    _BLOCKS = 1_000_000
+    _BLOCKS = 600_000
 
     def __init__(self) -> None:
-        self._start: int | None = None
+        self._starts: list[int] = []  # the blocks in use after each kind of forgetting
 
-    def keep_within(self, *forgetters: Callable[[], None]) -> None:
-        """If memory has grown too much, call these in turn until half of the growth is gone."""
-        if self._start is None:
-            self._start = sys.getallocatedblocks()
-        elif sys.getallocatedblocks() > self._start + self._BLOCKS:
-            for forget in forgetters:
-                forget()
-                gc.collect()
-                if sys.getallocatedblocks() < self._start + self._BLOCKS // 2:
-                    return
-            self._start = sys.getallocatedblocks()
+    def keep_within(self, forget: Callable[[], None], forget_more: Callable[[], None]) -> None:
+        """Call `forget` whenever memory has grown too much since it was last called.
+
+        `forget_more` drops what is dearer, and is called once that too has grown as much.
+        """
+        if not self._starts:
+            self._starts = [sys.getallocatedblocks()] * 2
+        for level, drop in enumerate((forget, forget_more)):
+            if sys.getallocatedblocks() <= self._starts[level] + self._BLOCKS:
+                break
+            drop()
+            gc.collect()
+            self._starts[: level + 1] = [sys.getallocatedblocks()] * (level + 1)
 
 
 def prepare_to_fork() -> None:
@@ -67,8 +69,8 @@ def starting_server() -> Iterator[None]:
     yield
     gc.freeze()  # Otherwise the next collection goes through every module, which takes 0.1 s.
     # This saves 1 to 1.5 ms of each keystroke. With `collect_while_idle`, only a client that never
-    # pauses reaches the threshold.
-    gc.set_threshold(150_000)
+    # pauses reaches the threshold, and then old garbage must be freed too.
+    gc.set_threshold(150_000, 0, 0)
     gc.enable()
 
 
