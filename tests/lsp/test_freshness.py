@@ -362,7 +362,7 @@ def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(editor):
 
     def answer():
         editor.work(1)
-        last = editor.session.report(path).views[0].layout.bindings[-1]
+        last = editor.session.quick_report(path).views[0].layout.bindings[-1]
         errors = [
             one.code for one in editor.shown[editor.uri("a.hlsl")].diagnostics if one.severity == 1
         ]
@@ -378,6 +378,9 @@ def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(editor):
     assert editor.hint_refreshes > refreshes
     editor.type("a.hlsl", large_shader("x + y") + "\nstruct Apart { float f; };")
     assert answer() == (1, True, ["binding-overlap"])
+    editor.type("a.hlsl", large_shader("2 * x"))
+    assert not editor.session.report(path).views[0].layout.doubts  # It waits for the exact answer.
+    editor.assert_fresh()
 
 
 def test_following_a_large_shader_gives_way_to_a_message(editor):

@@ -202,6 +202,15 @@ def test_shaders_and_targets_share_a_header():
     assert {name for name in one if one[name] is not other[name]} == {"main"}
 
 
+def test_a_using_line_changes_what_an_untouched_declaration_means():
+    text = "namespace n { struct S { float a, b; }; }\nConstantBuffer<S> c;\nvoid main() {}"
+    front_end, known = front_end_with({}), []
+    for line in ("", "using namespace n;\n", ""):
+        write(front_end, {"a.hlsl": text.replace("Constant", line + "Constant")})
+        known.append(not analyse(front_end, "dxc -T ps_6_0", "a.hlsl").layout.doubts)
+    assert known == [False, True, False]
+
+
 def test_a_long_chain_of_definitions():
     chain = "".join(f"struct S{n + 1} {{ void f() {{ S{n} s; }} }};\n" for n in range(3000))
     front_end = front_end_with({"a.hlsl": chain + "ConstantBuffer<S3000> last; void main() {}"})

@@ -126,9 +126,10 @@ def _follow_documents(server: Server) -> None:
         later(session.poll)
 
 
-def _analysis(server: Server, document: Document) -> tuple[Report, Locator]:
-    report = server.session.report(document.text.path)
-    return report, server.session.locator(report.texts)
+def _analysis(server: Server, document: Document, *, quick: bool = False) -> tuple[Report, Locator]:
+    session, path = server.session, document.text.path
+    report = session.quick_report(path) if quick else session.report(path)
+    return report, session.locator(report.texts)
 
 
 def _cursor(server: Server, document: Document, position: types.Position) -> Cursor:
@@ -147,7 +148,7 @@ def _views(server: Server, document: Document) -> tuple[View, ...]:
 
 
 def _hover(server: Server, document: Document, params: types.HoverParams) -> types.Hover | None:
-    report, locator = _analysis(server, document)
+    report, locator = _analysis(server, document, quick=True)
     cursor = _cursor(server, document, params.position)
     found = hover.hover(_views(server, document), cursor, report.includer)
     if not report.views:  # A hover in a shader does not wait for host code.
@@ -168,7 +169,8 @@ def _counterparts(
 def _inlay_hints(
     server: Server, document: Document, params: types.InlayHintParams
 ) -> list[types.InlayHint]:
-    report, locator = _analysis(server, document)
+    # Unsure hints will do only if the client can be told to ask again.
+    report, locator = _analysis(server, document, quick=server.session.client.hint_refresh)
     within = _selection(server, document, params.range)
     return [
         types.InlayHint(locator.position(within.path, offset), label, padding_left=True)
@@ -188,7 +190,6 @@ def _symbols(server: Server, document: Document, _: types.DocumentSymbolParams) 
 def _code_actions(server: Server, document: Document, params: types.CodeActionParams) -> object:
     if not (client := server.session.client).code_actions:
         return []
-    server.session.stop_hurrying()
     report, locator = _analysis(server, document)
     selection, only = _selection(server, document, params.range), params.context.only
     findings, pins = [], []

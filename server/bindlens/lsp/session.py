@@ -126,18 +126,23 @@ class Session:
     def is_superseded(self, document: Document) -> bool:
         return self._arrived.get(document.uri, document.version) != document.version
 
-    def report(self, path: str) -> Report:
-        """Brings the file's diagnostics up to date first, since that costs no more."""
+    def quick_report(self, path: str) -> Report:
+        """Right after an edit, a number may be unsure only because the exact one takes long.
+
+        Brings the file's diagnostics up to date first, since that costs no more.
+        """
         if path in self._edited:
             self._analyse(path)
         return self.workspace.report(path)
 
-    def stop_hurrying(self) -> None:
-        """Right after an edit, an answer may be unsure only because the exact one takes long."""
-        self._outdate(self.workspace.stop_hurrying())
+    def report(self, path: str) -> Report:
+        if path in self._edited:
+            self._analyse(path)
+        self._stop_hurrying()
+        return self.workspace.report(path)
 
     def whole_report(self, path: str) -> Report:
-        self.stop_hurrying()
+        self._stop_hurrying()
         return self.workspace.report(path, complete=True)
 
     def abandon_on_edit(self, awaited: Future[Any]) -> None:
@@ -151,7 +156,7 @@ class Session:
         now = time.monotonic()
         quiet_for = now - self._last_edit
         if quiet_for >= _CATCH_UP_AFTER and not self._edited:
-            self.stop_hurrying()
+            self._stop_hurrying()
         if self._edited:
             document = self._documents[next(reversed(self._edited))]
             with suppress(Cancelled), self.monitor.watching(lambda: self._gives_way(document)):
@@ -222,6 +227,9 @@ class Session:
 
     def _outdate(self, paths: Iterable[str]) -> None:
         self._affected.update(dict.fromkeys(paths))
+
+    def _stop_hurrying(self) -> None:
+        self._outdate(self.workspace.stop_hurrying())
 
     def _catch_up(self, path: str, *, complete: bool) -> None:
         self._analyse(path, complete=complete)
