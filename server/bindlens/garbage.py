@@ -69,8 +69,8 @@ def starting_server() -> Iterator[None]:
     yield
     gc.freeze()  # Otherwise the next collection goes through every module, which takes 0.1 s.
     # This saves 1 to 1.5 ms of each keystroke. With `collect_while_idle`, only a client that never
-    # pauses reaches the threshold, and then old garbage must be freed too.
-    gc.set_threshold(150_000, 0, 0)
+    # pauses reaches the threshold.
+    gc.set_threshold(150_000)
     gc.enable()
 
 

@@ -356,46 +356,49 @@ def large_shader(result):
             float x = one[0] + last[0], y = two[0];\n{steps} return {result}; }}"""
 
 
-def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(editor):
+@pytest.fixture
+def large(editor):
     editor = editor({"a.hlsl": large_shader("x"), "bindlens.toml": commands("")}, "a.hlsl")
-    path = str(editor.root / "a.hlsl")
-
-    def answer():
-        editor.work(1)
-        last = editor.session.quick_report(path).views[0].layout.bindings[-1]
-        errors = [
-            one.code for one in editor.shown[editor.uri("a.hlsl")].diagnostics if one.severity == 1
-        ]
-        return last.index, last.doubt is None, errors
-
-    assert answer() == (1, True, [])
-    editor.settled()
-    editor.type("a.hlsl", large_shader("x + y"))
-    assert answer() == (1, False, [])
-    refreshes = editor.hint_refreshes
-    editor.assert_fresh()
-    assert answer() == (1, True, ["binding-overlap"])
-    assert editor.hint_refreshes > refreshes
-    editor.type("a.hlsl", large_shader("x + y") + "\nstruct Apart { float f; };")
-    assert answer() == (1, True, ["binding-overlap"])
-    editor.type("a.hlsl", large_shader("2 * x"))
-    assert not editor.session.report(path).views[0].layout.doubts  # It waits for the exact answer.
-    editor.assert_fresh()
+    assert editor.rules() == {}
+    return editor
 
 
-def test_following_a_large_shader_gives_way_to_a_message(editor):
-    editor = editor({"a.hlsl": large_shader("x"), "bindlens.toml": commands("")}, "a.hlsl")
-    editor.settled()
-    editor.type("a.hlsl", large_shader("x + y"))
-    editor.work(2)
-    hurried = editor.shown[editor.uri("a.hlsl")]
-    # The message comes once the work has begun.
-    with patch.object(editor.session, "_worker") as worker:
+def first_answer(editor, text):
+    """Whether the last register is sure right after an edit, and the rules that are published."""
+    editor.type("a.hlsl", text)
+    editor.work(1)
+    layout = editor.session.quick_report(str(editor.root / "a.hlsl")).views[0].layout
+    rules = [one.code for one in editor.shown[editor.uri("a.hlsl")].diagnostics]
+    return layout.bindings[-1].doubt is None, rules
+
+
+def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(large):
+    assert first_answer(large, large_shader("x + y")) == (False, [])
+    refreshes = large.hint_refreshes
+    assert large.rules() == {"a.hlsl": ["binding-overlap"]}
+    assert large.hint_refreshes > refreshes
+    assert first_answer(large, large_shader("x - y")) == (False, ["binding-overlap"])
+    large.assert_fresh()
+
+
+def test_an_edit_that_the_code_does_not_reach_is_answered_exactly(large):
+    assert first_answer(large, large_shader("x") + "struct Apart { float f; };") == (True, [])
+
+
+def test_a_request_that_is_not_repeated_waits_for_the_exact_answer(large):
+    assert first_answer(large, large_shader("2 * x")) == (False, [])
+    assert not large.session.report(str(large.root / "a.hlsl")).views[0].layout.doubts
+
+
+def test_following_a_large_shader_gives_way_to_a_message(large):
+    first_answer(large, large_shader("x + y"))
+    large.work(1)
+    with patch.object(large.session, "_worker") as worker:
+        # The message comes once the work has begun.
         type(worker).has_jobs = PropertyMock(side_effect=[False, False, True])
-        editor.work(1)
-    assert editor.shown[editor.uri("a.hlsl")] is hurried
-    editor.assert_fresh()
-    assert editor.shown[editor.uri("a.hlsl")] != hurried
+        large.work(1)
+    assert not large.shown[large.uri("a.hlsl")].diagnostics
+    assert large.rules() == {"a.hlsl": ["binding-overlap"]}
 
 
 def test_a_review_that_changes_nothing_sends_nothing(editor):

@@ -326,9 +326,10 @@ class Workspace:
         self._builds.may_put_off, self._builds.has_put_off = not complete, False
         try:
             report = hosts.in_both_files(self._report(path, self.choice(path), complete=complete))
-            return file.keep(
-                replace(report, complete=False) if self._builds.has_put_off else report
-            )
+            if self._builds.has_put_off:
+                report = replace(report, complete=False)
+            is_hurried = not self.files.pace.put_off.isdisjoint(report.texts)
+            return file.keep(report, is_hurried=is_hurried)
         finally:
             self._builds.may_put_off = False
             self.files.consulted = set()
