@@ -4,7 +4,9 @@ Usage: python tests/fuzz/run.py TARGET SECONDS FOLDER
 Needs Linux, `pip install atheris`, and clang (or $CC). The corpus and any crash go to FOLDER.
 """
 
+import importlib
 import os
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +14,7 @@ from pathlib import Path
 import atheris
 
 GRAMMAR = Path(__file__).parents[2] / "grammar"
+LATE_LAYERS = ("source", "compilers", "hosts", "checks", "workspace")
 SANITIZER = os.path.join(atheris.path(), "asan_with_fuzzer.so")
 
 
@@ -28,9 +31,13 @@ def main(target, seconds, folder):
     with atheris.instrument_imports(include=["bindlens"]):
         import targets
 
-        from bindlens.compilers import dxc, glslang, slangc, tint  # noqa: F401 (to be instrumented)
-        from bindlens.source import wgsl  # noqa: F401
+        import bindlens
         from bindlens.syntax import trees
+
+        # Much is imported only when it is needed, which would be too late to instrument it.
+        for module in pkgutil.walk_packages(bindlens.__path__, "bindlens."):
+            if module.name.split(".")[1] in LATE_LAYERS:
+                importlib.import_module(module.name)
 
     trees.library_name = lambda: str(library)
     for number, seed in enumerate(targets.seeds(target)):
