@@ -1,4 +1,4 @@
-"""Fuzz one target of targets.py, with the parser and its scanner under AddressSanitizer.
+"""Fuzz one target of targets.py. Those of the grammars run under AddressSanitizer.
 
 Usage: python tests/fuzz/run.py TARGET SECONDS FOLDER
 Needs Linux, `pip install atheris`, and clang (or $CC). The corpus and any crash go to FOLDER.
@@ -14,14 +14,15 @@ from pathlib import Path
 import atheris
 
 GRAMMAR = Path(__file__).parents[2] / "grammar"
+SANITIZED = ("parser", "analysis", "wgsl")  # The others give our C code nothing new to read.
 LATE_LAYERS = ("source", "compilers", "hosts", "checks", "workspace")
 SANITIZER = os.path.join(atheris.path(), "asan_with_fuzzer.so")
 
 
 def main(target, seconds, folder):
     corpus, library = Path(folder, target), Path(folder, f"{target}.so").resolve()
-    if os.environ.get("LD_PRELOAD") != SANITIZER:
-        corpus.mkdir(parents=True, exist_ok=True)
+    corpus.mkdir(parents=True, exist_ok=True)
+    if target in SANITIZED and os.environ.get("LD_PRELOAD") != SANITIZER:
         flags = ["-shared", "-fPIC", "-O1", "-g", "-fsanitize=address,fuzzer-no-link"]
         sources = sorted(GRAMMAR.glob("**/src/*.c"))
         subprocess.run([os.environ.get("CC", "clang"), *flags, *sources, "-o", library], check=True)
@@ -39,7 +40,8 @@ def main(target, seconds, folder):
             if module.name.split(".")[1] in LATE_LAYERS:
                 importlib.import_module(module.name)
 
-    trees.library_name = lambda: str(library)
+    if target in SANITIZED:
+        trees.library_name = lambda: str(library)
     for number, seed in enumerate(targets.seeds(target)):
         (corpus / f"seed-{number}").write_text(seed, "utf-8")
     options = [f"-max_total_time={seconds}", "-max_len=1024", "-timeout=60", "-rss_limit_mb=4096"]

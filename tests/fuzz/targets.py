@@ -16,6 +16,7 @@ from bindlens.generate.options import HostLanguage, Options
 from bindlens.generate.refusal import Refusal
 from bindlens.generate.shader import Shader
 from bindlens.hosts import HostOptions, Hosts
+from bindlens.hosts.model import Exemption
 from bindlens.invocation import CommandError
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.expansion import Settings
@@ -182,7 +183,7 @@ def host_code(text):
     _report(HOST_FILES, text, FILLED)
     path = os.path.join(ROOT, list(HOST_FILES)[ord(text[0]) % len(HOST_FILES)])
     for struct in Hosts(_files(text[1:], path), HostOptions()).read(path).structs:
-        assert struct.layout is None or struct.layout.size >= 0
+        assert isinstance(struct.layout, Exemption) or struct.layout.size >= 0
 
 
 def generated_code(text):
