@@ -11,12 +11,12 @@ from bindlens.program.usage import Certainty
 def reads(analysis: Analysis, buffer: Buffer, path: Sequence[Member]) -> bool:
     """Each name on the way must follow the one before, unless that is copied or passed whole."""
     binding, reach = analysis.layout.binding_of(buffer), analysis.usage.reach()
+    steps = [one.declaration for one in path if not one.declaration.transparent]
+    if any(step.name not in reach.words for step in steps):  # No function need be parsed for this.
+        return False
     if not analysis.usage.has_roots or (binding and analysis.mentions(binding) is Status.UNUSED):
         return False
     if buffer.pointers and not any(analysis.reaches(one, None) for one in buffer.pointers):
-        return False
-    steps = [one.declaration for one in path if not one.declaration.transparent]
-    if any(step.name not in reach.words for step in steps):
         return False
     members, own = reach.members, buffer.declaration
     holder = own.name if own and not own.transparent else None

@@ -69,10 +69,7 @@ def _is_read(context: RuleContext, pair: Pair, difference: Difference) -> bool:
     analysis, (buffer, path, _) = context.analysis, pair.part
     if difference.fault is Fault.ELEMENT_STRIDE and buffer.pointers is not None and not path:
         return is_indexed(analysis, buffer)
-    members, words = (*path, *difference.path), analysis.usage.reach().words
-    # A name that no reachable code spells settles it before any function is parsed.
-    is_spelled = all(one.declaration.transparent or one.name in words for one in members)
-    return is_spelled and reads(analysis, buffer, members)
+    return reads(analysis, buffer, (*path, *difference.path))
 
 
 def _report(

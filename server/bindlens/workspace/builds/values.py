@@ -112,10 +112,6 @@ def has_hole(text: str) -> bool:
     return _OPEN in text
 
 
-def starts_with_hole(text: str) -> bool:
-    return text.startswith(_OPEN)
-
-
 def is_hole(text: str) -> bool:
     return bool(_HOLE.fullmatch(text))
 
