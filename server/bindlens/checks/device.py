@@ -1,9 +1,18 @@
 """What the user's hardware allows, and what the host has set up on it."""
 
 from dataclasses import dataclass
+from enum import Flag, auto
 
 from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.findings import Claim
+
+
+class HostHabit(Flag):
+    """What host code is seen to do that excuses a shader."""
+
+    NONE = 0
+    CHECKS_PUSH_CONSTANTS = auto()  # It asks the device how many bytes it has.
+    NUMBERS_WGSL = auto()  # It gives bindings and locations to WGSL by name, as Blade does.
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +22,7 @@ class Device:
     pipeline_layout: PipelineLayout | None = None  # that the shader is to be used with
     held_elsewhere: frozenset[Claim] = frozenset()  # slots that no fix may pick
     push_constant_bytes: int | None = None
-    host_checks_push_constants: bool = False  # it asks the device how many bytes it has
+    habits: HostHabit = HostHabit.NONE
     uniform_buffer_bytes: int | None = None
     descriptor_sets: int | None = None
     # For each stage:

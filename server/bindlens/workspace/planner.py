@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from bindlens.checks.device import HostHabit
 from bindlens.invocation import FlagOrigin, Language
 from bindlens.source.files import Files
 from bindlens.workspace.analyser import Analyser
@@ -31,7 +32,7 @@ class Plan(NamedTuple):
     shader: str  # the file itself, or its includer
     commands: tuple[Command, ...]
     alone: bool = False  # not to be checked against other stages
-    host_checks_push_constants: bool = False  # see `Device`
+    habits: HostHabit = HostHabit.NONE
 
 
 class Planner:
@@ -116,8 +117,8 @@ class Planner:
 
     def _plan(self, shader: str, commands: tuple[Command, ...]) -> Plan:
         is_guessed = bool(commands) and commands[0].source is None
-        is_checked = is_guessed and self._builds.checks_push_constants(shader)
-        return Plan(shader, commands, host_checks_push_constants=is_checked)
+        habits = self._builds.habits(shader) if is_guessed else HostHabit.NONE
+        return Plan(shader, commands, habits=habits)
 
     def _is_configured(self, path: str) -> bool:
         return self.has_templates(path) or bool(self._configuration.database_templates(path))

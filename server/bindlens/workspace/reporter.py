@@ -41,7 +41,7 @@ class Reporter:
         if len(due) > _PER_KEYSTROKE and not complete:
             now = [command for command in due if command.variant == due[0].variant][:_PER_KEYSTROKE]
         views, found, device = [], {}, project.device_for(plan.shader)
-        device = replace(device, host_checks_push_constants=plan.host_checks_push_constants)
+        device = replace(device, habits=plan.habits)
         for command in self._with_progress(now, f"Checking {os.path.basename(plan.shader)}"):
             views.append(self.view(command, facets[command]))
             if command.checked:

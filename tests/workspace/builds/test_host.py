@@ -145,6 +145,28 @@ def test_a_host_may_ask_for_more_push_constants_than_every_device_has(
     assert len(built({"a.vert": shader, "a.cpp": host}).warnings("a.vert")) == warns
 
 
+@pytest.mark.parametrize(("crate", "count"), [("blade-graphics", 0), ("wgpu", 2)])
+def test_blade_numbers_wgsl_itself(built, crate, count):
+    shader = "var<uniform> at: vec4f;\n"
+    shader += "@vertex fn vs(p: vec4f) -> @builtin(position) vec4f { return at; }"
+    project = built({"a.wgsl": shader, "Cargo.toml": f'[dependencies]\n{crate} = "1"'})
+    assert len(project.warnings("a.wgsl")) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("GL01_a.frag", "opengl"),
+        ("opengl/x/a.frag", "opengl"),
+        ("gl/a_vk.frag", "vulkan"),
+        ("glsl/a.frag", "vulkan"),
+    ],
+)
+def test_a_name_chooses_between_the_hosts_two_apis_for_glsl(built, name, target):
+    files = {name: "#version 460\nvoid main() {}", "a.cpp": f"{VULKAN}#include <glad/glad.h>"}
+    assert built(files).targets(name) == [target]
+
+
 def test_other_peoples_build_counts_for_their_shaders(built):
     project = built({"vendor/fx/build.sh": "slangc $f -target wgsl", "vendor/fx/a.slang": SLANG})
     assert project.targets("vendor/fx/a.slang") == ["webgpu"]

@@ -41,6 +41,7 @@ from math import prod
 from typing import NamedTuple
 
 from bindlens.checks.context import RuleContext
+from bindlens.checks.device import HostHabit
 from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Severity
 from bindlens.layout import describe
@@ -107,7 +108,8 @@ def _bytes(context: RuleContext) -> Iterator[Finding]:
         elif binding.kind in _CONSTANTS or binding.descriptor is Descriptor.UNIFORM_BUFFER:
             limit = uniform
         size = buffer.stride or buffer.size
-        is_asked_for = device.host_checks_push_constants and device.push_constant_bytes is None
+        is_checked = HostHabit.CHECKS_PUSH_CONSTANTS in device.habits
+        is_asked_for = is_checked and device.push_constant_bytes is None
         if limit and limit is pushed and is_asked_for and size <= _COMMON_PUSH_CONSTANT_BYTES:
             continue
         if limit and size > limit.most and (severity := _weigh(context, binding, limit)):

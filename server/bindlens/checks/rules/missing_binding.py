@@ -12,12 +12,13 @@ void main() { color = texture(paint, vec2(0)); }
 ```
 
 Add `layout(binding = N)`, or compile with `--auto-map-bindings`. WGSL needs both `@group` and
-`@binding` on every resource.
+`@binding` on every resource, except in a project that uses Blade, which adds them.
 """
 
 from collections.abc import Iterator
 
 from bindlens.checks.context import RuleContext
+from bindlens.checks.device import HostHabit
 from bindlens.checks.edits import Slot
 from bindlens.checks.rule import on_fact
 from bindlens.findings import Claim, Finding, Fix, Severity
@@ -32,6 +33,8 @@ from bindlens.layout.model import Kind
 def _missing(context: RuleContext, fact: MissingBinding) -> Iterator[Finding]:
     declaration = fact.declaration
     if DIALECTS[context.layout.language].has_at_attributes:  # No flag could make up for them.
+        if HostHabit.NUMBERS_WGSL in context.device.habits:
+            return
         message = (
             f"`{declaration.name}` needs both `@group` and `@binding`, or the compiler refuses it"
         )

@@ -17,6 +17,7 @@ Add `layout(location = N)` here and in the neighbouring stage, or compile with
 from collections.abc import Iterator
 
 from bindlens.checks.context import RuleContext
+from bindlens.checks.device import HostHabit
 from bindlens.checks.rule import on_fact
 from bindlens.findings import Finding, Severity
 from bindlens.layout.apis import DIALECTS
@@ -27,6 +28,8 @@ from bindlens.layout.facts import MissingLocation
 def _missing(context: RuleContext, fact: MissingLocation) -> Iterator[Finding]:
     declaration = fact.declaration
     has_flag = not DIALECTS[context.layout.language].has_at_attributes
+    if not has_flag and HostHabit.NUMBERS_WGSL in context.device.habits:
+        return
     other = "compile with `--auto-map-locations`" if has_flag else "a `@builtin`"
     yield context.report(
         declaration.span,

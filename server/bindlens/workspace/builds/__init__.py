@@ -6,6 +6,7 @@ There is one reader for each format. All of them only read: nothing is ever run.
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
+from bindlens.checks.device import HostHabit
 from bindlens.invocation import FlagOrigin, Language
 from bindlens.source.files import Files
 from bindlens.source.store import Store
@@ -74,9 +75,8 @@ class Builds:
             }
         return self._macros[root]
 
-    def checks_push_constants(self, shader: str) -> bool:
-        """Whether the host asks its device how many bytes of push constants it has."""
-        return self._selection(shader).checks_push_constants
+    def habits(self, shader: str) -> HostHabit:
+        return self._selection(shader).habits
 
     def refresh(self, came_or_went: Iterable[str]) -> bool:
         """Look for changes on disk. Returns whether any answer may be different now."""

@@ -12,6 +12,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from bindlens.checks.device import HostHabit
 from bindlens.invocation import Compiler, FlagOrigin, Target
 from bindlens.source.files import Unreadable
 from bindlens.workspace.builds.reading import Reading, decoded
@@ -79,6 +80,7 @@ _COMMENT_OR_STRING = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+
 _COMPARES_LIMIT = re.compile(
     rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
 )
+_NEEDS_BLADE = re.compile(rb"(?m)^(?:\[dependencies\.)?blade-graphics\b")
 _INCLUDE = re.compile(rb'include[ \t]*[<"](?:[\w./-]*/)?(\w+)\.h(?:pp)?[>"]')
 _BRINGS_VULKAN = (b"#define GLFW_INCLUDE_VULKAN", b"import vulkan")
 _HEADERS = {
@@ -132,7 +134,7 @@ class Evidence(NamedTuple):
     calls: Sequence["Call"] = ()
     macros: Mapping[str, int] = MappingProxyType({})  # names that it may set, with their lines
     apis: Mapping[Target, int] = MappingProxyType({})  # that it uses, with their lines
-    checks_push_constants: bool = False  # it compares something with the device's limit
+    habits: HostHabit = HostHabit.NONE
     project: "Project | None" = None
     by_file: "CallIndex | None" = None
     hlsl_compilers: Mapping[Compiler, Target | None] = MappingProxyType({})  # see `_libraries`
@@ -172,8 +174,7 @@ def read(path: str, format_: Format, reading: Reading) -> Evidence:
         calls,
         _lines(_macros(data, format_), data),
         _lines(_apis(data, path), data),
-        checks_push_constants=b"maxPushConstantsSize" in data
-        and bool(_COMPARES_LIMIT.search(data)),
+        habits=_habits(data, path),
         hlsl_compilers=_libraries(data, path) if format_ is Format.HOST and not is_test else {},
         stray_flags=() if is_test else _stray_flags(data, path, calls),
     )
@@ -192,6 +193,13 @@ def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequenc
 
         calls = host.read(decoded(data, path))
     return calls
+
+
+def _habits(data: bytes, path: str) -> HostHabit:
+    if os.path.basename(path).lower() == "cargo.toml" and _NEEDS_BLADE.search(data):
+        return HostHabit.NUMBERS_WGSL
+    is_compared = b"maxPushConstantsSize" in data and _COMPARES_LIMIT.search(data)
+    return HostHabit.CHECKS_PUSH_CONSTANTS if is_compared else HostHabit.NONE
 
 
 def _libraries(data: bytes, path: str) -> dict[Compiler, Target | None]:

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from bindlens import compilers
+from bindlens.checks.device import HostHabit
 from bindlens.invocation import CommandError, Compiler, FlagOrigin, Language, Target
 from bindlens.workspace.builds import matching
 from bindlens.workspace.builds.evidence import Evidence, Format, format_of
@@ -81,8 +83,8 @@ class Selection:
         return built._replace(flags=(*built.flags, shifts))
 
     @cached_property
-    def checks_push_constants(self) -> bool:
-        return any(one.checks_push_constants for one in self._evidence)
+    def habits(self) -> HostHabit:
+        return reduce(or_, {one.habits for one in self._evidence}, HostHabit.NONE)
 
     def apis(self) -> PartialCommand:
         """Only what the host's graphics APIs say."""

@@ -1,12 +1,19 @@
 """Decides which targets a shader without a command line is checked for."""
 
+import re
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 from bindlens.invocation import STAGE_EXTENSIONS, Compiler, Language, Target
 from bindlens.workspace.configuration.templates import PartialCommand
 from bindlens.workspace.inference.clues import OLDEST_MODEL, Clues
 from bindlens.workspace.inference.dialects import targets_of
 from bindlens.workspace.inference.names import extension
+
+_API_WORDS = {
+    **dict.fromkeys(("gl", "gles", "ogl", "opengl"), Target.OPENGL),
+    **dict.fromkeys(("vk", "vulkan"), Target.VULKAN),
+}
 
 
 def checked_targets(
@@ -27,7 +34,7 @@ def checked_targets(
         return asked
     built = {*last.built_for, *(partial.only_for for partial in partials)}
     if compiler is Compiler.GLSLANG:
-        return _glsl_targets([one for one in own if one in built], written_for, last)
+        return _glsl_targets(path, [one for one in own if one in built], written_for, last)
     if compiler is Compiler.FXC:  # Whichever Direct3D runs it, the shader model decides its rules.
         by_code = Target.D3D11 if model == OLDEST_MODEL else Target.D3D12
         return [one for one in own if one in built] or [by_code]
@@ -38,13 +45,22 @@ def checked_targets(
 
 
 def _glsl_targets(
-    built: list[Target], written_for: Sequence[Target], partial: PartialCommand
+    path: str, built: list[Target], written_for: Sequence[Target], partial: PartialCommand
 ) -> list[Target]:
     """GLSL says more of itself than the host does, which only chooses where the code fits both."""
     if built and (built != [Target.OPENGL] or Target.OPENGL in written_for):
         return built
     apis = {api for api, _ in partial.apis}.intersection(written_for)
+    if len(apis) > 1 and (named := _api_in_name(path)):
+        return [named]
     return list(apis) if len(apis) == 1 else list(written_for[:1])
+
+
+def _api_in_name(path: str) -> Target | None:
+    """That of the file's name, or else of its nearest folders, as in `GL01_sky.frag`."""
+    names = (name.partition(".")[0].lower() for name in PurePath(path).parts[:-4:-1])
+    words = (word for name in names for word in re.findall("[a-z]+", name))
+    return next(filter(None, map(_API_WORDS.get, words)), None)
 
 
 def api_targets(compiler: Compiler, partial: PartialCommand, model: str) -> set[Target]:
