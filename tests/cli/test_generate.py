@@ -47,6 +47,19 @@ def test_the_output_depends_on_no_path_or_order(bindlens, write, monkeypatch, tm
     assert first.status == 0 and tmp_path.name not in first.out
 
 
+def test_namesakes_are_not_told_apart_by_the_checkouts_name(bindlens, write):
+    shader = "#version 450\nlayout(binding = 0) uniform sampler2D map;\nvoid main() {}\n"
+    write(f"//- a.frag\n{shader}//- old/a.frag\n{shader}")
+    assert scopes(bindlens("generate --language cpp -o - .").out) == ["a_frag", "old_a_frag"]
+
+
+def test_the_order_of_targets_means_nothing(bindlens, write):
+    write(SWITCHED)
+    line = "generate --language cpp --variant default a.hlsl --target {} --target {}"
+    first = bindlens(line.format("vulkan", "d3d12"))
+    assert first.status == 0 and first == bindlens(line.format("d3d12", "vulkan"))
+
+
 def test_a_file_is_written_only_when_it_changes(bindlens, write):
     write(SKY)
     assert bindlens("generate -o out/gpu.ts --check shaders").status == 1
@@ -135,6 +148,7 @@ def test_a_switch_that_changes_a_struct_must_be_settled(bindlens, write):
     }.items():
         assert f"sizeof(C) == {size}" in bindlens(f"generate --language cpp {settled}").out
     assert "no shader has" in bindlens("generate --language cpp a.hlsl --variant MIST=1").err
+    assert '"FOG=1"' in bindlens("generate --language cpp a.hlsl --variant FOG").err
 
 
 def test_a_switch_that_adds_a_resource_unsettles_only_the_pipeline(bindlens, write):
@@ -183,9 +197,18 @@ def test_a_header_gives_only_what_it_declares(bindlens, write):
     assert scopes(out) == ["frame_hlsli"] and "Frame_register = 1;" in out and "Own" not in out
 
 
+def test_a_header_gives_its_structs_that_lie_in_an_includers_buffer(bindlens, write):
+    write(SKY)
+    out = bindlens("generate --language cpp", "shaders/common dir/fog.glsl").out
+    assert re.findall(r"^struct (\w+)", out, re.M) == ["Fog"]
+    assert "offsetof(Fog, color) == 16" in out
+    both = bindlens("generate --language cpp shaders/sky.frag", "shaders/common dir/fog.glsl").out
+    assert re.findall(r"^struct (\w+)", both, re.M) == ["Fog", "Sky"]
+
+
 def test_pipelines_are_declared_or_found_by_name(bindlens, write):
     write(SKY)
-    for name in ("blur.frag", "sea.frag", "sea.vert", "sum.comp"):
+    for name in ("blur.frag", "sea.frag", "sea.vert", "sum.x.comp", "sum.y.comp"):
         Path("shaders", name).write_text("#version 450\nvoid main() {}")
     line = "generate --language cpp --pipeline-layouts --target vulkan"
 
@@ -204,9 +227,31 @@ def test_pipelines_are_declared_or_found_by_name(bindlens, write):
         ("sea.vert:main + blur.frag:main", "post"),
         ("sea.frag:main + sea.vert:main", "sea"),
         ("sky.frag:main + sky.vert:main", "sky"),
-        ("sum.comp:main", "sum_compute"),
+        ("sum.x.comp:main", "sum_x_comp"),
+        ("sum.y.comp:main", "sum_y_comp"),
     ]
     assert "`post` needs `shaders/sea.vert`" in bindlens(f"{line} shaders/blur.frag").err
+
+
+def test_a_pipeline_that_is_not_whole_says_so(bindlens, write):
+    write(SKY)
+    Path("shaders/sky.low.frag").write_text("#version 450\nvoid main() {}")
+    out = bindlens("generate --language cpp --pipeline-layouts --target vulkan shaders").out
+    assert re.findall(r"// (.*)\nnamespace \w+_pipeline", out) == [
+        "sky.frag:main + sky.vert:main, Vulkan",
+        "sky.low.frag:main, Vulkan, without its vertex stage",
+    ]
+
+
+def test_no_root_signature_is_written_for_what_unity_binds(bindlens, write):
+    write("""
+        //- a.compute
+        #pragma kernel Fill
+        RWStructuredBuffer<float> values;
+        [numthreads(1, 1, 1)] void Fill() { values[0] = 1; }
+    """)
+    run = bindlens("generate --language csharp --pipeline-layouts --target d3d12 a.compute")
+    assert run.status == 2 and "`values` has no slot" in run.err
 
 
 PROJECT = """
@@ -265,6 +310,7 @@ def test_nothing_is_written_if_any_output_fails(bindlens, write, old, new, messa
         ("", "add `[[generate]]`"),
         ("shaders", "--language"),
         ("shaders --language cpp --check", "name it with -o"),
+        ("shaders -o a.h --depfile a.h", "both the output and the dependency file"),
         ("shaders --language cpp -o shaders", "is not a file"),
         ("a.wgsl --language cpp --target d3d11", "cannot be compiled for Direct3D 11"),
     ],

@@ -29,6 +29,7 @@ AWKWARD = """
     struct a_wgsl { linux: u32, NULL: u32, box: u32, __proto: u32, constructor: u32 }
     @group(0) @binding(0) var<storage> aB: bindlens;
     @group(0) @binding(1) var<storage> a_b: a_wgsl;
+    @group(0) @binding(2) var<uniform> time: f32;
 """
 
 
@@ -88,7 +89,10 @@ def test_random_buffers(language, tmp_path):
 def test_cpp_as_people_write_it(tmp_path):
     (tmp_path / "plain.hpp").write_text(generated(SCENE, namespace="a::plain"))
     (tmp_path / "math.hpp").write_text(generated(SCENE, namespace="math", library="glm"))
+    (tmp_path / "global.hpp").write_text(generated(AWKWARD))
     (tmp_path / "main.cpp").write_text("""
+        #include <ctime>
+        #include "global.hpp"
         #include "plain.hpp"
         #include "math.hpp"
         #include "plain.hpp"

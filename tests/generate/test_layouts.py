@@ -102,6 +102,11 @@ def test_stages_that_disagree_have_no_layout():
         layout(clashing)
 
 
+def test_a_resource_without_a_binding_is_not_left_out():
+    with pytest.raises(Refusal, match="`images` has no slot"):
+        layout(VULKAN.replace("binding = 1, rgba8", "rgba8"))
+
+
 def test_a_register_that_two_stages_fill_differently_is_in_each_ones_table():
     *constants, text = layout(DIRECT3D)
     assert re.findall(r"\w+\((?:[^()]|\([^()]*\))*\)", text) == [

@@ -79,6 +79,13 @@ def test_bases_bit_fields_pointers_and_bare_elements():
     }
 
 
+def test_a_metal_buffer_has_the_size_of_the_shaders_struct():
+    assert "sizeof(Globals) == 32" in generated("""
+        //- a.slang: slangc -target metal
+        uniform float4 tint; uniform int mode;
+    """)
+
+
 def test_a_librarys_type_is_used_only_where_it_moves_nothing():
     rows = """
         //- a.hlsl: dxc -T ps_6_0
@@ -175,10 +182,11 @@ def test_entry_points_share_a_scope_unless_their_slots_differ(registers, scopes)
     [
         (
             "layout(binding = 0) uniform U { float w[TAPS]; };",
-            "`TAPS`, which is not defined; define",
+            "`TAPS`, which is not defined; declare",
         ),
         ("layout(binding = SLOT) uniform sampler2D s;", "the slot of `s` depends on `SLOT`"),
         ("layout(local_size_x = WIDTH) in;", "workgroup size of `main` depends on `WIDTH`"),
+        ("layout(local_size_x = -1) in;", "workgroup_size_x` is -1"),
         ('#include "absent.h"', "absent.h"),
         ("layout(binding = 0) buffer B { mat4 m[40000000]; };", "more than a host's struct can"),
     ],

@@ -54,7 +54,11 @@ class Collector:
         return {buffer: record for buffer, record in made.items() if record}
 
     def _constants(self, shader: Shader, *, by_entry: bool) -> list[Constant]:
-        return list(constants.of_shader(shader, self.records_of(shader), by_entry=by_entry))
+        found = list(constants.of_shader(shader, self.records_of(shader), by_entry=by_entry))
+        for constant in found:
+            if not 0 <= constant.value < 1 << 32:
+                raise Refusal(f"`{constant.name}` is {constant.value}, which no API takes")
+        return found
 
     def _agreeing(self, shaders: Sequence[Shader]) -> dict[tuple[str, ...], tuple[Constant, ...]]:
         """The constants of the fewest groups in which no name has two values."""

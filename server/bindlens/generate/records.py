@@ -8,7 +8,7 @@ from bindlens.findings import Doubt
 from bindlens.generate.model import BYTE, Array, Field, Record, Scalar, Type, innermost
 from bindlens.generate.refusal import Refusal, certain, in_doubt
 from bindlens.layout.descriptors import Descriptor
-from bindlens.layout.model import Buffer, Kind, Layout
+from bindlens.layout.model import Binding, Buffer, Kind, Layout
 from bindlens.layout.packing import ROW, round_up
 from bindlens.layout.types import (
     ArrayShape,
@@ -146,17 +146,19 @@ def within(record: Record, seen: set[Record]) -> Iterator[Record]:
 
 
 def _size(buffer: Buffer, layout: Layout) -> int:
-    """Direct3D 11 and OpenGL take constant buffers in whole rows only."""
-    if buffer.stride:
-        return buffer.stride
-    binding = layout.binding_of(buffer)
-    is_constant = binding and (
-        binding.kind in (Kind.B, Kind.UNIFORM_BLOCK)
-        or binding.descriptor is Descriptor.UNIFORM_BUFFER
-    )
-    if is_constant and not buffer.least_bound:
-        return round_up(buffer.type.size, ROW)
-    return round_up(buffer.type.size, 4 if binding and binding.kind is Kind.PUSH_CONSTANT else 1)
+    return buffer.stride or round_up(buffer.type.size, _granule(buffer, layout.binding_of(buffer)))
+
+
+def _granule(buffer: Buffer, binding: Binding | None) -> int:
+    """An API takes a buffer only in multiples of this."""
+    if binding is None:
+        return 1
+    if binding.kind is Kind.BUFFER:  # Metal wants the `sizeof` of the shader's struct.
+        return buffer.type.alignment
+    is_constant = binding.kind in (Kind.B, Kind.UNIFORM_BLOCK)
+    if (is_constant or binding.descriptor is Descriptor.UNIFORM_BUFFER) and not buffer.least_bound:
+        return ROW
+    return 4 if binding.kind is Kind.PUSH_CONSTANT else 1
 
 
 def _roomy(size: int) -> int:

@@ -4,12 +4,10 @@ from bindlens.doubts import OF_ORDER, OF_USAGE, DoubtKind
 from bindlens.findings import Doubt
 
 _COMMAND = "give the compiler's command line, after `--` or as `commands` in bindlens.toml"
-_SWITCH = (
-    f"choose with `--variant`, where `--variant default` leaves every switch off, or {_COMMAND}"
-)
+_SWITCH = f"choose `--variant NAME=1`, or `--variant default` for no switch, or {_COMMAND}"
 _WRITE_SLOTS = "write the slots in the shader, as the editor's Pin action does"
 _REMEDIES = {
-    DoubtKind.UNDEFINED: "define it with `-D`, or under `defines` in bindlens.toml",
+    DoubtKind.UNDEFINED: "declare it, or define it with `-D` or under `defines` in bindlens.toml",
     DoubtKind.NOT_EVALUATED: "write a number or a plain constant there",
     DoubtKind.OVERRIDABLE: "use a constant that the host cannot change",
     DoubtKind.SPECIALIZED: "use a constant that the host cannot change",

@@ -1,8 +1,9 @@
 """What code is generated from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import PurePath
 
 from bindlens.analysis import Analysis
@@ -10,6 +11,7 @@ from bindlens.invocation import Target
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Layout
 from bindlens.layout.ranges import overlapping_bindings
+from bindlens.layout.types import Member
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,20 @@ class Shader:
 
     @cached_property
     def buffers(self) -> list[Buffer]:
-        def declared(buffer: Buffer) -> Iterator[Declaration | None]:
-            yield buffer.declaration
-            yield from (member.declaration for member in buffer.members[:1])
+        """A header also has its structs that lie in an includer's buffers, each as one."""
+        seen = set[Member]()
 
-        return [one for one in self.layout.buffers if any(map(self._is_own, declared(one)))]
+        def own(buffer: Buffer) -> Iterator[Buffer]:
+            first = (member.declaration for member in buffer.members[:1])
+            if any(map(self._is_own, (buffer.declaration, *first))):
+                yield buffer
+                return
+            for member in buffer.members:
+                if member.type.members and member not in seen:
+                    seen.add(member)
+                    yield from own(replace(Buffer.of_member(member, buffer.packing), stride=None))
+
+        return [one for buffer in self.layout.buffers for one in own(buffer)]
 
     @cached_property
     def bindings(self) -> list[Binding]:
@@ -58,12 +69,16 @@ class Shader:
 
 def short_names(paths: Sequence[str]) -> dict[str, str]:
     """The name of each file, with as many of its folders as tell it from the others."""
-    names, pending, depth = dict[str, str](), list(dict.fromkeys(paths)), 0
+    parts = {path: PurePath(path).parts for path in paths}
+    # A folder that holds them all may be the checkout, whose name differs between machines.
+    levels = zip(*(own[:-1] for own in parts.values()), strict=False)
+    shared = sum(1 for _ in takewhile(lambda folders: len(set(folders)) == 1, levels))
+    names, pending, depth = dict[str, str](), list(parts), 0
     while pending:
         depth += 1
         alike: dict[str, list[str]] = {}
         for path in pending:
-            alike.setdefault("/".join(PurePath(path).parts[-depth:]), []).append(path)
+            alike.setdefault("/".join(parts[path][shared:][-depth:]), []).append(path)
         names |= {same[0]: name for name, same in alike.items() if len(same) == 1}
         pending = [path for path in pending if path not in names]
     return names

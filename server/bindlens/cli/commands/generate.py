@@ -34,6 +34,8 @@ class _Generated(NamedTuple):
 
 def run(options: Namespace) -> int:
     is_bare = not any(getattr(options, name) for name in _OF_ONE_OUTPUT)
+    if options.output == "-":
+        options.output = None
     if not (is_bare or options.output) and (options.check or options.depfile):
         raise Failure("--check and --depfile need a file; name it with -o")
     # Nothing is written until every output has been made.
@@ -45,9 +47,9 @@ def run(options: Namespace) -> int:
             complain(f"`{relative(draft.path)}` is stale; generate it again")
         return 1 if stale else 0
     if options.depfile:
-        inputs = (path for one in made for path in one.inputs)
-        outputs = (draft.path for draft in drafts)
-        rule = saving.dependencies(selection.absolute(options.depfile), outputs, set(inputs))
+        inputs = {path for one in made for path in one.inputs}
+        outputs = [draft.path for draft in drafts]
+        rule = saving.dependencies(selection.absolute(options.depfile), outputs, inputs)
         if not rule.is_current:
             saving.save(rule)
     for draft in stale:

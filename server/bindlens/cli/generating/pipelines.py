@@ -61,11 +61,12 @@ def _by_name(parts: Sequence[Part]) -> Iterator[Pipeline]:
         elif part.stage in GRAPHICS_STAGES:
             name = _stem(file)
         else:
-            name = f"{_stem(file)} {part.stage if part.entry.name == 'main' else part.entry.name}"
+            name = file if part.entry.name == "main" else f"{file} {part.entry.name}"
         groups[os.path.join(folder, name)].append(part)
     names = short_names(list(groups))
     return (Pipeline(names[key], tuple(own)) for key, own in groups.items())
 
 
 def _stem(file: str) -> str:
-    return split_stage(file)[0].partition(".")[0]
+    """Without the stage and the language's extension."""
+    return split_stage(file)[0].removesuffix(os.path.splitext(file)[1].lower())

@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from bindlens.cli.terminal import Failure, relative
 from bindlens.generate.text import MARK
 
+_SIGNATURE = MARK.partition(".")[0]  # The rest may change between versions.
 _RULE = re.compile(r".+:( \\\n  .+?)+\n")
 
 
@@ -23,14 +24,16 @@ class Draft(NamedTuple):
 def draft(path: str, text: str) -> Draft:
     """Raises `Failure` if the file is someone's own. A checkout may have changed its line ends."""
     old = _read(path)
-    if old is not None and not old.startswith(MARK.partition(".")[0]):
+    if old is not None and not old.startswith(_SIGNATURE):
         raise _foreign(path)
     is_current = old is not None and old.replace("\r\n", "\n") == text
     return Draft(path, text.replace("\n", "\r\n") if old and "\r\n" in old else text, is_current)
 
 
-def dependencies(path: str, outputs: Iterable[str], inputs: Iterable[str]) -> Draft:
+def dependencies(path: str, outputs: Sequence[str], inputs: Iterable[str]) -> Draft:
     """A rule for Make, Ninja and CMake. It cannot hold a mark, so it is known by its form."""
+    if path in outputs:
+        raise Failure(f"`{relative(path)}` cannot be both the output and the dependency file")
     targets = " ".join(map(_escaped, outputs))
     text = f"{targets}:" + "".join(f" \\\n  {_escaped(one)}" for one in sorted(inputs)) + "\n"
     old = _read(path)

@@ -27,9 +27,10 @@ def selected(options: Namespace, workspace: Workspace) -> list[Source]:
     found = list(_of_files(options, workspace) if rows is None else _of_runs(rows, workspace))
     if not found:
         raise Failure("no shader was found")
-    variants = list(dict.fromkeys(source.shader.variant for source in found))
+    variants = (source.shader.variant for source in found)
     if options.variant not in (None, _DEFAULT, *variants):
-        raise Failure(f'no shader has the variant "{options.variant}"')
+        hint = "" if "=" in options.variant else f'; a switch is set as in "{options.variant}=1"'
+        raise Failure(f'no shader has the variant "{options.variant}"{hint}')
     return sorted(found, key=lambda source: source.shader.path.replace("\\", "/"))
 
 
@@ -49,7 +50,7 @@ def _of_files(options: Namespace, workspace: Workspace) -> Iterator[Source]:
     paths = selection.files(options, workspace)
     for folder in selection.unlisted_folders(workspace):
         raise Failure(f"{relative(folder)}: {selection.UNLISTED}")
-    targets: list[Target | None] = [*map(Target, dict.fromkeys(options.targets))]
+    targets: list[Target | None] = [one for one in Target if one in options.targets]
     includer = options.includer and selection.absolute(options.includer)
     for path in paths:
         if path not in named and kind_of(path) is FileKind.HEADER:

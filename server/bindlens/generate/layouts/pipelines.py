@@ -10,7 +10,7 @@ from bindlens.generate.layouts.stages import Part, Pipeline
 from bindlens.generate.layouts.vulkan import RecordsOf
 from bindlens.generate.model import Constant, Scope
 from bindlens.generate.refusal import Refusal, in_doubt
-from bindlens.invocation import Target
+from bindlens.invocation import GRAPHICS_STAGES, Stage, Target
 
 DESCRIBED = (Target.VULKAN, Target.D3D12, Target.WEBGPU)
 
@@ -28,11 +28,17 @@ def scopes(
         if all(layout == first for layout in others):
             layouts = {"": first}
         stages = dict.fromkeys(f"{file_names[p.shader.path]}:{p.entry.name}" for p in parts)
+        remark = "without its vertex stage" * _lacks_a_start(parts)
         for variant, layout in layouts.items():
             words = pipeline.name, "pipeline", target * (len(targets) > 1), variant
-            note = ", ".join(filter(None, (" + ".join(stages), target.label, variant)))
+            note = ", ".join(filter(None, (" + ".join(stages), target.label, variant, remark)))
             if layout:
                 yield Scope(" ".join(words), note, tuple(_constants(layout)), layout)
+
+
+def _lacks_a_start(parts: Sequence[Part]) -> bool:
+    stages = {part.stage for part in parts}
+    return stages.issubset(GRAPHICS_STAGES) and stages.isdisjoint((Stage.VERTEX, Stage.MESH))
 
 
 def _variants(parts: Sequence[Part]) -> dict[str, list[Part]]:

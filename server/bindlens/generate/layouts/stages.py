@@ -9,7 +9,9 @@ from bindlens.generate.shader import Shader
 from bindlens.invocation import Stage
 from bindlens.layout import describe
 from bindlens.layout.declaration import EntryPoint
-from bindlens.layout.model import Binding, Status
+from bindlens.layout.model import REGISTERS, Binding, Kind, Status
+
+_GIVE_A_SLOT = "write one in the shader, or give the compiler's command line"
 
 
 class Part(NamedTuple):
@@ -38,12 +40,17 @@ class Need(NamedTuple):
 
 
 def needs(parts: Sequence[Part]) -> Iterator[Need]:
+    """Refuses a resource that is used and has no slot, since the layout would lack it."""
     for part in parts:
         for binding in part.shader.bindings:
-            is_held = binding.index is not None and not binding.dropped
-            if is_held and binding.entry in (None, part.entry):
-                status = part.shader.analysis.status(binding, part.entry)
-                yield Need(binding, part, status is not Status.UNUSED)
+            if binding.dropped or binding.entry not in (None, part.entry):
+                continue
+            is_used = part.shader.analysis.status(binding, part.entry) is not Status.UNUSED
+            if binding.index is not None:
+                yield Need(binding, part, is_used)
+            elif is_used and binding.kind in (Kind.BINDING, *REGISTERS):
+                cause = f"`{binding.name}` has no slot, so no pipeline layout can hold it"
+                raise Refusal(cause, part.shader.path, _GIVE_A_SLOT)
 
 
 def stages_of(some: Iterable[Need]) -> Stages:

@@ -47,9 +47,12 @@ _MACROS = """
     UNDERFLOW near far NEAR FAR small hyper interface pascal cdecl IN OUT OPTIONAL CONST VOID TRUE
     FALSE ERROR DELETE OPAQUE TRANSPARENT ABSOLUTE RELATIVE DIFFERENCE None Always Status Bool
 """
+# A function of the C library would hide a struct of its name.
 _TYPE_NAMES = """
     std bindlens glm DirectX main size_t ptrdiff_t max_align_t intptr_t uintptr_t int8_t int16_t
-    int32_t int64_t uint8_t uint16_t uint32_t uint64_t
+    int32_t int64_t uint8_t uint16_t uint32_t uint64_t FILE tm abs access ceil clock div exp floor
+    free gamma index j0 j1 link log pause pow rand random read remainder remove round select signal
+    sleep sqrt sync system time times timezone write y0 y1
 """
 CONVENTIONS = Conventions(frozenset((_KEYWORDS + _MACROS).split()), frozenset(_TYPE_NAMES.split()))
 

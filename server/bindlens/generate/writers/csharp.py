@@ -30,7 +30,7 @@ _KEYWORDS = """
     implicit in int interface internal is lock long namespace new null object operator out override
     params private protected public readonly ref return sbyte sealed short sizeof stackalloc static
     string struct switch this throw true try typeof uint ulong unchecked unsafe ushort using virtual
-    void volatile while
+    void volatile while __arglist __makeref __reftype __refvalue
 """
 _TYPE_NAMES = """
     System Unity UnityEngine StructLayout StructLayoutAttribute LayoutKind FieldOffset

@@ -34,7 +34,8 @@ _TYPE_NAMES = """
     symbol this throw true try type typeof undefined unique unknown var void while with yield
     ArrayBuffer ArrayLike DataView Elements elements Math Number Object Proxy RangeError Readonly
     Reflect Float32Array Float64Array Int8Array Int16Array Int32Array Uint8Array Uint16Array
-    Uint32Array BigInt64Array BigUint64Array count index value i0 i1 i2 i3 i4 i5 i6 i7
+    Uint32Array BigInt64Array BigUint64Array module __dirname __filename count index value
+    i0 i1 i2 i3 i4 i5 i6 i7
 """
 CONVENTIONS = Conventions(
     keywords=frozenset({"__proto__"}),  # A property may have any other name.
