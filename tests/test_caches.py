@@ -2,6 +2,8 @@
 
 import gc
 import pkgutil
+import subprocess
+import sys
 import weakref
 from importlib import import_module
 from types import SimpleNamespace
@@ -78,6 +80,14 @@ def test_an_allowance_drops_what_is_dear_only_once_that_has_grown_too(monkeypatc
         held["cheap"] += 4
         held["dear"] += 2
     assert dropped == ["cheap", "cheap", "cheap", "dear", "cheap"]
+
+
+def test_the_size_of_the_process_follows_what_it_holds():
+    script = "from bindlens.garbage import megabytes as size\n"
+    script += (
+        "before = size(); held = [str(n) * 20 for n in range(300_000)]; print(size() - before)"
+    )
+    assert 30 < float(subprocess.check_output([sys.executable, "-c", script])) < 90
 
 
 # These build constants when they are first needed. They keep nothing that was read from a file.

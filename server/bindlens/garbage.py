@@ -9,9 +9,10 @@ inside the collector, summed by `gc.callbacks`.
 
 import atexit
 import gc
+import mmap
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _BYTES_PER_BLOCK = 200  # for each of Python's small allocations, with a share of the large ones
 
@@ -27,7 +28,9 @@ def tune_for_command() -> None:
 
 
 def megabytes() -> float:
-    """Roughly what this process holds, on any system."""
+    """What this process holds. Only Linux tells; elsewhere it is an estimate."""
+    with suppress(OSError), open("/proc/self/statm", "rb") as pages:
+        return int(pages.read().split()[1]) * mmap.PAGESIZE / 2**20
     return sys.getallocatedblocks() * _BYTES_PER_BLOCK / 2**20
 
 

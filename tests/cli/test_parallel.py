@@ -65,7 +65,7 @@ def test_workers_end_when_their_parent_is_killed(write, method):
 
 @pytest.mark.parametrize(
     ("size", "megabytes", "workers"),
-    [(2_000, 25, [8]), (600_000, 25, [3]), (2_000, 120, [2]), (2_000, 160, [])],
+    [(2_000, 25, [8]), (600_000, 25, [3]), (2_000, 110, [2]), (2_000, 160, [])],
 )
 def test_workers_fit_in_memory(write, monkeypatch, size, megabytes, workers):
     Path("a.hlsl").write_bytes(b" " * size)
@@ -80,6 +80,7 @@ def test_workers_fit_in_memory(write, monkeypatch, size, megabytes, workers):
     monkeypatch.setattr(parallel, "_WORTH_SECONDS", -1)
     monkeypatch.setattr(parallel, "_in_workers", count_workers)
     monkeypatch.setattr(parallel, "_cores", lambda: 8)
+    monkeypatch.setattr(parallel, "_start_method", lambda: "fork")
     result = SimpleNamespace(read=[str(Path("a.hlsl").absolute())])
     assert [*parallel.run("", lambda task: result, range(100))] == [*range(100)]
     assert started == workers
