@@ -63,6 +63,9 @@ def test_every_command_works_once_installed(source, wheel, tmp_path):
     check = bindlens("check", "terrain.slang")
     assert (check.returncode, b"binding-overlap" in check.stdout) == (1, True)
     assert b"share" in bindlens("explain", "binding-overlap").stdout
+    assert b"wrap" in bindlens("find", "group", "1", "binding", "2").stdout
+    assert b"struct Draw" in bindlens("generate", "--language", "rust", "sprite.frag").stdout
+    assert bindlens("init").returncode == 0 and (project / "bindlens.toml").exists()
 
     git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
