@@ -60,3 +60,16 @@ def test_what_every_compiler_refuses():
     check(text)
     assert "@size(12) a" in fixed(text, "@size")
     assert "@align(8) b" in fixed(text, "@align")
+
+
+def test_glslang_refuses_an_offset_that_misaligns_a_vector():
+    check("""
+        //- a.frag: glslang -V
+        #version 450
+        #extension GL_EXT_scalar_block_layout : require
+        layout(binding = 0) uniform A { layout(offset = 4) vec3 a; };
+        //                                                      ^ error invalid-layout: would do is 16
+        layout(binding = 1) uniform B { layout(offset = 4, align = 16) float b; };
+        layout(binding = 2, scalar) uniform C { layout(offset = 4) vec4 c; };
+        void main() {}
+    """)

@@ -345,6 +345,19 @@ def test_generated_code_mismatches_only_once_it_is_stale(bindlens, write, output
 
 
 @pytest.mark.parametrize("output", HOSTS)
+def test_the_head_of_a_runtime_array_has_no_mismatch(bindlens, write, output):
+    write("""
+        //- a.comp
+        #version 450
+        layout(set = 0, binding = 0) buffer Points { uint n; float low; float high; vec3 points[]; };
+        void main() { points[n] = vec3(low + high); }
+    """)
+    assert bindlens(f"generate -o {output} a.comp").status == 0
+    assert host_findings(bindlens, output, "a.comp", "Points") == []
+    assert bindlens("layout --format json a.comp").json["programs"][0]["hostPairs"]
+
+
+@pytest.mark.parametrize("output", HOSTS)
 def test_random_buffers_have_no_mismatch(bindlens, output):
     paired = 0
     for command, text in random_buffers(25):

@@ -12,7 +12,7 @@ from bindlens.caches import Caches
 from bindlens.findings import Span
 from bindlens.generate import output
 from bindlens.generate.layouts.stages import Part, Pipeline
-from bindlens.generate.options import HostLanguage, Options
+from bindlens.generate.options import Options, OutputLanguage
 from bindlens.generate.refusal import Refusal
 from bindlens.generate.shader import Shader
 from bindlens.hosts import HostOptions, Hosts
@@ -192,7 +192,7 @@ def generated_code(text):
     (path,) = invocation.files
     shader = Shader(path, compilers.analyse(invocation, FrontEnd(_files(text[1:], path))))
     parts = tuple(Part(shader, e, e.stage) for e in shader.layout.entry_points if e.stage)
-    for language in HostLanguage:
+    for language in OutputLanguage:
         with suppress(Refusal):
             assert output.file([shader], [Pipeline("p", parts)], Options(language)).isascii()
 

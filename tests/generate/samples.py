@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bindlens import compilers
 from bindlens.generate import output
 from bindlens.generate.layouts.stages import Part, Pipeline
-from bindlens.generate.options import HostLanguage, Options, Style
+from bindlens.generate.options import Options, OutputLanguage, Style
 from bindlens.generate.shader import Shader
 from bindlens.program.front_end import FrontEnd
 from bindlens.source.files import Files
@@ -29,7 +29,7 @@ def generated(fixture, language="cpp", namespace="", *, layouts=False, **style):
     """With `layouts`, all the fixture's entry points are one pipeline, `the_pipeline`."""
     own = shaders(fixture) if isinstance(fixture, str) else fixture
     parts = tuple(Part(one, e, e.stage) for one in own for e in one.layout.entry_points)
-    options = Options(HostLanguage(language), namespace, Style(**style))
+    options = Options(OutputLanguage(language), namespace, Style(**style))
     return output.file(own, [Pipeline("the", parts)] * layouts, options)
 
 

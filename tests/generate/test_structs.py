@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bindlens.generate.options import HostLanguage
+from bindlens.generate.options import OutputLanguage
 from bindlens.generate.refusal import Refusal
 from bindlens.generate.text import comment, unique
 from generate.samples import generated
@@ -228,7 +228,7 @@ def test_no_text_leaves_a_comment(text):
     assert not re.search(r"\\|\?|\*/|/\*|@", written)
 
 
-@pytest.mark.parametrize("language", HostLanguage)
+@pytest.mark.parametrize("language", OutputLanguage)
 def test_a_namespace_is_made_of_free_names(language):
     for namespace in ("a b", "a::", "const", "x{}"):
         with pytest.raises(Refusal, match="cannot name a namespace"):

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from bindlens import __version__
 from bindlens.cli.terminal import harmless, write
-from bindlens.generate.options import HostLanguage
+from bindlens.generate.options import OutputLanguage
 from bindlens.invocation import Target
 
 _DESCRIPTION = """\
@@ -117,7 +117,7 @@ def _layout(parser: argparse.ArgumentParser) -> None:
 def _generate(parser: argparse.ArgumentParser) -> None:
     _shaders(parser)
     add = parser.add_argument
-    languages = [language.value for language in HostLanguage]
+    languages = [language.value for language in OutputLanguage]
     add("--language", choices=languages, help="default: that of the output's extension")
     add("--namespace", metavar="NAME", help="put everything in this namespace or module")
     add("-o", "--output", metavar="FILE", help="default: standard output")

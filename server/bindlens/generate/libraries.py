@@ -5,7 +5,7 @@ A matrix goes by how it is stored: `float3x4` is three vectors of four, be they 
 
 from typing import NamedTuple
 
-from bindlens.generate.options import HostLanguage, Style
+from bindlens.generate.options import OutputLanguage, Style
 
 _LENGTHS = (2, 3, 4)
 
@@ -65,18 +65,18 @@ _UNITY_MATHEMATICS = Library(
 )
 
 LIBRARIES = {
-    HostLanguage.CPP: {"glm": _GLM, "DirectXMath": _DIRECTXMATH},
-    HostLanguage.RUST: {"glam": _GLAM, "nalgebra": _NALGEBRA},
-    HostLanguage.CSHARP: {
+    OutputLanguage.CPP: {"glm": _GLM, "DirectXMath": _DIRECTXMATH},
+    OutputLanguage.RUST: {"glam": _GLAM, "nalgebra": _NALGEBRA},
+    OutputLanguage.CSHARP: {
         **dict.fromkeys(("", "System.Numerics"), _NUMERICS),  # It is part of .NET.
         "UnityEngine": _UNITY,
         "Unity.Mathematics": _UNITY_MATHEMATICS,
     },
-    HostLanguage.TYPESCRIPT: {"": Library(_matrices("float", "Float32Array"))},
+    OutputLanguage.TYPESCRIPT: {"": Library(_matrices("float", "Float32Array"))},
 }
 
 
-def library_for(language: HostLanguage, style: Style) -> Library:
+def library_for(language: OutputLanguage, style: Style) -> Library:
     """The chosen one, with the project's own types."""
     library, own = LIBRARIES[language].get(style.library, Library({})), dict(style.types)
     includes = (name if name.startswith("<") else f'"{name}"' for name in style.includes)

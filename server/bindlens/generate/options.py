@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class HostLanguage(StrEnum):
+class OutputLanguage(StrEnum):
     CPP = "cpp"
     RUST = "rust"
     CSHARP = "csharp"
@@ -17,10 +17,10 @@ class HostLanguage(StrEnum):
 
 
 _EXTENSIONS = {
-    **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl"), HostLanguage.CPP),
-    **dict.fromkeys(("ts", "mts"), HostLanguage.TYPESCRIPT),
-    "rs": HostLanguage.RUST,
-    "cs": HostLanguage.CSHARP,
+    **dict.fromkeys(("h", "hh", "hpp", "hxx", "inl"), OutputLanguage.CPP),
+    **dict.fromkeys(("ts", "mts"), OutputLanguage.TYPESCRIPT),
+    "rs": OutputLanguage.RUST,
+    "cs": OutputLanguage.CSHARP,
 }
 
 
@@ -34,7 +34,7 @@ class Style(NamedTuple):
 
 
 class Options(NamedTuple):
-    language: HostLanguage
+    language: OutputLanguage
     namespace: str = ""  # its parts are joined by `::` or `.`
     style: Style = Style()
 
@@ -43,5 +43,5 @@ class Options(NamedTuple):
         return re.split(r"::|\.", self.namespace) if self.namespace else []
 
 
-def language_of(path: str) -> HostLanguage | None:
+def language_of(path: str) -> OutputLanguage | None:
     return _EXTENSIONS.get(path.rpartition(".")[2].lower())

@@ -11,7 +11,7 @@ from bindlens.generate.layouts import pipelines
 from bindlens.generate.layouts.stages import Pipeline
 from bindlens.generate.libraries import library_for
 from bindlens.generate.model import Conventions, Module, Record, Scope
-from bindlens.generate.options import HostLanguage, Options
+from bindlens.generate.options import Options, OutputLanguage
 from bindlens.generate.records import Records, within
 from bindlens.generate.refusal import Refusal, in_doubt
 from bindlens.generate.shader import Shader
@@ -26,11 +26,11 @@ class _Writer(Protocol):
     def write(self, module: Module, options: Options) -> list[str]: ...
 
 
-_WRITERS: Mapping[HostLanguage, _Writer] = {
-    HostLanguage.CPP: cpp,
-    HostLanguage.RUST: rust,
-    HostLanguage.CSHARP: csharp,
-    HostLanguage.TYPESCRIPT: typescript,
+_WRITERS: Mapping[OutputLanguage, _Writer] = {
+    OutputLanguage.CPP: cpp,
+    OutputLanguage.RUST: rust,
+    OutputLanguage.CSHARP: csharp,
+    OutputLanguage.TYPESCRIPT: typescript,
 }
 
 

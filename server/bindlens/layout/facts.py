@@ -297,7 +297,7 @@ class SupposedOverlap(Fact):
 
 
 class Constraint(Enum):
-    """What WGSL demands of a type in a buffer."""
+    """What a language demands of a member of a buffer. All but the last are WGSL's."""
 
     ROW_START = auto()  # in a uniform buffer, a struct or an array starts on a multiple of 16
     ROW_AFTER_STRUCT = auto()  # so does the member after a struct
@@ -307,6 +307,7 @@ class Constraint(Enum):
     BOOLEAN = auto()
     ATOMIC = auto()
     RUNTIME_ARRAY = auto()
+    OFFSET_QUALIFIER = auto()
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from bindlens.findings import Finding, Location
-from bindlens.generate.options import HostLanguage, Options, Style
+from bindlens.generate.options import Options, OutputLanguage, Style
 from bindlens.generate.refusal import Refusal
 from bindlens.ide import actions, binding_map, builds, declarations, hosts, hover, pinning, sections
 from bindlens.lsp import convert, messages, project_handlers
@@ -217,7 +217,7 @@ def _code_actions(server: Server, document: Document, params: types.CodeActionPa
 def _declaration(server: Server, document: Document, params: messages.DeclarationParams) -> object:
     report, language = (
         server.session.whole_report(document.text.path),
-        HostLanguage(params.language),
+        OutputLanguage(params.language),
     )
     style = server.session.workspace.project(report.path).styles.get(language, Style())
     cursor = _cursor(server, document, params.position)

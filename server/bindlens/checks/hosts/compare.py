@@ -165,6 +165,9 @@ class Comparison:
 
     def _nameless(self, type_: TypeLayout, at: _Cursor) -> None:
         """With no name to go by, only the start of each member is looked at."""
+        is_runtime_array = type_.dimensions and type_.dimensions[0].length is None
+        if is_runtime_array and at.offset == self._host.size:
+            return  # The host's struct is the head of the buffer, and the elements follow it.
         if at.offset >= self._host.size and self._are_certain(self._host):
             is_apart = bool(type_.dimensions) or key_of(at.path[-1].name) in self._pair.elsewhere
             is_apart |= self._pair.part.is_pushed and self.start > 0

@@ -1,4 +1,4 @@
-"""A WGSL type breaks a layout constraint of its address space.
+"""A member of a buffer breaks a layout constraint of WGSL or GLSL.
 
 WGSL lays a type out alike in every address space, and refuses what does not fit. In a uniform
 buffer, a struct or an array must start on a multiple of 16 bytes, so must the member after a
@@ -17,6 +17,8 @@ all your users have it, write `requires uniform_buffer_standard_layout;`.
 Every compiler refuses these in a buffer: a `bool`; an atomic outside `read_write` storage; a
 runtime-sized array anywhere but at the end of a storage buffer; a `@size` below the type's size;
 and an `@align` that is below the type's alignment or no power of two.
+
+glslang refuses a scalar or vector whose `offset` is no multiple of its alignment.
 """
 
 from collections.abc import Iterator
@@ -46,6 +48,10 @@ _MESSAGES = {
     Constraint.ATOMIC: "holds an atomic, which a buffer can only as `var<storage, read_write>`",
     Constraint.RUNTIME_ARRAY: (
         "is a runtime-sized array, which only the end of a storage buffer can be; give it a length"
+    ),
+    Constraint.OFFSET_QUALIFIER: (
+        "has `offset = {value}`, which the compiler refuses, since its type cannot start there; "
+        "the next offset that would do is {needed}"
     ),
 }
 # The attribute that cures each, and its value where that is not the one which the fact needs.

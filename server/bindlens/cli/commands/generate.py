@@ -12,7 +12,7 @@ from bindlens.cli.places import Places
 from bindlens.cli.terminal import Failure, complain, relative, write
 from bindlens.findings import Severity
 from bindlens.generate import output
-from bindlens.generate.options import HostLanguage, Options, Style, language_of
+from bindlens.generate.options import Options, OutputLanguage, Style, language_of
 from bindlens.generate.refusal import Refusal
 from bindlens.workspace import Workspace
 from bindlens.workspace.configuration import PROJECT_FILE
@@ -87,7 +87,7 @@ def _declared(options: Namespace) -> Iterator[Namespace]:
 
 def _generate(options: Namespace) -> _Generated:
     path = options.output and selection.absolute(options.output)
-    language = HostLanguage(options.language) if options.language else language_of(path or "")
+    language = OutputLanguage(options.language) if options.language else language_of(path or "")
     if language is None:
         raise Failure("say which language to write, with --language")
     workspace = selection.setup(options).workspace()

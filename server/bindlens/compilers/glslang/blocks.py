@@ -1,6 +1,6 @@
 """The bytes of blocks: std140, std430 and scalar, with `offset`, `align` and default qualifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,12 +9,23 @@ from bindlens.compilers.glslang.declarations import counted, implicit_length, nu
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.layout import packing
+from bindlens.layout.facts import Constraint, UnmetConstraint, Verdict
 from bindlens.layout.model import Buffer
 from bindlens.layout.packing import Packer, body_of, doubted, round_up
 from bindlens.layout.reflect import declared
 from bindlens.layout.types import TypeLayout
 from bindlens.program.builtins import UINT
-from bindlens.program.types import Array, Length, Order, Resource, Scalar, Struct, Type, Variable
+from bindlens.program.types import (
+    Array,
+    Length,
+    Order,
+    Resource,
+    Scalar,
+    Struct,
+    Type,
+    Variable,
+    Vector,
+)
 
 
 class _Packer(Packer):
@@ -89,6 +100,17 @@ class _BlockPacker(Packer):
         if not isinstance(offset, int):
             return offset
         return round_up(offset, self.member(variable, self._style.order).alignment)
+
+
+def misplaced(struct: Struct, packing: str) -> Iterator[UnmetConstraint]:
+    """The scalars and vectors whose `offset` does not fit their own alignment."""
+    for field in struct.fields if packing in _PACKERS else ():
+        written = number(field, "offset")
+        if isinstance(written, int) and isinstance(field.type, Scalar | Vector):
+            alignment = _PACKERS[packing].measure(field.type, Order.COLUMN_MAJOR).alignment
+            if (needed := round_up(written, alignment)) != written:
+                constraint = Constraint.OFFSET_QUALIFIER
+                yield UnmetConstraint(declared(field), constraint, Verdict.REFUSES, written, needed)
 
 
 def is_unsized(variable: Variable) -> bool:

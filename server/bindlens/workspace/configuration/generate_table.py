@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from bindlens.compilers.options import absolute
-from bindlens.generate.options import HostLanguage, Style, language_of
+from bindlens.generate.options import OutputLanguage, Style, language_of
 from bindlens.workspace.configuration import schema
 from bindlens.workspace.configuration.patterns import Patterns
 from bindlens.workspace.configuration.project import DeclaredOutput
@@ -37,7 +37,7 @@ def outputs(
         )
 
 
-def styles(host: schema.Host, document: Document) -> dict[HostLanguage, Style]:
+def styles(host: schema.Host, document: Document) -> dict[OutputLanguage, Style]:
     """Raises Mistake."""
 
     def require(pattern: re.Pattern[str], written: str, keys: Keys, what: str) -> None:
@@ -45,9 +45,9 @@ def styles(host: schema.Host, document: Document) -> dict[HostLanguage, Style]:
             raise document.mistake(("host", *keys), f"`{written}` is not {what}")
 
     found = {
-        HostLanguage.CPP: _style(host.cpp)._replace(includes=host.cpp.includes),
-        HostLanguage.RUST: _style(host.rust)._replace(derives=host.rust.derives),
-        HostLanguage.CSHARP: _style(host.csharp),
+        OutputLanguage.CPP: _style(host.cpp)._replace(includes=host.cpp.includes),
+        OutputLanguage.RUST: _style(host.rust)._replace(derives=host.rust.derives),
+        OutputLanguage.CSHARP: _style(host.csharp),
     }
     for language, style in found.items():
         for key, name in style.types:

@@ -10,7 +10,7 @@ from bindlens import checks
 from bindlens.checks.pipeline_layout import PipelineLayout
 from bindlens.compilers.options import absolute
 from bindlens.findings import Severity
-from bindlens.generate.options import HostLanguage, Style
+from bindlens.generate.options import OutputLanguage, Style
 from bindlens.hosts import HostOptions
 from bindlens.invocation import Target
 from bindlens.source.text import Text
@@ -56,7 +56,7 @@ class HostSettings(NamedTuple):
 class DeclaredOutput(NamedTuple):
     path: str
     files: Patterns
-    language: HostLanguage
+    language: OutputLanguage
     namespace: str
     targets: tuple[Target, ...]
     variant: str | None
@@ -97,7 +97,7 @@ class Project(NamedTuple):
     severities: Severities = MappingProxyType({})
     host: HostSettings = HostSettings()
     outputs: tuple[DeclaredOutput, ...] = ()
-    styles: Mapping[HostLanguage, Style] = MappingProxyType({})
+    styles: Mapping[OutputLanguage, Style] = MappingProxyType({})
 
     def describes(self, path: str) -> bool:
         """Whether it gives a file's command lines, and does not only add to them."""

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from bindlens.generate.options import HostLanguage
+from bindlens.generate.options import OutputLanguage
 from bindlens.invocation import Stage, Target
 
 Strings = tuple[str, ...]
@@ -203,7 +203,7 @@ class Generate(Table, kw_only=True):
 
     output: Annotated[str, Meta(description="Its path.")]
     files: Annotated[SomeStrings, Meta(description="Patterns of shaders, as in .gitignore.")]
-    language: HostLanguage | UnsetType = UNSET
+    language: OutputLanguage | UnsetType = UNSET
     namespace: str = ""
     targets: Annotated[
         tuple[Target, ...], Meta(description="By default, all that are checked.")
