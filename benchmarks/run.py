@@ -66,7 +66,7 @@ DECLARATIONS = """\
 RWBuffer<uint> before : register(space78); RWBuffer<uint> after : register(space78);
 struct Typed { float4 first[10000]; }; ConstantBuffer<Typed> typed : register(b0, space78);
 """
-STATEMENTS = "if (00000 % 2) before[0] = 1; after[0] = typed.first[0].x;\n"
+STATEMENTS = "int chosen = 00001; if (chosen % 2) before[0] = 1; after[0] = typed.first[0].x;\n"
 
 
 class Scene:
@@ -82,9 +82,9 @@ class Scene:
         self._places = {
             "register": (text.count("\n"), DIGITS),
             "member": (1, DECLARATIONS.splitlines()[1].index("10000")),
-            "body": (start.count("\n"), STATEMENTS.index("00000")),
+            "body": (start.count("\n"), STATEMENTS.index("00001")),
         }
-        self._after = "u0"
+        self._after = "u1"
         client.open(file, text + PROBE.format(10000))
 
     def edit(self, kind: str, number: int) -> None:
