@@ -27,6 +27,10 @@ FILES = {
     + MAIN.replace("SAMPLED", "albedo"),
     "clash.slang": BINDLESS
     + "Texture2D a : register(t0, space2000);\nTexture2D b : register(t0, space2000);\n",
+    "lamp.hlsl": "cbuffer Lamp : register(b0) { float2 cone; float3 color; float range; }\n"
+    "float4 main() : SV_Target { return cone.x + color.x + range; }\n",
+    "lamp.cpp": "struct LampData { float cone[2]; float color[3]; float range; };\n"
+    'auto shader = "lamp.hlsl";\n',
     "notes.txt": "No shader.\n",
     "host.h": "struct Host { int size; };\n",
 }
@@ -204,3 +208,11 @@ def test_it_says_when_there_is_no_server(code):
     expect(code.map.locator(".absence")).to_contain_text("bindlens.path")
     code.configure({"bindlens.path": str(Path(sys.executable).with_name("bindlens"))})
     expect(tile(code, "albedo")).to_be_visible()
+
+
+def test_a_host_struct_has_its_warning_and_its_column(code):
+    preview(code, "lamp.cpp")
+    expect(code.page.locator(".squiggly-warning")).to_have_count(1)
+    preview(code, "lamp.hlsl")
+    expect_title(code, "lamp.hlsl")
+    expect(code.map.locator(".host.differs").first).to_have_text("host: at 8")
