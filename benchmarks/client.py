@@ -58,10 +58,9 @@ class Client:
         while self._published.get(file.as_uri()) != self._versions[file.as_uri()]:
             self._read()
 
-    def await_new_diagnostics(self, file: Path) -> None:
-        """Those that follow when the same version has been analysed again."""
-        del self._published[file.as_uri()]
-        self.await_diagnostics(file)
+    def await_exact_answer(self, file: Path) -> None:
+        """The server puts nothing off for a list of symbols."""
+        self._ask("textDocument/documentSymbol", textDocument={"uri": file.as_uri()})
 
     def megabytes(self, field: str = "VmRSS") -> float:
         return _megabytes(self._server.pid, field)

@@ -93,7 +93,7 @@ class Scene:
         if kind == "body":
             self._after = f"u{number % 2}"
 
-    def is_exact(self) -> bool:
+    def is_sure(self) -> bool:
         hover = self._client.hover(self._file, 0, DECLARATIONS.index("after"))
         if "as used" not in hover and f"{self._after}, space78" not in hover:
             sys.exit(f"the hover does not show {self._after}: {hover}")
@@ -105,17 +105,17 @@ def edits(file: Path) -> None:
     with closing(Client(file.parent)) as client:
         scene = Scene(client, file)
         for kind in ("register", "member", "body"):
-            first, exact = [], []
-            for number in range(1, 21):
+            first, final, sure = [], [], 0
+            for number in range(1, 11):
                 start = time.perf_counter()
                 scene.edit(kind, number)
-                is_exact = scene.is_exact()
+                scene.is_sure()
                 first.append(1000 * (time.perf_counter() - start))
-                while not is_exact:
-                    client.await_new_diagnostics(file)
-                    is_exact = scene.is_exact()
-                exact.append(1000 * (time.perf_counter() - start))
-            print(f"{kind:9} first answer: {summary(first)}; exact: {summary(exact)}", flush=True)
+                client.await_exact_answer(file)
+                sure += scene.is_sure()
+                final.append(1000 * (time.perf_counter() - start))
+            times = f"first answer: {summary(first)}; final: {summary(final)}"
+            print(f"{kind:9}{times}; {sure} of {len(final)} sure", flush=True)
 
 
 def growth(file: Path) -> None:
@@ -124,7 +124,7 @@ def growth(file: Path) -> None:
         scene = Scene(client, file)
         for number in range(1, 10_001):
             scene.edit(("register", "member", "body")[number % 3], number)
-            scene.is_exact()
+            scene.is_sure()
             if number in (100, 1000, 2500, 5000, 7500, 10_000):
                 print(f"after {number} edits: {client.megabytes():.1f} MB", flush=True)
 
