@@ -240,3 +240,13 @@ def test_what_only_fxc_optimises_away_is_undecided(code, is_certain):
         [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {{ {code} }}
     """)
     assert laid_out.certain == is_certain
+
+
+def test_fields_under_one_semantic_that_cannot_share_a_register_are_packed_as_usual():
+    pixel = layout("""
+        //- a.hlsl: fxc /T ps_5_0
+        struct S { float3 a; float2 b; };
+        float4 main(float w : W, S s : T) : SV_Target { return w; }
+    """)
+    assert pixel.certain
+    assert [(one.index, one.component) for one in pixel.varyings[:3]] == [(0, 0), (1, 0), (0, 1)]

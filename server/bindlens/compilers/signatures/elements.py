@@ -201,9 +201,9 @@ class Flattener(NamedTuple):
 
 
 def _is_ragged(fields: Sequence[Leaf], struct: Type, point: Point) -> bool:
-    """fxc packs the fields of a struct that has a semantic by other rules, if it packs them."""
-    leaves_room = any(one.element and one.element.width < 4 for one in fields)
-    is_packed = leaves_room and not point.is_assembled
+    """fxc merges the fields of a struct that has a semantic, if they come to share a register."""
+    narrowest = sorted(one.element.width for one in fields if one.element)[:2]
+    is_packed = sum(narrowest) <= 4 and not point.is_assembled
     return len(fields) > 1 and (isinstance(struct, Array) or is_packed)
 
 
