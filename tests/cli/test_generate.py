@@ -359,8 +359,8 @@ def test_the_head_of_a_runtime_array_has_no_mismatch(bindlens, write, output):
 
 @pytest.mark.parametrize("output", HOSTS)
 def test_random_buffers_have_no_mismatch(bindlens, output):
-    paired = 0
-    for command, text in random_buffers(25):
+    paired, programs = 0, random_buffers(25)
+    for command, text in programs:
         Path("a.hlsl").write_text(text)
         arguments = ["--", *command.split()]
         if bindlens(f"generate -o {output}", *arguments).status == 0:
@@ -371,4 +371,4 @@ def test_random_buffers_have_no_mismatch(bindlens, output):
             paired += bool(
                 bindlens("layout --format json", *arguments).json["programs"][0]["hostPairs"]
             )
-    assert paired >= 5
+    assert paired >= len(programs) // 5
