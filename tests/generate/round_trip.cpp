@@ -9,7 +9,7 @@
 #include "gpu.hpp"
 
 namespace slots = round_trip_comp;
-namespace layouts = round_trip_compute_pipeline;
+namespace layouts = round_trip_comp_pipeline;
 
 #define CHECK(call) \
     if ((call) != VK_SUCCESS) std::puts(#call), std::exit(1)
