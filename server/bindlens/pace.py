@@ -1,6 +1,6 @@
 """How long an analysis may keep the user waiting.
 
-Following a large shader as dxc's optimiser would can take a second. While the user types, that is
+Following a large shader as dxc's optimiser would can take seconds. While the user types, that is
 put off, and what depends on it is in doubt. Afterwards it is done in steps that can be abandoned.
 """
 
