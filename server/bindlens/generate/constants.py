@@ -14,6 +14,7 @@ from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.descriptors import Descriptor
 from bindlens.layout.model import (
     REGISTERS,
+    UNNUMBERED,
     Binding,
     Buffer,
     Direction,
@@ -89,7 +90,7 @@ def _named(name: str, numbers: list[tuple[str, int]], note: str) -> Iterator[Con
 
 def _of_binding(binding: Binding, api: Api) -> Numbers:
     certain(f"the slot of `{binding.name}`", binding.doubt)
-    if binding.index is None or binding.kind in (Kind.PUSH_CONSTANT, Kind.SHADER_RECORD):
+    if binding.index is None or binding.kind in UNNUMBERED:
         return
     if binding.kind is Kind.BINDING or (binding.kind in REGISTERS and api.has_register_spaces):
         yield api.space_noun, binding.space

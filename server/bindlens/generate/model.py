@@ -103,6 +103,11 @@ class Record:
     pack: int | None = None  # the most alignment that its fields may have, if they would want more
     constants: tuple["Constant", ...] = ()  # the offset and the stride of the tail
 
+    @property
+    def members(self) -> tuple[Field, ...]:
+        """Its fields, and then its tail."""
+        return (*self.fields, self.tail) if self.tail else self.fields
+
     def rows(self) -> Iterator[Field | Padding]:
         """All its bytes, in order."""
         taken, end = {one.name for one in self.fields}, 0
@@ -153,11 +158,8 @@ class Module(NamedTuple):
     scopes: tuple[Scope, ...]
     elements: Mapping[Record, str]  # the name for the element type of each runtime array
 
-    def fields(self) -> Iterator[Field]:
-        for record in self.records:
-            yield from record.fields
-            if record.tail:
-                yield record.tail
+    def members(self) -> Iterator[Field]:
+        return (member for record in self.records for member in record.members)
 
     @property
     def names(self) -> set[str]:

@@ -51,9 +51,8 @@ def name_module(
 def _name_members(record: Record, conventions: Conventions) -> None:
     reserved = {*conventions.keywords, *conventions.member_names}
     reserved |= set() if conventions.member_may_name_owner else {record.name}
-    fields = [*record.fields, *filter(None, [record.tail])]
-    names = unique([field.name for field in fields], reserved)
-    fields = [replace(field, name=name) for field, name in zip(fields, names, strict=True)]
+    names = unique([field.name for field in record.members], reserved)
+    fields = [replace(one, name=name) for one, name in zip(record.members, names, strict=True)]
     if record.tail:
         record.tail = tail = fields.pop()
         offset = Constant(f"{tail.name.rstrip('_')}_offset", tail.offset, tail.note)

@@ -139,7 +139,7 @@ def within(record: Record, seen: set[Record]) -> Iterator[Record]:
     """The record and all that it holds, each after its parts. Adds them to `seen`."""
     if record not in seen:
         seen.add(record)
-        for field in filter(None, (*record.fields, record.tail)):
+        for field in record.members:
             if isinstance(inner := innermost(field.type), Record):
                 yield from within(inner, seen)
         yield record

@@ -1,6 +1,6 @@
 """Each API's description of what a pipeline binds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from bindlens.invocation import Stage
@@ -18,8 +18,17 @@ class SetBinding(NamedTuple):
     stages: Stages
 
     @property
-    def count_parameter(self) -> str:
-        return f"count{self.binding}"
+    def written_count(self) -> str:
+        """A number, or the name of the parameter through which the host gives it."""
+        return str(self.descriptors or f"count{self.binding}")
+
+    @property
+    def note(self) -> str:
+        return f"{self.name}: {self.descriptor.label}"
+
+
+def count_parameters(bindings: Iterable[SetBinding]) -> list[str]:
+    return [one.written_count for one in bindings if not one.descriptors]
 
 
 class PushRange(NamedTuple):

@@ -11,6 +11,7 @@ from bindlens.generate.layouts.model import (
     SetBinding,
     SetLayouts,
     Stages,
+    count_parameters,
 )
 from bindlens.generate.libraries import library_for
 from bindlens.generate.model import (
@@ -128,7 +129,7 @@ def write(module: Module, options: Options) -> list[str]:
 
 def _needs_helpers(module: Module) -> bool:
     rows = (row for record in module.records for row in record.rows())
-    arrays = (array for field in module.fields() for array in arrays_in(field.type))
+    arrays = (array for field in module.members() for array in arrays_in(field.type))
     return any(isinstance(row, Padding) for row in rows) or any(one.is_strided for one in arrays)
 
 
@@ -154,8 +155,9 @@ def _struct(record: Record, element: str | None, prefix: str) -> list[str]:
                 return f"bindlens::Strided<{spelled(element)}, {length}, {stride}>"
             case Array(element, length):
                 return f"std::array<{spelled(element)}, {length}>"
-        is_global = isinstance(type_, Named) and type_.name in members
-        return f"{'::' * is_global or prefix * (type_.name in members)}{type_.name}"
+        if type_.name not in members:
+            return type_.name
+        return ("::" if isinstance(type_, Named) else prefix) + type_.name
 
     def row(one: Field | Padding) -> tuple[str, str]:
         if isinstance(one, Padding):
@@ -199,15 +201,13 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
 
     def binding(one: SetBinding) -> tuple[str, str]:
         type_ = f"VK_DESCRIPTOR_TYPE_{vulkan.TYPES[one.descriptor][1]}"
-        count = one.descriptors or one.count_parameter
+        count = one.written_count
         return f"{{{one.binding}, {type_}, {count}, {stages(one.stages)}, nullptr}},", one.name
 
     for number, bindings in layout.sets.items():
         type_ = f"std::array<VkDescriptorSetLayoutBinding, {len(bindings)}>"
         rows = indented(commented(map(binding, bindings)))
-        if counts := [
-            f"std::uint32_t {one.count_parameter}" for one in bindings if not one.descriptors
-        ]:
+        if counts := [f"std::uint32_t {name}" for name in count_parameters(bindings)]:
             yield f"constexpr {type_} set{number}({', '.join(counts)}) {{"
             yield from (*indented(("return {{", *rows, "}};")), "}")
         else:

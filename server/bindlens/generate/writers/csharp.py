@@ -6,7 +6,13 @@ C# has no assertion that a compiler checks, so every offset and size is given to
 from collections.abc import Iterator, Mapping, Set
 
 from bindlens.generate.layouts import vulkan
-from bindlens.generate.layouts.model import BindGroups, RootSignature, SetBinding, SetLayouts
+from bindlens.generate.layouts.model import (
+    BindGroups,
+    RootSignature,
+    SetBinding,
+    SetLayouts,
+    count_parameters,
+)
 from bindlens.generate.model import (
     Array,
     Constant,
@@ -100,7 +106,7 @@ def _attribute(size: int, pack: int | None = None) -> str:
 
 def _struct(record: Record, taken: Set[str]) -> Iterator[str]:
     """Its arrays' types lie inside it, so that several generated files can share a namespace."""
-    fields = [*record.fields, *filter(None, [record.tail])]
+    fields = record.members
     members = {field.name for field in fields} | {one.name for one in record.constants}
     wrappers = wrapper_names((a for f in fields for a in arrays_in(f.type)), taken | members)
     rows = [
@@ -156,13 +162,13 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
     def binding(one: SetBinding) -> tuple[str, str]:
         values = (
             f"binding = {one.binding}, descriptorType = {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptorCount = {one.descriptors or one.count_parameter}, "
+            f"descriptorCount = {one.written_count}, "
             f"stageFlags = {vulkan.stage_flags(one.stages):#x}"
         )
-        return f"new Binding {{ {values} }},", f"{one.name}: {one.descriptor.label}"
+        return f"new Binding {{ {values} }},", one.note
 
     for number, bindings in layout.sets.items():
-        counts = ", ".join(f"uint {one.count_parameter}" for one in bindings if not one.descriptors)
+        counts = ", ".join(f"uint {name}" for name in count_parameters(bindings))
         yield f"public static Binding[] set{number}{f'({counts})' if counts else ''} => new[]"
         yield from ("{", *indented(commented(map(binding, bindings))), "};")
     yield "public static PushConstantRange[] push_constant_ranges => new PushConstantRange[]"

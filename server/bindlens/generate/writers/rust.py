@@ -9,6 +9,7 @@ from bindlens.generate.layouts.model import (
     RootSignature,
     SetBinding,
     SetLayouts,
+    count_parameters,
 )
 from bindlens.generate.layouts.webgpu import format_words
 from bindlens.generate.model import (
@@ -120,7 +121,7 @@ def write(module: Module, options: Options) -> list[str]:
 class _Types:
     def __init__(self, module: Module, derives: Sequence[str]) -> None:
         self._module = module
-        arrays = (one for field in module.fields() for one in arrays_in(field.type))
+        arrays = (one for field in module.members() for one in arrays_in(field.type))
         taken = module.names | CONVENTIONS.reserved
         self._wrappers = wrapper_names((one for one in arrays if one.is_strided), taken)
         rows = unique(
@@ -214,15 +215,15 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
     def binding(one: SetBinding) -> tuple[str, str]:
         values = (
             f"binding: {one.binding}, descriptor_type: {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptor_count: {one.descriptors or one.count_parameter}, "
+            f"descriptor_count: {one.written_count}, "
             f"stage_flags: {vulkan.stage_flags(one.stages):#x}, immutable_samplers: 0"
         )
-        return f"Binding {{ {values} }},", f"{one.name}: {one.descriptor.label}"
+        return f"Binding {{ {values} }},", one.note
 
     yield from ["use super::DescriptorSetLayoutBinding as Binding;"] * bool(layout.sets)
     for number, bindings in layout.sets.items():
         type_, rows = f"[Binding; {len(bindings)}]", indented(commented(map(binding, bindings)))
-        if counts := [f"{one.count_parameter}: u32" for one in bindings if not one.descriptors]:
+        if counts := [f"{name}: u32" for name in count_parameters(bindings)]:
             yield f"pub const fn set{number}({', '.join(counts)}) -> {type_} {{"
             yield from (*indented(("[", *rows, "]")), "}")
         else:

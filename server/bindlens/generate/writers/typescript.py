@@ -11,6 +11,7 @@ from bindlens.generate.layouts.model import (
     RootSignature,
     SetBinding,
     SetLayouts,
+    count_parameters,
 )
 from bindlens.generate.model import (
     Array,
@@ -85,7 +86,7 @@ class _View(NamedTuple):
 
 
 def write(module: Module, options: Options) -> list[str]:
-    views = (_view_of(f, record) for record in module.records for f in _members(record))
+    views = (_view_of(f, record) for record in module.records for f in record.members)
     helper = _ELEMENTS * any("Elements<" in view.type for view in views)
     classes = (list(_class(record)) for record in module.records)
     lines = paragraphs((*classes, *map(_scope, module.scopes), helper))
@@ -98,12 +99,8 @@ def _indented(lines: Iterator[str] | list[str]) -> list[str]:
     return indented(lines, _INDENT)
 
 
-def _members(record: Record) -> list[Field]:
-    return [*record.fields, *filter(None, [record.tail])]
-
-
 def _class(record: Record) -> Iterator[str]:
-    offsets = (f"{field.name}: {field.offset}," for field in _members(record))
+    offsets = (f"{field.name}: {field.offset}," for field in record.members)
     statics = [
         f"static readonly byteLength = {record.size};",
         *("static readonly offsets = {", *_indented(offsets), "} as const;"),
@@ -123,7 +120,7 @@ def _class(record: Record) -> Iterator[str]:
         f"  this.dataView = new DataView(arrayBuffer, byteOffset{length});",
         "}",
     )
-    members = [line for field in _members(record) for line in _accessors(field, record)]
+    members = [line for field in record.members for line in _accessors(field, record)]
     yield f"export class {record.name} {{"
     yield from (*_indented(paragraphs((statics, state, members))), "}")
 
@@ -206,15 +203,13 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
     def binding(one: SetBinding) -> tuple[str, str]:
         values = (
             f"binding: {one.binding}, descriptorType: {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptorCount: {one.descriptors or one.count_parameter}, "
+            f"descriptorCount: {one.written_count}, "
             f"stageFlags: {vulkan.stage_flags(one.stages):#x}"
         )
-        return f"{{ {values} }},", f"{one.name}: {one.descriptor.label}"
+        return f"{{ {values} }},", one.note
 
     for number, bindings in layout.sets.items():
-        counts = ", ".join(
-            f"{one.count_parameter}: number" for one in bindings if not one.descriptors
-        )
+        counts = ", ".join(f"{name}: number" for name in count_parameters(bindings))
         yield f"set{number}: {f'({counts}) => ' if counts else ''}["
         yield from (*_indented(commented(map(binding, bindings))), "],")
     yield "push_constant_ranges: ["
