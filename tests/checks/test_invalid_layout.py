@@ -67,8 +67,11 @@ def test_glslang_refuses_an_offset_that_misaligns_a_vector():
         //- a.frag: glslang -V
         #version 450
         #extension GL_EXT_scalar_block_layout : require
-        layout(binding = 0) uniform A { layout(offset = 4) vec3 a; };
-        //                                                      ^ error invalid-layout: would do is 16
+        layout(binding = 0, std140) uniform A {
+            layout(offset = 4) vec3 a;
+            //                      ^ error invalid-layout: would do is 16
+        };
+        layout(binding = 3) uniform NamesNoPacking { layout(offset = 4) vec3 d; };
         layout(binding = 1) uniform B { layout(offset = 4, align = 16) float b; };
         layout(binding = 2, scalar) uniform C { layout(offset = 4) vec4 c; };
         void main() {}

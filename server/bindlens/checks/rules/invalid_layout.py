@@ -18,7 +18,8 @@ Every compiler refuses these in a buffer: a `bool`; an atomic outside `read_writ
 runtime-sized array anywhere but at the end of a storage buffer; a `@size` below the type's size;
 and an `@align` that is below the type's alignment or no power of two.
 
-glslang refuses a scalar or vector whose `offset` is no multiple of its alignment.
+glslang refuses a scalar or vector whose `offset` is no multiple of its alignment, in a block that
+names its packing or is a push constant.
 """
 
 from collections.abc import Iterator

@@ -300,7 +300,9 @@ class _Shader:
             buffer = replace(buffer, pointers=self._pointers.get(block.element.name, ()))
         self._add_buffer(buffer)
         self._layout.facts += hazards.after_specialized_arrays(block.element)
-        self._layout.facts += blocks.misplaced(block.element, buffer.packing)
+        self._layout.facts += blocks.misplaced(
+            block.element, style.with_qualifiers(declaration.variable)
+        )
 
     def _add_buffer(self, buffer: Buffer) -> None:
         verdict = Verdict.REFUSES if self._options.client is Client.NONE else Verdict.SILENT

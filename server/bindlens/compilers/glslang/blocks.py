@@ -56,7 +56,8 @@ class Style(NamedTuple):
     packing: str
     order: Order = Order.COLUMN_MAJOR
     align: int | Doubt | None = None
-    # glslang heeds `align` only if the block itself names its packing, or is a push constant.
+    # glslang heeds `align`, and refuses a misaligned `offset`, only if the block itself names its
+    # packing, or is a push constant.
     stated: bool = False
     # An unsized member that is not the last is as long as its subscripts need: 1, if it has none.
     unsubscripted: bool = False
@@ -102,12 +103,15 @@ class _BlockPacker(Packer):
         return round_up(offset, self.member(variable, self._style.order).alignment)
 
 
-def misplaced(struct: Struct, packing: str) -> Iterator[UnmetConstraint]:
+def misplaced(struct: Struct, style: Style) -> Iterator[UnmetConstraint]:
     """The scalars and vectors whose `offset` does not fit their own alignment."""
-    for field in struct.fields if packing in _PACKERS else ():
+    packer = _PACKERS.get(style.packing)
+    if packer is None or not style.stated:
+        return
+    for field in struct.fields:
         written = number(field, "offset")
         if isinstance(written, int) and isinstance(field.type, Scalar | Vector):
-            alignment = _PACKERS[packing].measure(field.type, Order.COLUMN_MAJOR).alignment
+            alignment = packer.measure(field.type, Order.COLUMN_MAJOR).alignment
             if (needed := round_up(written, alignment)) != written:
                 constraint = Constraint.OFFSET_QUALIFIER
                 yield UnmetConstraint(declared(field), constraint, Verdict.REFUSES, written, needed)
