@@ -107,7 +107,7 @@ def _supplies(signatures: Sequence[RootSignature]) -> Mapping[tuple[str, int], l
     return supplies
 
 
-_VISIBILITIES = {
+VISIBILITIES = {
     Stage.VERTEX: Visibility.VERTEX,
     Stage.HULL: Visibility.HULL,
     Stage.DOMAIN: Visibility.DOMAIN,
@@ -125,7 +125,7 @@ class _CoverageCheck:
         self._signature = signature = signatures[0]
         stage = self._entry and self._entry.stage
         # None: the stage is not known, so any range may be visible.
-        self._visibility = stage and _VISIBILITIES.get(stage, Visibility.ALL)
+        self._visibility = stage and VISIBILITIES.get(stage, Visibility.ALL)
         self._denied = f"DENY_{self._visibility}_SHADER_ROOT_ACCESS" in signature.flags
         self._supplies = _supplies(signatures)
 

@@ -1,20 +1,29 @@
 """Gathers what is to be written for some shaders."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import combinations
+from typing import TypeVar
 
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
 from bindlens.generate import constants
 from bindlens.generate.model import Constant, Record, Scope
 from bindlens.generate.naming import Use
 from bindlens.generate.records import Records, within
-from bindlens.generate.refusal import Refusal, certain, in_doubt
+from bindlens.generate.refusal import Refusal, in_doubt
 from bindlens.generate.shader import Shader, short_names
 from bindlens.layout.model import Buffer
+
+_Key = TypeVar("_Key")
+_UNREAD = (DoubtKind.MISSING, DoubtKind.UNREAD)
+# The words by which a file's scopes may be told apart, from the coarsest grouping to the finest.
+_GROUPINGS: tuple[Callable[[Shader], tuple[str, ...]], ...] = (
+    lambda shader: (),
+    lambda shader: (shader.variant,),
+    lambda shader: (shader.entry,),
+    lambda shader: (shader.variant, shader.entry),
+)
 
 
 class Collector:
@@ -23,12 +32,13 @@ class Collector:
         self._records = Records()
         self.file_names = short_names([shader.path for shader in shaders])
         self.records_of = cache(self._records_of)
+        self._constants_of = cache(self._constants)
 
     def uses(self) -> dict[Record, list[Use]]:
         """Every struct, each after those that it holds. Refuses any number that is unsure."""
         uses: dict[Record, list[Use]] = {}
         for shader in self._shaders:
-            with about(shader):
+            with _about(shader):
                 self._require_certain(shader)
             name, target = self.file_names[shader.path], shader.target
             for buffer, outer in self.records_of(shader).items():
@@ -39,14 +49,13 @@ class Collector:
 
     def scopes(self) -> Iterator[Scope]:
         """One for each file and target, or more if its variants or entry points disagree."""
-        for (path, *_), of_file in grouped(self._shaders, ("path",)).items():
-            name, by_target = self.file_names[str(path)], grouped(of_file, ("target",))
-            for shaders in by_target.values():
-                target = shaders[0].target
+        for path, of_file in _grouped(self._shaders, lambda shader: shader.path).items():
+            name, by_target = self.file_names[path], _grouped(of_file, lambda shader: shader.target)
+            for target, shaders in by_target.items():
+                shown = [target] if len(by_target) > 1 else []
                 for words, merged in self._agreeing(shaders).items():
-                    shown = [target] if len(by_target) > 1 else []
-                    note = ", ".join((name, target.label, *words))
                     if merged:
+                        note = ", ".join((name, target.label, *words))
                         yield Scope(" ".join((name, *shown, *words)), note, merged)
 
     def _records_of(self, shader: Shader) -> dict[Buffer, Record]:
@@ -62,13 +71,10 @@ class Collector:
 
     def _agreeing(self, shaders: Sequence[Shader]) -> dict[tuple[str, ...], tuple[Constant, ...]]:
         """The constants of the fewest groups in which no name has two values."""
-        traits = ("variant", "entry")
-        for some in (some for count in range(3) for some in combinations(traits, count)):
-            merged = {key: self._merged(group) for key, group in grouped(shaders, some).items()}
+        for words_for in _GROUPINGS:
+            merged = {key: self._merged(own) for key, own in _grouped(shaders, words_for).items()}
             if None not in merged.values():
-                return {
-                    tuple(map(str, filter(None, key))): one or () for key, one in merged.items()
-                }
+                return {tuple(filter(None, key)): one or () for key, one in merged.items()}
         return {(f"#{n}",): self._merged([one]) or () for n, one in enumerate(shaders, 1)}
 
     def _merged(self, shaders: Sequence[Shader]) -> tuple[Constant, ...] | None:
@@ -77,32 +83,37 @@ class Collector:
         entries = {entry.id for shader in shaders for entry in shader.layout.entry_points}
         merged: dict[Hashable, Constant] = {}
         for shader in shaders:
-            for key, constant in _keyed(self._constants(shader, by_entry=len(entries) > 1)):
+            for key, constant in _keyed(self._constants_of(shader, by_entry=len(entries) > 1)):
                 if merged.setdefault(key, constant) != constant:
                     return None
         return tuple(merged.values())
 
     def _require_certain(self, shader: Shader) -> None:
-        """A switch may change what no layout calls a move, such as a struct's size."""
-        own = self._numbers(shader)
-        unread = (DoubtKind.MISSING, DoubtKind.UNREAD)
+        own = self._results(shader)
         for doubt in shader.layout.doubts:
-            certain("its layout", doubt if doubt.kind in unread or not shader.is_header else None)
-        for other in shader.switched:
-            try:
-                theirs = self._numbers(other)
-            except Refusal:  # The switch cannot be set alone, so nothing is known to differ.
-                continue
-            for key in (key for key in own if theirs.get(key, own[key]) != own[key]):
-                raise in_doubt(f"`{key[0]}`", Doubt(DoubtKind.SWITCH, other.variant))
+            if doubt.kind in _UNREAD or not shader.is_header:
+                raise in_doubt("its layout", doubt)
+        shader.require_unswitched(own, self._results_if_known)
 
-    def _numbers(self, shader: Shader) -> dict[tuple[str, int], object]:
-        structs = {(str(one.id), -1): record for one, record in self.records_of(shader).items()}
-        return {**structs, **dict(_keyed(self._constants(shader, by_entry=True)))}
+    def _results(self, shader: Shader) -> dict[str, list[Record | Constant]]:
+        """All that would be written for it, by name."""
+        results: dict[str, list[Record | Constant]] = defaultdict(list)
+        for buffer, record in self.records_of(shader).items():
+            results[f"`{buffer.id}`"].append(record)
+        for constant in self._constants_of(shader, by_entry=True):
+            results[f"`{constant.name}`"].append(constant)
+        return results
+
+    def _results_if_known(self, switched: Shader) -> Mapping[str, object]:
+        try:
+            return self._results(switched)
+        except Refusal:  # The switch cannot be set alone, so nothing is known to differ.
+            return {}
 
 
 @contextmanager
-def about(shader: Shader) -> Iterator[None]:
+def _about(shader: Shader) -> Iterator[None]:
+    """Names the shader in a refusal that names none."""
     try:
         yield
     except Refusal as refusal:
@@ -110,12 +121,10 @@ def about(shader: Shader) -> Iterator[None]:
         raise
 
 
-def grouped(
-    shaders: Iterable[Shader], traits: Sequence[str]
-) -> Mapping[tuple[object, ...], list[Shader]]:
+def _grouped(shaders: Iterable[Shader], key: Callable[[Shader], _Key]) -> dict[_Key, list[Shader]]:
     groups = defaultdict(list)
     for shader in shaders:
-        groups[tuple(getattr(shader, trait) for trait in traits)].append(shader)
+        groups[key(shader)].append(shader)
     return groups
 
 

@@ -15,7 +15,8 @@ def fit(records: Sequence[Record], library: Library) -> None:
 
     Each record comes after those that it holds.
     """
-    allowed = defaultdict[Record, int](lambda: ROW)  # the alignment that all its places have
+    # For each record, the largest alignment that every place at which it is held has.
+    allowed = defaultdict[Record, int](lambda: ROW)
     for record in reversed(records):
         allowed[record] = gcd(allowed[record], record.size)
         too_wide = (

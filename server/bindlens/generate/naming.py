@@ -1,4 +1,4 @@
-"""Telling names for things that would otherwise share one."""
+"""Gives everything a valid name, and namesakes a suffix that tells them apart."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
@@ -32,8 +32,8 @@ def name_module(
     uses: Mapping[Record, Sequence[Use]], scopes: Sequence[Scope], conventions: Conventions
 ) -> Module:
     """Gives the records, their fields, the scopes and their constants their final names."""
-    records, telling = tuple(uses), _telling_names(uses)
-    wanted = [telling[record] for record in records]
+    records, distinct = tuple(uses), _distinct_names(uses)
+    wanted = [distinct[record] for record in records]
     wanted += (conventions.scope_case(identifier(scope.name)) for scope in scopes)
     names = unique(wanted, conventions.reserved)
     for record, name in zip(records, names, strict=False):
@@ -69,7 +69,7 @@ def _named(
     return tuple(replace(one, name=name) for one, name in zip(constants, names, strict=True))
 
 
-def _telling_names(uses: Mapping[Record, Sequence[Use]]) -> dict[Record, str]:
+def _distinct_names(uses: Mapping[Record, Sequence[Use]]) -> dict[Record, str]:
     namesakes = defaultdict(list)
     for record in uses:
         namesakes[record.name].append(record)
@@ -80,15 +80,17 @@ def _telling_names(uses: Mapping[Record, Sequence[Use]]) -> dict[Record, str]:
             continue
         members = {tuple(field.name for field in record.fields) for record in records}
         traits = _OF_ONE_STRUCT if len(members) == 1 else _OF_TWO_STRUCTS
-        telling = _telling_traits(traits, [uses[record] for record in records])
+        chosen = _distinguishing_traits(traits, [uses[record] for record in records])
         for record in records:
-            words = [getattr(uses[record][0], trait) for trait in telling]
+            words = [getattr(uses[record][0], trait) for trait in chosen]
             suffix = " ".join(_PACKINGS.get(word, word) for word in words)
             names[record] = f"{name} {suffix or f'{record.size}_bytes'}"
     return names
 
 
-def _telling_traits(traits: Sequence[str], namesakes: Sequence[Sequence[Use]]) -> Sequence[str]:
+def _distinguishing_traits(
+    traits: Sequence[str], namesakes: Sequence[Sequence[Use]]
+) -> Sequence[str]:
     """The fewest traits in which no use of one namesake is like a use of another."""
     for count in range(1, len(traits) + 1):
         for some in combinations(traits, count):

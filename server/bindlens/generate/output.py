@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
 from bindlens.generate import fitting, naming
 from bindlens.generate.collect import Collector
 from bindlens.generate.layouts import pipelines
@@ -13,7 +11,7 @@ from bindlens.generate.libraries import library_for
 from bindlens.generate.model import Conventions, Module, Record, Scope
 from bindlens.generate.options import Options, OutputLanguage
 from bindlens.generate.records import Records, within
-from bindlens.generate.refusal import Refusal, in_doubt
+from bindlens.generate.refusal import Refusal
 from bindlens.generate.shader import Shader
 from bindlens.generate.text import MARK, identifier, paragraphs
 from bindlens.generate.writers import cpp, csharp, rust, typescript
@@ -51,10 +49,13 @@ def declaration(shader: Shader, buffer: Buffer, options: Options) -> str:
     records = Records()
     if (outer := records.of_buffer(buffer, shader.layout)) is None:
         raise Refusal(f"`{buffer.name}` needs no struct")
-    for other in shader.switched:
-        alike = (one for one in other.layout.buffers if one.id == buffer.id and not one.doubt)
-        if any(records.of_buffer(one, other.layout) is not outer for one in alike):
-            raise in_doubt(f"`{buffer.name}`", Doubt(DoubtKind.SWITCH, other.variant))
+    what = f"`{buffer.name}`"
+
+    def under(other: Shader) -> dict[str, Record | None]:
+        twin = next((one for one in other.layout.buffers if one.id == buffer.id), None)
+        return {what: records.of_buffer(twin, other.layout)} if twin and not twin.doubt else {}
+
+    shader.require_unswitched({what: outer}, under)
     use = naming.Use(buffer.packing, "", "", "", "", "")
     return _text(_lines({record: [use] for record in within(outer, set())}, (), options))
 

@@ -38,7 +38,9 @@ class Records:
         type_, size = buffer.type, _size(buffer, layout)
         if isinstance(type_.shape, StructShape):
             name = type_.name or buffer.name
-            record = self._record(name, type_.members, size, buffer.stride or _roomy(size))
+            record = self._record(
+                name, type_.members, size, buffer.stride or _with_host_padding(size)
+            )
             return record if record.fields or record.tail else None
         if not type_.size:
             return None
@@ -51,7 +53,7 @@ class Records:
 
     def _record(self, name: str, members: tuple[Member, ...], size: int, room: int) -> Record:
         """It has `size` bytes, or as near to that as its members and `room` allow."""
-        key = name, members, size, min(room, _roomy(size))
+        key = name, members, size, min(room, _with_host_padding(size))
         if key not in self._made:
             self._made[key] = self._new_record(*key)
         return self._made[key]
@@ -161,8 +163,8 @@ def _granule(buffer: Buffer, binding: Binding | None) -> int:
     return 4 if binding.kind is Kind.PUSH_CONSTANT else 1
 
 
-def _roomy(size: int) -> int:
-    """Enough for the padding that a host's compiler would add."""
+def _with_host_padding(size: int) -> int:
+    """The most that a host's compiler would make of a struct of this size."""
     return round_up(size, _WIDEST_SCALAR)
 
 

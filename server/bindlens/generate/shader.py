@@ -1,12 +1,15 @@
 """What code is generated from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import PurePath
 
 from bindlens.analysis import Analysis
+from bindlens.doubts import DoubtKind
+from bindlens.findings import Doubt
+from bindlens.generate.refusal import in_doubt
 from bindlens.invocation import Target
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Binding, Buffer, Layout
@@ -62,6 +65,20 @@ class Shader:
         pairs = overlapping_bindings(held) if any(one.dropped for one in held) else ()
         lost = {one for pair in pairs for one in pair if one.dropped and not _are_dropped(pair)}
         return [b for b in held if b not in lost and self._is_own(layout.first_declaration(b))]
+
+    def require_unswitched(
+        self, own: Mapping[str, object], under: Callable[["Shader"], Mapping[str, object]]
+    ) -> None:
+        """Refuses if a switch changes one of its `own` results. Each key words what that is.
+
+        A switch may change what no layout calls a move, such as a struct's size. `under` gives the
+        results with a switch set, and leaves out those of which nothing is known.
+        """
+        for other in self.switched:
+            theirs = under(other)
+            for what, result in own.items():
+                if theirs.get(what, result) != result:
+                    raise in_doubt(what, Doubt(DoubtKind.SWITCH, other.variant), self.path)
 
     def _is_own(self, declaration: Declaration | None) -> bool:
         return not self.is_header or self.analysis.site(declaration).path == self.path

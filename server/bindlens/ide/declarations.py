@@ -33,11 +33,9 @@ def declaration(views: Sequence[View], cursor: Cursor, options: Options) -> str:
     """For the active build. Raises `Refusal`."""
     # The server should start without the writers.
     from bindlens.generate import output
-    from bindlens.generate.shader import Shader
+    from bindlens.workspace.generating import shader_of
 
     if (found := buffer_at(views, cursor)) is None:
         raise Refusal("there is no buffer here")
     view, buffer = found
-    switched = (Shader(cursor.text.path, one.analysis, one.label) for one in view.permutations)
-    shader = Shader(cursor.text.path, view.analysis, switched=tuple(switched))
-    return output.declaration(shader, buffer, options)
+    return output.declaration(shader_of(cursor.text.path, view), buffer, options)

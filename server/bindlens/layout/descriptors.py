@@ -38,6 +38,8 @@ class Descriptor(StrEnum):
         return self.replace("_", " ")
 
 
+# A combined image sampler serves any of these, so they may share a binding.
+COMBINABLE = frozenset({Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED})
 _SPECIAL_DESCRIPTORS = {
     Special.ACCELERATION_STRUCTURE: Descriptor.ACCELERATION_STRUCTURE,
     Special.SUBPASS_INPUT: Descriptor.INPUT_ATTACHMENT,

@@ -30,7 +30,7 @@ from bindlens.findings import Finding, Severity
 from bindlens.invocation import Stage
 from bindlens.layout import describe
 from bindlens.layout.describe import title
-from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.descriptors import COMBINABLE, Descriptor
 from bindlens.layout.facts import (
     NoRoom,
     Overlap,
@@ -40,8 +40,6 @@ from bindlens.layout.facts import (
     Verdict,
 )
 from bindlens.layout.model import Binding, Kind, Role, Status, Why
-
-_COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
 
 
 class _View(NamedTuple):
@@ -130,7 +128,7 @@ def _is_alias(one: _View | None, other: _View | None) -> bool:
 
 
 def _compatible(one: Descriptor | None, other: Descriptor | None) -> bool:
-    return one is None or other is None or one == other or {one, other} <= _COMBINABLE
+    return one is None or other is None or one == other or {one, other} <= COMBINABLE
 
 
 def _meet(context: RuleContext, pair: tuple[Binding, Binding], if_unsure: bool) -> bool:

@@ -42,7 +42,7 @@ from bindlens.checks.rule import on_layout, on_stages
 from bindlens.findings import Finding, Place, Severity
 from bindlens.layout import describe
 from bindlens.layout.describe import title
-from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.descriptors import COMBINABLE, Descriptor
 from bindlens.layout.facts import Overlap
 from bindlens.layout.model import UNITS, Binding, Kind, Why
 
@@ -53,8 +53,6 @@ _WORDS = {
     Mismatch.ORDER: "the field `{}` stands where `{}` does there",
     Mismatch.SLOT: "it is bound to another slot",
 }
-# A combined image sampler serves any of these.
-_COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
 _MOST_PAIRS = 64  # A binding with more views than that is bindless, and each stage picks its own.
 
 
@@ -204,7 +202,7 @@ def _other_descriptor(earlier: _Held, later: _Held) -> str | None:
     if one.descriptor is None or other.descriptor is None:
         return None
     if one.descriptor != other.descriptor:
-        if later.context.api.allows_aliases and {one.descriptor, other.descriptor} <= _COMBINABLE:
+        if later.context.api.allows_aliases and {one.descriptor, other.descriptor} <= COMBINABLE:
             return None
         return f"its type is {other.descriptor.label} here, but {one.descriptor.label} there"
     counts = _count(later), _count(earlier)

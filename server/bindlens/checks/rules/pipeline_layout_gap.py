@@ -36,11 +36,9 @@ from bindlens.findings import Finding, Severity
 from bindlens.invocation import RAY_STAGES, Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.describe import title
-from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.descriptors import COMBINABLE, Descriptor
 from bindlens.layout.model import Binding, Kind, Status
 from bindlens.layout.types import ArrayShape, Member
-
-_HALVES = (Descriptor.SAMPLED_IMAGE, Descriptor.SAMPLER)  # a combined descriptor serves either
 
 
 class _Problem(NamedTuple):
@@ -103,8 +101,8 @@ def _mismatch(
     context: RuleContext, binding: Binding, given: DescriptorBinding, entry: EntryPoint
 ) -> _Problem | None:
     needed, count = binding.descriptor, binding.descriptors
-    is_half = given.descriptor is Descriptor.COMBINED and needed in _HALVES
-    if needed and given.descriptor and needed is not given.descriptor and not is_half:
+    is_combined = given.descriptor is Descriptor.COMBINED and needed in COMBINABLE
+    if needed and given.descriptor and needed is not given.descriptor and not is_combined:
         return _Problem(f"needs the type `{needed}`, but is declared as `{given.descriptor}`")
     if isinstance(count, int) and given.length is not None and count > given.length:
         return _Problem(f"needs {count} descriptors, but is declared with {given.length}")

@@ -11,6 +11,7 @@ from bindlens.doubts import DoubtKind
 from bindlens.generate.shader import Shader
 from bindlens.invocation import CommandError, Invocation, Target
 from bindlens.workspace import Choice, Command, View, Workspace, labels
+from bindlens.workspace.generating import shader_of
 from bindlens.workspace.inference.names import FileKind, kind_of
 
 _DEFAULT = "default"  # the variant that has every switch off
@@ -92,6 +93,4 @@ def _is_unsure_of_model(view: View) -> bool:
 
 
 def _source(path: str, view: View) -> Source:
-    switched = tuple(Shader(path, one.analysis, one.label) for one in view.permutations)
-    command = view.command
-    return Source(Shader(path, view.analysis, command.variant, command.entry, switched), command)
+    return Source(shader_of(path, view), view.command)

@@ -5,29 +5,22 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 
 from bindlens.analysis import HEAPS
+from bindlens.analysis.root_signature import VISIBILITIES
 from bindlens.generate.constants import resource_name
 from bindlens.generate.layouts.model import Range, RootSignature, Table
 from bindlens.generate.layouts.stages import Need, Part, clash, needs
 from bindlens.generate.model import Constant
 from bindlens.generate.refusal import Refusal
-from bindlens.invocation import Stage
+from bindlens.invocation import GRAPHICS_STAGES, Stage
 from bindlens.layout.facts import ReadsHeaps
 from bindlens.layout.model import REGISTERS, Direction, Kind, SemanticKind
 from bindlens.layout.ranges import overlaps
+from bindlens.syntax.root_signature import Visibility
 
 RANGE_TYPES = {Kind.B: "CBV", Kind.T: "SRV", Kind.U: "UAV", Kind.S: "SAMPLER"}
-_ALL = "ALL"
-_VISIBILITIES = {
-    Stage.AMPLIFICATION: "AMPLIFICATION",
-    Stage.MESH: "MESH",
-    Stage.VERTEX: "VERTEX",
-    Stage.HULL: "HULL",
-    Stage.DOMAIN: "DOMAIN",
-    Stage.GEOMETRY: "GEOMETRY",
-    Stage.FRAGMENT: "PIXEL",
-}
+_TABLE_ORDER = (Visibility.ALL, *(VISIBILITIES[stage] for stage in GRAPHICS_STAGES))
 _HEAP_FLAGS = ("CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED", "SAMPLER_HEAP_DIRECTLY_INDEXED")
-_MOST_TABLES = 64
+_MOST_TABLES = 64  # A root signature has this many DWORDs, and a table takes one.
 
 
 def root_signature(parts: Sequence[Part]) -> RootSignature | None:
@@ -45,8 +38,7 @@ def root_signature(parts: Sequence[Part]) -> RootSignature | None:
     for one, visibilities in _visibilities(users).items():
         for visibility in visibilities:
             visible[visibility].append(one)
-    order = (_ALL, *_VISIBILITIES.values())
-    tables = tuple(table for who in order for table in _tables(who, visible[who]))
+    tables = tuple(table for who in _TABLE_ORDER for table in _tables(who, visible[who]))
     if len(tables) > _MOST_TABLES:
         message = f"its root signature needs {len(tables)} tables, but {_MOST_TABLES} is the most"
         raise Refusal(message, parts[0].shader.path)
@@ -71,10 +63,10 @@ def constants(signature: RootSignature) -> Iterator[Constant]:
             yield Constant(f"{name}_table_offset", offset)
 
 
-def _visibilities(users: dict[Range, list[Need]]) -> dict[Range, list[str]]:
+def _visibilities(users: dict[Range, list[Need]]) -> dict[Range, list[Visibility]]:
     """Stages share a range, unless one of them has something else in those registers."""
     seen_by = {
-        one: {_VISIBILITIES.get(need.part.stage, _ALL) for need in own}
+        one: {VISIBILITIES.get(need.part.stage, Visibility.ALL) for need in own}
         for one, own in users.items()
     }
     runs: dict[Hashable, list[tuple[int, int | None, Range]]] = defaultdict(list)
@@ -82,16 +74,16 @@ def _visibilities(users: dict[Range, list[Need]]) -> dict[Range, list[str]]:
         runs[one.kind, one.space].append((one.register, one.descriptors, one))
     contested = set[Range]()
     for one, other in (pair for own in runs.values() for pair in overlaps(own)):
-        if seen_by[one] & seen_by[other] or _ALL in seen_by[one] | seen_by[other]:
+        if seen_by[one] & seen_by[other] or Visibility.ALL in seen_by[one] | seen_by[other]:
             raise clash(users[one][0], users[other][0])
         contested |= {one, other}
     return {
-        one: [_ALL] if len(stages) > 1 and one not in contested else sorted(stages)
+        one: [Visibility.ALL] if len(stages) > 1 and one not in contested else sorted(stages)
         for one, stages in seen_by.items()
     }
 
 
-def _tables(visibility: str, ranges: Sequence[Range]) -> Iterator[Table]:
+def _tables(visibility: Visibility, ranges: Sequence[Range]) -> Iterator[Table]:
     """Samplers lie in another heap than the rest, and nothing can follow an unbounded range."""
     ordered = sorted(ranges, key=lambda one: (one.kind, one.space, one.register))
     for of_samplers in (False, True):
@@ -120,13 +112,17 @@ def _in_hlsl(flags: Sequence[str], tables: Sequence[Table]) -> tuple[str, ...]:
     def range_(one: Range) -> str:
         keyword = "Sampler" if one.kind is Kind.S else RANGE_TYPES[one.kind]
         words = [f"{one.kind}{one.register}"]
-        words += [f"space={one.space}"] * bool(one.space)
-        words += [f"numDescriptors={one.descriptors or 'unbounded'}"] * (one.descriptors != 1)
+        if one.space:
+            words.append(f"space={one.space}")
+        if one.descriptors != 1:
+            words.append(f"numDescriptors={one.descriptors or 'unbounded'}")
         return f"{keyword}({', '.join(words)})"
 
     def table(one: Table) -> str:
-        visibility = [f"visibility=SHADER_VISIBILITY_{one.visibility}"] * (one.visibility != _ALL)
-        return f"DescriptorTable({', '.join([*map(range_, one.ranges), *visibility])})"
+        words = list(map(range_, one.ranges))
+        if one.visibility is not Visibility.ALL:
+            words.append(f"visibility=SHADER_VISIBILITY_{one.visibility}")
+        return f"DescriptorTable({', '.join(words)})"
 
     *lines, last = f"RootFlags({' | '.join(flags) or 0})", *map(table, tables)
     return (*(f"{line}, " for line in lines), last)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from bindlens.invocation import Stage
 from bindlens.layout.descriptors import Descriptor
 from bindlens.layout.model import Kind
+from bindlens.syntax.root_signature import Visibility
 
 Stages: TypeAlias = tuple[Stage, ...]  # in pipeline order
 
@@ -55,7 +56,7 @@ class Range(NamedTuple):
 class Table(NamedTuple):
     """Its ranges follow each other without gaps."""
 
-    visibility: str  # as in `D3D12_SHADER_VISIBILITY_PIXEL`
+    visibility: Visibility
     ranges: tuple[Range, ...]
 
 

@@ -1,15 +1,15 @@
 """Writes down the layout of each pipeline, for each target and variant."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
-from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
 from bindlens.generate.layouts import d3d12, vulkan, webgpu
 from bindlens.generate.layouts.model import PipelineLayout, RootSignature, SetLayouts
 from bindlens.generate.layouts.stages import Part, Pipeline
 from bindlens.generate.layouts.vulkan import RecordsOf
 from bindlens.generate.model import Constant, Scope
-from bindlens.generate.refusal import Refusal, in_doubt
+from bindlens.generate.refusal import Refusal
+from bindlens.generate.shader import Shader
 from bindlens.invocation import GRAPHICS_STAGES, Stage, Target
 
 DESCRIBED = (Target.VULKAN, Target.D3D12, Target.WEBGPU)
@@ -28,9 +28,9 @@ def scopes(
         if all(layout == first for layout in others):
             layouts = {"": first}
         stages = dict.fromkeys(f"{file_names[p.shader.path]}:{p.entry.name}" for p in parts)
-        remark = "without its vertex stage" * _lacks_a_start(parts)
+        remark = "without its vertex stage" if _lacks_a_start(parts) else ""
         for variant, layout in layouts.items():
-            words = pipeline.name, "pipeline", target * (len(targets) > 1), variant
+            words = pipeline.name, "pipeline", target if len(targets) > 1 else "", variant
             note = ", ".join(filter(None, (" + ".join(stages), target.label, variant, remark)))
             if layout:
                 yield Scope(" ".join(words), note, tuple(_constants(layout)), layout)
@@ -59,20 +59,20 @@ def _variants(parts: Sequence[Part]) -> dict[str, list[Part]]:
 
 def _certain_layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLayout | None:
     """A switch that only adds a resource, or a use, moves nothing but still changes this."""
-    layout = _layout(parts, records_of)
+    what, layout = "its pipeline's layout", _layout(parts, records_of)
+
+    def with_part_from(at: int, other: Shader) -> dict[str, object]:
+        entry = next((e for e in other.layout.entry_points if e.id == parts[at].entry.id), None)
+        if entry is None or not other.layout.certain:
+            return {}
+        changed = [*parts[:at], Part(other, entry, parts[at].stage), *parts[at + 1 :]]
+        try:
+            return {what: _layout(changed, records_of)}
+        except Refusal as refusal:
+            return {what: refusal}
+
     for at, part in enumerate(parts):
-        for other in part.shader.switched:
-            entry = next((e for e in other.layout.entry_points if e.id == part.entry.id), None)
-            if entry is None or not other.layout.certain:
-                continue
-            changed = [*parts[:at], Part(other, entry, part.stage), *parts[at + 1 :]]
-            try:
-                is_same = _layout(changed, records_of) == layout
-            except Refusal:
-                is_same = False
-            if not is_same:
-                doubt = Doubt(DoubtKind.SWITCH, other.variant)
-                raise in_doubt("its pipeline's layout", doubt, part.shader.path)
+        part.shader.require_unswitched({what: layout}, partial(with_part_from, at))
     return layout
 
 

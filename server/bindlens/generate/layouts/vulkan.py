@@ -9,7 +9,7 @@ from bindlens.generate.layouts.stages import Need, Part, clash, needs, stages_of
 from bindlens.generate.model import Record
 from bindlens.generate.shader import Shader
 from bindlens.invocation import Stage
-from bindlens.layout.descriptors import Descriptor
+from bindlens.layout.descriptors import COMBINABLE, Descriptor
 from bindlens.layout.model import Buffer, Kind
 
 RecordsOf = Callable[[Shader], Mapping[Buffer, Record]]
@@ -45,8 +45,6 @@ STAGES = {
     Stage.INTERSECTION: (0x1000, "INTERSECTION_BIT_KHR"),
     Stage.CALLABLE: (0x2000, "CALLABLE_BIT_KHR"),
 }
-# A combined image sampler also serves a texture and a sampler that share its binding.
-_COMBINABLE = {Descriptor.SAMPLER, Descriptor.SAMPLED_IMAGE, Descriptor.COMBINED}
 
 
 def set_layouts(parts: Sequence[Part], records_of: RecordsOf) -> SetLayouts:
@@ -68,8 +66,17 @@ def set_layouts(parts: Sequence[Part], records_of: RecordsOf) -> SetLayouts:
     return SetLayouts({space: tuple(own) for space, own in sets.items()}, tuple(ranges))
 
 
-def stage_flags(stages: Sequence[Stage]) -> int:
-    return sum({STAGES[stage][0] for stage in stages})
+def values_of(one: SetBinding | PushRange) -> dict[str, str]:
+    """By the names of the members of Vulkan's struct, for a language that lacks its constants."""
+    flags = hex(sum({STAGES[stage][0] for stage in one.stages}))
+    if isinstance(one, PushRange):
+        return {"stageFlags": flags, "offset": str(one.offset), "size": str(one.size)}
+    return {
+        "binding": str(one.binding),
+        "descriptorType": str(TYPES[one.descriptor][0]),
+        "descriptorCount": one.written_count,
+        "stageFlags": flags,
+    }
 
 
 def _binding(index: int, sharing: Sequence[Need]) -> SetBinding:
@@ -78,7 +85,7 @@ def _binding(index: int, sharing: Sequence[Need]) -> SetBinding:
         own = need.binding.descriptor
         if own is None or descriptor is None:
             raise undescribed(need, "its uses choose its descriptor type")
-        if own is not descriptor and not _COMBINABLE.issuperset((own, descriptor)):
+        if own is not descriptor and not COMBINABLE.issuperset((own, descriptor)):
             raise clash(first, need)
         descriptor = own if own is descriptor else Descriptor.COMBINED
     assert descriptor

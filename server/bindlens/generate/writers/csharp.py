@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Set
 from bindlens.generate.layouts import vulkan
 from bindlens.generate.layouts.model import (
     BindGroups,
+    PushRange,
     RootSignature,
     SetBinding,
     SetLayouts,
@@ -159,13 +160,11 @@ def _scope(scope: Scope) -> list[str]:
 
 
 def _set_layouts(layout: SetLayouts) -> Iterator[str]:
+    def values(one: SetBinding | PushRange) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in vulkan.values_of(one).items())
+
     def binding(one: SetBinding) -> tuple[str, str]:
-        values = (
-            f"binding = {one.binding}, descriptorType = {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptorCount = {one.written_count}, "
-            f"stageFlags = {vulkan.stage_flags(one.stages):#x}"
-        )
-        return f"new Binding {{ {values} }},", one.note
+        return f"new Binding {{ {values(one)} }},", one.note
 
     for number, bindings in layout.sets.items():
         counts = ", ".join(f"uint {name}" for name in count_parameters(bindings))
@@ -173,7 +172,5 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
         yield from ("{", *indented(commented(map(binding, bindings))), "};")
     yield "public static PushConstantRange[] push_constant_ranges => new PushConstantRange[]"
     yield "{"
-    for offset, size, stages in layout.push_ranges:
-        values = f"stageFlags = {vulkan.stage_flags(stages):#x}, offset = {offset}, size = {size}"
-        yield f"    new PushConstantRange {{ {values} }},"
+    yield from (f"    new PushConstantRange {{ {values(one)} }}," for one in layout.push_ranges)
     yield "};"

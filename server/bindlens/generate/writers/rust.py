@@ -6,6 +6,7 @@ from bindlens.generate.layouts import vulkan
 from bindlens.generate.layouts.model import (
     BindGroups,
     GroupEntry,
+    PushRange,
     RootSignature,
     SetBinding,
     SetLayouts,
@@ -212,13 +213,13 @@ def _scope(scope: Scope) -> list[str]:
 
 
 def _set_layouts(layout: SetLayouts) -> Iterator[str]:
-    def binding(one: SetBinding) -> tuple[str, str]:
-        values = (
-            f"binding: {one.binding}, descriptor_type: {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptor_count: {one.written_count}, "
-            f"stage_flags: {vulkan.stage_flags(one.stages):#x}, immutable_samplers: 0"
+    def values(one: SetBinding | PushRange) -> str:
+        return ", ".join(
+            f"{snake_case(name)}: {value}" for name, value in vulkan.values_of(one).items()
         )
-        return f"Binding {{ {values} }},", one.note
+
+    def binding(one: SetBinding) -> tuple[str, str]:
+        return f"Binding {{ {values(one)}, immutable_samplers: 0 }},", one.note
 
     yield from ["use super::DescriptorSetLayoutBinding as Binding;"] * bool(layout.sets)
     for number, bindings in layout.sets.items():
@@ -230,9 +231,7 @@ def _set_layouts(layout: SetLayouts) -> Iterator[str]:
             yield from (f"pub const SET{number}: {type_} = [", *rows, "];")
     type_ = "super::PushConstantRange"
     yield f"pub const PUSH_CONSTANT_RANGES: [{type_}; {len(layout.push_ranges)}] = ["
-    for offset, size, stages in layout.push_ranges:
-        flags = vulkan.stage_flags(stages)
-        yield f"    {type_} {{ stage_flags: {flags:#x}, offset: {offset}, size: {size} }},"
+    yield from (f"    {type_} {{ {values(one)} }}," for one in layout.push_ranges)
     yield "];"
 
 

@@ -8,6 +8,7 @@ from bindlens.generate.layouts import vulkan, webgpu
 from bindlens.generate.layouts.model import (
     BindGroups,
     GroupEntry,
+    PushRange,
     RootSignature,
     SetBinding,
     SetLayouts,
@@ -200,22 +201,18 @@ def _scope(scope: Scope) -> list[str]:
 
 
 def _set_layouts(layout: SetLayouts) -> Iterator[str]:
+    def values(one: SetBinding | PushRange) -> str:
+        return ", ".join(f"{name}: {value}" for name, value in vulkan.values_of(one).items())
+
     def binding(one: SetBinding) -> tuple[str, str]:
-        values = (
-            f"binding: {one.binding}, descriptorType: {vulkan.TYPES[one.descriptor][0]}, "
-            f"descriptorCount: {one.written_count}, "
-            f"stageFlags: {vulkan.stage_flags(one.stages):#x}"
-        )
-        return f"{{ {values} }},", one.note
+        return f"{{ {values(one)} }},", one.note
 
     for number, bindings in layout.sets.items():
         counts = ", ".join(f"{name}: number" for name in count_parameters(bindings))
         yield f"set{number}: {f'({counts}) => ' if counts else ''}["
         yield from (*_indented(commented(map(binding, bindings))), "],")
     yield "push_constant_ranges: ["
-    for offset, size, stages in layout.push_ranges:
-        flags = vulkan.stage_flags(stages)
-        yield f"  {{ stageFlags: {flags:#x}, offset: {offset}, size: {size} }},"
+    yield from (f"  {{ {values(one)} }}," for one in layout.push_ranges)
     yield "],"
 
 
