@@ -22,6 +22,7 @@ CASES = [
     (C + "#[cfg_attr(unix, repr(packed))] struct S { a: u8 }", "a@? =?"),
     (f"#[cfg(unix)] type T = u8; #[cfg(windows)] type T = u16; {C} struct S {{ a: T }}", "a@? =?"),
     (C + "struct S { a: u8, b: &'static [u8] }", "a@0 b@? =?"),
+    (C + "struct S { r#type: u8, b: [u8; !0 & 3] }", "type@0 b@1 =4"),
     (C + "struct S { a: u8, b: S }", "a@0 b@? =?"),
     ("struct S { a: u8, b: f32 }", "NO_REPR"),
     ("#[derive(Clone, encase::ShaderType)] struct S { a: u8 }", "LAID_OUT_BY_LIBRARY"),

@@ -81,17 +81,17 @@ class Hosts:
             return HostFile(path, trouble=trouble)
         # A language's modules are imported when its first file is read, to keep start-up quick.
         if language_of(path) is HostLanguage.RUST:
-            from bindlens.hosts import rust
+            from bindlens.hosts.rust import reader as rust
 
             return rust.read(self._files, self.options, text)
         if language_of(path) is HostLanguage.CSHARP:
-            from bindlens.hosts import csharp
+            from bindlens.hosts.csharp import reader as csharp
 
             return csharp.read(self._files, self.options, text)
         return self._cpp(path, includer or path)
 
     @cached_property
     def _cpp(self) -> Callable[[str, str], HostFile]:
-        from bindlens.hosts.cpp import CppReader
+        from bindlens.hosts.cpp.reader import CppReader
 
         return CppReader(self._files, self.options).read

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from bindlens.hosts.model import HostType
+from bindlens.layout.packing import round_up
 from bindlens.layout.types import MatrixShape, ScalarShape, VectorShape
 
 _SIZES = {
@@ -26,7 +27,7 @@ def vector(component: HostType, length: int, alignment: int = 0) -> HostType:
     if not isinstance(component.shape, ScalarShape):
         return HostType(component.size * length, component.alignment, doubt=component.doubt)
     alignment, size = alignment or component.alignment, component.size * length
-    return HostType(size + -size % alignment, alignment, VectorShape(component.shape, length))
+    return HostType(round_up(size, alignment), alignment, VectorShape(component.shape, length))
 
 
 def matrix(line: HostType, count: int, *, row_major: bool) -> HostType:
@@ -55,7 +56,7 @@ def described(text: str, size: int | None = None, alignment: int | None = None) 
     alignment = kind.alignment if alignment is None else alignment
     if alignment <= 0 or alignment & alignment - 1:
         return None
-    size = kind.size + -kind.size % alignment if size is None else size
+    size = round_up(kind.size, alignment) if size is None else size
     return None if size < kind.size or size % alignment else HostType(size, alignment, kind.shape)
 
 

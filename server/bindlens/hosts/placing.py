@@ -8,6 +8,7 @@ from bindlens import limits
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
 from bindlens.hosts.model import HostArray, HostMember, HostRecord, HostType, Written
+from bindlens.layout.packing import round_up
 from bindlens.layout.types import PointerShape
 from bindlens.source.tokens import excerpt
 
@@ -35,10 +36,6 @@ def not_modelled(name: str, place: Location | None = None) -> Doubt:
 
 def unknown(doubt: Doubt) -> HostType:
     return HostType(0, doubt=doubt)
-
-
-def round_up(offset: int, alignment: int) -> int:
-    return -(-offset // alignment) * alignment
 
 
 def checked_alignment(value: int) -> int:

@@ -54,7 +54,8 @@ class Constants(ABC):
     """Evaluates the expressions of one text. Each method raises `Unresolved`."""
 
     text: str
-    has_octal = False  # a leading zero makes a number octal
+    has_octal = False  # A leading zero makes a number octal.
+    has_bitwise_not = False  # `!` inverts every bit.
 
     @abstractmethod
     def type(self, node: Node) -> HostType: ...
@@ -103,8 +104,8 @@ class Constants(ABC):
 
     def _apply(self, node: Node, operands: list[int]) -> int:
         symbol = next((each.type for each in node.children if not each.is_named), "")
-        if symbol == "!" and node.type == "unary_expression" and not self.has_octal:
-            symbol = "~"  # as Rust means it
+        if symbol == "!" and self.has_bitwise_not:
+            symbol = "~"
         function = OPERATORS.get((symbol, len(operands)))
         # These depend on the width and the signedness of a negative operand, which are not kept.
         typed = symbol in ("/", "%", "<<", ">>", "<", ">", "<=", ">=") and min(operands) < 0

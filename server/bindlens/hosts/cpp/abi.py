@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from bindlens.findings import Doubt
 from bindlens.hosts.model import HostType, Written
-from bindlens.hosts.placing import Placer, not_modelled, round_up
+from bindlens.hosts.placing import Placer, not_modelled
+from bindlens.layout.packing import round_up
 
 
 class Abi(NamedTuple):

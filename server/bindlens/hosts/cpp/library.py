@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
-from bindlens.hosts.library import SCALARS, matrix, table, vector
+from bindlens.hosts.cpp import glm
+from bindlens.hosts.library import SCALARS, table
 from bindlens.hosts.model import HostType
 from bindlens.hosts.placing import POINTER
 
@@ -101,59 +100,10 @@ def built_in(words: Sequence[str], *, windows: bool) -> HostType | None:
     return SCALARS[f"{'u' if 'unsigned' in words else ''}int{8 * size}_t"]
 
 
-_GLM_PREFIXES = {"": "float", "f": "float", "d": "double", "i": "int", "u": "uint", "b": "bool"}
-_GLM_PREFIXES |= {"f32": "float", "f64": "double"}
-_GLM_PREFIXES |= {f"i{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)}
-_GLM_PREFIXES |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32, 64)}
-_GLM_NAME = re.compile(
-    rf"(aligned_|packed_)?(highp_|mediump_|lowp_)?({'|'.join(_GLM_PREFIXES)})"
-    r"(?:vec([1-4])|mat([2-4])(?:x([2-4]))?|(quat))"
-)
-_GLM_SCALAR = re.compile(r"(u?)(?:int)?i?(8|16|32|64)(?:_t)?|f(?:loat)?(32|64)(?:_t)?|uint")
-GLM_ALIGNED = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES"
-GLM_UNALIGNED = ("GLM_FORCE_XYZW_ONLY",)
-GLM_PURE = "GLM_FORCE_PURE"
-GLM_SIMD = tuple(
-    f"GLM_FORCE_{name}"
-    for name in ["INTRINSICS", "SSE2", "SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "NEON"]
-)
-GLM_MACROS = (GLM_ALIGNED, GLM_PURE, *GLM_UNALIGNED, *GLM_SIMD)
-
-
-def glm_type(name: str, *, aligned: bool) -> HostType | None:
-    """One of glm's typedefs. `aligned` is the default, for a name that does not say."""
-    if match := _GLM_SCALAR.fullmatch(name):
-        integer = f"{match[1]}int{match[2]}_t" if match[2] else "uint"
-        return SCALARS[{"32": "float", "64": "double"}.get(match[3], integer)]
-    if not (match := _GLM_NAME.fullmatch(name)):
-        return None
-    packing, precision, prefix, length, columns, rows, quaternion = match.groups()
-    aligned = packing == "aligned_" if packing or precision else aligned
-    lengths = [4] if quaternion else [length] if length else [columns, rows or columns]
-    return glm_shaped(SCALARS[_GLM_PREFIXES[prefix]], list(map(int, lengths)), aligned=aligned)
-
-
-def glm_shaped(component: HostType, lengths: Sequence[int], *, aligned: bool) -> HostType:
-    """A vector of one length, or a matrix of so many columns and rows."""
-    length = lengths[-1]
-    alignment = component.size * (4 if length == 3 else length) if aligned else 0
-    line = vector(component, length, alignment)
-    if alignment > 16:  # glm makes it of two SSE registers or of one AVX register.
-        line = line._replace(doubt=Doubt(DoubtKind.HOST_LIBRARY, "a wide vector"))
-    return matrix(line, lengths[0], row_major=False) if len(lengths) > 1 else line
-
-
-# glm reads its macros once, where it is first included. This header's condition notes them there.
-GLM_HEADER = f"""#ifndef GLM_SETUP_INCLUDED
-#define GLM_SETUP_INCLUDED
-#if {" || ".join(f"defined {name}" for name in GLM_MACROS)}
-#endif
-#endif
-"""
-STAND_INS = {"glm": GLM_HEADER, "poppack.h": "#pragma pack(pop)\n"} | {
+STAND_INS = {"glm": glm.HEADER, "poppack.h": "#pragma pack(pop)\n"} | {
     f"pshpack{size}.h": f"#pragma pack(push, {size})\n" for size in (1, 2, 4, 8)
 }
-# The table above has what these declare. A project's copy of one is long, and is not read.
+# `TYPES` has what these declare. A project's copy of one is long, and is not read.
 UNREAD_HEADERS = re.compile(
     r"(.*/)?(directx(math|packedvector|collision|colors)\.h|simplemath\.h|windows\.h"
     r"|d3dx?\d+(_\w+|sdklayers|shader|video)?\.h"

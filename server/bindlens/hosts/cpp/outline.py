@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from bindlens import limits
 from bindlens.caches import cached
-from bindlens.hosts.cpp import text as cut
+from bindlens.hosts.cpp import brackets
 from bindlens.source.scan import without_literals
 
 # Names of namespaces and classes. A block or an unnamed class has a name that starts with `{`.
@@ -91,7 +91,7 @@ class Outline:
             if word[0] == "c" and not _CONSTANT.match(text, at):
                 continue
             boundary = max(boundary, at - _LONGEST_HEAD)
-            start = cut.after_labels(text, max(boundary, text.rfind(";", boundary, at) + 1))
+            start = brackets.after_labels(text, max(boundary, text.rfind(";", boundary, at) + 1))
             if word == "{":
                 self.opened.append(self._open(start, at))
                 boundary = at + 1
@@ -100,7 +100,9 @@ class Outline:
             else:
                 self._alias(word, start, at)
 
-    def _statement_end(self, at: int, find: Callable[[str, int], int] = cut.statement_end) -> int:
+    def _statement_end(
+        self, at: int, find: Callable[[str, int], int] = brackets.statement_end
+    ) -> int:
         """Statements that nest or never end are searched only until the allowance is spent."""
         end = find(self._text, at) if self._allowance > 0 else at
         self._allowance -= end - at
@@ -115,7 +117,7 @@ class Outline:
         unnamed = f"{{{hash(self._text)}:{brace}"
         if not _KEYWORD.search(head):
             return Opened((*scope, *_owner(head, scope), unnamed))
-        head = cut.without_attributes(head)[0]
+        head = brackets.without_attributes(head)[0]
         if match := _NAMESPACE.search(head):  # an inline or unnamed one is no scope of its own
             return Opened(scope if match[1] else (*scope, *re.findall(r"\w+", match[2] or "")))
         if match := HEAD.search(head):
@@ -138,7 +140,7 @@ class Outline:
     def _enumerators(self, enum: Declared, *, scoped: bool) -> None:
         """Each has the extent of its enum's head."""
         for name, _ in enumerators(
-            self._text[enum.end + 1 : self._statement_end(enum.end, cut.closing) - 1]
+            self._text[enum.end + 1 : self._statement_end(enum.end, brackets.closing) - 1]
         ):
             for scope in (enum.inside,) if scoped else (enum.inside, enum.scope):
                 self._add(Kind.ENUMERATOR, name, scope, enum.start, enum.end)
@@ -147,15 +149,17 @@ class Outline:
         if "(" in self._text[start:at]:  # a parameter with a default
             return
         end = self._statement_end(at)
-        for name in _INITIALIZED.findall(cut.outer(self._text[at : min(end, at + _LONGEST_HEAD)])):
+        for name in _INITIALIZED.findall(
+            brackets.outer(self._text[at : min(end, at + _LONGEST_HEAD)])
+        ):
             self._add(Kind.CONSTANT, name, self.opened[-1].scope, start, end)
 
     def _alias(self, word: str, start: int, at: int) -> None:
         text, scope = self._text, self.opened[-1].scope
         if word == "typedef":
             end = self._statement_end(at)
-            statement = cut.without_attributes(text[at:end])[0]
-            flat = cut.outer(statement)
+            statement = brackets.without_attributes(text[at:end])[0]
+            flat = brackets.outer(statement)
             names = [name for part in flat.split(",") for name in _LAST_NAME.findall(part)]
             for name in names or _POINTER_NAME.findall(statement)[:1]:
                 self._add(Kind.ALIAS, name, scope, start, end)
@@ -195,7 +199,7 @@ def template_parameters(head: str) -> list[Parameter] | None:
     if not (match := _TEMPLATE.search(head)):
         return None
     listed, found = head[match.end() : template_end(head) - 1], []
-    for start, end in cut.split(listed):
+    for start, end in brackets.split(listed):
         declared, _, default = listed[start:end].partition("=")
         words = re.findall(r"\w+", declared) or [""]
         found.append(Parameter(words[-1], words[0] in ("class", "typename"), default.strip()))
@@ -214,6 +218,6 @@ def template_end(head: str) -> int:
 
 def enumerators(body: str) -> list[tuple[str, str]]:
     """Each name, with the text of its value if it has one."""
-    flat = cut.outer(body.replace("<", "_").replace(">", "_"))  # these are shifts here
+    flat = brackets.outer(body.replace("<", "_").replace(">", "_"))  # these are shifts here
     items = (body[slice(*match.span())].partition("=") for match in re.finditer(r"[^,]+", flat))
     return [(name[0], value) for head, _, value in items if (name := re.search(r"\w+", head))]

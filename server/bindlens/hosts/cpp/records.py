@@ -174,8 +174,6 @@ def _written(
     outermost = part.steps[0] if part.steps else named
     suffix = text_of(outermost, each.text).replace(text_of(named, each.text), "", 1)
     spelled = " ".join(spelled.split()) + "".join(suffix.split())
-    shared, editable = (
-        len(each.declarators) > 1,
-        name.editable and (kind.editable or bool(each.inline)),
-    )
+    shared = len(each.declarators) > 1
+    editable = name.editable and (kind.editable or bool(each.inline))
     return Written(spelled, name.location, kind.location, place, shared, editable)

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from bindlens.findings import Doubt
-from bindlens.hosts.cpp import library, syntax
-from bindlens.hosts.cpp import text as cut
+from bindlens.hosts.cpp import brackets, glm, library, syntax
 from bindlens.hosts.cpp.abi import Abi, Alignment, CppType
-from bindlens.hosts.cpp.names import Arguments, Context, Entity, Found, Names, parts_of
+from bindlens.hosts.cpp.names import Context, Entity, Found, Names, parts_of
 from bindlens.hosts.cpp.outline import Declared, Kind, enumerators, template_parameters
 from bindlens.hosts.cpp.unit import Unit
 from bindlens.hosts.library import SCALARS
@@ -162,7 +160,7 @@ class Resolver:
     def declared_type(
         self, each: syntax.Statement, part: syntax.Declarator, context: Context
     ) -> CppType:
-        if each.inline and not any("array" not in step.type for step in part.steps):
+        if each.inline and all("array" in step.type for step in part.steps):
             inline = self.type_of(Entity(each.inline, context.arguments))
             return Code(self, each.text, context).derived(inline, part.steps)
         assert each.type, "a statement that was not parsed has no declarators"
@@ -180,15 +178,15 @@ class Resolver:
             raise undefined(code.strip())
         return Code(self, text, context).value(node)
 
-    def alignment(self, attributes: Sequence[cut.Attribute], context: Context) -> Alignment:
+    def alignment(self, attributes: Sequence[brackets.Attribute], context: Context) -> Alignment:
         values, packed = [0], False
         for _, keyword, content in attributes:
             operands = [content] if keyword.lower().endswith("alignas") else []
             content = "" if operands else re.sub(r'"[^"]*"', "", content)
             while match := _ALIGNED.search(content):
-                end = cut.closing(content, match.end() - 1)
+                end = brackets.closing(content, match.end() - 1)
                 operands.append(content[match.end() : end - 1])
-                content = cut.blanked(content, match.start(), end)
+                content = brackets.blanked(content, match.start(), end)
             if other := _OTHER_LAYOUT.search(content):
                 raise Unresolved(not_modelled(other[0]))
             packed = packed or bool(re.search(r"\b_*packed_*\b", content))
@@ -243,7 +241,7 @@ class Resolver:
             return None
 
     def _in_library(self, name: str) -> bool:
-        is_glm = name.startswith("glm::") and library.glm_type(name[5:], aligned=False)
+        is_glm = name.startswith("glm::") and glm.named(name.removeprefix("glm::"), aligned=False)
         return bool(is_glm or name in library.TYPES or name in _TEMPLATES or name in self._added)
 
     def added_type(self, *names: str) -> CppType | None:
@@ -254,7 +252,7 @@ class Resolver:
     def library_type(self, name: str) -> CppType | None:
         if name.startswith("glm::"):
             self.met_glm = True
-            host = library.glm_type(name[5:], aligned=self.abi.glm_aligned)
+            host = glm.named(name.removeprefix("glm::"), aligned=self.abi.glm_aligned)
         else:
             host = library.TYPES.get(name)
         return self.added_type(name) or (_library_class(host) if host else None)
@@ -274,11 +272,8 @@ class Code(Constants):
     def __init__(self, resolver: Resolver, text: str, context: Context) -> None:
         self.text = text
         self._resolver = resolver
+        self._unit = resolver.unit
         self._context = context
-
-    @cached_property
-    def _unit(self) -> Unit:
-        return self._resolver.unit
 
     def type(self, node: Node) -> HostType:
         kind = self.cpp_type(node).host
@@ -386,8 +381,7 @@ class Code(Constants):
                 context = Context(declared.inside, declared.end, tuple(arguments.items()))
                 resolve = resolver.parse_type if is_type else resolver.evaluate
                 arguments[name] = resolve(default or name, context)
-        bound: Arguments = tuple(arguments.items())
-        return Entity(declared, bound)
+        return Entity(declared, tuple(arguments.items()))
 
     def _library_template(self, name: str, given: Sequence[Node]) -> CppType | None:
         if name == "std::array" and len(given) == 2 and (length := self.value(given[1])):
@@ -399,16 +393,12 @@ class Code(Constants):
         self._resolver.met_glm = True
         qualifier = text_of(given[count + 1], self.text) if given[count + 1 :] else "defaultp"
         lengths = [self.value(each) for each in given[:count]] or [4]
-        if not re.search(r"(default|high|medium|low)p$", qualifier) or not {*lengths} <= {
-            1,
-            2,
-            3,
-            4,
-        }:
+        is_known = re.search(r"(default|high|medium|low)p$", qualifier)
+        if not is_known or not all(1 <= length <= 4 for length in lengths):
             return None
         default = self._resolver.abi.glm_aligned and "defaultp" in qualifier
         aligned = default or "aligned_" in qualifier
-        return _library_class(library.glm_shaped(self.type(given[count]), lengths, aligned=aligned))
+        return _library_class(glm.shaped(self.type(given[count]), lengths, aligned=aligned))
 
     def operand(self, node: Node) -> int:
         parts = list(children(node))

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar, cast
 import tree_sitter_cpp
 
 from bindlens.caches import cached
-from bindlens.hosts.cpp import text as cut
+from bindlens.hosts.cpp import brackets
 from bindlens.hosts.cpp.outline import HEAD, Declared, Parameter, template_end, template_parameters
 from bindlens.hosts.cpp.unit import Unit
 from bindlens.hosts.trees import Node, children, parse, text_of
@@ -19,11 +19,11 @@ _Part = TypeVar("_Part")
 _MOST_STATEMENTS = 1000  # that declare data, in one class
 _LONGEST_DECLARATION = 4000  # characters before any brace
 _BEFORE = "struct _{"
-INLINE = "__"  # the type of a declaration that defines a record or an enum in place
+_INLINE = "__"  # the type of a declaration that defines a record or an enum in place
 _NO_DATA = re.compile(r"\b(static|friend|using|typedef|template|static_assert|_Static_assert)\b")
 _FORWARD = re.compile(r"(struct|class|union|enum(\s+class|\s+struct)?)\s+\w+\s*(:[\w\s:]+)?;")
 _MACRO_LINE = re.compile(r"[A-Z][A-Z\d]*_[A-Z\d_]*[^\S\n]*\n")
-LAYOUT_MACRO = re.compile(r"\b[A-Z\d_]*(ALIGN|PACK)[A-Z\d_]*\b")
+_LAYOUT_MACRO = re.compile(r"\b[A-Z\d_]*(ALIGN|PACK)[A-Z\d_]*\b")
 
 
 class Declarator(NamedTuple):
@@ -42,7 +42,7 @@ class Statement(NamedTuple):
     shift: int  # makes an offset in the unit of one in `text`
     type: Node | None  # None if it could not be parsed
     declarators: list[Declarator]
-    attributes: list[cut.Attribute]
+    attributes: list[brackets.Attribute]
     inline: Declared | None
 
     @property
@@ -58,9 +58,9 @@ class Statement(NamedTuple):
     @property
     def is_bare(self) -> bool:
         """It defines a record or an enum, and declares nothing else."""
-        return bool(self.inline) and self.text[len(_BEFORE) :].split() == [INLINE, ";};"]
+        return bool(self.inline) and self.text[len(_BEFORE) :].split() == [_INLINE, ";};"]
 
-    def attributes_of(self, declarator: Declarator) -> list[cut.Attribute]:
+    def attributes_of(self, declarator: Declarator) -> list[brackets.Attribute]:
         """Its own, and those before the first name, which apply to all."""
         first = self.declarators[0]
         shared = first.name.start_byte if first.name else first.end
@@ -78,7 +78,7 @@ class Head(NamedTuple):
     end: int  # after the attributes that follow that
     bases: list[str]
     parameters: list[Parameter] | None
-    attributes: list[cut.Attribute]
+    attributes: list[brackets.Attribute]
     unknown_macro: str  # one that may change its alignment
 
 
@@ -113,10 +113,10 @@ def statement(unit: Unit, start: int, end: int) -> Statement:
     inline = unit.type_at(shift + brace) if (brace := text.find("{", len(_BEFORE))) > 0 else None
     if inline:
         around = head(unit, inline)
-        text = cut.blanked(text, around.start - shift, min(end, around.end) - shift, INLINE)
+        text = brackets.blanked(text, around.start - shift, min(end, around.end) - shift, _INLINE)
     if skipped := template_end(text):
-        text = cut.blanked(text, len(_BEFORE), skipped)
-    text, attributes = cut.without_attributes(text)
+        text = brackets.blanked(text, len(_BEFORE), skipped)
+    text, attributes = brackets.without_attributes(text)
     text = re.sub(r"\b(__extension__|__restrict(__)?)\b", lambda m: " " * len(m[0]), text) + "};"
     if (bare := Statement(text, shift, None, [], attributes, inline)).is_bare:
         return bare
@@ -164,11 +164,11 @@ def _kept(read: Callable[[Unit, Declared], _Part]) -> Callable[[Unit, Declared],
 @_kept
 def head(unit: Unit, declared: Declared) -> Head:
     start, close = declared.start, unit.closing_brace(declared)
-    text, attributes = cut.without_attributes(without_literals(unit.text(start, declared.end)))
+    text, attributes = brackets.without_attributes(without_literals(unit.text(start, declared.end)))
     match = HEAD.search(text)
     assert match, "the outline found it by the same pattern"
     after = without_literals(unit.text(close + 1, close + 200)).partition(";")[0] if close else ""
-    rest, trailing = cut.without_attributes(after)
+    rest, trailing = brackets.without_attributes(after)
     named = len(rest) - len(rest.lstrip())
     # Before the keyword, only `__declspec` belongs to the type. After the brace, only GNU's does.
     own = [a for a in attributes if a.start > match.start() or "declspec" in a.keyword]
@@ -177,7 +177,7 @@ def head(unit: Unit, declared: Declared) -> Head:
     if close and not match["name"] and (variable := re.match(r"[\s*]*(\w+)", rest)):
         name = (close + 1 - start + variable.start(1), close + 1 - start + variable.end(1))
     macros = [word for word in match["macros"].split() if not re.search("API|EXPORT|DLL", word)]
-    macros += [found[0] for found in LAYOUT_MACRO.finditer(f"{text[: match.start()]} {rest}")]
+    macros += [found[0] for found in _LAYOUT_MACRO.finditer(f"{text[: match.start()]} {rest}")]
     if not rest.strip():  # Only some compilers give the type a leading `alignas`.
         macros += [
             a.keyword for a in attributes if a not in own and "align" in a.keyword + a.content
@@ -189,7 +189,7 @@ def head(unit: Unit, declared: Declared) -> Head:
         (start + name[0], start + name[1]),
         close,
         (close or declared.end) + 1 + named,
-        [bases[first:last] for first, last in cut.split(bases)],
+        [bases[first:last] for first, last in brackets.split(bases)],
         template_parameters(text[: match.start()]),
         own,
         macros[0] if macros else "",
@@ -204,20 +204,15 @@ def body(unit: Unit, declared: Declared) -> Body:
     functions, is_virtual = [], False
     is_plain = not re.search(r"\b(private|protected)\s*:", text)
     is_plain &= head(unit, declared).keyword != "class" or text.lstrip().startswith("public")
-    for start, end in cut.statements(text):
+    for start, end in brackets.statements(text):
         code = text[start:end]
         if len(found) >= _MOST_STATEMENTS or len(code.partition("{")[0]) > _LONGEST_DECLARATION:
             rest = _BEFORE + code[:200] + "};"  # It stands for all that is left, as unparsed.
             found.append(Statement(rest, first + start - len(_BEFORE), None, [], [], None))
             break
-        lead = cut.without_attributes(code.partition("{")[0])[0].strip()
-        name = cut.function_name(code)
-        # A macro that no header defined looks like a function without a type, or beside a name.
-        is_macro = name not in (None, declared.name, "operator") and bool(
-            lead.startswith(name or "") and re.match(r"\w+\s*\(", lead) and "_assert" not in lead
-        )
-        is_macro = is_macro or bool(name and LAYOUT_MACRO.fullmatch(name))
-        is_macro = is_macro or bool(_MACRO_LINE.match(lead) and (name or _NO_DATA.search(lead)))
+        lead = brackets.without_attributes(code.partition("{")[0])[0].strip()
+        name = brackets.function_name(code)
+        is_macro = _is_unknown_macro(lead, name, declared.name)
         if not is_macro and (name or _NO_DATA.search(lead) or _FORWARD.fullmatch(lead)):
             functions.append((first + start, first + end))
             is_virtual = is_virtual or bool(re.search(r"\b(virtual|override)\b", lead))
@@ -227,6 +222,18 @@ def body(unit: Unit, declared: Declared) -> Body:
         found.append(each._replace(type=None, declarators=[], inline=None) if is_macro else each)
         is_plain = is_plain and not any(part.value for part in each.declarators)
     return Body(found, functions, is_virtual, is_plain)
+
+
+def _is_unknown_macro(lead: str, function: str | None, owner: str) -> bool:
+    """A macro that no header defined looks like a function without a type, or beside a name."""
+    if _MACRO_LINE.match(lead) and (function or _NO_DATA.search(lead)):
+        return True
+    if function is None:
+        return False
+    if _LAYOUT_MACRO.fullmatch(function):
+        return True
+    has_no_type = lead.startswith(function) and bool(re.match(r"\w+\s*\(", lead))
+    return has_no_type and function not in (owner, "operator") and "_assert" not in lead
 
 
 def name_of(each: Statement, part: Declarator) -> str:

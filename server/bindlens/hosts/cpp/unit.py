@@ -83,10 +83,8 @@ class Unit:
 
     def closing_brace(self, declared: Declared) -> int | None:
         for index in range(self._index(declared.end), len(self._outlines)):
-            start, braces = (
-                self._starts[index],
-                self._outlines[index].closed.get(declared.inside, []),
-            )
+            start = self._starts[index]
+            braces = self._outlines[index].closed.get(declared.inside, [])
             if (following := bisect_right(braces, declared.end - start)) < len(braces):
                 return start + braces[following]
         return None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location
-from bindlens.hosts.cpp import text as cut
+from bindlens.hosts.cpp import brackets
 from bindlens.source.branches import flip
 from bindlens.source.expansion import Condition, Expansion, TroubleKind
 from bindlens.source.scan import OPENERS, Scan, without_literals
@@ -233,9 +233,9 @@ def _first(doubts: Iterable[Doubt | None]) -> Doubt | None:
 def _has_data(branch: str) -> bool:
     """Whether these lines of a class hold anything but methods and static members."""
     code = re.sub(r"(?m)^\s*#(?!\s*include).*", "", without_literals(branch))
-    for start, end in cut.statements(code):
+    for start, end in brackets.statements(code):
         statement = code[start:end]
-        name = cut.function_name(statement)
+        name = brackets.function_name(statement)
         is_method = name and not name.isupper() and not re.search(r"\bvirtual\b", statement)
         if not is_method and not re.match(r"(static|friend|using|typedef)\b", statement):
             return True

@@ -139,13 +139,9 @@ class Names:
     def _external(self, path: Path) -> Found:
         if library.knows(name := library.canonical("::".join(path))) or self._added(name):
             return name
-        endings = {
-            os.path.join("", folder, "src", "lib.rs")
-            for folder in (os.sep + path[0], os.sep + path[0].replace("_", "-"))
-        }
-        roots = (
-            [each for each in self._sources if each.endswith(tuple(endings))] if path[1:] else []
-        )
+        folders = path[0], path[0].replace("_", "-")
+        endings = tuple(os.sep + os.path.join(folder, "src", "lib.rs") for folder in folders)
+        roots = [each for each in self._sources if each.endswith(endings)] if path[1:] else []
         root = self._open(*roots) if len(roots) == 1 else None
         return root and self._within(root, path[1:])
 
