@@ -91,6 +91,9 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
+SERIOUS = (Severity.ERROR, Severity.WARNING)  # These fail a check, and are always shown.
+
+
 class Edit(NamedTuple):
     location: Location
     text: str

@@ -3,6 +3,7 @@ from itertools import islice
 import pytest
 
 from bindlens.checks.edits import BindingEditor, Slot
+from bindlens.checks.free_slots import FreeSlots
 from bindlens.layout.model import Kind
 from bindlens.layout.reflect import declared
 from fixture import analysis, slots
@@ -87,16 +88,16 @@ def test_a_slot_in_doubt_is_not_pinned():
 
 def test_free_slots():
     laid_out = analysis(f"//- {D3D}\nTexture2D a : register(t1); Texture2D b[2] : register(t3);")
-    editor, a = BindingEditor(laid_out), laid_out.layout.bindings[0].root
-    assert list(islice(editor.free_slots(Kind.T, 0), 3)) == [0, 2, 5]
-    assert list(islice(editor.free_slots(Kind.T, 0, count=2), 2)) == [5, 6]
-    assert list(islice(editor.free_slots(Kind.T, 0, without=a), 3)) == [0, 1, 2]
+    free, a = FreeSlots(laid_out.layout), laid_out.layout.bindings[0].root
+    assert list(islice(free.fitting(Kind.T, 0), 3)) == [0, 2, 5]
+    assert list(islice(free.fitting(Kind.T, 0, count=2), 2)) == [5, 6]
+    assert list(islice(free.fitting(Kind.T, 0, without=a), 3)) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_new_line_keeps_the_indent_and_the_line_end(end):
     def pad(editor, variable):
-        first = editor._layout.buffers[0].members[0].declaration
+        first = editor._analysis.layout.buffers[0].members[0].declaration
         return editor.declare_after(first, "float pad;")
 
     source = f"cbuffer C {{{end}\tfloat a; // é{end}}}"

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar, cast
 from bindlens.analysis import Analysis
 from bindlens.checks.device import Device
 from bindlens.checks.edits import BindingEditor
-from bindlens.findings import Finding, Fix, Location, Place, Related, Severity
+from bindlens.checks.free_slots import FreeSlots
+from bindlens.findings import SERIOUS, Finding, Fix, Location, Place, Related, Severity
 from bindlens.invocation import GRAPHICS_STAGES, Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import api_of
@@ -55,7 +56,7 @@ class RuleContext:
         """
         location, definition, _ = self.analysis.origin(place)
         notes = (*related, *([Related(definition, "from this macro")] if definition else ()))
-        if on and severity in (Severity.ERROR, Severity.WARNING) and self._has_unread_word(on):
+        if on and severity in SERIOUS and self._has_unread_word(on):
             severity, fixes = Severity.INFO, ()
         return Finding(
             "",
@@ -151,7 +152,11 @@ class RuleContext:
 
     @cached_property
     def editor(self) -> BindingEditor:
-        return BindingEditor(self.analysis, self.device.held_elsewhere)
+        return BindingEditor(self.analysis)
+
+    @cached_property
+    def free_slots(self) -> FreeSlots:
+        return FreeSlots(self.layout, self.device.held_elsewhere)
 
     @cached_property
     def stages(self) -> Sequence["Shader"]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bindlens import checks
 from bindlens.analysis import Analysis
-from bindlens.findings import Doubt, Location, Severity
+from bindlens.findings import SERIOUS, Doubt, Location
 from bindlens.ide import wording
 from bindlens.ide.builds import Build, builds
 from bindlens.ide.byte_map import Bytes, bytes_of
@@ -40,7 +40,6 @@ _SIDES = {"input": "in ", "output": "out ", "uniform": "loc "}
 _REGISTER_SIDES = {"input": "v", "output": "o"}
 _WHOLE = range(4)
 _RATES = {Rate.PATCH: "patch", Rate.PRIMITIVE: "per primitive"}
-_SERIOUS = (Severity.ERROR, Severity.WARNING)
 _OVERLAP_RULES = ("binding-overlap", "location-overlap", "multiple-push-constants")
 
 
@@ -135,10 +134,10 @@ def _rows(view: View, report: Report) -> tuple[Row, ...]:
             finding.location
             for findings in report.findings.values()
             for finding in findings
-            if finding.rule in _OVERLAP_RULES and finding.severity in _SERIOUS
+            if finding.rule in _OVERLAP_RULES and finding.severity in SERIOUS
         }
         own = checks.check(analysis) if shown and view.command.checked else []
-        return [f.location for f in own if f.location in shown and f.severity in _SERIOUS]
+        return [f.location for f in own if f.location in shown and f.severity in SERIOUS]
 
     def is_blamed(claim: _Claim) -> bool:
         extents = [analysis.locate(v.extent) for v in claim.declarers if v]

@@ -5,7 +5,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from bindlens.analysis import Analysis
-from bindlens.checks.edits import BindingEditor
+from bindlens.checks.free_slots import FreeSlots
 from bindlens.expressions.parser import parse
 from bindlens.findings import Edit, Location
 from bindlens.ide import sections
@@ -201,7 +201,7 @@ def _free(
     counts = [binding.count for binding in held if binding.kind is kind]
     count = None if None in counts else sum(filter(None, counts)) or 1
     without, target = held[0].root if held else None, analysis.layout.invocation.target
-    free = BindingEditor(analysis, taken.claims).free_slots(kind, space, count, without)
+    free = FreeSlots(analysis.layout, taken.claims).fitting(kind, space, count, without)
     for index in islice((index for index in free if index >= lowest), _OFFERS):
         yield index, f"{_freedom(taken)}: {describe.slot_at(kind, space, index, count, target)}"
 

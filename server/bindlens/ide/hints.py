@@ -40,12 +40,10 @@ def hints(analysis: Analysis, within: Location, kinds: Collection[HintKind]) -> 
                 end += analysis.texts[path].content.startswith(endings, end)
                 found[end][label] = None
     # A macro may declare many things, and a struct may be packed in several ways.
-    return [Hint(at, _joined(list(labels))) for at, labels in sorted(found.items())]
-
-
-def _joined(labels: Sequence[str]) -> str:
-    shown = labels[:_MAX_ALTERNATIVES]
-    return " | ".join(shown if shown == labels else [*shown, "…"])
+    return [
+        Hint(at, " | ".join(wording.at_most(list(labels), _MAX_ALTERNATIVES)))
+        for at, labels in sorted(found.items())
+    ]
 
 
 def _slots(analysis: Analysis) -> _Labels:

@@ -10,11 +10,12 @@ from bindlens.findings import Location
 from bindlens.ide import members, sections, tables, wording
 from bindlens.ide.lookup import Reference, named_at
 from bindlens.ide.page import Page
+from bindlens.ide.sampling import per_sample_causes
 from bindlens.invocation import FlagOrigin, Stage
 from bindlens.layout import describe
 from bindlens.layout.apis import APIS, DIALECTS
 from bindlens.layout.members import Visit
-from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Direction, Layout, Role, Why
+from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Layout, Role, Why
 from bindlens.layout.reflect import declared, entry_point, type_of
 from bindlens.program.model import EntryPoint
 from bindlens.program.types import Struct, fields_within, innermost, spell
@@ -23,9 +24,8 @@ from bindlens.workspace import Command, View
 
 _T = TypeVar("_T")
 _Seen = Sequence[tuple[View, _T]]  # one thing, as each view has it
-_PER_SAMPLE_SEMANTICS = frozenset({"SV_SAMPLEINDEX", "SV_VULKANSAMPLEPOSITION"})
-_PER_SAMPLE_BUILT_INS = ("gl_SampleID", "gl_SamplePosition")
 _MAX_PLACES = 4
+_MAX_REMARKS = 12
 
 
 class Hover(NamedTuple):
@@ -214,33 +214,9 @@ def _entry_point(page: Page, seen: _Seen[EntryPoint]) -> None:
         for view, _ in seen
     ]
     _remarks(page, sources)
-    if entry.stage is Stage.FRAGMENT and (cause := next(_per_sample(entry, view.analysis), None)):
+    causes = per_sample_causes(entry, view.analysis)
+    if entry.stage is Stage.FRAGMENT and (cause := next(causes, None)):
         page.prose(f"runs once per sample, because of {cause}")
-
-
-def _per_sample(entry: EntryPoint, analysis: Analysis) -> Iterator[str]:
-    inputs = [
-        parameter
-        for parameter in entry.parameters
-        if parameter.modifiers.isdisjoint(("out", "uniform"))
-    ]
-    side = entry_point(entry), Direction.INPUT
-    varyings = [v.declaration for v in analysis.layout.varyings if (v.entry, v.direction) == side]
-    for variable in (*map(declared, (*inputs, *fields_within(inputs))), *varyings):
-        semantic = variable.annotations.semantic
-        attributes = map(variable.annotations.attribute, ("interpolate", "builtin"))
-        words = {argument.text for one in attributes if one for argument in one.arguments}
-        if "sample_index" in words:
-            yield f"`@builtin(sample_index)` on `{variable.name}`"
-        elif "sample" in variable.modifiers or "sample" in words:
-            yield f"`sample` on `{variable.name}`"
-        elif semantic and semantic.name in _PER_SAMPLE_SEMANTICS:
-            yield f"`{variable.name} : {semantic.text}`"
-    yield from (
-        f"`{name}`"
-        for name in _PER_SAMPLE_BUILT_INS
-        if analysis.search.spells(name, entry.function)
-    )
 
 
 def _title(page: Page, view: View, text: str) -> None:
@@ -253,6 +229,6 @@ def _remarks(page: Page, said: _Seen[Sequence[str]]) -> None:
     for view, remarks in said:
         for remark in remarks:
             labels.setdefault(remark, {})[view.label] = None
-    for remark, holders in islice(labels.items(), 12):
+    for remark, holders in islice(labels.items(), _MAX_REMARKS):
         everywhere = len(holders) == len(said)
         page.prose(remark if everywhere else f"{wording.labels(holders)} · {remark}")

@@ -85,11 +85,11 @@ class Reference:
         ]
 
 
-Hovered = Reference | Struct | EntryPoint
+Named = Reference | Struct | EntryPoint
 _T = TypeVar("_T")
 
 
-def named_at(program: Program, cursor: Cursor) -> Hovered | None:
+def named_at(program: Program, cursor: Cursor) -> Named | None:
     for variable in _named(program, cursor, {cursor.name}):
         if cursor.touches(program.locate(variable.span)):
             return Reference(variable)
@@ -122,7 +122,7 @@ def _annotated(program: Program, cursor: Cursor) -> Reference | None:
     return None
 
 
-def _used(program: Program, cursor: Cursor) -> Hovered | None:
+def _used(program: Program, cursor: Cursor) -> Named | None:
     chain = cursor.chain
     if not chain[0]:
         return None
@@ -151,7 +151,7 @@ def _behind(type_: Type, program: Program) -> Struct | None:
     return struct_of(pointed_to(type_))
 
 
-def _function_or_type(program: Program, name: str) -> Hovered | None:
+def _function_or_type(program: Program, name: str) -> Named | None:
     entries = [entry for entry in program.entry_points if entry.name == name]
     return _only(entries) or _only(program.names.structs(name)) or _block_struct(program, name)
 

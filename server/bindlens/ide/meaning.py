@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
 from bindlens.expressions.tree import Name
-from bindlens.ide.lookup import Reference as Named
-from bindlens.ide.lookup import global_at, named_at
+from bindlens.ide.lookup import Reference, global_at, named_at
 from bindlens.program.model import Program
 from bindlens.program.types import (
     Matrix,
@@ -39,7 +38,9 @@ def meaning(program: Program, cursor: Cursor) -> Sequence[Variable] | Unresolved
     """Several variables if overloads or namespaces leave a choice."""
     if cursor.declared_type is not None:
         named = named_at(program, cursor)
-        return [named.variable] if isinstance(named, Named) else _field_or_other(program, cursor)
+        if isinstance(named, Reference):
+            return [named.variable]
+        return _field_or_other(program, cursor)
     if cursor.is_call:
         return Unresolved.OTHER
     if not cursor.owners:

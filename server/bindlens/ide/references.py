@@ -95,13 +95,11 @@ def _sought(program: Program, cursor: Cursor) -> _Sought | None:
         # A macro may declare it, and then the words around it do not look like a declaration.
         named = (one for one in program.globals if one.name == cursor.name)
         found = [one for one in named if cursor.touches(program.locate(one.span))]
-    return next(
-        (
-            _Sought(one.name, program.locate(one.span), one.namespace, _is_global(one, program))
-            for one in found
-        ),
-        None,
-    )
+    if not found:
+        return None
+    first = found[0]
+    location = program.locate(first.span)
+    return _Sought(first.name, location, first.namespace, _is_global(first, program))
 
 
 def _is_global(variable: Variable, program: Program) -> bool:

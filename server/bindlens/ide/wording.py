@@ -20,6 +20,11 @@ def labels(some: Collection[str]) -> str:
     return ("; " if any("," in label for label in some) else ", ").join(some)
 
 
+def at_most(words: Sequence[str], limit: int) -> Sequence[str]:
+    """An ellipsis stands for the rest."""
+    return words if len(words) <= limit else [*words[:limit], "…"]
+
+
 def binding_name(binding: Binding) -> str:
     name = binding.id.path
     return f"{name} (counter)" if binding.role is Role.COUNTER else name
@@ -50,7 +55,7 @@ def _slots(bindings: Sequence[Binding], target: Target) -> str:
         words.append(" ".join(runs) + (f", {describe.space_name(space, target)}" if space else ""))
     others = [b for b in bindings if b.kind in UNNUMBERED] if numbered else bindings
     words += dict.fromkeys(describe.slot(binding, target) for binding in others)
-    text = "; ".join(words if len(words) <= 3 else [*words[:3], "…"])
+    text = "; ".join(at_most(words, 3))
     return f"{text} (unsure)" if numbered and any(binding.doubt for binding in bindings) else text
 
 
@@ -93,7 +98,7 @@ def _left_out(bindings: Sequence[Binding], analysis: Analysis) -> Iterator[str]:
     entries = analysis.layout.entry_points
     idle = [e for e in entries if all(analysis.status(b, e) is Status.UNUSED for b in bindings)]
     if idle:
-        names = ", ".join([*(f"`{entry.name}`" for entry in idle[:4]), *["…"][: len(idle[4:])]])
+        names = ", ".join(at_most([f"`{entry.name}`" for entry in idle], 4))
         which = "every pipeline" if len(idle) == len(entries) else f"a pipeline of only {names}"
         yield (
             'an automatic layout (`layout: "auto"`) leaves out what its entry points do not use, '

@@ -24,6 +24,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from bindlens.checks import moves
 from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact, on_layout
 from bindlens.findings import Finding, Severity
@@ -77,7 +78,7 @@ def _overlaps(context: RuleContext) -> Iterator[Finding]:
             on=context.declarer(second),
             about=[second.id.path, first.id.path],
             related=[context.note(context.place(first), _bound_here(context, first))],
-            fixes=context.editor.move(second),
+            fixes=moves.to_free_slot(context, second),
         )
 
 
@@ -168,7 +169,7 @@ def _no_room(context: RuleContext, fact: NoRoom) -> Iterator[Finding]:
         "takes the rest; give the array a space of its own",
         on=context.declarer(binding),
         related=[context.note(context.place(unbounded), _bound_here(context, unbounded))],
-        fixes=context.editor.move(unbounded),
+        fixes=moves.to_free_slot(context, unbounded),
     )
 
 

@@ -46,6 +46,7 @@ def _report(context: RuleContext, heap: str, span: Span, heaps: Mapping[str, boo
         Severity.WARNING,
         f"`{heap}` holds {holds}, so a {wanted} read from it is undefined; take it from {source}",
         fixes=[
-            Fix(f"Change to `{name}`", context.editor.replace(span, name), False) for name in others
+            Fix(f"Change to `{name}`", context.editor.replace(span, name), safe=False)
+            for name in others
         ],
     )

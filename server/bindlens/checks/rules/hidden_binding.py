@@ -36,8 +36,8 @@ _IN_SPACES = REGISTERS | {Kind.BINDING}
 def _hidden(context: RuleContext) -> Iterator[Finding]:
     if context.facts_of(BoundByName):
         return
-    named, reported = Role.DECLARED, set()
-    for binding in [b for b in context.layout.bindings if b.role is not named]:
+    declared, reported = Role.DECLARED, set()  # A local is quicker to read than an enum's member.
+    for binding in [b for b in context.layout.bindings if b.role is not declared]:
         chosen = binding.reason.why in (Why.EXPLICIT, Why.FLAG)
         if binding.role not in _MESSAGES or chosen or binding.index is None or binding.dropped:
             continue

@@ -32,9 +32,8 @@ from bindlens.checks.hosts.pair import Pair, Twins, fields
 from bindlens.checks.rule import on_host_pair
 from bindlens.findings import Edit, Finding, Fix, Related, Severity
 from bindlens.hosts import HostArray, HostLanguage, HostType, edits
-from bindlens.layout.types import MatrixShape, VectorShape
-
-_ROW = 16
+from bindlens.layout.packing import ROW, round_up
+from bindlens.layout.types import MatrixShape, TypeLayout, VectorShape
 
 
 @on_host_pair
@@ -107,10 +106,9 @@ def _words(pair: Pair, difference: Difference) -> str:
             places = f"at byte {host} in {struct}, but at byte {shader} in {buffer}"
             return f"{name} is {places}: {_why_moved(pair, difference)}"
         case Fault.SCALAR if scalars:
-            ours = "it" if name == theirs else f"those bytes as {name},"
-            read = f"{buffer} reads {ours} {'as ' * (name == theirs)}a {shader}-byte"
             held = f"{theirs} holds a {host}-byte `{scalars[0].name}` in {struct}"
-            return f"{held}, but {read} `{scalars[1].name}`"
+            read = "it as" if name == theirs else f"those bytes as {name},"
+            return f"{held}, but {buffer} reads {read} a {shader}-byte `{scalars[1].name}`"
         case Fault.ARRAY_STRIDE:
             strides = f"{host} bytes apart in {struct}, but {shader} in {buffer}"
             cause = f"{packing} pads each element" if host < shader else "the host's are larger"
@@ -135,8 +133,7 @@ def _words(pair: Pair, difference: Difference) -> str:
 
 def _why_moved(pair: Pair, difference: Difference) -> str:
     member, twin = difference.path[-1], difference.host_path[-1]
-    ours = (difference.path[-2].type if difference.path[1:] else pair.part.type).innermost
-    theirs = _holder(pair, difference)
+    ours, theirs = _holders(pair, difference)
     twins, in_order = Twins(theirs), [one for one, _ in fields(ours)]
     matched = {twins.of(one): one for one in in_order}
     before = in_order[: in_order.index(member)]
@@ -157,22 +154,23 @@ def _why_moved(pair: Pair, difference: Difference) -> str:
         return "the host pads before it, or has a larger member there"
     if twin.offset >= end and member.offset > end:
         type_, packing = member.type, pair.part.buffer.packing
-        straddles = twin.offset // _ROW != (twin.offset + type_.size - 1) // _ROW
-        if isinstance(type_.shape, VectorShape) and straddles and type_.alignment < _ROW:
-            return f"a `{type_.name}` cannot straddle {_ROW} bytes"
+        straddles = twin.offset // ROW != (twin.offset + type_.size - 1) // ROW
+        if isinstance(type_.shape, VectorShape) and straddles and type_.alignment < ROW:
+            return f"a `{type_.name}` cannot straddle {ROW} bytes"
         return f"under {packing}, a `{type_.name}` cannot start at byte {difference.host}"
     if missing := [one for one in before if not twins.of(one)]:
         return f"only the shader has `{missing[-1].name}`"
     return f"`{before[-1].name}` takes more room in the shader" if before else "they start apart"
 
 
-def _holder(pair: Pair, difference: Difference) -> HostType:
-    """The host's struct that lists the member."""
-    holder = difference.host_path[-2].type if difference.host_path[1:] else pair.struct.layout
-    assert isinstance(holder, HostType)
-    while isinstance(holder.shape, HostArray):
-        holder = holder.shape.element
-    return holder
+def _holders(pair: Pair, difference: Difference) -> tuple[TypeLayout, HostType]:
+    """The shader's struct and the host's that list the member."""
+    ours = difference.path[-2].type if difference.path[1:] else pair.part.type
+    theirs = difference.host_path[-2].type if difference.host_path[1:] else pair.struct.layout
+    assert isinstance(theirs, HostType)
+    while isinstance(theirs.shape, HostArray):
+        theirs = theirs.shape.element
+    return ours.innermost, theirs
 
 
 def _fixes(pair: Pair, difference: Difference) -> Iterator[Fix]:
@@ -202,8 +200,8 @@ def _edits(pair: Pair, difference: Difference) -> Iterator[tuple[str, Edit | Non
 
 def _is_gap(pair: Pair, difference: Difference) -> bool:
     """Padding is no cure for members that are out of order."""
-    twins, twin = Twins(_holder(pair, difference)), difference.host_path[-1]
-    ours = (difference.path[-2].type if difference.path[1:] else pair.part.type).innermost
+    ours, theirs = _holders(pair, difference)
+    twins, twin = Twins(theirs), difference.host_path[-1]
     return all(
         (other.offset < twin.offset) == (one.offset < difference.path[-1].offset)
         for one, _ in fields(ours)
@@ -212,4 +210,4 @@ def _is_gap(pair: Pair, difference: Difference) -> bool:
 
 
 def _alignment(start: int, wanted: int) -> int | None:
-    return next((size for size in (16, 8, 32) if start + -start % size == wanted), None)
+    return next((size for size in (16, 8, 32) if round_up(start, size) == wanted), None)

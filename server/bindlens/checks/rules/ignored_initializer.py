@@ -28,7 +28,7 @@ def _initializer(context: RuleContext, fact: IgnoredInitializer) -> Iterator[Fin
     if not fact.in_buffer and "uniform" not in declaration.modifiers:
         advice = "add `static` to keep it"
         if not declaration.annotations.attributes:
-            fixes.append(Fix("Add `static`", editor.prefix(declaration, "static "), False))
+            fixes.append(Fix("Add `static`", editor.prefix(declaration, "static "), safe=False))
     elif declaration.initializer:
         fixes.append(
             Fix("Remove the default value", editor.remove(declaration.initializer, "="), safe=False)

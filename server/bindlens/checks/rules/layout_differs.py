@@ -39,8 +39,6 @@ from bindlens.layout.types import Member, StructShape, TypeLayout
 # Never an array, whose own packing would differ. The longest that fits leaves no gap, so a host
 # struct with the same members matches too.
 _PADDINGS = (Padding(3), Padding(2), Padding(1), Padding(1, components=4))
-
-
 _STRIDE = "has a stride of"
 
 

@@ -24,7 +24,7 @@ the first location at which no other output starts.
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from bindlens.checks import shared_uniforms
+from bindlens.checks import moves, shared_uniforms
 from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.rule import on_fact, on_stages
 from bindlens.findings import Finding, Severity
@@ -52,7 +52,7 @@ def _overlap(context: RuleContext, fact: LocationOverlap) -> Iterator[Finding]:
         on=second.declaration,
         about=[second.name, first.name],
         related=[context.note(first.reason.annotation or first.declaration.span, holds)],
-        fixes=() if is_forced else context.editor.relocate(second.declaration),
+        fixes=() if is_forced else moves.to_free_location(context, second.declaration),
     )
 
 

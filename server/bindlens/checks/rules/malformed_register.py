@@ -41,7 +41,8 @@ def _malformed(context: RuleContext, fact: Malformed) -> Iterator[Finding]:
         message = _PASTED.format(quoted, word.text.lstrip("abcdefghijklmnopqrstuvwxyz"))
     if word and fact.how is Malformation.BAD_SPACE and word.number is not None:
         text = f"space{word.number}"
-        fixes.append(Fix(f"Change to `{text}`", context.editor.replace(word.span, text), False))
+        edits = context.editor.replace(word.span, text)
+        fixes.append(Fix(f"Change to `{text}`", edits, safe=False))
     yield context.report(
         word.span if word and word.text else fact.register.span,
         registers.severity(context, fact),

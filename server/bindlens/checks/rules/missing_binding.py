@@ -56,7 +56,7 @@ def _add_binding(context: RuleContext, fact: MissingBinding) -> Iterator[Fix]:
     if isinstance(space := written.number() if written else 0, int):
         held = context.bindings_of(fact.declaration)
         kind, count = (held[0].kind, held[0].count) if held else (Kind.BINDING, 1)
-        index = next(context.editor.free_slots(kind, space, count), 0)
+        index = next(context.free_slots.fitting(kind, space, count), 0)
         edits = context.editor.write(fact.declaration, [Slot(kind, space, index)])
         takes = Claim(context.target, kind, space, index, count, fact.declaration.path)
         yield Fix(f"Add `binding = {index}`", edits, safe=False, takes=takes)
@@ -67,7 +67,7 @@ def _add_attributes(context: RuleContext, declaration: Declaration) -> Iterator[
     written = (declaration.annotations.attribute(name) for name in ("group", "binding"))
     space, lowest = (attribute.number() if attribute else 0 for attribute in written)
     if isinstance(space, int) and isinstance(lowest, int):
-        index = context.editor.first_free(Kind.BINDING, space, lowest)
+        index = context.free_slots.first_from(Kind.BINDING, space, lowest)
         edits = context.editor.write(declaration, [Slot(Kind.BINDING, space, index)])
         slot = describe.slot_at(Kind.BINDING, space, index, 1, context.target)
         takes = Claim(context.target, Kind.BINDING, space, index, 1, declaration.path)

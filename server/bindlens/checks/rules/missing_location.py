@@ -16,6 +16,7 @@ Add `layout(location = N)` here and in the neighbouring stage, or compile with
 
 from collections.abc import Iterator
 
+from bindlens.checks import moves
 from bindlens.checks.context import RuleContext
 from bindlens.checks.device import HostHabit
 from bindlens.checks.rule import on_fact
@@ -36,5 +37,5 @@ def _missing(context: RuleContext, fact: MissingLocation) -> Iterator[Finding]:
         context.severity(fact.verdict, if_guessed=Severity.INFO if has_flag else Severity.WARNING),
         f"`{declaration.name}` has no location, which the compiler refuses; add one, or {other}",
         on=declaration,
-        fixes=context.editor.relocate(declaration),
+        fixes=moves.to_free_location(context, declaration),
     )

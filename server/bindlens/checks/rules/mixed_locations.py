@@ -16,6 +16,7 @@ Give every one a location, or remove them all.
 
 from collections.abc import Iterator
 
+from bindlens.checks import moves
 from bindlens.checks.context import RuleContext
 from bindlens.checks.rule import on_fact
 from bindlens.findings import Finding
@@ -32,5 +33,5 @@ def _mixed(context: RuleContext, fact: MixedLocations) -> Iterator[Finding]:
         "all or none; give it a location",
         on=implicit,
         related=[context.note(explicit.span, "this one has a location")],
-        fixes=context.editor.relocate(implicit),
+        fixes=moves.to_free_location(context, implicit),
     )

@@ -27,6 +27,9 @@ from bindlens.layout.agreement import values
 from bindlens.layout.declaration import Declaration
 from bindlens.layout.model import Buffer, Kind, Role
 
+# Far past what devices offer. It bounds the work of comparing each member with each.
+_LARGEST = 1024
+
 
 class _Value(NamedTuple):
     declaration: Declaration
@@ -85,7 +88,3 @@ def _disagree(one: _Value, other: _Value) -> bool:
         return True
     renamed = one.declaration.name.lower() != other.declaration.name.lower()
     return renamed and (one.end != other.end or one.private or other.private)
-
-
-# Far past what devices offer. It bounds the work of comparing each member with each.
-_LARGEST = 1024

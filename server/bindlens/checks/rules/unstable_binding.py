@@ -18,6 +18,7 @@ turn this rule off. The runtime of an effect is such a host, so effects are not 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from bindlens.checks import moves
 from bindlens.checks.context import RuleContext, Shader
 from bindlens.checks.rule import on_alternatives, on_fact, on_stages
 from bindlens.findings import Finding, Fix, Severity
@@ -41,7 +42,7 @@ def _reused(context: RuleContext, fact: Reused) -> Iterator[Finding]:
         "and will move once that is used; give it a register of its own",
         on=context.declarer(binding),
         related=[context.note(context.place(dropped), f"{title(dropped)} names the register here")],
-        fixes=context.editor.move(binding),
+        fixes=moves.to_free_slot(context, binding),
     )
 
 

@@ -52,6 +52,7 @@ from bindlens.layout.apis import DIALECTS, Api
 from bindlens.layout.model import Direction, Rate, Varying, Why
 from bindlens.layout.types import MatrixShape, ScalarShape, VectorShape
 
+_DECLARE_ALIKE = "make the two stages declare the same"
 _MOST = 512  # far past what devices offer; it bounds the work of matching each with each
 # Their width depends on compiler flags, and a narrow one is often only a precision hint.
 _WIDENED = {"half": "float", "min16float": "float", "min16int": "int", "min16uint": "uint"}
@@ -90,11 +91,11 @@ def _by_location(
     written = _written_at(read.index, outputs, read)
     meant = next((o for o in outputs if o.index is not None and _same_meaning(o, read)), None)
     later = range(read.index + 1, read.index + min(read.count, _MOST))
-    advice = "make the two stages declare the same"
+    advice = _DECLARE_ALIKE
     if written is None:
         problem = f", which {writer} does not write"
     elif not _fits(written, read, reader.context.api):
-        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
+        problem = _as_another_type(writer, written, read)
     elif _other_meaning(written, read, meant):
         problem = f" as {read.semantic}, but {writer} writes {written.semantic} there"
     elif _other_name(written, read, meant, reader):
@@ -125,10 +126,10 @@ def _by_name(
     if written is None:
         problem = f", which {writer} does not write"
     elif other_type(written.type.name, read.type.name):
-        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
+        problem = _as_another_type(writer, written, read)
     else:
         return
-    words = f"the output `{name}`{problem}; make the two stages declare the same"
+    words = f"the output `{name}`{problem}; {_DECLARE_ALIKE}"
     yield _report(writer, written, reader, read, words)
 
 
@@ -153,11 +154,15 @@ def _by_semantic(
     if (written := named.get(read.semantic)) is None:
         problem = f", which {writer} does not write"
     elif not _fits(written, read, reader.context.api):
-        problem = f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
+        problem = _as_another_type(writer, written, read)
     else:
         return
-    words = f"{read.semantic}{problem}; make the two stages declare the same"
+    words = f"{read.semantic}{problem}; {_DECLARE_ALIKE}"
     yield _report(writer, written, reader, read, words)
+
+
+def _as_another_type(writer: Shader, written: Varying, read: Varying) -> str:
+    return f" as `{read.type.name}`, but {writer} writes `{written.type.name}`"
 
 
 def _report(

@@ -21,10 +21,8 @@ from bindlens.layout.facts import WholeSpace
 
 @on_fact(WholeSpace)
 def _whole_space(context: RuleContext, fact: WholeSpace) -> Iterator[Finding]:
-    declaration = fact.declaration
-    written = declaration.annotations.attribute("vk::binding") or declaration.annotations.qualifier(
-        "binding"
-    )
+    declaration, annotations = fact.declaration, fact.declaration.annotations
+    written = annotations.attribute("vk::binding") or annotations.qualifier("binding")
     fixes = []
     if written and written.arguments:
         edits = context.editor.replace(written.arguments[0].span, "0")
