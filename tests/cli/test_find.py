@@ -170,3 +170,18 @@ def test_check_suggests_a_slot_that_is_free_in_every_includer(write, bindlens):
     )
     (finding,) = bindlens("check --format json passes/sky.hlsl").json["findings"]
     assert [fix["title"] for fix in finding["fixes"]] == ["Move `twin` to t3"]
+
+
+@pytest.mark.parametrize("command", ["check", "layout"])
+def test_the_fix_of_an_info_picks_a_slot_that_no_switch_takes(write, bindlens, command):
+    write(f"""
+//- lit.hlsl
+Texture2D albedo : register(t0);
+Texture2D spare : register(t0);
+#ifdef FOG
+Texture2D fog : register(t1);
+#endif
+{MAIN % "albedo"}""")
+    shown = bindlens(f"{command} lit.hlsl").out
+    assert "info[binding-overlap]" in shown
+    assert "fix: Move `spare` to t2" in shown

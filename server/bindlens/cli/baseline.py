@@ -2,20 +2,18 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Literal
 
 import msgspec
 
 from bindlens.cli.fingerprints import portable_name
 from bindlens.cli.places import Places
+from bindlens.cli.replacing import replace_file
 from bindlens.cli.terminal import Failure, counted, relative
 from bindlens.findings import Finding, Severity
 from bindlens.workspace.tree import is_within
 
-_SEVERITIES = list(Severity)  # from the worst
 # These say that the check itself is incomplete, which must never be hidden.
 _NEVER_KNOWN = ("invalid-configuration", "internal-error")
 
@@ -46,8 +44,7 @@ class Baseline:
     def hides(self, finding: Finding, fingerprint: str) -> bool:
         """A finding that has become more severe counts as new."""
         known = self._known.get(fingerprint)
-        rank = _SEVERITIES.index
-        return known is not None and rank(finding.severity) >= rank(known.severity)
+        return known is not None and finding.severity.rank >= known.severity.rank
 
     def outdated(self, found: Mapping[Finding, str], covers: Callable[[str], bool]) -> set[str]:
         """The fingerprints that are no longer found, in files that were checked or are gone."""
@@ -71,7 +68,7 @@ class Baseline:
                 known = _Known(file, finding.rule, fingerprint, finding.severity, finding.message)
                 self._known[fingerprint] = known
         try:
-            _replace(self._path, self._text())
+            replace_file(self._path, self._text().encode("ascii"))
         except OSError as error:
             raise Failure(f"`{self._name}` cannot be written: {error.strerror}") from None
         return f"wrote {counted(len(self._known), 'finding')} to `{self._name}`"
@@ -102,19 +99,3 @@ class Baseline:
         rows = (json.dumps(msgspec.structs.asdict(known)) for known in sorted(self._known.values()))
         lines = ",".join(f"\n  {row}" for row in rows)
         return f'{{{head}, "findings": [{lines}\n]}}\n'
-
-
-def _replace(path: str, text: str) -> None:
-    """Write a new file and rename it, so that the baseline is never half written."""
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "w", encoding="ascii", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(path, draft)
-        os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            os.remove(draft)

@@ -8,10 +8,18 @@ from typing import NamedTuple
 
 from bindlens.cli import findings_data, findings_text
 from bindlens.cli.coverage import Coverage, details
-from bindlens.cli.findings_data import Record
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import complain, counted, plain, relative, show, show_json, write
-from bindlens.findings import Finding, Severity
+from bindlens.cli.terminal import (
+    Record,
+    complain,
+    counted,
+    json_path,
+    plain,
+    show,
+    show_json,
+    write,
+)
+from bindlens.findings import SERIOUS, Finding, Severity
 
 
 class Result(NamedTuple):
@@ -27,7 +35,7 @@ def print_result(result: Result, options: Namespace, here: Places, from_top: Pla
     if options.format == "json":
         show_json(_record(result, here))
         return
-    levels = _shown_levels(options)
+    levels = shown_levels(options)
     shown = [finding for finding in result.findings if finding.severity in levels]
     closing = [
         *details(result.coverage, everything=options.all or options.fail_on == "unsure"),
@@ -47,13 +55,12 @@ def print_result(result: Result, options: Namespace, here: Places, from_top: Pla
         complain(plain(line))
 
 
-def _shown_levels(options: Namespace) -> Sequence[Severity]:
+def shown_levels(options: Namespace) -> Sequence[Severity]:
     """Infos say why a number is in doubt. They help with one shader, but a folder has too many."""
-    if options.all:
+    if options.all or options.format == "json":
         return list(Severity)
     one_file = len(options.paths) == 1 and not os.path.isdir(options.paths[0])
-    loud = (Severity.ERROR, Severity.WARNING)
-    return (*loud, Severity.INFO) if one_file or options.command_line else loud
+    return (*SERIOUS, Severity.INFO) if one_file or options.command_line else SERIOUS
 
 
 def _summary(result: Result, shown: Sequence[Finding], *, may_fix: bool) -> Iterator[str]:
@@ -93,15 +100,15 @@ def _record(result: Result, places: Places) -> Record:
             for one in result.findings
         ],
         "summary": {"checked": checked, "unsure": len(unsure), "skipped": len(skipped)},
-        "unsure": [{"file": _file(path), "doubts": doubts} for path, doubts in unsure.items()],
-        "skipped": [{"file": _file(path), "reason": reason} for path, reason in skipped.items()],
+        "unsure": [{"file": json_path(path), "doubts": doubts} for path, doubts in unsure.items()],
+        "skipped": [
+            {"file": json_path(path), "reason": reason} for path, reason in skipped.items()
+        ],
         "hosts": {
             "pairs": pairs,
-            "unread": [{"file": _file(path), "reason": why} for path, why in unread_hosts.items()],
+            "unread": [
+                {"file": json_path(path), "reason": why} for path, why in unread_hosts.items()
+            ],
         },
         "known": result.known,
     }
-
-
-def _file(path: str) -> str:
-    return relative(path).replace(os.sep, "/")

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from bindlens.cli.findings_data import Record
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Line, Styled, complain, counted, show, show_json, some
+from bindlens.cli.terminal import Line, Record, Styled, complain, counted, show, show_json, some
 from bindlens.layout import describe
 from bindlens.layout.model import Kind
 from bindlens.workspace.index.free import FreeRun

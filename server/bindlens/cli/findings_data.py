@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from bindlens.cli.findings_text import sentence
 from bindlens.cli.places import Places, Region
-from bindlens.cli.terminal import harmless
+from bindlens.cli.terminal import Record, harmless
 from bindlens.findings import Finding, Severity
-
-Record = dict[str, Any]
 
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
 _GITHUB_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

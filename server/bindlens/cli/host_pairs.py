@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from bindlens.checks.hosts import table
-from bindlens.cli.findings_data import Record
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Line, Styled, code, relative
+from bindlens.cli.terminal import Line, Record, Styled, code, json_path
 from bindlens.hosts import HostType
 from bindlens.workspace.model import Paired
 
@@ -43,10 +42,10 @@ def record(paired: Paired, places: Places) -> Record:
         "part": pair.part.name,
         "struct": struct.qualified_name,
         "language": struct.language,
-        "file": _file(struct.place.path),
+        "file": json_path(struct.place.path),
         "line": places.region(struct.place).line,
         "evidence": pair.evidence,
-        "witness": _file(pair.witness),
+        "witness": json_path(pair.witness),
         "sharedNames": pair.shared,
     }
     if not isinstance(layout, HostType):
@@ -55,7 +54,3 @@ def record(paired: Paired, places: Places) -> Record:
     found["agrees"] = None if is_open else comparison.agrees
     found |= {} if layout.doubt else {"size": layout.size}
     return found | ({"doubt": comparison.doubt.cause} if comparison.doubt else {})
-
-
-def _file(path: str) -> str:
-    return relative(path).replace("\\", "/")

@@ -1,12 +1,10 @@
 """A layout as the JSON that docs/command-line.md specifies."""
 
-import os
-
 from bindlens.cli import host_pairs
 from bindlens.cli.checker import findings_of
-from bindlens.cli.findings_data import Record, finding_record
+from bindlens.cli.findings_data import finding_record
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import relative
+from bindlens.cli.terminal import Record, json_path
 from bindlens.findings import Doubt
 from bindlens.layout.apis import APIS
 from bindlens.layout.declaration import Declaration
@@ -34,7 +32,7 @@ def program(report: Report, places: Places) -> Record:
 def provenance(command: Command) -> Record:
     """Which variant a command is, and the file and line of each flag that a file gives."""
     origins = [
-        {"flag": one.flag, "file": relative(one.path).replace(os.sep, "/"), "line": one.line + 1}
+        {"flag": one.flag, "file": json_path(one.path), "line": one.line + 1}
         for one in command.origins
     ]
     return {"variant": command.variant, "origins": origins}
@@ -85,7 +83,7 @@ def _binding(binding: Binding, layout: Layout) -> Record:
         "space": binding.space,
         "index": None if binding.dropped else binding.index,
         "count": binding.count,
-        "file": relative(path).replace(os.sep, "/"),
+        "file": json_path(path),
         "line": line,
         "column": column,
         "used": _USED[layout.statuses[binding, None]],

@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bindlens import __version__, checks
-from bindlens.cli.findings_data import Record
 from bindlens.cli.findings_text import sentence
 from bindlens.cli.places import Places, Region
+from bindlens.cli.terminal import Record
 from bindlens.findings import Finding, Fix, Severity
 
 _SCHEMA = (

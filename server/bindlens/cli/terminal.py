@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -38,6 +38,7 @@ class Styled(NamedTuple):
 
 Cell = str | Styled
 Line = Sequence[Cell]
+Record = dict[str, Any]  # an object of JSON
 
 
 def harmless(text: str) -> str:
@@ -166,6 +167,11 @@ def relative(path: str) -> str:
     prefix = os.path.join(os.getcwd(), "")
     is_below = os.path.normcase(path).startswith(os.path.normcase(prefix))
     return path[len(prefix) :] if is_below else path
+
+
+def json_path(path: str) -> str:
+    """Like `relative`, but with `/` on every system."""
+    return relative(path).replace(os.sep, "/")
 
 
 def counted(number: int, noun: str) -> str:

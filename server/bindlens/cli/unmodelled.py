@@ -5,12 +5,12 @@ from bindlens.workspace.inference.names import extension
 
 _LANGUAGES = {
     **dict.fromkeys(("shader", "surfshader"), "ShaderLab"),
-    **dict.fromkeys(("compute", "raytrace"), "Unity's HLSL"),
-    **dict.fromkeys(("cg", "cginc", "cgfx"), "Cg"),
+    **dict.fromkeys(("cg", "cgfx"), "Cg"),
     **dict.fromkeys(("gdshader", "gdshaderinc"), "Godot's shading language"),
     **dict.fromkeys(("azsl", "azsli"), "AZSL"),
     "metal": "the Metal Shading Language",
     "pssl": "PSSL",
+    "raytrace": "Unity's HLSL",
 }
 
 

@@ -2,16 +2,17 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bindlens.cli import coverage, parallel, selection, unmodelled
-from bindlens.cli.check_output import Result, print_result
+from bindlens.cli.check_output import Result, print_result, shown_levels
 from bindlens.cli.checker import Checked, Checker, Task, merged
 from bindlens.cli.places import Places, repository_top
 from bindlens.cli.terminal import Failure, complain, relative
-from bindlens.findings import Finding, Severity
+from bindlens.findings import SERIOUS, Finding, Severity
 from bindlens.invocation import Invocation
+from bindlens.workspace import Report
 from bindlens.workspace.tree import is_within
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def run(options: Namespace) -> int:
         done = done._replace(checker=fixer.checker, results=fixer.results)
     result = _result(done, options, baseline, top)
     if rows is None and options.format in ("text", "json"):
-        result = _with_free_slots(result, done, everything=options.all or options.format == "json")
+        result = _with_free_slots(result, done, shown_levels(options))
     files = done.checker.workspace.files
     print_result(result, options, Places(files), Places(files, top))
     if done.failures or any(map(_stopped_the_check, result.findings)):
@@ -122,15 +123,20 @@ def _result(done: _Run, options: Namespace, baseline: "Baseline | None", top: st
     return Result(new, found, extent, len(findings) - len(new), len(outdated))
 
 
-def _with_free_slots(result: Result, done: _Run, *, everything: bool) -> Result:
+def _with_free_slots(result: Result, done: _Run, levels: Sequence[Severity]) -> Result:
     """Only the fixes that will be shown are worth a review."""
-    loud = (Severity.ERROR, Severity.WARNING)
-    shown = [one for one in result.findings if everything or one.severity in loud]
+    shown = [one for one in result.findings if one.severity in levels]
     if not any(fix.takes for finding in shown for fix in finding.fixes):
         return result
-    from bindlens.cli.free_fixes import reviewed
+    from bindlens.cli.free_fixes import Reviewer
 
-    better = dict(zip(shown, reviewed(shown, done.results, done.checker), strict=True))
+    def reports_for(path: str) -> Iterator[Report]:
+        for task, checked in done.results.items():
+            if any(finding.location.path == path for finding in checked.findings):
+                yield done.checker.report(task)
+
+    reviewed = Reviewer(done.checker.workspace).reviewed(shown, reports_for)
+    better = dict(zip(shown, reviewed, strict=True))
     return result._replace(
         findings=[better.get(one, one) for one in result.findings],
         fingerprints={better.get(one, one): it for one, it in result.fingerprints.items()},
@@ -173,7 +179,7 @@ def _stopped_the_check(finding: Finding) -> bool:
 
 
 def _fails(result: Result, level: str) -> bool:
-    failing = {Severity.ERROR} if level == "error" else {Severity.ERROR, Severity.WARNING}
+    failing = (Severity.ERROR,) if level == "error" else SERIOUS
     has_gaps = bool(result.coverage.unsure or result.coverage.skipped)
     return any(one.severity in failing for one in result.findings) or (
         level == "unsure" and has_gaps

@@ -5,12 +5,10 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Mapping
 
-from bindlens.cli import find_output, parallel, selection, unmodelled
-from bindlens.cli.checker import findings_of
+from bindlens.cli import find_output, mistakes, parallel, selection, unmodelled
 from bindlens.cli.places import Places
 from bindlens.cli.selection import Setup
-from bindlens.cli.terminal import Failure, complain
-from bindlens.findings import Severity
+from bindlens.cli.terminal import Failure
 from bindlens.workspace import Workspace
 from bindlens.workspace.index.free import free_runs
 from bindlens.workspace.index.holdings import Holding, Holdings, holdings_of
@@ -57,10 +55,7 @@ def run(options: Namespace) -> int:
         found = {one: holders[one] for one in in_order(holders) if query.matches(one)}
         answer = find_output.Answer(found, None, results, unread)
     find_output.print_answer(answer, options.format, places)
-    mistakes = findings_of(workspace.configuration_report())
-    for mistake in mistakes:
-        complain(f"{places.region(mistake.location)}: {mistake.message}")
-    if any(mistake.severity is Severity.ERROR for mistake in mistakes):
+    if mistakes.tell(workspace):
         return 2
     return 0 if answer.found or answer.free else 1
 

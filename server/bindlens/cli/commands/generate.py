@@ -5,18 +5,14 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bindlens.cli import selection
-from bindlens.cli.checker import findings_of
+from bindlens.cli import mistakes, selection
 from bindlens.cli.generating import pipelines, saving, sources
-from bindlens.cli.places import Places
 from bindlens.cli.terminal import Failure, complain, relative, write
-from bindlens.findings import Severity
 from bindlens.generate import output
 from bindlens.generate.options import Options, OutputLanguage, Style, language_of
 from bindlens.generate.refusal import Refusal
 from bindlens.workspace import Workspace
 from bindlens.workspace.configuration import PROJECT_FILE
-from bindlens.workspace.configuration.project import Project
 from bindlens.workspace.inference.names import FileKind, kind_of
 
 # With none of these, the command writes the outputs that the project declares.
@@ -62,8 +58,8 @@ def run(options: Namespace) -> int:
 def _declared(options: Namespace) -> Iterator[Namespace]:
     """Each `[[generate]]` entry, as the arguments that would ask for it."""
     workspace = selection.setup(options).workspace()
-    project = _project_here(workspace)
-    _require_configuration(workspace)
+    project = workspace.project(selection.absolute(PROJECT_FILE))
+    mistakes.refuse_unread(workspace)
     if not project.outputs:
         raise Failure(f"give shaders and --language, or add `[[generate]]` to {PROJECT_FILE}")
     shaders = workspace.shaders_in(os.path.dirname(project.path))
@@ -94,7 +90,7 @@ def _generate(options: Namespace) -> _Generated:
     selected = sources.selected(options, workspace)
     shaders = [source.shader for source in selected]
     project = workspace.project(shaders[0].path)
-    _require_configuration(workspace)
+    mistakes.refuse_unread(workspace)
     asked = Options(language, options.namespace or "", project.styles.get(language, Style()))
     described = pipelines.among(shaders, workspace) if options.pipeline_layouts else ()
     try:
@@ -113,15 +109,3 @@ def _inputs(selected: Sequence[sources.Source], workspace: Workspace) -> set[str
         found |= {*shader.analysis.texts, *(origin.path for origin in command.origins)}
         found |= {command.source, workspace.project(shader.path).path}
     return {path for path in found if path and os.path.isfile(path)}
-
-
-def _project_here(workspace: Workspace) -> Project:
-    return workspace.project(selection.absolute(PROJECT_FILE))
-
-
-def _require_configuration(workspace: Workspace) -> None:
-    """With a part of it unread, the flags would be guessed by mistake."""
-    report = workspace.configuration_report()
-    for mistake in findings_of(report):
-        if mistake.severity is Severity.ERROR or not report.complete:
-            raise Failure(f"{Places(workspace.files).region(mistake.location)}: {mistake.message}")

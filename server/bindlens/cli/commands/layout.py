@@ -3,13 +3,13 @@
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
-from bindlens.cli import host_pairs, layout_json, layout_text, selection
+from bindlens.cli import host_pairs, layout_json, layout_text, mistakes, selection
 from bindlens.cli.checker import findings_of
-from bindlens.cli.findings_data import Record
 from bindlens.cli.findings_text import excerpts
+from bindlens.cli.free_fixes import Reviewer
 from bindlens.cli.places import Places
-from bindlens.cli.terminal import Failure, complain, relative, show, some, to_json, write
-from bindlens.findings import Severity
+from bindlens.cli.terminal import Failure, Record, complain, relative, show, some, to_json, write
+from bindlens.findings import Finding, Severity
 from bindlens.invocation import Invocation, Target
 from bindlens.workspace import Choice, Report, View, Workspace
 from bindlens.workspace.configuration.compile_commands import Row
@@ -19,24 +19,15 @@ from bindlens.workspace.inference.names import FileKind, kind_of
 def run(options: Namespace) -> int:
     workspace = selection.setup(options).workspace()
     places, rows = Places(workspace.files), selection.runs(options)
-    if options.format == "json" and rows is None:
+    if rows is None and options.format == "json":
         _print_json(_programs_of_files(options, workspace, places))
-    elif options.format == "json" and rows is not None:
-        _print_json(_programs_of_runs(rows, options, workspace, places))
     elif rows is None:
-        for report in _reports(options, workspace):
-            views = _wanted(workspace.views(report.path, report), options) if report.views else ()
-            _print_text(report, views, options, places, workspace)
+        _print_files(options, workspace, places)
+    elif options.format == "json":
+        _print_json(_programs_of_runs(rows, options, workspace, places))
     else:
-        for row in rows:
-            if isinstance(row.result, Invocation):
-                report = workspace.report_on(row.result)
-                _print_text(report, report.views, options, places, workspace)
-            _tell_mistake(row, options)
-    mistakes = findings_of(workspace.configuration_report())
-    for mistake in mistakes:
-        complain(f"{places.region(mistake.location)}: {mistake.message}")
-    return 2 if any(mistake.severity is Severity.ERROR for mistake in mistakes) else 0
+        _print_runs(rows, options, workspace, places)
+    return 2 if mistakes.tell(workspace) else 0
 
 
 def _reports(options: Namespace, workspace: Workspace) -> Iterator[Report]:
@@ -76,15 +67,39 @@ def _wanted(views: Sequence[View], options: Namespace) -> list[View]:
     ]
 
 
-def _print_text(
-    report: Report, views: Sequence[View], options: Namespace, places: Places, workspace: Workspace
+def _print_files(options: Namespace, workspace: Workspace, places: Places) -> None:
+    reviewer = Reviewer(workspace)
+    for report in _reports(options, workspace):
+        views = _wanted(workspace.views(report.path, report), options) if report.views else ()
+        _print_tables(report, views, options, workspace, places)
+        show(excerpts(reviewer.of_report(report, _shown_findings(report, options)), places))
+
+
+def _print_runs(
+    rows: Iterable[Row], options: Namespace, workspace: Workspace, places: Places
+) -> None:
+    for row in rows:
+        if isinstance(row.result, Invocation):
+            report = workspace.report_on(row.result)
+            _print_tables(report, report.views, options, workspace, places)
+            show(excerpts(_shown_findings(report, options), places))
+        _tell_mistake(row, options)
+
+
+def _print_tables(
+    report: Report, views: Sequence[View], options: Namespace, workspace: Workspace, places: Places
 ) -> None:
     show(layout_text.describe(report, views, places, everything=options.all))
     show(host_pairs.describe(workspace.host_pairs(v for v in views if v.command.checked), places))
-    # The table has already said what is in doubt.
-    findings = [one for one in findings_of(report) if one.rule != "unknown-layout" or options.all]
-    loud = [one for one in findings if one.severity is not Severity.HINT or options.all]
-    show(excerpts(loud, places))
+
+
+def _shown_findings(report: Report, options: Namespace) -> list[Finding]:
+    """The tables have already said what is in doubt."""
+    return [
+        one
+        for one in findings_of(report)
+        if options.all or (one.rule != "unknown-layout" and one.severity is not Severity.HINT)
+    ]
 
 
 def _programs_of_files(

@@ -2,12 +2,10 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
+from bindlens.cli.replacing import replace_file
 from bindlens.cli.terminal import Failure, relative
 from bindlens.generate.text import MARK
 
@@ -43,16 +41,9 @@ def dependencies(path: str, outputs: Sequence[str], inputs: Iterable[str]) -> Dr
 
 
 def save(draft: Draft) -> None:
-    """Whoever reads the file meanwhile sees all of the old text, or all of the new."""
-    path = os.path.realpath(draft.path)
     try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".bindlens-", dir=os.path.dirname(path)) as folder:
-            with open(new := os.path.join(folder, "new"), "wb") as file:
-                file.write(os.fsencode(draft.text))
-            with suppress(FileNotFoundError):
-                shutil.copymode(path, new)
-            os.replace(new, path)
+        os.makedirs(os.path.dirname(os.path.realpath(draft.path)), exist_ok=True)
+        replace_file(draft.path, os.fsencode(draft.text))
     except OSError as error:
         raise Failure(f"`{relative(draft.path)}` cannot be written: {error.strerror}") from None
 

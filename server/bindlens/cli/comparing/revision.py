@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from bindlens.cli import git
+from bindlens.cli.comparing import git
 from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.workspace.inference.names import FileKind, kind_of
 from bindlens.workspace.tree import ancestors

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from bindlens import limits
 from bindlens.cli import unmodelled
 from bindlens.cli.checker import findings_of
-from bindlens.cli.not_compared import NotCompared, Side
+from bindlens.cli.comparing.not_compared import NotCompared, Side
+from bindlens.cli.comparing.revision import Revision
 from bindlens.cli.places import Places
-from bindlens.cli.revision import Revision
 from bindlens.cli.selection import NO_SHADER, UNLISTED, Setup
 from bindlens.cli.terminal import relative, some
 from bindlens.doubts import DoubtKind

@@ -1,14 +1,12 @@
 """What `diff` could not compare: as text, Markdown and JSON."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from bindlens.cli.findings_data import Record
-from bindlens.cli.markdown import literal, prose, table_row
-from bindlens.cli.terminal import Line, Styled, code, relative, some
+from bindlens.cli.comparing.markdown import literal, prose, table_row
+from bindlens.cli.terminal import Line, Record, Styled, code, json_path, relative, some
 
 _NAMES = 10  # that are listed for one reason
 
@@ -48,7 +46,7 @@ def markdown(items: Iterable[NotCompared], revision: str) -> Iterator[Line]:
 def records(items: Iterable[NotCompared]) -> list[Record]:
     return [
         {
-            "file": relative(item.path).replace(os.sep, "/"),
+            "file": json_path(item.path),
             "side": item.side,
             "reason": item.reason,
             "mayHideMove": item.may_hide_move,

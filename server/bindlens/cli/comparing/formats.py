@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bindlens.cli.findings_data import Record
-from bindlens.cli.markdown import literal, prose, table_row
-from bindlens.cli.terminal import Line, Styled, code, counted, relative, table
+from bindlens.cli.comparing.markdown import literal, prose, table_row
+from bindlens.cli.terminal import Line, Record, Styled, code, counted, json_path, relative, table
 from bindlens.layout.compare import Aspect
 from bindlens.layout.declaration import Site
 from bindlens.workspace.changes import Cause, Change, Kind
@@ -140,7 +139,7 @@ def _entry_record(entry: Entry) -> Record:
         "id": entry.id,
         **_site_record(entry.site),
         "values": [
-            {**step._asdict(), "shaders": list(map(_file, shaders))}
+            {**step._asdict(), "shaders": list(map(json_path, shaders))}
             for step, shaders in entry.shaders.items()
         ],
         "causes": [
@@ -151,7 +150,7 @@ def _entry_record(entry: Entry) -> Record:
 
 
 def _site_record(site: Site) -> Record:
-    return {"file": _file(site.path), "line": site.line, "column": site.column}
+    return {"file": json_path(site.path), "line": site.line, "column": site.column}
 
 
 def _markdown_cause(cause: Cause) -> str:
@@ -161,7 +160,3 @@ def _markdown_cause(cause: Cause) -> str:
 
 def _place(site: Site) -> str:
     return f"{relative(site.path)}:{site.line}"
-
-
-def _file(path: str) -> str:
-    return relative(path).replace(os.sep, "/")

@@ -1,0 +1,1 @@
+"""The parts of `bindlens diff`. Start at `comparer`."""
