@@ -44,6 +44,13 @@ def test_other_files_are_not_shaders(project, name, code):
         ("a.hlsl", "[numthreads(8, 8, 1)] void blur() {}", "blur compute"),
         (
             "a.hlsl",
+            "struct In { float4 at : SV_Position; }; In toDomain(float4 at) { return (In)at; }\n"
+            "float4 mainLight(In i) { return i.at; }\n"
+            "float4 paint() : SV_Target { return mainLight(toDomain(1)); }",
+            "paint fragment",
+        ),
+        (
+            "a.hlsl",
             "[numthreads(1, 1, 1)] void go() { DispatchMesh(1, 1, 1, p); }",
             "go amplification",
         ),

@@ -211,6 +211,11 @@ def test_a_search_passes_over_what_is_hidden_ignored_or_no_shader(project):
     assert list(map(files.name, files.workspace.shaders_in(str(files.root)))) == wanted
 
 
+def test_a_malformed_line_of_a_gitignore_spoils_no_other(project):
+    files = project("//- .gitignore\nbin\\\nbuild/\n//- build/a.hlsl\n//- b.hlsl\n")
+    assert list(map(files.name, files.workspace.shaders_in(str(files.root)))) == ["b.hlsl"]
+
+
 @needs_links
 def test_links_are_followed_but_not_in_circles(tmp_path):
     root, outside = tmp_path / "root", tmp_path / "outside"

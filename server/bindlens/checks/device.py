@@ -11,7 +11,7 @@ class HostHabit(Flag):
     """What host code is seen to do that excuses a shader."""
 
     NONE = 0
-    CHECKS_PUSH_CONSTANTS = auto()  # It asks the device how many bytes it has.
+    CHECKS_PUSH_CONSTANTS = auto()  # It asks the device how many it has, or requires Vulkan 1.4.
     NUMBERS_WGSL = auto()  # It gives bindings and locations to WGSL by name, as Blade does.
 
 

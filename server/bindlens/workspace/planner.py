@@ -116,8 +116,8 @@ class Planner:
         return described and not self._guesser.clues(path).is_part
 
     def _plan(self, shader: str, commands: tuple[Command, ...]) -> Plan:
-        is_guessed = bool(commands) and commands[0].source is None
-        habits = self._builds.habits(shader) if is_guessed else HostHabit.NONE
+        has_read_build = bool(commands) and not self._is_configured(shader)
+        habits = self._builds.habits(shader) if has_read_build else HostHabit.NONE
         return Plan(shader, commands, habits=habits)
 
     def _is_configured(self, path: str) -> bool:

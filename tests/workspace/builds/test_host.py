@@ -145,6 +145,32 @@ def test_a_host_may_ask_for_more_push_constants_than_every_device_has(
     assert len(built({"a.vert": shader, "a.cpp": host}).warnings("a.vert")) == warns
 
 
+@pytest.mark.parametrize(
+    ("host", "warns"),
+    [
+        ("info.apiVersion = VK_API_VERSION_1_4;", 0),
+        ("info.apiVersion = VK_MAKE_API_VERSION(0, 1, 4, 0);", 0),
+        ("#define API_VERSION VK_API_VERSION_1_4", 0),
+        ("info.setApiVersion(vk::ApiVersion14);", 0),
+        ("builder.require_api_version(1, 4, 0);", 0),
+        ("info.apiVersion = VK_API_VERSION_1_3; // apiVersion = VK_API_VERSION_1_4", 1),
+        ("if (properties.apiVersion >= VK_API_VERSION_1_4) use();", 1),
+        ("#define VK_API_VERSION_1_4 VK_MAKE_API_VERSION(0, 1, 4, 0)", 1),
+    ],
+)
+@pytest.mark.parametrize("ninja", ["", "rule r\n command = glslc $in\nbuild a.spv: r a.vert\n"])
+def test_a_host_that_requires_vulkan_1_4_has_256_bytes_of_push_constants(built, host, warns, ninja):
+    shader = "#version 450\nlayout(push_constant) uniform P { float f[40]; } p;\n"
+    shader += "void main() { gl_Position = vec4(p.f[0]); }"
+    project = built({"a.vert": shader, "a.cpp": host, "build.ninja": ninja})
+    assert len(project.warnings("a.vert")) == warns
+
+
+def test_shader_models_are_compared_as_numbers(built):
+    assert "cs_6_9" in built({"a.cpp": 'a = { "-spirv", "cs_6_10", "cs_6_9" };'}).line()
+    assert "cs_6_10" in built({"a.cpp": 'a = { "-spirv", "cs_6_10" };'}).line()
+
+
 @pytest.mark.parametrize(("crate", "count"), [("blade-graphics", 0), ("wgpu", 2)])
 def test_blade_numbers_wgsl_itself(built, crate, count):
     shader = "var<uniform> at: vec4f;\n"

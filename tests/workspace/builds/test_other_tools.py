@@ -38,6 +38,11 @@ def test_default_shifts_are_not_assumed_beside_unknown_options(built):
     assert "${VK_REGISTER_OFFSETS}" in project.uncertain()
 
 
+def test_a_library_profile_of_another_tool(built):
+    project = built({"shadertoolsconfig.json": '{"hlsl.targetProfile": "lib_6_3"}'})
+    assert project.line() == "dxc -T lib_6_3"
+
+
 def test_a_nearer_file_replaces_the_arguments_and_any_group_outranks_both(built):
     outer = {"hlsl.additionalArguments": ["-Zpr"], "hlsl.languageVersion": "2016"}
     outer["hlsl.fileGroups"] = [

@@ -288,17 +288,80 @@ def test_a_shift_that_cannot_be_followed_to_a_command_is_uncertain(built, name, 
     [
         ("build.sh", "T=1\nread -r T\nRUN $T 0"),
         ("build.sh", "T=1\nlet T+=1\nRUN $T 0"),
+        ("build.sh", "T=1\n((T+=5))\nRUN $T 0"),
+        ("build.sh", "T=1\nfor ((T=0; T<3; T++)); do RUN $T 0; done"),
+        ("build.sh", "T=1\nwhile read -r T; do RUN $T 0; done"),
+        ("build.sh", "T=1\nwhile more; do RUN $T 0; T=2; done"),
+        ("build.sh", "T=1\ntest -f a &&\n T=2\nRUN $T 0"),
+        ("build.bat", "set T=1\nfor %%a in (a b) do (\nRUN !T! 0\nset T=2\n)"),
+        ("build.py", "T = 1\nfor a in b:\n run(f'RUN {T} 0')\n T = 2"),
+        ("build.py", "T = 1\nfor a in b:\n pass\nelse:\n T = 2\nrun(f'RUN {T} 0')"),
+        ("build.py", "T = 1\nwith a() as T:\n run(f'RUN {T} 0')"),
+        ("build.py", "T = 16\nrun(f'RUN {T:x} 0')"),
+        ("Makefile", "ifdef A\nT = 1\nendif\nT ?= 2\nall:\n\tRUN $(T) 0"),
+        ("a.cmake", 'set(T 1)\nset(T 2 CACHE STRING "")\nexecute_process(COMMAND RUN ${T} 0)'),
+        (
+            "a.cmake",
+            "function(f)\nset(T 2 PARENT_SCOPE)\nendfunction()\nset(T 1)\nF()\n"
+            "execute_process(COMMAND RUN ${T} 0)",
+        ),
         ("build.bat", "set T=1\nset /a T+=1\nRUN %T% 0"),
         ("build.bat", "set T=1\nif defined A (echo a) else (set T=2)\nRUN %T% 0"),
         ("build.py", "c = ['RUN', '1', '0']\nc[-2] = '2'\nrun(c)\nrun('dxc -spirv ' + file)"),
         ("build.py", "c = []\ndef f():\n c.append('-Zpr')\nrun(['dxc', '-spirv', file, *c])"),
     ],
-    ids=["read", "let", "set /a", "else after echo", "item", "function"],
 )
 def test_a_variable_that_changes_later_is_not_literal(built, name, text):
     text = text.replace("RUN", "dxc -spirv shaders/a.hlsl -fvk-t-shift")
     project = built({name: text})
     assert project.line().endswith("-spirv") and project.uncertain()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("build.sh", "T=\nRUN ${T:-30} 0"),
+        ("build.sh", "T=30\nRUN ${T:-1} 0"),
+        ("build.sh", "X=-Zpr\nunset X\nRUN 30 0 $X"),
+        ("build.py", "T = 1\nU = T = 30\nrun(f'RUN {T} 0')"),
+        ("build.py", "with Popen('RUN 30 0') as child:\n child.wait()"),
+        ("build.py", "# coding: latin-1\n# caf\xe9\nrun('RUN 30 0')"),
+        ("a.cmake", "set(T 0)\nlist(PREPEND T 30)\nexecute_process(COMMAND RUN ${T})"),
+        ("a.cmake", "set(T 30)\nset(T 1 PARENT_SCOPE)\nexecute_process(COMMAND RUN ${T} 0)"),
+        ("a.cmake", 'set(T "30;\\\r\n0")\r\nexecute_process(COMMAND RUN ${T})'),
+        ("Makefile", "# shifts\rT = 30\rall:\r\tRUN $(T) 0"),
+    ],
+)
+def test_a_variable_has_the_value_that_its_language_gives_it(built, name, text):
+    text = text.replace("RUN", "dxc -spirv shaders/a.hlsl -fvk-t-shift")
+    project = built({name: text.encode("latin-1")})
+    assert project.line().endswith("-spirv -fvk-t-shift 30 0") and not project.uncertain()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pushd shaders\nsay() { echo; }\nRUN a.hlsl\npopd",
+        "(cd shaders\ncase $1 in\n a|b) echo;;\n (c) echo;;\n *) echo;;\nesac\nRUN a.hlsl)",
+        "(cd tools; make)\nRUN shaders/a.hlsl",
+    ],
+)
+def test_only_the_end_of_a_subshell_goes_back_to_its_folder(built, text):
+    assert built({"build.sh": text.replace("RUN", "dxc -Zpr")}).line().endswith("-Zpr")
+
+
+@pytest.mark.parametrize(
+    ("line", "flags", "ending"),
+    [
+        ("dxc /Zpr", 'dxc = "-Zpc"', "main -Zpc"),
+        ("fxc /T cs_5_0 /Zpr", 'fxc = "/Zpc"', "main /Zpc"),
+        ("dxc -spirv -fvk-t-shift 3 0 /Zpr", 'dxc = "-fvk-t-shift 5 0"', "v /Zpr -fvk-t-shift 5 0"),
+    ],
+)
+def test_a_group_replaces_a_flag_of_its_kind_in_either_spelling(built, line, flags, ending):
+    toml = f'version = 1\n[[shaders]]\nfiles = ["*.hlsl"]\nflags.{flags}'
+    project = built({"build.bat": f"{line} shaders/a.hlsl", "bindlens.toml": toml})
+    assert project.line().endswith(ending)
 
 
 def test_a_shift_in_a_comment_or_for_another_shader_is_no_doubt(built):

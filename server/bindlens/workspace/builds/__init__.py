@@ -131,11 +131,12 @@ def _configs(names: Iterable[str]) -> list[str]:
 
 def _with_line(base: PartialCommand, line: PartialCommand, built: PartialCommand) -> PartialCommand:
     """A ShaderMake line outranks the settings, and those outrank what was found in the build."""
+    is_library = base.is_library or built.is_library
     return built._replace(
         settings=base.settings | line.settings,
         entry=line.entry or base.entry or built.entry,
         model=line.model or base.model,
-        is_library=line.is_library or (built.is_library and not base.entry),
+        is_library=line.is_library or (is_library and not (line.entry or base.entry)),
         arguments=base.arguments + line.arguments,
         flags=built.flags + line.flags,
         variant=line.variant or built.variant,

@@ -6,7 +6,7 @@ from bindlens.workspace.builds import values
 from bindlens.workspace.builds.script import Script
 from bindlens.workspace.builds.values import Alternatives
 
-_LINE = re.compile(r"(?:\^\r?\n|[^\r\n])++")
+_LINE = re.compile(r"(?:\^\n|[^\n])++")
 _OPERAND = r'(?:"[^"]*"|[^\s"=])++'
 # What may start a statement. Whatever matches none of these is a command.
 _START = re.compile(
@@ -19,7 +19,7 @@ _START = re.compile(
     | (?P<for>for\s+(?P<options>[^%]*(?:%[^%]+%[^%]*)??)%%(?P<letter>\w)
         \s+in\s*\((?P<items>[^)]*)\)\s*do\b)
     | (?P<set>set\s+(?P<computed>/[ap]\s+)?(?P<quote>")?(?P<name>[^\s="]+)\s*=
-        (?P<value>(?(quote)[^"]*|(?:\^\r?\n|[^&\r\n])*))"?)
+        (?P<value>(?(quote)[^"]*|(?:\^\n|[^&\n])*))"?)
     | (?P<goto>goto\s+(?!:?eof)\S+)
     | (?P<cd>(?P<change>cd|chdir|pushd|popd)\b\s*(?:/d\s+)?(?P<folder>[^&)]*))
     )""",
@@ -30,7 +30,7 @@ _REFERENCE = re.compile(
     r"%~dp0|%%(?P<parts>~[fdpnx]*)?(?P<letter>\w)|%~?[a-z]*\d(?!\w*%)|%\*|([%!])(?P<name>[^\s%!]+)\3",
     re.IGNORECASE,
 )
-_CONTINUATION = str.maketrans("^\r\n", "   ")
+_CONTINUATION = str.maketrans("^\n", "  ")
 
 
 def walk(script: Script) -> None:
@@ -70,7 +70,7 @@ class _Walk:
             case "if":
                 script.begin()
             case "for":
-                script.begin()
+                script.begin(is_loop=True)
                 self._loop(found)
             case "else" if self._depth:
                 self._depth -= 1

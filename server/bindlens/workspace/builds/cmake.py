@@ -24,7 +24,7 @@ _REFERENCE = re.compile(
 )
 _CONDITIONAL = re.compile(r"(?:\$<(?:[^<>]|<[^<>]*>)*+>|\$\{\w+\}):")
 _OWN_FOLDER = ("CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR")
-_AS_WORDS = str.maketrans(";\n\r", "   ")  # a list is a string with semicolons
+_AS_WORDS = str.maketrans(";", " ")  # a list is a string with semicolons
 _SPACE = values.mask(" ")
 _RUNNERS = {"add_custom_command", "add_custom_target", "execute_process"}
 # The keywords of those commands, each of which ends a `COMMAND`.
@@ -48,31 +48,40 @@ def walk(script: Script) -> None:
         script.set(_OWN_FOLDER[0], script.literal(script.folder, 0))
     script.set(_OWN_FOLDER[1], script.literal(script.folder, 0))
     script.set("CMAKE_COMMAND", script.literal("cmake", 0))
-    for name, arguments in _commands(script.text.content):
+    results: dict[str, list[str]] = {}  # the variables that each function sets for its caller
+    for name, offset, arguments in _commands(script.text.content):
         match name:
             case "if" | "while" | "macro":
-                script.begin()
+                script.begin(is_loop=name == "while")
             case "elseif" | "else":
                 script.branch(is_last=name == "else")
             case "endif" | "endwhile" | "endmacro" | "endforeach" | "endfunction":
                 script.end(is_local=name == "endfunction")
             case "function" | "foreach":
-                script.begin()
+                script.begin(is_loop=name == "foreach")
                 _bind_parameters(script, name, arguments)
+                if name == "function" and arguments:
+                    results[arguments[0].text.lower()] = []
+            case "set" if arguments and arguments[-1].text == "PARENT_SCOPE":
+                next(reversed(results.values()), []).append(arguments[0].text)
+            case _ if name in results:
+                for result in results[name]:
+                    script.set(result, script.unknown(f"${{{result}}}", offset))
             case _ if name in _RUNNERS:
                 _run(script, arguments)
             case _ if arguments:
                 _assign(script, name, arguments)
 
 
-def _commands(content: str) -> Iterator[tuple[str, list[_Argument]]]:
+def _commands(content: str) -> Iterator[tuple[str, int, list[_Argument]]]:
+    """The name of each in lower case, an offset in it, and its arguments."""
     name, depth, arguments = "", 0, list[_Argument]()
     for token in _TOKEN.finditer(content):
         kind = token.lastgroup
         if kind == "bracket":
             depth = depth + 1 if token[0] == "(" else max(0, depth - 1)
             if depth == 0:
-                yield name, arguments
+                yield name, token.start(), arguments
                 arguments = []
         elif kind in ("bracketed", "quoted", "plain") and depth:
             arguments.append(_Argument(token[kind], token.start(kind)))
@@ -99,10 +108,15 @@ def _assign(script: Script, command: str, arguments: list[_Argument]) -> None:
     words = [argument.text for argument in arguments]
     match command, *words:
         case "set", name, *_:
-            given = takewhile(lambda one: one.text not in ("CACHE", "PARENT_SCOPE"), arguments[1:])
-            script.set(name, _expanded(script, list(given)))
-        case "list", "APPEND" | "PREPEND", name, *_:
+            given = list(takewhile(lambda one: one.text != "CACHE", arguments[1:]))
+            # A policy decides whether a cache entry replaces a plain variable of its name.
+            hiding = script.variables.get(name, ()) if "CACHE" in words else ()
+            script.set(name, values.either(_expanded(script, given), hiding))
+        case "list", "APPEND", name, *_:
             script.append(name, script.literal(" ", 0), _expanded(script, arguments[2:]))
+        case "list", "PREPEND", name, *_:
+            added, rest = _expanded(script, arguments[2:]), script.variables.get(name, EMPTY)
+            script.set(name, values.joined((added, script.literal(" ", 0), rest)))
         case "string", "APPEND", name, *_:
             script.append(name, _expanded(script, arguments[2:]))
         case "separate_arguments", name, _, _, *_:
@@ -149,8 +163,8 @@ def _expanded(script: Script, arguments: Sequence[_Argument]) -> Alternatives:
 
 def _parts(script: Script, text: str, offset: int) -> Iterator[Alternatives]:
     def literal(start: int, end: int | None) -> Alternatives:
-        plain = text[start:end].replace("\\\n", "\n").replace('\\"', '"')
-        return values.translated(script.literal(plain, offset + start), _AS_WORDS)
+        plain = text[start:end].replace('\\"', '"')
+        return values.translated(script.as_one_line(plain, offset + start), _AS_WORDS)
 
     at = 0
     for found in _REFERENCE.finditer(text):

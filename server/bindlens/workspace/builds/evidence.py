@@ -75,58 +75,6 @@ _SHADER_EXTENSIONS = (b"hlsl", b".fx", b"glsl", b".slang", b".frag", b".comp")
 _QUOTED_MACRO = re.compile(rb'"(?:[-/]D ?|#define )?([A-Za-z_]\w+)["= ]')
 _SCRIPT_MACRO = re.compile(rb"""(?:[-/]D["',\s]*|["'])([A-Za-z_]\w+)|\b([A-Z_][A-Z\d_]+)=""")
 
-_CALLS_FXC = re.compile(rb"D3D(?:X1[01])?Compile(?:2|FromFile|FromMemory)?\s*\(")
-_COMMENT_OR_STRING = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"', re.DOTALL)
-_COMPARES_LIMIT = re.compile(
-    rb"maxPushConstantsSize\s*[<>]|\s[<>]=?\s[\w.>()-]*maxPushConstantsSize"
-)
-_NEEDS_BLADE = re.compile(rb"(?m)^(?:\[dependencies\.)?blade-graphics\b")
-_INCLUDE = re.compile(rb'include[ \t]*[<"](?:[\w./-]*/)?(\w+)\.h(?:pp)?[>"]')
-_BRINGS_VULKAN = (b"#define GLFW_INCLUDE_VULKAN", b"import vulkan")
-_HEADERS = {
-    **dict.fromkeys((b"vulkan", b"vulkan_core", b"vulkan_raii", b"volk"), Target.VULKAN),
-    **dict.fromkeys((b"sdl_vulkan", b"vkbootstrap"), Target.VULKAN),
-    **dict.fromkeys((b"d3d12", b"d3dx12", b"d3d12_x", b"d3d12_xs"), Target.D3D12),
-    **dict.fromkeys((b"d3d11", *(b"d3d11_%d" % minor for minor in range(1, 5))), Target.D3D11),
-    b"metal": Target.METAL,
-    **dict.fromkeys((b"webgpu", b"webgpu_cpp"), Target.WEBGPU),
-    **dict.fromkeys((b"gl", b"gl2", b"gl3", b"gl31", b"gl32", b"glcorearb"), Target.OPENGL),
-    **dict.fromkeys((b"glad", b"glew", b"gl3w", b"glbinding", b"sdl_opengl"), Target.OPENGL),
-}
-# How each other kind of file says that it depends on an API.
-_DEPENDENCIES = {
-    "cargo.toml": {
-        Target.VULKAN: rb"(?m)^(?:\[dependencies\.)?(?:ash|vulkano|vulkanalia|erupt)\b(?!-)",
-        Target.D3D12: rb"Win32_Graphics_Direct3D12",
-        Target.METAL: rb"(?m)^(?:objc2-)?metal\b(?!-)",
-        Target.OPENGL: rb"(?m)^(?:\[dependencies\.)?(?:gl|glow|glium)\b(?!-)",
-    },
-    ".cs": {
-        Target.VULKAN: rb"using (?:static )?(?:Silk\.NET|Vortice|TerraFX\.Interop)\.Vulkan",
-        Target.D3D12: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D12",
-        Target.D3D11: rb"using (?:static )?(?:Silk\.NET|Vortice|SharpDX)\.Direct3D11",
-        Target.OPENGL: rb"using (?:static )?(?:Silk\.NET|OpenTK\.Graphics)\.(?:OpenGL|ES)",
-    },
-    **{name: {Target.METAL: rb"import <Metal/"} for name in (".m", ".mm")},
-    "cmakelists.txt": {
-        Target.VULKAN: rb"Vulkan::Vulkan\b|\$\{Vulkan_LIBRAR",
-        Target.D3D12: rb"(?i)link_libraries\s*\([^)]*\bd3d12\b",
-        Target.OPENGL: rb"OpenGL::(?:Open)?GL|\$\{OPENGL_(?:gl_)?LIBRAR",
-    },
-    ".py": {Target.OPENGL: rb"(?m)^(?:from|import) (?:OpenGL|moderngl)\b"},
-}
-# Libraries that are copied into projects with files for APIs that those projects do not use.
-_FOR_EVERY_API = (
-    "imgui",
-    "vk_mem_alloc",
-    "d3d12memalloc",
-    "tracy",
-    "glfw",
-    "sdl_",
-    "sokol",
-    "rgfw",
-)
-
 
 class Evidence(NamedTuple):
     path: str
@@ -137,15 +85,18 @@ class Evidence(NamedTuple):
     habits: HostHabit = HostHabit.NONE
     project: "Project | None" = None
     by_file: "CallIndex | None" = None
-    hlsl_compilers: Mapping[Compiler, Target | None] = MappingProxyType({})  # see `_libraries`
+    hlsl_compilers: Mapping[Compiler, Target | None] = MappingProxyType({})  # that it calls
     stray_flags: Sequence[FlagOrigin] = ()  # shifts and packing rules that are in none of `calls`
+
+    @property
+    def tells_anything(self) -> bool:
+        return self != Evidence(self.path, self.format)
 
 
 def format_of(name: str) -> Format | None:
     lowered = name.lower()
-    return _BY_NAME.get(lowered) or _BY_EXTENSION.get(
-        lowered.rpartition(".")[2] if "." in name else ""
-    )
+    _, dot, extension = lowered.rpartition(".")
+    return _BY_NAME.get(lowered) or (_BY_EXTENSION.get(extension) if dot else None)
 
 
 def read(path: str, format_: Format, reading: Reading) -> Evidence:
@@ -166,16 +117,19 @@ def read(path: str, format_: Format, reading: Reading) -> Evidence:
         return Evidence(path, format_, others, by_file=ninja.CallIndex(every) if every else None)
     if len(data) > _LARGEST_SOURCE:
         return Evidence(path, format_)
+    from bindlens.workspace.builds import host_traits
+
     is_test = format_ is Format.HOST and _TEST.search(os.path.basename(path))
+    is_host = format_ is Format.HOST and not is_test
     calls = () if is_test else _calls(data, path, format_, reading)
     return Evidence(
         path,
         format_,
         calls,
         _lines(_macros(data, format_), data),
-        _lines(_apis(data, path), data),
-        habits=_habits(data, path),
-        hlsl_compilers=_libraries(data, path) if format_ is Format.HOST and not is_test else {},
+        _lines(host_traits.apis(data, path), data),
+        habits=host_traits.habits(data, path),
+        hlsl_compilers=host_traits.hlsl_compilers(data, path) if is_host else {},
         stray_flags=() if is_test else _stray_flags(data, path, calls),
     )
 
@@ -193,29 +147,6 @@ def _calls(data: bytes, path: str, format_: Format, reading: Reading) -> Sequenc
 
         calls = host.read(decoded(data, path))
     return calls
-
-
-def _habits(data: bytes, path: str) -> HostHabit:
-    if os.path.basename(path).lower() == "cargo.toml" and _NEEDS_BLADE.search(data):
-        return HostHabit.NUMBERS_WGSL
-    is_compared = b"maxPushConstantsSize" in data and _COMPARES_LIMIT.search(data)
-    return HostHabit.CHECKS_PUSH_CONSTANTS if is_compared else HostHabit.NONE
-
-
-def _libraries(data: bytes, path: str) -> dict[Compiler, Target | None]:
-    """The compilers that host code calls, each with its target if the code's profiles settle it."""
-    found: dict[Compiler, Target | None] = {}
-    if os.path.basename(path).lower().startswith(_FOR_EVERY_API):
-        return found
-    if b"D3D" in data and _is_in_code(_CALLS_FXC, data):
-        found[Compiler.FXC] = Target.D3D12 if b's_5_1"' in data else None
-    if b"IDxcCompiler" in data:
-        found[Compiler.DXC] = None
-    return found
-
-
-def _is_in_code(pattern: re.Pattern[bytes], data: bytes) -> bool:
-    return bool(pattern.search(data) and pattern.search(_COMMENT_OR_STRING.sub(b" ", data)))
 
 
 def _stray_flags(data: bytes, path: str, calls: Sequence["Call"]) -> list[FlagOrigin]:
@@ -241,23 +172,6 @@ def _macros(data: bytes, format_: Format) -> Iterator[tuple[str, int]]:
             is_sentence = found[0].endswith(b" ") and not found[0].startswith((b'"#', b'"-'))
             if (name.isupper() or b"_" in name or b"-D" in found[0]) and not is_sentence:
                 yield name.decode(), found.start()
-
-
-def _apis(data: bytes, path: str) -> Iterator[tuple[Target, int]]:
-    name = os.path.basename(path).lower()
-    if name.startswith(_FOR_EVERY_API):
-        return
-    patterns = _DEPENDENCIES.get(name) or _DEPENDENCIES.get(os.path.splitext(name)[1], {})
-    found = [(api, re.search(pattern, data)) for api, pattern in patterns.items()]
-    places = [(use.start(), api) for api, use in found if use]
-    places += [(at, Target.VULKAN) for at in map(data.find, _BRINGS_VULKAN) if at >= 0]
-    for include in _INCLUDE.finditer(data):
-        if api := _HEADERS.get(include[1].lower()):
-            places.append((include.start(), api))
-    for offset, api in sorted(places):
-        before = data[data.rfind(b"\n", 0, offset) + 1 : offset].lstrip()
-        if not before.startswith((b"//", b"/*", b"*", b"# ")) or before.strip() == b"#":
-            yield api, offset
 
 
 def _lines(found: Iterator[tuple[_T, int]], data: bytes) -> dict[_T, int]:

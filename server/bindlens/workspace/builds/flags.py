@@ -30,23 +30,9 @@ _OPEN_TARGETS = (Target.D3D12, Target.VULKAN, Target.OPENGL)
 _RESPELLED = _ENTRY_FLAGS | _TARGET_FLAGS | {"-x", "-std", "-lang"}
 # If one of these is uncertain, it is left out without a doubt. An uncertain define is a switch, a
 # missing include path is inferred, and the rest are unlikely to move anything in working code.
-_HARMLESS = _PATH_FLAGS | {
-    *(
-        "-D",
-        "-U",
-        "-Od",
-        "-O1",
-        "-O2",
-        "-O3",
-        "-Gis",
-        "-Vd",
-        "-HV",
-        "-rootsig-define",
-        "-profile",
-        "-fspv-target-env",
-    ),
-    *("--target-env", "-W", "-warnings-disable", "-warnings-as-errors", "-flegacy-macro-expansion"),
-}
+_HARMLESS = _PATH_FLAGS | {"-D", "-U", "-Od", "-O1", "-O2", "-O3", "-Gis", "-Vd", "-HV", "-W"}
+_HARMLESS |= {"-profile", "-fspv-target-env", "--target-env", "-rootsig-define"}
+_HARMLESS |= {"-warnings-disable", "-warnings-as-errors", "-flegacy-macro-expansion"}
 _SHADER_MODEL = re.compile(r"([a-z]{2,3})_(\d_\d+)")
 _SHIFT = re.compile(r"-fvk-[btus]-shift")
 _PACKING = re.compile(r"-fvk-use-\w+-layout")
@@ -54,14 +40,15 @@ _PACKING = re.compile(r"-fvk-use-\w+-layout")
 # What an opaque word is likely to hold, unless a flag that matches the pattern is known already.
 _ON_VULKAN = ((_SHIFT, ANY_SHIFTS), (_PACKING, ("-fvk-use-scalar-layout",)))
 _ON_DIRECT3D = ((re.compile("-Zp"), ("-Zpr",)),)
+_FOR_GLSL = ((re.compile("--am[bl]"), ("--amb", "--aml")),)
 _OPAQUE_EXAMPLES = {
     (Compiler.DXC, Target.VULKAN): _ON_VULKAN,
     (Compiler.SLANGC, Target.VULKAN): _ON_VULKAN,
     (Compiler.DXC, Target.D3D12): _ON_DIRECT3D,
     (Compiler.FXC, Target.D3D11): _ON_DIRECT3D,
     (Compiler.FXC, Target.D3D12): _ON_DIRECT3D,
-    (Compiler.GLSLANG, Target.VULKAN): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
-    (Compiler.GLSLANG, Target.OPENGL): ((re.compile("--am[bl]"), ("--amb", "--aml")),),
+    (Compiler.GLSLANG, Target.VULKAN): _FOR_GLSL,
+    (Compiler.GLSLANG, Target.OPENGL): _FOR_GLSL,
 }
 
 
@@ -180,6 +167,7 @@ def call_with(
         (found.groups() for found in map(_SHADER_MODEL.match, profiles) if found), ("", "")
     )
     entries = invocation.entries if names & _ENTRY_FLAGS and not unknown & _ENTRY_FLAGS else ()
+    is_single = len(entries) == 1 and entries[0].stage
     return Call(
         invocation.compiler,
         open_target if is_open else invocation.target,
@@ -187,15 +175,13 @@ def call_with(
         inputs,
         tuple(known),
         tuple(uncertain),
-        entry=Entry(entries[0].name, entries[0].stage)
-        if len(entries) == 1 and entries[0].stage
-        else None,
+        entry=Entry(entries[0].name, entries[0].stage) if is_single else None,
         model=model if model.startswith("6") or (model and program == "fxc") else None,
         is_library=kind == "lib",
     )
 
 
-def stray(origins: Iterable[FlagOrigin], calls: Sequence[Call]) -> ExtraFlags:
+def missing_from(calls: Sequence[Call], origins: Iterable[FlagOrigin]) -> ExtraFlags:
     """The shifts and packing rules that the build names somewhere, and that these calls lack."""
     by_example: dict[tuple[str, ...], UncertainFlag] = {}
     for origin in origins:

@@ -50,7 +50,7 @@ _NUMBER = re.compile(r"(0|[1-9]\d*)[uU]?")
 _FORMAT_FIELD = re.compile(r"\$?\{[^{}]*\}|%l?[sdui]")
 _PROSE = re.compile(r"\s(?:is|are|be|not|the|for|to|of|and|with|must|can|requires?|option)\b|[.:]$")
 _COMPARING = re.compile(r"cmp|compare|equals|starts_?with|find", re.IGNORECASE)
-_PROFILE = re.compile(r"(?:[avhdgpcm]s|lib)_(6_\d)")
+_PROFILE = re.compile(r"(?:[avhdgpcm]s|lib)_6_(\d{1,2})")
 _CONDITIONS = {"if", "else", "switch", "match", "?"}
 _LONGEST_FLAG = 5  # words
 _STATEMENT_ENDS = 32  # words that are kept at either end of a long statement
@@ -86,8 +86,8 @@ def read(text: Text) -> list[Call]:
     if len(flags) > _MOST_FLAGS:
         return []
     # A host that can ask for several shader models falls back to the lowest.
-    profiles = [word for word in words if _PROFILE.fullmatch(word.text)]
-    lowest = min(profiles, key=lambda word: word.text[-3:], default=None)
+    minors = [int(named[1]) for word in words if (named := _PROFILE.fullmatch(word.text))]
+    model = f"6_{min(minors)}" if minors else None
     calls = []
     for anchor, conditions, usable in _targets(program, flags):
         possible = [(flag, own) for flag, own in usable if not _excludes(own, conditions)]
@@ -95,7 +95,7 @@ def read(text: Text) -> list[Call]:
         sometimes = [flag for flag, _ in possible if flag not in always]
         folder = values.hole(os.path.dirname(text.path))  # it is not known where the host runs
         if call := call_with(program, always, folder, anchor.origin, sometimes=sometimes):
-            calls.append(call._replace(model=lowest.text[-3:] if lowest else None, entry=None))
+            calls.append(call._replace(model=model, entry=None))
     return calls
 
 

@@ -6,7 +6,7 @@ from bindlens.workspace.builds import values
 from bindlens.workspace.builds.script import Script
 from bindlens.workspace.builds.values import Alternatives, Piece
 
-_LINE = re.compile(r"(?:\\\r?\n|[^\r\n])++")
+_LINE = re.compile(r"(?:\\\n|[^\n])++")
 _UNCOMMENTED = re.compile(r"[^#]*")
 _ASSIGNMENT = re.compile(
     r"(?:(?P<targets>[^:=]+):)?\s*(?:(?:export|override)\s+)?"
@@ -77,6 +77,8 @@ def _assign(script: Script, assignment: re.Match[str], value: Alternatives) -> N
         script.set(name, script.unknown(f"$({name})", offset))
     elif how != "?" or name not in script.variables:
         script.set(name, value)
+    elif () in script.variables[name]:  # only some branches have set it
+        script.set(name, values.either(tuple(filter(None, script.variables[name])), value))
     if assignment["targets"]:
         script.end()
 
@@ -103,13 +105,9 @@ def _expanded(script: Script, start: int, end: int) -> Alternatives:
 def _unexpanded(script: Script, start: int, end: int) -> Alternatives:
     """With a hole for each variable."""
     content, parts = script.text.content, list[Alternatives]()
-
-    def literal(start: int, end: int) -> Alternatives:
-        text = content[start:end].replace("\\\n", "\n").replace("\\\r\n", "\n")
-        return values.translated(script.literal(text, start), str.maketrans("\n", " "))
-
     end = start + len(content[start:end].rstrip())
     for found in _REFERENCE.finditer(content, start, end):
-        parts += literal(start, found.start()), script.unknown(found[0], found.start())
+        parts.append(script.as_one_line(content[start : found.start()], start))
+        parts.append(script.unknown(found[0], found.start()))
         start = found.end()
-    return values.joined((*parts, literal(start, end)))
+    return values.joined((*parts, script.as_one_line(content[start:end], start)))

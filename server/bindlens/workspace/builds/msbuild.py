@@ -18,11 +18,11 @@ from bindlens.workspace.builds import values
 from bindlens.workspace.builds.calls import calls_in
 from bindlens.workspace.builds.flags import Call
 from bindlens.workspace.builds.matching import matches
-from bindlens.workspace.builds.msbuild_syntax import Element, expanded, holds, parse
+from bindlens.workspace.builds.msbuild_properties import ITEM_KINDS, Properties
+from bindlens.workspace.builds.msbuild_syntax import Element, expanded, parse
 from bindlens.workspace.builds.reading import Reading
 from bindlens.workspace.builds.values import Piece, Value
 
-_KINDS = ("fxcompile", "custombuild")
 _PROFILES = {
     "vertex": "vs",
     "hull": "hs",
@@ -35,21 +35,11 @@ _PROFILES = {
     "library": "lib",
     "effect": "fx",
 }
-_PROPERTY = re.compile(r"\$\(((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+)\)")
 _METADATA = re.compile(r"%\((?:\w+\.)?(\w+)\)")
-_FILE_ABOVE = re.compile(
-    r"\[MSBuild\]::Get(DirectoryName|Path)OfFileAbove\(([^,]*)(?:,(.*))?\)", re.IGNORECASE
-)
-# Visual Studio's own files are not read, but two of them import a file of the project.
-_STANDS_FOR = {
-    "microsoft.cpp.default.props": "Directory.Build.props",
-    "microsoft.cpp.targets": "Directory.Build.targets",
-}
-_INSTALLED = re.compile(r"\$\((?:VC|UserRootDir|MSBuild(?!This|Project))|vcpkg", re.IGNORECASE)
 _ITEM_ATTRIBUTES = {"include", "exclude", "update", "remove", "condition", "label"}
 _WILDCARD_ITEM = re.compile(rb'include="[^"]*[*?]|\.vcxitems|include="[$@]\([^)]*\)"')
+_AS_ONE_LINE = str.maketrans("\n\r", "  ")
 _MOST_CONFIGURATIONS = 64
-_MOST_IMPORTS = 200
 
 _Metadata = dict[str, Value]  # by lower-case name
 
@@ -100,15 +90,10 @@ class _Configuration:
 
     def __init__(self, project: Project, top: Element, name: str) -> None:
         self.name = name
-        self._project = project
+        self._load = project.reading.text
         self._folder = os.path.dirname(project.path)
-        self._properties: dict[str, Value] = {}
-        self._imported = {project.path}
-        self._groups: list[Element] = []  # of items and of their definitions, in order
-        self._is_complete = True  # False if something that could hold flags was not read
-        self._start_properties(top)
-        self._evaluate(top)
-        self._definitions: dict[str, _Metadata] = {kind: {} for kind in _KINDS}
+        self._properties = Properties(top, name, project.reading, project.document)
+        self._definitions: dict[str, _Metadata] = {kind: {} for kind in ITEM_KINDS}
         for definition in self._members("itemdefinitiongroup"):
             self._define(self._definitions[definition.name], definition)
         # Items by the file that they name, and those with wildcards. Each has its place in order.
@@ -132,125 +117,19 @@ class _Configuration:
             has_profile = (
                 text.get("shadertype") in _PROFILES and text.get("shadermodel", "")[:1].isdigit()
             )
-            is_whole = self._is_complete and (is_custom or has_profile)
-            for call in calls_in(
-                (line,), values.mask_path(self._folder), self._project.reading.text
-            ):
+            is_whole = self._properties.is_complete and (is_custom or has_profile)
+            for call in calls_in((line,), values.mask_path(self._folder), self._load):
                 if any(matches(pattern, shader) for pattern in call.inputs):
                     yield call if is_whole else call._replace(arguments=())
 
-    # Properties and imports
-
-    def _start_properties(self, top: Element) -> None:
-        configuration, _, platform = self.name.partition("|")
-        stem = os.path.splitext(os.path.basename(top.path))[0]
-        folder, solution = (
-            values.mask_path(self._folder),
-            self._above(self._folder, ".sln", ".slnx"),
-        )
-        known = {
-            "configuration": configuration,
-            "platform": platform,
-            "projectdir": folder + "/",
-            "msbuildprojectdirectory": folder,
-            "projectname": stem,
-            "msbuildprojectname": stem,
-            **(
-                {"solutiondir": values.mask_path(os.path.dirname(solution)) + "/"}
-                if solution
-                else {}
-            ),
-        }
-        self._properties = {name: (Piece(text, top.path, 0),) for name, text in known.items()}
-
-    def _evaluate(self, parent: Element) -> None:
-        for element in parent.children:
-            if element.name in ("itemgroup", "itemdefinitiongroup"):
-                self._groups.append(element)
-            elif element.name == "choose":
-                chosen = next(filter(self._holds, element.children), None)
-                self._evaluate(chosen or element._replace(children=[]))
-            elif element.name == "importgroup" and self._holds(element):
-                self._evaluate(element)
-            elif element.name == "import" and self._holds(element):
-                self._import(element)
-            elif element.name == "propertygroup" and self._holds(element):
-                for one in element.children:
-                    if one.name not in ("configuration", "platform") and self._holds(one):
-                        self._properties.setdefault(one.name, ())
-                        self._properties[one.name] = self._value(one.content(), one)
-
-    def _import(self, element: Element) -> None:
-        written = self._text(element.get("project"), element)
-        if implied := _STANDS_FOR.get(re.split(r"[\\/]", written)[-1].lower()):
-            path = self._above(self._folder, implied)
-        else:
-            path = self._found(written, os.path.dirname(element.path))
-            is_optional = "*" in written or _INSTALLED.search(element.get("project"))
-            self._is_complete &= bool(path or is_optional)
-        if path and path not in self._imported and len(self._imported) < _MOST_IMPORTS:
-            self._imported.add(path)
-            document = self._project.document(path)
-            self._is_complete &= document is not None
-            self._evaluate(document or element)
-
-    def _found(self, written: str, folder: str) -> str | None:
-        if values.has_hole(written):
-            return None
-        return self._project.reading.find(absolute(values.readable(written).strip(), folder))
-
-    def _above(self, folder: str, *endings: str) -> str | None:
-        return self._project.reading.above(folder, endings)
-
-    def _holds(self, element: Element) -> bool:
-        if not (condition := element.get("condition")):
-            return True
-        folder = os.path.dirname(element.path) if "import" in element.name else self._folder
-        verdict = holds(
-            condition,
-            lambda operand: self._text(operand, element),
-            lambda path: self._found(path, folder) is not None,
-        )
-        if verdict is None and any(one.name in (*_KINDS, "import") for one in element.walk()):
-            self._is_complete = False
-        return bool(verdict)
-
-    def _text(self, written: str, element: Element) -> str:
-        return values.text_of(self._value((Piece(written, element.path, element.line),), element))
-
-    def _value(self, written: Value, element: Element) -> Value:
-        def look_up(found: re.Match[str], piece: Piece) -> Value:
-            name, own_folder = found[1].strip().lower(), os.path.dirname(element.path)
-            if name == "msbuildthisfiledirectory":
-                return (piece._replace(text=values.mask_path(own_folder) + "/"),)
-            if (search := _FILE_ABOVE.fullmatch(found[1])) and (
-                path := self._search(search, element)
-            ):
-                return (piece._replace(text=values.mask_path(path)),)
-            return self._properties.get(name, (piece._replace(text=values.hole(found[0])),))
-
-        return expanded(written, _PROPERTY, look_up)
-
-    def _search(self, call: re.Match[str], element: Element) -> str | None:
-        """`GetDirectoryNameOfFileAbove(folder, name)` or `GetPathOfFileAbove(name, folder)`."""
-        first, second = (
-            self._text((one or "").strip(" '`\""), element) for one in call.groups()[1:]
-        )
-        wants_path = call[1].lower() == "path"
-        start, name = (second, first) if wants_path else (first, second)
-        path = self._above(absolute(values.readable(start), os.path.dirname(element.path)), name)
-        return path if wants_path else path and os.path.dirname(path)
-
-    # Items
-
     def _members(self, kind: str) -> Iterator[Element]:
-        for group in self._groups:
-            members = [one for one in group.children if one.name in _KINDS]
-            if group.name == kind and members and self._holds(group):
-                yield from filter(self._holds, members)
+        for group in self._properties.groups:
+            members = [one for one in group.children if one.name in ITEM_KINDS]
+            if group.name == kind and members and self._properties.holds(group):
+                yield from filter(self._properties.holds, members)
 
     def _paths(self, item: Element, *attributes: str) -> list[str]:
-        written = self._text(";".join(map(item.get, attributes)), item).split(";")
+        written = self._properties.text(";".join(map(item.get, attributes)), item).split(";")
         known = (one.strip() for one in written if one.strip() and not values.has_hole(one))
         return [absolute(unquote(values.readable(one)), self._folder) for one in known]
 
@@ -281,8 +160,10 @@ class _Configuration:
             if name not in _ITEM_ATTRIBUTES
         )
         for one in (*attributes, *item.children):
-            if self._holds(one):
-                metadata[one.name] = expanded(self._value(one.content(), one), _METADATA, look_up)
+            if self._properties.holds(one):
+                metadata[one.name] = expanded(
+                    self._properties.value(one.content(), one), _METADATA, look_up
+                )
 
     def _line(self, item: Element, metadata: _Metadata, text: Mapping[str, str]) -> Value:
         """The command line of an `FxCompile`, less the options that move nothing."""
@@ -307,10 +188,10 @@ class _Configuration:
         ):
             for one in _list_items(metadata.get(name, ())):
                 line.append(one._replace(text=f" {prefix}{values.mask(unquote(one.text))}"))
-        is_debug = self._text("$(UseDebugLibraries)", item).lower() == "true"
+        is_debug = self._properties.text("$(UseDebugLibraries)", item).lower() == "true"
         if text.get("disableoptimizations", str(is_debug).lower()) == "true":
             line.append(flag("-Od", "disableoptimizations"))
-        options = values.translated((metadata.get("additionaloptions", ()),), {10: 32, 13: 32})
+        options = values.translated((metadata.get("additionaloptions", ()),), _AS_ONE_LINE)
         return (*line, item.piece()._replace(text=" "), *options[0])
 
     def _with_file(self, line: Value, shader: str) -> Value:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,15 +19,15 @@ from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.response_files import Loader
 from bindlens.workspace.configuration.templates import CommandTemplate
 
-_LINE = r"(?:[^$\n]++|\$\r?\n|\$.)*+"
+_LINE = r"(?:[^$\n]++|\$\n|\$.)*+"
 # A line that starts in the first column, and the indented lines after it.
 _DECLARATION = re.compile(
     rf"^(?P<word>[\w.-]+)[ ]*(?P<rest>{_LINE})(?P<body>(?:\n(?:[ ]{_LINE}|#.*))*+)", re.MULTILINE
 )
 _BINDING = re.compile(rf"^[ ]+([\w.-]+)[ ]*=[ ]*({_LINE})", re.MULTILINE)
-_EDGE = re.compile(r"((?:[^$:]++|\$.)*+):(?:\s|\$\r?\n)*([\w.-]+)(.*)", re.DOTALL)
-_PATH = re.compile(r"(?:[^$\s|]++|\$[^\r\n])++|\|")
-_ESCAPE = re.compile(r"\$(?:\r?\n[ ]*|([$ :])|\{([\w.-]+)\}|([\w-]+))")
+_EDGE = re.compile(r"((?:[^$:]++|\$.)*+):(?:\s|\$\n)*([\w.-]+)(.*)", re.DOTALL)
+_PATH = re.compile(r"(?:[^$\s|]++|\$[^\n])++|\|")
+_ESCAPE = re.compile(r"\$(?:\n[ ]*|([$ :])|\{([\w.-]+)\}|([\w-]+))")
 _MOST_FILES = 2000
 _LONGEST_VALUE = 1 << 20
 
@@ -74,14 +74,14 @@ class _Reader:
 
     def read(self, text: Text, scope: _Scope) -> None:
         for found in _DECLARATION.finditer(text.content):
-            word, rest = found["word"], found["rest"].removesuffix("\r")
+            word, rest = found["word"], found["rest"]
             if rest.startswith("="):
                 value = _expanded(rest[1:].lstrip(" "), scope.variables.get)
                 scope.variables[word] = value
                 if PROGRAM_NAME.search(value):
                     self._compiler_variables.add(word)
             elif word == "rule":
-                scope.rules[rest.strip()] = dict(_bindings(found["body"]))
+                scope.rules[rest.strip()] = dict(_BINDING.findall(found["body"]))
                 if self._names_compiler(found["body"]):
                     self._compiling_rules.add(rest.strip())
             elif word == "build" and (edge := _EDGE.match(rest)):
@@ -108,7 +108,10 @@ class _Reader:
 
     def _edge(self, edge: re.Match[str], found: re.Match[str], text: Text, scope: _Scope) -> None:
         rule = scope.rules.get(edge[2], {})
-        own = {name: _expanded(raw, scope.variables.get) for name, raw in _bindings(found["body"])}
+        own = {
+            name: _expanded(raw, scope.variables.get)
+            for name, raw in _BINDING.findall(found["body"])
+        }
         for name, written in (("out", edge[1]), ("in", edge[3]), ("in_newline", edge[3])):
             paths = _PATH.findall(written.partition("|")[0])
             expanded = (_expanded(path, ChainMap(own, scope.variables).get) for path in paths)
@@ -125,10 +128,6 @@ class _Reader:
             command = command.replace(f"@{response_file}", look_up("rspfile_content"))
         line = values.literal(command, text.path, text.position(found.start())[0])
         self.calls += calls_in(line, values.mask_path(self._directory), self._load)
-
-
-def _bindings(body: str) -> Iterator[tuple[str, str]]:
-    return ((name, value.removesuffix("\r")) for name, value in _BINDING.findall(body))
 
 
 def _expanded(text: str, look_up: Callable[[str], str | None]) -> str:

@@ -73,6 +73,7 @@ def shader_tools_command(files: Sequence[ShaderTools], shader: str) -> tuple[Par
         settings | Settings(origins=tuple(one.origin for one in chosen.values() if one.words)),
         entry=Entry(name, PROFILE_STAGES.get(kind)) if name else None,
         model=model if re.fullmatch(r"6_\d+", model) else None,
+        is_library=kind == "lib",
         arguments=tuple(("dxc", word) for word in arguments),
     )
     return partial, bool(words.get(_ARGUMENTS))

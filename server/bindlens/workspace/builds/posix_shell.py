@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from bindlens.workspace.builds import values
 from bindlens.workspace.builds.script import Script
-from bindlens.workspace.builds.values import Alternatives
+from bindlens.workspace.builds.values import EMPTY, Alternatives
 
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)"
 _EXPANSION = (
@@ -13,41 +14,45 @@ _EXPANSION = (
 )
 _QUOTED = rf"""'[^']*'|"(?:\\.|{_EXPANSION}|[^"\\])*+\""""
 _TOKEN = re.compile(
-    rf"""(?P<skipped>\#[^\n]*|\\\r?\n|<<-?[ ]*['"]?(?P<mark>\w+)['"]?.*?(?:\n\s*(?P=mark)\b|\Z))
+    rf"""(?P<skipped>\#[^\n]*|\\\n|<<-?[ ]*['"]?(?P<mark>\w+)['"]?.*?(?:\n\s*(?P=mark)\b|\Z))
+    |(?P<arithmetic>\({_BRACKETED}\))
     |(?P<end>;;|[;\n()]|&&|\|\|?)
-    |(?P<word>\w+\+?={_BRACKETED}|(?:{_QUOTED}|{_EXPANSION}|\\[^\r\n]|[^\s;()|'"\\&]|&(?!&))++)""",
+    |(?P<word>\w+\+?={_BRACKETED}|(?:{_QUOTED}|{_EXPANSION}|\\[^\n]|[^\s;()|'"\\&]|&(?!&))++)""",
     re.DOTALL | re.VERBOSE,
 )
 _PART = re.compile(rf"(?P<quoted>{_QUOTED})|(?P<expansion>{_EXPANSION})", re.DOTALL)
 _PART_IN_QUOTES = re.compile(rf"(?P<expansion>{_EXPANSION})")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
-_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?:\[[@*]\]|:?[-=].*)?\}")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?:\[[@*]\]|[-=].*|:[-=](?P<default>.*))?\}")
+_NAME = re.compile(r"(?<![\w$])(?<![^-]-)[A-Za-z_]\w*")  # but no option, such as the `-r` of `read`
 _OWN_FOLDER = re.compile(r"""dirname[^/]*(?:\$0|\$\{0|BASH_SOURCE)[^/]*(?:/dev/null[^/]*)?$""")
 _DECLARING = {"export", "local", "readonly", "declare", "typeset"}
 _SKIPPED = {"then", "do", "!", "{"}
-_AS_ONE_LINE = str.maketrans("\n\r", "  ")
 
 _Word = re.Match[str]
 
 
 def walk(script: Script) -> None:
-    is_conditional = False
+    folders: list[str] = []  # one for each open bracket, since a subshell's `cd` ends with it
+    before = ""
     for words, ending in _statements(script.text.content):
-        if ending == "(" and not words:  # a subshell
-            script.change_folder("pushd")
-        _statement(script, words, is_conditional=is_conditional)
-        if ending == ")":
-            script.change_folder("popd")
+        _statement(script, words, is_conditional=before in ("&&", "||"))
+        ends_pattern = before == ";;" or (bool(words) and words[0][0] == "case")
+        if ending == "(":
+            folders.append(script.directory)
+        elif ending == ")" and folders and not ends_pattern:
+            script.directory = folders.pop()
         elif ending == ";;":
             script.branch()
-        is_conditional = ending in ("&&", "||")
+        if words or ending != "\n":  # what an operator joins may be on a later line
+            before = ";;" if ends_pattern and ending in ("\n", "|") else ending
 
 
 def _statements(content: str) -> Iterator[tuple[list[_Word], str]]:
     """The words of each simple command, and the operator after it."""
     words: list[_Word] = []
     for token in _TOKEN.finditer(content):
-        if token["word"]:
+        if token["word"] or token["arithmetic"]:
             words.append(token)
         elif token["end"]:
             yield words, token["end"]
@@ -67,14 +72,19 @@ def _statement(script: Script, words: Sequence[_Word], *, is_conditional: bool) 
     match [word[0] for word in words]:
         case ["fi" | "done" | "esac" | "}", *_]:
             script.end()
-        case ["for", name, *_]:
-            script.begin()
+        case ["for", name, *_] if not name.startswith("(("):
+            script.begin(is_loop=True)
             script.set_to_each(name, _line(script, words[3:]), words[0].start())
-        case ["for" | "while" | "until" | "case", *_]:
-            script.begin()
-        case ["read" | "let", *written]:
-            for name in re.findall(r"(?<![\w$+-])[A-Za-z_]\w*", " ".join(written)):
+        case ["for" | "while" | "until" | "case" as keyword, *_]:
+            script.begin(is_loop=keyword != "case")
+            _statement(script, words[1:] if keyword != "case" else (), is_conditional=False)
+        case [first, *_] if first in ("read", "let") or first.startswith("(("):
+            for name in _NAME.findall(" ".join(word[0] for word in words)):
                 script.set(name, script.unknown(f"${name}", words[0].start()))
+        case ["unset", *names]:
+            with script.sometimes() if is_conditional else nullcontext():
+                for name in names:
+                    script.set(name, EMPTY)
         case ["cd" | "pushd" | "popd" as command, *_]:
             script.change_folder(command, _line(script, words[1:2]))
         case [_, *_] if not all(_ASSIGNMENT.match(word[0]) for word in words):
@@ -114,8 +124,7 @@ def _parts(
     content = script.text.content
 
     def literal(start: int, end: int) -> Alternatives:
-        text = content[start:end].replace("\\\n", "\n").replace("\\\r\n", "\n")
-        return values.translated(script.literal(text, start), _AS_ONE_LINE)
+        return script.as_one_line(content[start:end], start)
 
     for found in pattern.finditer(content, start, end):
         yield literal(start, found.start())
@@ -132,8 +141,12 @@ def _parts(
 
 
 def _expansion(script: Script, found: re.Match[str]) -> Alternatives:
-    if variable := _VARIABLE.fullmatch(found[0]):
-        return script.get(variable[1] or variable[2], found[0], found.start())
+    if variable := _VARIABLE.fullmatch(found.string, *found.span()):
+        value = script.get(variable[1] or variable[2], found[0], found.start())
+        if not variable["default"] or all(map(values.text_of, value)):
+            return value
+        default = _parts(script, *variable.span("default"), _PART, keeps_together=False)
+        return values.either(tuple(filter(values.text_of, value)), values.joined(default))
     if _OWN_FOLDER.search(found[0]):
         return script.literal(script.folder, found.start())
     return script.unknown(found[0], found.start())

@@ -24,7 +24,7 @@ _RUNS_NOTHING = re.compile(
 def walk(script: Script) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # about escapes such as "\d"
-            module = ast.parse(script.text.content)
+            module = ast.parse(script.text.content.encode(errors="surrogateescape"))
     except (SyntaxError, ValueError, MemoryError):
         return
     _Walk(script).block(module.body)
@@ -52,15 +52,19 @@ class _Walk:
                     for case in cases:
                         self.block(case.body)
                         script.branch()
-            case ast.For(target, items, body):
-                with script.sometimes():
+            case ast.For(target, items, body, after):
+                with script.sometimes(is_loop=True):
                     self._assign(target, None)
                     if isinstance(target, ast.Name):
                         script.set_to_each(target.id, self._value(items), self._offset(target))
                     self.block(body)
-            case ast.While(_, body):
                 with script.sometimes():
+                    self.block(after)
+            case ast.While(_, body, after):
+                with script.sometimes(is_loop=True):
                     self.block(body)
+                with script.sometimes():
+                    self.block(after)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self._function(statement)
             case ast.Try(body, handlers, on_success, last):
@@ -69,7 +73,13 @@ class _Walk:
                     with script.sometimes():
                         self.block(handler.body)
                 self.block(last)
-            case ast.With(body=body) | ast.ClassDef(body=body):
+            case ast.With(items, body):
+                for item in items:
+                    self._note_runs(item.context_expr)
+                    if item.optional_vars:
+                        self._assign(item.optional_vars, None)
+                self.block(body)
+            case ast.ClassDef(body=body):
                 self.block(body)
             case _:
                 self._note_runs(statement)
@@ -96,7 +106,11 @@ class _Walk:
 
     def _simple_statement(self, statement: ast.stmt) -> None:
         match statement:
-            case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):
+            case ast.Assign([first, *others], value):
+                self._assign(first, value)
+                for target in others:
+                    self._assign(target, first)
+            case ast.AnnAssign(target, _, ast.expr() as value):
                 self._assign(target, value)
             case ast.AugAssign(target, ast.Add(), value):
                 self._assign(target, ast.copy_location(ast.BinOp(target, ast.Add(), value), value))
@@ -152,7 +166,7 @@ class _Walk:
                 return self._literal(str(constant).replace("\n", " "), node)
             case ast.JoinedStr(parts):
                 return values.joined(map(self._value, parts))
-            case ast.FormattedValue(inner) | ast.Starred(inner):
+            case ast.FormattedValue(inner, format_spec=None) | ast.Starred(inner):
                 return self._value(inner)
             case ast.List(items) | ast.Tuple(items):
                 return self._list(items)

@@ -1,5 +1,6 @@
 """Access to files while one build file is read, which notes what the result rests on."""
 
+import io
 import os
 from collections.abc import Hashable
 
@@ -11,7 +12,7 @@ from bindlens.workspace.tree import Tree
 
 
 class Reading:
-    """It goes round `Files`, which would keep the text of every C++ file of a project in memory."""
+    """It reads from the store, since `Files` would keep every C++ file's text in memory."""
 
     def __init__(self, store: Store, files: Files, tree: Tree) -> None:
         self._store = store
@@ -51,4 +52,5 @@ class Reading:
 
 
 def decoded(data: bytes, path: str) -> Text:
-    return Text(path, data.decode("utf-8-sig", "surrogateescape"))
+    """Every line then ends in a line feed, so that no reader needs to know of other endings."""
+    return Text(path, io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape").read())

@@ -19,44 +19,51 @@ from bindlens.workspace.configuration.response_files import Loader
 
 _Variables = dict[str, Alternatives]
 _FEW = 4  # items of a loop that are each followed on their own
+_AS_ONE_LINE = str.maketrans("\n", " ")
 
 
 class _Block(NamedTuple):
     before: _Variables
     branches: list[_Variables]  # as each finished branch left them
+    loop: int | None  # its number among the script's loops, if it is one
     is_exhaustive: bool = False  # it has an `else`
 
 
 class Script:
     """The state of a walk through one script."""
 
-    def __init__(self, text: Text, load: Loader, at_end: _Variables | None) -> None:
-        """`at_end` has the variables as an earlier walk left them, if there was one."""
+    def __init__(self, text: Text, load: Loader, earlier: "Script | None") -> None:
+        """Each script is walked twice, so that the `earlier` walk can tell what comes later."""
         self.text = text
         self.calls: list[Call] = []
         self.variables: _Variables = {}
         self.directory = self.folder = values.mask_path(os.path.dirname(text.path))
         self._load = load
-        self._at_end = at_end
+        self._earlier = earlier
+        self._loops: list[_Variables] = []  # what the body of each one changes
         self._blocks: list[_Block] = []
         self._directories: list[str] = []
 
     def literal(self, text: str, offset: int) -> Alternatives:
         return values.literal_at(self.text, offset, text)
 
+    def as_one_line(self, text: str, offset: int) -> Alternatives:
+        """Literal text with a space for each line end, and for a backslash that continues one."""
+        return values.translated(self.literal(text.replace("\\\n", "\n"), offset), _AS_ONE_LINE)
+
     def unknown(self, written: str, offset: int) -> Alternatives:
         return self.literal(values.hole(written), offset)
 
     def get(self, name: str, written: str, offset: int) -> Alternatives:
         """In a block, a variable may be set further down: a function runs later than it stands."""
-        if name not in self.variables and self._blocks and self._at_end and name in self._at_end:
-            return self._at_end[name]
-        return self.variables.get(name) or self.unknown(written, offset)
+        later = self._earlier.variables if self._earlier and self._blocks else {}
+        return self.variables.get(name) or later.get(name) or self.unknown(written, offset)
 
     def set(self, name: str, value: Alternatives) -> None:
         if PROGRAM_NAME.search(name) and all(values.is_hole(values.text_of(one)) for one in value):
             # In `dxc = find_compiler()`, only the variable's name tells what it holds.
-            value = values.literal(values.hole(name), *value[0][0][1:])
+            start = value[0][0]
+            value = values.literal(values.hole(name), start.path, start.line)
         self.variables[name] = value
 
     def append(self, name: str, *parts: Alternatives) -> None:
@@ -72,11 +79,18 @@ class Script:
             choices = ("**" if values.is_hole(word) else word for word in words)
             self.set(name, self.literal(values.hole(name, choices), offset))
 
-    def begin(self) -> None:
+    def begin(self, *, is_loop: bool = False) -> None:
         """Starts a block that may not run: a branch, a loop or a function."""
         if len(self._blocks) >= limits.NESTING:
             raise RecursionError
-        self._blocks.append(_Block(dict(self.variables), []))
+        loop = len(self._loops) if is_loop else None
+        self._blocks.append(_Block(dict(self.variables), [], loop))
+        if loop is not None:
+            self._loops.append({})
+            # From its second round on, a loop sees what the round before has left.
+            for name, left in self._earlier._loops[loop].items() if self._earlier else ():
+                if name in self.variables:
+                    self.variables[name] = values.either(self.variables[name], left)
 
     def branch(self, *, is_last: bool = False) -> None:
         """Goes on to another branch of the block. The last is one without a condition."""
@@ -89,16 +103,18 @@ class Script:
         """After a block, a variable has any of the values that a branch could have left."""
         if not self._blocks:
             return
-        before, branches, is_exhaustive = self._blocks.pop()
+        before, branches, loop, is_exhaustive = self._blocks.pop()
         branches = [before] if is_local else [*branches, self.variables]
         branches += [] if is_exhaustive else [before]
         self.variables = dict(before)
         for name in {name for one in branches for name in one if one[name] is not before.get(name)}:
             self.variables[name] = values.either(*(one.get(name, EMPTY) for one in branches))
+            if loop is not None:
+                self._loops[loop][name] = self.variables[name]
 
     @contextmanager
-    def sometimes(self, *, is_local: bool = False) -> Iterator[None]:
-        self.begin()
+    def sometimes(self, *, is_loop: bool = False, is_local: bool = False) -> Iterator[None]:
+        self.begin(is_loop=is_loop)
         yield
         self.end(is_local=is_local)
 
@@ -117,7 +133,7 @@ class Script:
 
     def run(self, line: Alternatives, directory: str | None = None) -> None:
         """Notes the compiler runs in a shell line."""
-        if self._at_end is not None:
+        if self._earlier:
             self.calls += calls_in(line, directory or self.directory, self._load)
 
 
@@ -125,7 +141,7 @@ def calls_of(walk: Callable[[Script], None], text: Text, load: Loader) -> list[C
     """The compiler runs in a script. One that is nested too deeply is passed over."""
     try:
         walk(first := Script(text, load, None))
-        walk(second := Script(text, load, first.variables))
+        walk(second := Script(text, load, first))
     except RecursionError:
         return []
     return list(dict.fromkeys(second.calls))

@@ -102,7 +102,7 @@ class Search:
                     self._monitor.step(_TASK, done, len(paths))
                     self._evidence(path)
             self._monitor.step(_TASK, 1, 1)
-            told = (one for path in sorted(paths) if any((one := self._evidence(path))[2:]))
+            told = (one for path in sorted(paths) if (one := self._evidence(path)).tells_anything)
             self._projects[root] = Found(tuple(told), frozenset(shader_folders))
             self._is_quick[root] = True
         return self._projects[root]

@@ -8,19 +8,32 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
+from typing import NamedTuple
 
 from bindlens import compilers
 from bindlens.checks.device import HostHabit
 from bindlens.invocation import CommandError, Compiler, FlagOrigin, Language, Target
 from bindlens.workspace.builds import matching
 from bindlens.workspace.builds.evidence import Evidence, Format, format_of
-from bindlens.workspace.builds.flags import Call, merged, stray
+from bindlens.workspace.builds.flags import Call, merged, missing_from
+from bindlens.workspace.builds.proximity import Proximity
 from bindlens.workspace.configuration.templates import CommandTemplate, PartialCommand
 from bindlens.workspace.inference.dialects import COMPILERS, unknown_shifts
-from bindlens.workspace.tree import ancestors
 
 _ABOUT_SHADERS = re.compile("shader|compil|[df]xc", re.IGNORECASE)
-_Named = tuple[str, Call]  # a call, and the configuration or build folder that has it
+
+
+class _Configured(NamedTuple):
+    configuration: str  # of MSBuild, or Ninja's build folder; empty for a script
+    call: Call
+
+
+class _ScriptCalls(NamedTuple):
+    """The calls of scripts that may compile a shader, by how they give their file."""
+
+    by_name: list[Call]
+    by_pattern: list[Call]
+    for_any: list[Call]
 
 
 class Selection:
@@ -35,9 +48,8 @@ class Selection:
         """`is_unread` says that there is no evidence only because none was looked for yet."""
         self._shader = shader
         self._evidence = evidence
-        self._shader_folders = shader_folders
+        self._proximity = Proximity(shader, shader_folders)
         self._is_unread = is_unread
-        self._depths = {folder: -steps for steps, folder in enumerate(ancestors(shader))}
         self._scripts: dict[Language | None, list[PartialCommand]] = {}
 
     @cached_property
@@ -45,11 +57,11 @@ class Selection:
         """Configurations that pass the same flags count as one."""
         if not all(call.arguments for _, call in self._generated):
             return []
-        distinct: dict[Hashable, _Named] = {}
-        for name, call in self._generated:
+        distinct: dict[Hashable, _Configured] = {}
+        for one in self._generated:
             with suppress(CommandError):
-                parsed = compilers.parse_command(call.arguments, call.directory)
-                distinct.setdefault(replace(parsed, arguments=(), directory=""), (name, call))
+                parsed = compilers.parse_command(one.call.arguments, one.call.directory)
+                distinct.setdefault(replace(parsed, arguments=(), directory=""), one)
         calls = list(distinct.values())
         return [
             CommandTemplate(
@@ -91,99 +103,112 @@ class Selection:
         return self._with_calls((), None)
 
     @cached_property
-    def _generated(self) -> list[_Named]:
+    def _generated(self) -> list[_Configured]:
         """The calls of Ninja, else those of MSBuild. They give every file by its name."""
         by_ninja = [
-            (os.path.basename(os.path.dirname(one.path)), call)
+            _Configured(os.path.basename(os.path.dirname(one.path)), call)
             for one in self._evidence
             if one.by_file is not None
             for call in one.by_file.calls(self._shader)
         ]
         projects = (one.project for one in self._evidence if one.project)
-        return by_ninja or [named for project in projects for named in project.calls(self._shader)]
+        return by_ninja or [
+            _Configured(*pair) for project in projects for pair in project.calls(self._shader)
+        ]
 
     @cached_property
     def _stray_flags(self) -> list[FlagOrigin]:
         return [
-            flag for one in self._evidence for flag in one.stray_flags if self._serves(one.path)
+            flag
+            for one in self._evidence
+            for flag in one.stray_flags
+            if self._proximity.serves(one.path)
         ]
+
+    @cached_property
+    def _host_calls(self) -> list[Call]:
+        return [call for one in self._evidence if one.format is Format.HOST for call in one.calls]
 
     def _from_scripts(self, language: Language) -> list[PartialCommand]:
         usual = self._hlsl_compiler if language is Language.HLSL else COMPILERS[language]
-        exact, by_pattern, unnamed = self._script_calls({usual, Compiler.SLANGC}, usual)
-        exact = [named for named in self._generated if named[1].compiler is usual] or exact
-        compiler = next((call.compiler for call in (*(c for _, c in exact), *by_pattern)), usual)
-        exact = list(
-            {_flags_of(c): (n, c) for n, c in exact[::-1] if c.compiler is compiler}.values()
-        )
-        exact.reverse()
-        hosts = [call for one in self._evidence if one.format is Format.HOST for call in one.calls]
-        general = [call for call in by_pattern if call.compiler is compiler]
-        named_targets = {call.target for call in general}
-        for_any = hosts if exact or general else unnamed + hosts
-        for_any = [call for call in for_any if call.compiler is compiler]
-        general += self._likeliest(one for one in for_any if one.target not in named_targets)
-        rest = self._with_calls(general, compiler, elsewhere=(*unnamed, *hosts))
-        rest = rest._replace(flags=(*rest.flags, stray(self._stray_flags, general)))
-        if compiler is Compiler.FXC and not rest.built_for:
-            rest = rest._replace(built_for=tuple(filter(None, [self._libraries.get(compiler)])))
+        found = self._script_calls({usual, Compiler.SLANGC}, usual)
+        named = [one for one in self._generated if one.call.compiler is usual]
+        named = named or [_Configured("", call) for call in found.by_name]
+        surest = [*(one.call for one in named), *found.by_pattern]
+        compiler = surest[0].compiler if surest else usual
+        named = _distinct(one for one in named if one.call.compiler is compiler)
+        rest = self._for_other_targets(compiler, found, is_named=bool(named))
         own = [
             rest._replace(
                 entry=call.entry,
                 is_library=call.is_library,
-                flags=(*call.extra_flags(), stray(self._stray_flags, [call])),
+                flags=(*call.extra_flags(), missing_from([call], self._stray_flags)),
                 only_for=call.target,
                 variant=variant,
             )
-            for (_, call), variant in zip(exact, _variant_names(exact), strict=True)
+            for (_, call), variant in zip(named, _variant_names(named), strict=True)
         ]
         return own if any(one.only_for is None for one in own) else [*own, rest]
+
+    def _for_other_targets(
+        self, compiler: Compiler, found: _ScriptCalls, *, is_named: bool
+    ) -> PartialCommand:
+        """What holds on each target for which no call names the shader."""
+        calls = [call for call in found.by_pattern if call.compiler is compiler]
+        covered, unspecific = {call.target for call in calls}, found.for_any + self._host_calls
+        calls += self._likeliest(
+            call
+            for call in (self._host_calls if is_named or calls else unspecific)
+            if call.compiler is compiler and call.target not in covered
+        )
+        partial = self._with_calls(calls, compiler, elsewhere=unspecific)
+        partial = partial._replace(flags=(*partial.flags, missing_from(calls, self._stray_flags)))
+        if compiler is Compiler.FXC and (target := self._called_compilers.get(compiler)):
+            return partial._replace(built_for=partial.built_for or (target,))
+        return partial
 
     @cached_property
     def _hlsl_compiler(self) -> Compiler:
         """fxc, if the surest evidence of how the shader is compiled has it, and lacks dxc."""
         pair = {Compiler.DXC, Compiler.FXC}
-        exact, by_pattern, _ = self._script_calls(pair, Compiler.DXC)
-        unnamed = [call for one in pair for call in self._script_calls({one}, one)[2]]
-        passed = (call for one in self._evidence if one.format is Format.HOST for call in one.calls)
-        general = {call.compiler for call in self._likeliest([*unnamed, *passed])}
-        named = ([call for _, call in self._generated], [call for _, call in exact], by_pattern)
-        found = (
-            *({call.compiler for call in calls} for calls in named),
-            general | {*self._libraries},
+        found = self._script_calls(pair, Compiler.DXC)
+        for_any = found.for_any + self._script_calls(pair, Compiler.FXC).for_any
+        likeliest = self._likeliest(for_any + self._host_calls)
+        surest_first = (
+            {one.call.compiler for one in self._generated},
+            {call.compiler for call in found.by_name},
+            {call.compiler for call in found.by_pattern},
+            {call.compiler for call in likeliest} | {*self._called_compilers},
         )
-        surest = next((one & pair for one in found if one & pair), pair)
+        surest = next((one & pair for one in surest_first if one & pair), pair)
         return Compiler.DXC if Compiler.DXC in surest else Compiler.FXC
 
     @cached_property
-    def _libraries(self) -> dict[Compiler, Target | None]:
+    def _called_compilers(self) -> dict[Compiler, Target | None]:
         """The compilers that the nearest host code calls, of that which serves the shader."""
-        users = [one for one in self._evidence if one.hlsl_compilers and self._serves(one.path)]
-        nearest = max((self._nearness(one.path) for one in users), default=0)
+        near = self._proximity
+        users = (one for one in self._evidence if one.hlsl_compilers and near.serves(one.path))
         found: dict[Compiler, Target | None] = {}
-        for one in users:
-            for compiler, target in one.hlsl_compilers.items():
-                if self._nearness(one.path) == nearest:
-                    found[compiler] = found.get(compiler) or target
+        for user in near.nearest(users, lambda one: one.path):
+            for compiler, target in user.hlsl_compilers.items():
+                found[compiler] = found.get(compiler) or target
         return found
 
-    def _script_calls(
-        self, if_named: Collection[Compiler], usual: Compiler
-    ) -> tuple[list[_Named], list[Call], list[Call]]:
-        """Those that name the shader, those with a pattern for it, and those for any file."""
-        exact, by_pattern, unnamed = [], [], []
+    def _script_calls(self, if_named: Collection[Compiler], usual: Compiler) -> _ScriptCalls:
+        """A call that may be for any file counts only if it runs the `usual` compiler."""
+        found = _ScriptCalls([], [], [])
         for one in self._evidence:
             for call in one.calls if one.format is not Format.HOST else ():
                 if call.by_shadermake or call.compiler not in if_named:
                     continue
                 patterns = [glob for glob in call.inputs if self._is_named_by(glob, one.path)]
                 if any(map(matching.is_exact, patterns)):
-                    exact.append(("", call))
+                    found.by_name.append(call)
                 elif not all(map(matching.is_open, patterns)):
-                    by_pattern.append(call)
+                    found.by_pattern.append(call)
                 elif call.compiler is usual and any(map(self._fits_open_pattern, call.inputs)):
-                    unnamed.append(call)
-        return exact, by_pattern, unnamed
+                    found.for_any.append(call)
+        return found
 
     def _fits_open_pattern(self, pattern: str) -> bool:
         return matching.is_open(pattern) and matching.matches(pattern, self._shader)
@@ -191,31 +216,18 @@ class Selection:
     def _is_named_by(self, pattern: str, script: str) -> bool:
         """A script that has no shaders beside or below it may well be run from a folder above."""
         if pattern.startswith("**"):
-            return self._serves(script) and matching.matches(pattern, self._shader)
+            return self._proximity.serves(script) and matching.matches(pattern, self._shader)
         if matching.matches(pattern, self._shader):
             return True
         folder = os.path.join(os.path.dirname(script), "")
-        if not pattern.startswith(folder) or folder[:-1] in self._shader_folders:
+        if not pattern.startswith(folder) or self._proximity.has_shaders(folder[:-1]):
             return False
-        return self._serves(script) and matching.matches(
-            f"**/{pattern[len(folder) :]}", self._shader
-        )
-
-    def _serves(self, file: str) -> bool:
-        """A file serves the shaders of the nearest folder at or above it that has any."""
-        nearest = (
-            one for one in ancestors(file) if one in self._depths or one in self._shader_folders
-        )
-        return next(nearest, "") in self._depths
-
-    def _nearness(self, file: str) -> int:
-        return next((self._depths[one] for one in ancestors(file) if one in self._depths), -1000)
+        return self._is_named_by(f"**/{pattern.removeprefix(folder)}", script)
 
     def _likeliest(self, calls: Iterable[Call]) -> list[Call]:
         """Of calls that do not say what they compile, those that likeliest compile the shader."""
-        serving = [call for call in calls if self._serves(call.origin.path)]
-        nearest = max((self._nearness(call.origin.path) for call in serving), default=0)
-        near = [call for call in serving if self._nearness(call.origin.path) == nearest]
+        serving = [call for call in calls if self._proximity.serves(call.origin.path)]
+        near = self._proximity.nearest(serving, lambda call: call.origin.path)
         ranks = [self._rank(call.origin.path) for call in near]
         best: dict[Target | None, int] = defaultdict(int)
         for call, rank in zip(near, ranks, strict=True):
@@ -226,7 +238,7 @@ class Selection:
         """A script above the shader comes first. Other host code may compile shaders of its own."""
         folder, name = os.path.split(file)
         if format_of(name) is not Format.HOST:
-            return 2 if folder in self._depths else 1
+            return 2 if self._proximity.is_above(folder) else 1
         return 1 if _ABOUT_SHADERS.search(name) else 0
 
     def _with_calls(
@@ -252,24 +264,25 @@ class Selection:
     def _apis(self) -> tuple[tuple[Target, FlagOrigin], ...]:
         """The graphics APIs of the nearest host code that uses any."""
         users = [one for one in self._evidence if one.apis]
-        nearest = max((self._nearness(one.path) for one in users), default=0)
         found: dict[Target, FlagOrigin] = {}
-        for one in users:
-            for api, line in one.apis.items() if self._nearness(one.path) == nearest else ():
-                found.setdefault(api, FlagOrigin(api.label, one.path, line))
+        for user in self._proximity.nearest(users, lambda one: one.path):
+            for api, line in user.apis.items():
+                found.setdefault(api, FlagOrigin(api.label, user.path, line))
         if Target.D3D12 in found:  # then Direct3D 11 is there for Direct2D or for video
             found.pop(Target.D3D11, None)
         return tuple((api, found[api]) for api in Target if api in found)
 
 
-def _flags_of(call: Call) -> Hashable:
-    arguments = tuple(
-        flag.arguments for flag in (*call.flags, *call.uncertain) if flag.name != "-o"
-    )
-    return call.target, arguments
+def _distinct(calls: Iterable[_Configured]) -> list[_Configured]:
+    """The first of those that differ only in their output file."""
+    found: dict[Hashable, _Configured] = {}
+    for one in calls:
+        flags = (flag for flag in (*one.call.flags, *one.call.uncertain) if flag.name != "-o")
+        found.setdefault((one.call.target, *(flag.arguments for flag in flags)), one)
+    return list(found.values())
 
 
-def _variant_names(calls: Sequence[_Named]) -> Iterator[str]:
+def _variant_names(calls: Sequence[_Configured]) -> Iterator[str]:
     """Configurations are named only where they differ, and without the platform if that will do."""
     rivals = defaultdict(list)
     for name, call in calls:

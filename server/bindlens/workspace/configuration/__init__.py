@@ -10,7 +10,7 @@ from bindlens.source.text import Text
 from bindlens.workspace.configuration import compile_commands, project
 from bindlens.workspace.configuration.command_index import CommandIndex
 from bindlens.workspace.configuration.mistakes import Mistake, UnusedCommand
-from bindlens.workspace.configuration.patterns import Examples, Patterns
+from bindlens.workspace.configuration.patterns import Examples, Patterns, is_well_formed
 from bindlens.workspace.configuration.project import Project
 from bindlens.workspace.configuration.templates import CommandTemplate
 from bindlens.workspace.model import Report
@@ -157,8 +157,9 @@ class Configuration:
 
 
 def _read_gitignore(text: Text, mistakes: list[Mistake]) -> Patterns:
-    folder = os.path.dirname(text.path)
+    """As in git, a malformed line such as `bin\\` matches nothing, and the others still count."""
+    folder, lines = os.path.dirname(text.path), text.content.splitlines()
     try:
-        return Patterns(text.content.splitlines(), folder)
+        return Patterns(lines, folder)
     except ValueError:
-        return Patterns((), folder)
+        return Patterns(list(filter(is_well_formed, lines)), folder)

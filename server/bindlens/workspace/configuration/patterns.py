@@ -28,6 +28,14 @@ class Patterns:
         return self._spec.check_file(f"{relative}/" if is_folder else relative).include
 
 
+def is_well_formed(pattern: str) -> bool:
+    try:
+        Patterns([pattern], "")
+    except ValueError:
+        return False
+    return True
+
+
 class Examples:
     """Finds a file that a pattern matches. It searches again only if the answer may be another."""
 

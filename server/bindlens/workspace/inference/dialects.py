@@ -63,12 +63,8 @@ def _fxc_entry(entry: Entry, model: str | None) -> tuple[str, ...]:
     if model == EFFECT_MODEL:
         return "-T", model, "-E", entry.name
     if entry.stage in _PROFILES:
-        return (
-            "-T",
-            f"{_PROFILES[entry.stage]}_{model or FXC_MODELS[Target.D3D11]}",
-            "-E",
-            entry.name,
-        )
+        profile = f"{_PROFILES[entry.stage]}_{model or FXC_MODELS[Target.D3D11]}"
+        return "-T", profile, "-E", entry.name
     return "-E", entry.name
 
 

@@ -1,10 +1,11 @@
 """Finds a shader's entry points and their stages, from attributes, semantics and names."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from bindlens.invocation import STAGE_NAMES, Entry, Stage
 from bindlens.program.model import Function, Program
-from bindlens.program.types import Struct, Variable, all_fields, innermost
+from bindlens.program.types import Scalar, Struct, Variable, Vector, all_fields, innermost
 from bindlens.workspace.inference import names
 from bindlens.workspace.inference.clues import clues
 
@@ -18,6 +19,7 @@ _ATTRIBUTE_STAGES = {
     "maxvertexcount": Stage.GEOMETRY,
     "earlydepthstencil": Stage.FRAGMENT,
 }
+_MAIN = re.compile(r"^main|(?<!do)(?<!re)main$|(?-i:Main)$", re.IGNORECASE)
 _MARKS = frozenset({"shader", *_ATTRIBUTE_STAGES})
 _FRAGMENT_OUTPUTS = ("SV_TARGET", "SV_DEPTH", "SV_COVERAGE", "SV_STENCILREF")
 
@@ -48,12 +50,18 @@ def is_marked(program: Program, entry: Entry) -> bool:
 def _could_be_entry(function: Function, *, is_called: bool) -> bool:
     if function.owner or function.namespace or function.body is None:
         return False
-    return not is_called or bool(function.attribute_names & _MARKS) or _is_main(function.name)
+    if not is_called or function.attribute_names & _MARKS or function.name == "main":
+        return True
+    # It may only seem to be called, since each branch of an `#if` defines it. But an entry point
+    # returns no bare number, as a helper such as `mainLightColor` does.
+    result = function.signature().result
+    is_bare = isinstance(result.type, Scalar | Vector) and not result.annotations.semantic
+    return _is_main(function.name) and not is_bare
 
 
 def _is_main(name: str) -> bool:
-    """Whether a name is like `main`, `VSMain` or `main_ps`."""
-    return name.lower().startswith("main") or name.lower().endswith("main")
+    """Whether a name is like `main`, `VSMain` or `main_ps`, and not like `toDomain`."""
+    return bool(_MAIN.search(name))
 
 
 def _stage(function: Function, path: str) -> Stage | None:

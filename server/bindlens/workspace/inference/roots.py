@@ -46,7 +46,8 @@ def _root_for(name: str, includer: str, files: Files, tree: Tree) -> str | None:
             return folder
     matches = tree.ending_with(name, tree.root_of(includer))
     nearness = {path: len(os.path.commonpath([path, includer])) for path in matches}
-    nearest = [path for path in matches if nearness[path] == max(nearness.values())]
+    most = max(nearness.values(), default=0)
+    nearest = [path for path in matches if nearness[path] == most]
     if len(nearest) != 1:
         return None
     depth = os.path.normpath(name.replace("\\", "/")).count(os.sep) + 1

@@ -10,7 +10,7 @@ from bindlens import compilers
 from bindlens.caches import Caches, cached
 from bindlens.invocation import Compiler, Entry, Invocation, Language, Target, UncertainFlag
 from bindlens.workspace.configuration.templates import ExtraFlags, PartialCommand
-from bindlens.workspace.inference.clues import FIRST_OF_DXC, OLDEST_MODEL
+from bindlens.workspace.inference.clues import FIRST_OF_DXC, LAST_OF_FXC, OLDEST_MODEL
 from bindlens.workspace.inference.dialects import (
     COMPILERS,
     DIALECTS,
@@ -23,7 +23,8 @@ from bindlens.workspace.inference.targets import checked_targets
 from bindlens.workspace.model import Choice, Command
 
 # Once the user gives one flag of such a family, the build's flags of that family do not count.
-_FAMILY = re.compile(r"-fvk-[btus](-shift)|-fvk-use-\w+(-layout)|(-Zp)[rc]")
+_FAMILY = re.compile(r"-fvk-[btus](-shift)|-fvk-use-\w+(-layout)|(-Zp)[rc]|(-matrix-layout)-.*")
+_FLAG = re.compile(r"-.*|/\w+")  # dxc and fxc read `/Zpr` as `-Zpr`
 
 
 class Guess(NamedTuple):
@@ -86,12 +87,8 @@ class CommandWriter:
         found = [one for one in partial.flags if one.target is target]
         found = [one for one in found if one.compiler in (None, compiler)]
         found += _unseen_build(partial, target, guess) if compiler is Compiler.DXC else ()
-        model = partial.model or next((one.model for one in found if one.model), None)
-        if compiler is Compiler.FXC:
-            is_fitting = model and (model == "5_1") == (target is Target.D3D12) and model[0] != "6"
-            model = model if is_fitting else FXC_MODELS[target]
-        elif model and model[0] != "6":
-            model = None
+        named_model = partial.model or next((one.model for one in found if one.model), None)
+        model = _fitting_model(named_model, compiler, target)
         is_glslc = any(one.needs_glslc for one in found)
         own_program = "glslc" if is_glslc else compiler
         given = [word for program, word in partial.arguments if program == own_program]
@@ -144,6 +141,15 @@ def parsed(
     return replace(invocation, include_aliases=aliases, guessed=guessed, uncertain_flags=uncertain)
 
 
+def _fitting_model(model: str | None, compiler: Compiler, target: Target) -> str | None:
+    """The shader model that was named, unless it belongs to another compiler or target."""
+    is_new = model is not None and model.startswith("6")
+    if compiler is not Compiler.FXC:
+        return model if is_new else None
+    fits = model and not is_new and (model == LAST_OF_FXC) == (target is Target.D3D12)
+    return model if fits else FXC_MODELS[target]
+
+
 def _unseen_build(partial: PartialCommand, target: Target, guess: Guess) -> list[ExtraFlags]:
     """Code that was written for Direct3D can work on Vulkan only if something shifts its slots."""
     is_told = partial.settings.targets or ("dxc", "-spirv") in partial.arguments
@@ -157,14 +163,14 @@ def _unseen_build(partial: PartialCommand, target: Target, guess: Guess) -> list
 
 def _not_overridden(arguments: Iterable[str], given: Sequence[str]) -> tuple[str, ...]:
     """Without each flag, and its values, whose family is among the flags that the user gives."""
-    families, kept, is_dropped = set(map(_family, given)), [], False
+    families, kept, is_dropped = set(map(_family, filter(_FLAG.fullmatch, given))), [], False
     for word in arguments:
-        if word.startswith("-"):
+        if _FLAG.fullmatch(word):
             is_dropped = _family(word) in families and not word.startswith("-I")
         kept += [] if is_dropped else [word]
     return tuple(kept)
 
 
 def _family(flag: str) -> str:
-    found = _FAMILY.fullmatch(flag)
-    return found[found.lastindex or 0] if found else flag
+    found = _FAMILY.fullmatch(dashed := f"-{flag[1:]}")
+    return found[found.lastindex or 0] if found else dashed
