@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bindlens import compilers
 from bindlens.invocation import Compiler, Entry, Stage
 from bindlens.workspace.analyser import Analyser
 from bindlens.workspace.inference.dialects import DIALECTS
+from bindlens.workspace.inference.writer import parsed
 from bindlens.workspace.model import View
 from bindlens.workspace.switches import variant_name
 
@@ -56,8 +56,10 @@ def views_by_stage(view: View, analyser: Analyser) -> Iterator[View]:
         flags[_OTHER_END[stage]] = []  # It is what follows the `#else`.
     for stage, defines in flags.items():
         named = DIALECTS[Compiler.GLSLANG].entry(Entry("main", stage), None)
-        parsed = compilers.parse_command(
-            [*invocation.arguments, *named, *defines], invocation.directory
+        staged = parsed(
+            view.analysis.program.caches,
+            (*invocation.arguments, *named, *defines),
+            invocation.directory,
+            invocation.include_aliases,
         )
-        staged = replace(parsed, include_aliases=invocation.include_aliases, guessed=True)
         yield View(replace(view.command, invocation=staged), analyser.analysis(staged), "")
