@@ -10,7 +10,7 @@ from bindlens.compilers.options import Given
 from bindlens.compilers.unmodelled import doubt_options
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.invocation import CommandError, Compiler, Invocation
+from bindlens.invocation import CommandError, Compiler, Invocation, Language
 from bindlens.layout.facts import Malformed, UnknownClass
 from bindlens.layout.model import Layout
 from bindlens.program.digest import Digest
@@ -91,8 +91,9 @@ def _package(compiler: Compiler) -> _Package:
 
 
 def _doubt_what_was_not_read(layout: Layout) -> None:
-    """Text that could not be read may declare anything, and so move any slot or register that is
-    automatic.
+    """Such text may declare anything, and so move any slot or register that is automatic.
+
+    It may move a location too where inputs and outputs are globals, as they are in GLSL.
     """
     doubts = [trouble.doubt for trouble in layout.troubles]
     if doubts:
@@ -100,9 +101,10 @@ def _doubt_what_was_not_read(layout: Layout) -> None:
         for binding in layout.bindings:
             if binding.doubt is None and binding.reason.automatic:
                 binding.doubt = doubts[0]
+        are_globals = layout.language is Language.GLSL
         for varying in layout.varyings:
-            if varying.doubt is None and varying.element and varying.reason.automatic:
-                varying.doubt = doubts[0]
+            if varying.reason.automatic and (varying.element or are_globals):
+                varying.doubt = varying.doubt or doubts[0]
 
 
 def _doubt_registers_with_macros(layout: Layout, program: Program) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from bindlens.findings import Doubt
 from bindlens.layout.apis import Spelling
@@ -36,6 +36,8 @@ from bindlens.program.types import (
 )
 
 ROW = 16
+# The offsets that `packoffset` or `register(cN)` give to some members of a buffer.
+FixedOffsets: TypeAlias = Mapping[Variable, int | Doubt]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,7 +66,7 @@ STD140 = Packing("std140", aligned_vectors=True, aggregate_alignment=ROW)
 
 
 NOTHING = TypeLayout(0)
-_NONE_FIXED: Mapping[Variable, int] = MappingProxyType({})
+_NONE_FIXED: FixedOffsets = MappingProxyType({})
 
 
 def round_up(value: int, multiple: int) -> int:
@@ -184,7 +186,7 @@ class Packer:
         self,
         variables: Iterable[Variable],
         order: Order,
-        fixed: Mapping[Variable, int] = _NONE_FIXED,
+        fixed: FixedOffsets = _NONE_FIXED,
         after: TypeLayout = NOTHING,
     ) -> TypeLayout:
         """Place each after the one before, unless `fixed` or an annotation gives its offset.

@@ -30,6 +30,11 @@ CASES = {
         "void main(In i) {}",
         {"i.a": "in4[2]", "i.b": "in1"},
     ),
+    "the last of two locations holds": (
+        "vs_6_0",
+        "void main([[vk::location(3)]] [[vk::location(4)]] float a : A) {}",
+        {"a": "in4"},
+    ),
     "a hull shader's outputs are alphabetical, with those of its patch": (
         "hs_6_0",
         "struct V { float z : Z; float a : A; };"

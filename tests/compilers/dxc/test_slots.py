@@ -108,6 +108,13 @@ CASES = {
         {"idle": "binding2", "a": "binding0", "b": "binding1", "s": "binding0 set2"}
         | {"$Globals": "binding3"},
     ),
+    "the last of a repeated attribute holds": (
+        SPIRV,
+        "[[vk::binding(1)]] [[vk::binding(5, 1)]] Buffer<float> a;"
+        "[[vk::constant_id(1), vk::constant_id(2)]] const int n = 1;",
+        "a[n]",
+        {"a": "binding5 set1", "n": "constant_id2"},
+    ),
     "resources in a cbuffer stand before it": (
         SPIRV,
         "cbuffer C { float c; Buffer<float> inner; } cbuffer Empty { Buffer<float> only; }",

@@ -107,6 +107,14 @@ def test_what_follows_a_written_row_is_unknown_where_precisions_differ():
     assert list(offsets(text).values()) == [16, "20?"]
 
 
+@pytest.mark.parametrize(("model", "expected"), [("5_0", "0?"), ("5_1", 32)])
+@pytest.mark.parametrize(
+    "members", ["float a : register(C2);", "cbuffer B { float a : packoffset(C2); }"]
+)
+def test_a_row_with_a_capital_letter_holds_only_at_5_1(members, model, expected):
+    assert list(offsets(shader(f"ps_{model}", members, "a")).values()) == [expected]
+
+
 @pytest.mark.parametrize(
     ("model", "per_patch", "expected"),
     [

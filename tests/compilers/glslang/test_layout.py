@@ -62,6 +62,16 @@ CASES = {
         offsets,
         {"Loose.a": 0, "Loose.b": 16},
     ),
+    "a loose uniform's qualifiers hold for all": (
+        shader(
+            "glslang -V -R --sdub Loose 1 2 a.comp",
+            SCALAR + "uniform mat2x3 a; layout(row_major) uniform float b[2];\n"
+            "layout(std430) uniform float c;",
+            "c;",
+        ),
+        offsets,
+        {"Loose.a": 0, "Loose.b": 24, "Loose.c": 32},
+    ),
     "macros follow the version": (
         "//- a.frag: glslang -V\n#version 310 es\n"
         "#if GL_ES && !defined GL_ARB_gpu_shader5 && GL_EXT_multiview && VULKAN == 100\n"
@@ -165,6 +175,12 @@ def test_doubt_spreads_only_to_what_it_could_move():
         "U": "binding5",
     }
     assert (offsets(laid_out)["U.d"], offsets(laid_out)["U.f"]) == (0, "20?")
+
+
+def test_a_missing_include_may_move_mapped_locations():
+    body = '#include "absent.glsl"\nin vec4 mapped;\nlayout(location = 3) out vec4 written;'
+    found = locations(shader("glslang -V --aml a.frag", body))
+    assert found == {"mapped": "in0?", "written": "out3"}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from bindlens.compilers import parse_command
 from bindlens.invocation import CommandError, Entry, Stage, Target
-from fixture import offsets, slots
+from fixture import layout, offsets, slots
 
 ROOT = os.path.abspath("/project")
 
@@ -81,6 +81,7 @@ def test_a_bare_define_is_empty():
         ("a.slang-module -target spirv", "compiled module"),
         ("a.slang.md -target spirv", "literate"),
         ("-lang cuda a.cu -target spirv", "the languages are"),
+        ("-lang wgsl a.wgsl -target spirv", "the languages are"),
     ],
 )
 def test_bad_command(command, message):
@@ -163,6 +164,17 @@ def test_dxil_without_a_profile_is_laid_out_as_shader_model_5_0():
         ParameterBlock<Material> material;
         Texture2D noise;
     """) == {"material.albedo": "t0", "noise": "t1"}
+
+
+@pytest.mark.parametrize(
+    ("model", "scalar"), [("6_1", "float"), ("6_2", "float16_t"), ("6_10", "float16_t")]
+)
+def test_half_stays_narrow_from_shader_model_6_2(model, scalar):
+    (varying,) = layout(f"""
+        //- a.slang: slangc -target dxil -profile ps_{model}
+        void main(half fade : FADE) {{}}
+    """).varyings
+    assert varying.element.scalar == scalar
 
 
 def test_unscoped_enums():

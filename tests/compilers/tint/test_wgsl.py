@@ -4,6 +4,7 @@ import pytest
 
 from bindlens import compilers
 from bindlens.invocation import CommandError
+from bindlens.layout import describe
 from bindlens.layout.model import Status
 from fixture import analysis, check, layout, locations, offsets, slots
 from generated.oracles import tint as oracle
@@ -103,6 +104,19 @@ def test_locations():
         "$Result.a": "out0",
         "$Result.b": "out0",
     }
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"), [("1", "location 0, index 1"), ("N", "location 0?")]
+)
+def test_the_second_blend_source(source, expected):
+    varyings = layout(f"""{A}
+        struct Both {{
+            @location(0) @blend_src(0) a: vec4f, @location(0) @blend_src({source}) b: vec4f
+        }}
+        @fragment fn fill() -> Both {{ return Both(); }}
+    """).varyings
+    assert list(map(describe.location, varyings)) == ["location 0", expected]
 
 
 @pytest.mark.parametrize(

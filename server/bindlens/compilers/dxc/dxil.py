@@ -1,6 +1,6 @@
 """dxc to DXIL: the resources that a program declares, in the order in which dxc places them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from bindlens.analysis import Analysis
 from bindlens.caches import cached_on_owner
@@ -19,7 +19,7 @@ from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
 from bindlens.layout.model import Binding, Kind, Reason, Why
-from bindlens.layout.packing import ROW, body_of
+from bindlens.layout.packing import ROW, FixedOffsets, body_of
 from bindlens.layout.ranges import overlapping_members
 from bindlens.layout.reflect import new_binding
 from bindlens.layout.types import TypeLayout
@@ -193,6 +193,6 @@ def _packed(
     packer: RowPacker,
     members: Sequence[Variable],
     order: Order,
-    fixed: Mapping[Variable, int],
+    fixed: FixedOffsets,
 ) -> TypeLayout:
     return body_of(struct_of(block.type), packer.buffer(members, order, fixed))

@@ -1,6 +1,6 @@
 """Bytes in DXIL: rows of 16 in constant buffers, natural alignment in structured buffers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bindlens.caches import cached
@@ -10,6 +10,7 @@ from bindlens.layout.packing import (
     D3D_ROWS,
     ROW,
     SCALAR,
+    FixedOffsets,
     MatrixBytes,
     Packer,
     Packing,
@@ -73,7 +74,7 @@ class RowPacker(DxcPacker):
         return _in_row(end, size, max(alignment, 4) if _is_narrow(variable.type) else alignment)
 
     def buffer(
-        self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
+        self, variables: Sequence[Variable], order: Order, fixed: FixedOffsets
     ) -> TypeLayout:
         """The members of a `cbuffer` or of `$Globals`. The others follow all that are `fixed`."""
         packer = _TopLevelPacker(self, minimum_precision=self._minimum_precision)
@@ -105,7 +106,7 @@ class _TopLevelPacker(Packer):
         if isinstance(variable.type, Matrix) and alignment < ROW:
             alignment = 1
         if self._minimum_precision and not isinstance(variable.type, Array):
-            narrow = _is_narrow(variable.type)
+            narrow = _is_narrow(variable.type) or _is_bool_matrix(variable.type)
             if narrow != self._in_narrow_row:
                 alignment, self._in_narrow_row = ROW, narrow
         return _in_row(end, type_.size, alignment)
@@ -125,6 +126,11 @@ def _in_row(end: int, size: int, alignment: int) -> int:
 def _is_narrow(type_: Type) -> bool:
     scalar = type_.element if isinstance(type_, Vector | Matrix) else type_
     return isinstance(scalar, Scalar) and scalar.name.startswith("min")
+
+
+def _is_bool_matrix(type_: Type) -> bool:
+    """dxc sees the one-bit components that it has in registers, and takes them for narrow ones."""
+    return isinstance(type_, Matrix) and type_.element.name == "bool"
 
 
 @cached(16)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.dxc.attributes import vk_attribute
 from bindlens.compilers.dxc.varyings import SignatureElement, interface
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
@@ -78,7 +79,7 @@ def _takes_location(port: SignatureElement) -> bool:
 
 
 def _written(port: SignatureElement) -> Attribute | None:
-    return port.varying.declaration.annotations.attribute("vk::location")
+    return vk_attribute(port.varying.declaration.annotations, "vk::location")
 
 
 class _Side:

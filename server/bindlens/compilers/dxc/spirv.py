@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bindlens.analysis import Analysis
 from bindlens.compilers.dxc.allocator import Allocator, is_data
+from bindlens.compilers.dxc.attributes import vk_attribute
 from bindlens.compilers.dxc.command import options_of
 from bindlens.compilers.dxc.locations import locate
 from bindlens.compilers.dxc.spirv_bindings import Binder, Item
@@ -99,7 +100,7 @@ class SpirvAllocator(Allocator):
         for attribute in attributes:
             if attribute.name == "vk::ext_decorate" and attribute.number() in _PLACING_DECORATIONS:
                 self.doubt(Doubt(DoubtKind.NOT_MODELLED, attribute.name, attribute.span))
-        if attributes and (special := variable.annotations.attribute(*_UNBOUND_KINDS)):
+        if attributes and (special := vk_attribute(variable.annotations, *_UNBOUND_KINDS)):
             self._unbound(variable, special)
         elif attributes and variable.annotations.attribute(*_NOT_UNIFORM):
             if variable.annotations.attribute("vk::ext_storage_class"):  # whatever its type
@@ -221,7 +222,12 @@ class SpirvAllocator(Allocator):
         self._loose[variable] = slots
 
     def _globals(self) -> None:
-        fixed = {v: ROW * s[0].number for v, s in self._loose.items() if s and s[0].letter == "c"}
+        """`register(c2)` names a row, but `register(C2)` does not."""
+        fixed = {
+            variable: ROW * slots[0].number
+            for variable, slots in self._loose.items()
+            if slots and slots[0].word.letters == "c"
+        }
         body = self._uniform.buffer(list(self._loose), self.order, fixed)
         self._note_overlaps(self.add_buffer(self._globals_binding, body, self._uniform))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bindlens.compilers.dxc.allocator import Allocator
+from bindlens.compilers.dxc.attributes import vk_attribute
 from bindlens.compilers.dxc.command import Pin, Shift
 from bindlens.compilers.hlsl.registers import Slot
 from bindlens.findings import Doubt
@@ -29,11 +30,9 @@ class Item:
 
     def attribute(self, name: str) -> Attribute | None:
         variable = self.variable
-        return (
-            variable.annotations.attribute(name)
-            if variable and variable.annotations.attributes
-            else None
-        )
+        if variable is None or not variable.annotations.attributes:
+            return None
+        return vk_attribute(variable.annotations, name)
 
 
 class Binder:

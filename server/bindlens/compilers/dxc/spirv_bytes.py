@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bindlens.caches import Caches, cached
+from bindlens.compilers.dxc.attributes import vk_attribute
 from bindlens.compilers.dxc.command import Options
 from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
 from bindlens.compilers.hlsl.registers import packed_offset
@@ -74,7 +75,7 @@ class SpirvPacker(DxcPacker):
         return super().opaque(type_, order)
 
     def written_offset(self, variable: Variable) -> int | Doubt | None:
-        if attribute := variable.annotations.attribute("vk::offset"):
+        if attribute := vk_attribute(variable.annotations, "vk::offset"):
             return attribute.number()
         return packed_offset(variable)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bindlens.analysis.usage import patch_constant_function
+from bindlens.compilers.dxc.attributes import vk_attribute
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
@@ -118,7 +119,7 @@ class _Walk(NamedTuple):
         if semantic is None and (own := variable.annotations.semantic):
             semantic = _Inherited(own.text, own.text[: len(own.name)], own.index)
         if isinstance(type_, Struct):
-            enclosing = enclosing or variable.annotations.attribute("vk::location")
+            enclosing = enclosing or vk_attribute(variable.annotations, "vk::location")
             for field in all_fields(type_):
                 yield from self.ports(
                     field, field.type, f"{path}.{field.name}", semantic, enclosing

@@ -1,6 +1,6 @@
 """fxc: the resources that a program declares, in the order in which it places them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from bindlens.analysis import Analysis
@@ -25,11 +25,11 @@ from bindlens.layout import facts
 from bindlens.layout.apis import api_of
 from bindlens.layout.facts import Ignore, Verdict
 from bindlens.layout.model import Binding, Kind, Role, Status
-from bindlens.layout.packing import ROW, body_of, doubted, round_up
+from bindlens.layout.packing import ROW, FixedOffsets, body_of, doubted, round_up
 from bindlens.layout.ranges import overlapping_members
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.layout.types import TypeLayout
-from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.annotations import UNANNOTATED, Word
 from bindlens.program.effects import Effect, effect_of
 from bindlens.program.model import EntryPoint, Program
 from bindlens.program.types import (
@@ -150,8 +150,20 @@ class FxcAllocator(HlslAllocator):
             self.add_contents(binding, block.element, self._rows)
             return
         members = [one for one in block.element.fields if self._declare(one, variable)]
-        fixed = {one: at for one in members if (at := packed_offset(one)) is not None}
+        fixed = {
+            one: self._written_offset(written.words[0], offset)
+            for one in members
+            if (written := one.annotations.packoffset)
+            if (offset := packed_offset(one)) is not None
+        }
         self._add_bytes(binding, _packed(variable, self._rows, members, self.order, fixed))
+
+    def _written_offset(self, row: Word, offset: int) -> int | Doubt:
+        """Up to shader model 5.0, fxc accepts `C2` for `c2`, but puts the member elsewhere."""
+        if self._options.has_ranges or not row.letters.isupper():
+            return offset
+        detail = "fxc does not take for a row unless its letter is in lower case"
+        return Doubt(DoubtKind.NOT_EVALUATED, row.text, row.span, detail)
 
     def _add_bytes(self, binding: Binding, body: TypeLayout) -> None:
         self.add_buffer(binding, body, self._rows)
@@ -163,11 +175,12 @@ class FxcAllocator(HlslAllocator):
 
     def _made_up(self, binding: Binding, members: Sequence[Variable]) -> Iterator[Claim]:
         """`$Globals` or `$Params`, if it has bytes. In these, `register(cN)` names a row."""
-        fixed, front = {}, 0
+        fixed: dict[Variable, int | Doubt] = {}
+        front = 0
         for member in members if binding.role is Role.GLOBALS else ():
             slots = registers_for(member, self._profile).slots
             if row := next((slot for slot in slots if slot.letter == "c"), None):
-                fixed[member] = ROW * row.number
+                fixed[member] = self._written_offset(row.word, ROW * row.number)
             elif slots and holds_resources(member.type):  # Such a struct moves to the front.
                 fixed[member] = front
                 front += round_up(self._rows.measure(member.type, self.order).size, ROW)
@@ -271,6 +284,6 @@ def _packed(
     packer: RowPacker,
     members: Sequence[Variable],
     order: Order,
-    fixed: Mapping[Variable, int],
+    fixed: FixedOffsets,
 ) -> TypeLayout:
     return body_of(struct_of(block.type), packer.buffer(members, order, fixed))

@@ -1,6 +1,6 @@
 """Bytes in DXBC: rows of 16 in constant buffers, natural alignment in structured buffers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bindlens.caches import cached
@@ -10,6 +10,7 @@ from bindlens.layout.packing import (
     D3D_ROWS,
     ROW,
     SCALAR,
+    FixedOffsets,
     MatrixBytes,
     Packer,
     Packing,
@@ -56,7 +57,7 @@ class RowPacker(Packer):
         return self.buffer(all_fields(type_), order, {})
 
     def buffer(
-        self, variables: Sequence[Variable], order: Order, fixed: Mapping[Variable, int]
+        self, variables: Sequence[Variable], order: Order, fixed: FixedOffsets
     ) -> TypeLayout:
         """The members that are not `fixed` follow all that are."""
         cursor = _Cursor(self, fixed)
@@ -73,7 +74,7 @@ class RowPacker(Packer):
 class _Cursor(Packer):
     """Places the members of one struct or buffer, and remembers what the last row holds."""
 
-    def __init__(self, rows: RowPacker, fixed: Mapping[Variable, int]) -> None:
+    def __init__(self, rows: RowPacker, fixed: FixedOffsets) -> None:
         super().__init__(rows.packing)
         self._rows = rows
         self._fixed = fixed

@@ -1,7 +1,7 @@
 """glslang's layout. Each stage on the command line is laid out by itself."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import reduce
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
@@ -297,7 +297,7 @@ class _Shader:
                 style = style._replace(unsubscripted=True)
                 buffer = blocks.pack_block(declaration.variable, block.element, style)
         if declaration.variable.annotations.qualifier("buffer_reference"):
-            buffer = replace(buffer, pointers=self._pointers.get(block.element.name, ()))
+            buffer.pointers = self._pointers.get(block.element.name, ())
         self._add_buffer(buffer)
         self._layout.facts += hazards.after_specialized_arrays(block.element)
         self._layout.facts += blocks.misplaced(
@@ -334,8 +334,10 @@ class _Shader:
         self._loose.append(variable)
 
     def _pack_default_block(self, block: DefaultBlock) -> None:
-        body = blocks.pack_members(self._loose, blocks.Style("std140"), None)
-        self._add_buffer(Buffer(block.name, None, None, body, "std140"))
+        """A packing or a matrix order on any of its members becomes that of the whole block."""
+        style = reduce(blocks.Style.as_default, self._loose, blocks.Style("std140"))
+        body = blocks.pack_members(self._loose, style, None)
+        self._add_buffer(Buffer(block.name, None, None, body, style.packing))
 
     def _is_live(self, binding: Binding) -> Status:
         held = [binding]

@@ -128,11 +128,16 @@ def pack_members(fields: Sequence[Variable], style: Style, place: Span | None) -
     return body
 
 
-@cached_on_owner
 def pack_block(variable: Variable, struct: Struct, defaults: Style) -> Buffer:
-    style, own = defaults.with_qualifiers(variable), declared(variable)
-    type_ = body_of(struct, pack_members(struct.fields, style, variable.span))
-    return Buffer(variable.name, own, own, type_, style.packing)
+    """The buffer is new each time, because doubts may be added to a layout's."""
+    own = declared(variable)
+    return Buffer(variable.name, own, own, *_packed(variable, struct, defaults))
+
+
+@cached_on_owner
+def _packed(variable: Variable, struct: Struct, defaults: Style) -> tuple[TypeLayout, str]:
+    style = defaults.with_qualifiers(variable)
+    return body_of(struct, pack_members(struct.fields, style, variable.span)), style.packing
 
 
 def pack_type(type_: Type) -> Sequence[Buffer]:

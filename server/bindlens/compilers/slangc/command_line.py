@@ -41,9 +41,9 @@ _TARGETS = {
 _FORMAT_SUFFIXES = {"spv": "spirv", "fx": "hlsl"} | dict.fromkeys(
     ("vert", "frag", "geom", "tesc", "tese", "comp"), "glsl"
 )
-_SHADER_MODEL = re.compile(r"(?:sm|lib|[a-z]s)_([0-9]_[0-9])")
+_SHADER_MODEL = re.compile(r"(?:sm|lib|[a-z]s)_([0-9])_([0-9]{1,2})")
 _GLSL_PROFILE = re.compile(r"glsl_([a-z_]+?)(?:_[0-9]+)?")
-_LANGUAGES = {language.value: language for language in Language}
+_LANGUAGES = {one.value: one for one in (Language.SLANG, Language.HLSL, Language.GLSL)}
 _SUFFIX_LANGUAGES = (
     _LANGUAGES | {"fx": Language.HLSL} | dict.fromkeys(STAGE_EXTENSIONS, Language.GLSL)
 )
@@ -136,8 +136,8 @@ class _Reader:
         if not self._units:
             raise CommandError("the command line names no source file")
         output = self._chosen_output()
-        target, model = _TARGETS[output.format], _SHADER_MODEL.match(output.profile)
-        before_sm_5_1 = target is Target.D3D12 and (model is None or model[1] < "5_1")
+        target, model = _TARGETS[output.format], _shader_model(output.profile)
+        before_sm_5_1 = target is Target.D3D12 and (model is None or model < (5, 1))
         via_glsl = "-emit-spirv-via-glsl" in output.flags
         via_glsl &= "-emit-spirv-directly" not in output.flags
         targets = {target, *(_TARGETS.get(other.format) for other in self._outputs)}
@@ -146,7 +146,7 @@ class _Reader:
             self._options,
             units=tuple((language, tuple(files)) for language, files in self._units),
             before_sm_5_1=before_sm_5_1,
-            sixteen_bit=model is not None and model[1] >= "6_2",
+            sixteen_bit=model is not None and model >= (6, 2),
             glsl_output=output.format == "glsl" or via_glsl,
             packings=frozenset(
                 name for name in ("scalar", "dx", "c") if f"-fvk-use-{name}-layout" in output.flags
@@ -211,8 +211,8 @@ class _Reader:
         implied = dict.fromkeys(_format(_suffix(name)) for name in self._output_files)
         outputs = named or [_Output(format_) for format_ in implied if format_ in _TARGETS]
         if not outputs and leading.profile:
-            model = _SHADER_MODEL.match(leading.profile)
-            outputs = [_Output("spirv" if model is None else "dxbc" if model[1] < "6" else "dxil")]
+            model = _shader_model(leading.profile)
+            outputs = [_Output("spirv" if model is None else "dxbc" if model < (6, 0) else "dxil")]
         if not outputs:
             raise CommandError("the command line has no `-target`")
         chosen = next((output for output in outputs if output.format in _TARGETS), None)
@@ -272,6 +272,11 @@ def _with(options: Options, given: Given) -> Options:
         case ["W"] if given.value.startswith("no-"):
             return replace(options, disabled=options.disabled | {given.value[3:]})
     return options
+
+
+def _shader_model(profile: str) -> tuple[int, int] | None:
+    match = _SHADER_MODEL.match(profile)
+    return (int(match[1]), int(match[2])) if match else None
 
 
 def _format(name: str) -> str:

@@ -39,6 +39,7 @@ def allocate(invocation: Invocation, program: Program) -> Analysis:
         elif _UNSHARED.isdisjoint(variable.modifiers):
             _declare_resource(layout, variable)
         if isinstance(block := innermost(variable.type), Block):
+            # The cached buffer is copied, because doubts may be added to a layout's.
             layout.buffers.append(replace(_buffer(variable, block)))
             layout.facts += constraints.of_buffer(variable, block)
     for entry in program.entry_points:

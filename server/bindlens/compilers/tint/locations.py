@@ -21,15 +21,19 @@ def locate(layout: Layout, entry: EntryPoint) -> None:
     results = () if entry.result.type == VOID else (entry.result,)
     for direction, variables in ((Direction.INPUT, entry.parameters), (Direction.OUTPUT, results)):
         # The two sources of dual-source blending share location 0.
-        by_source: dict[object, list[Varying]] = defaultdict(list)
+        by_source: dict[int, list[Varying]] = defaultdict(list)
         for name, variable, doubt in (leaf for one in variables for leaf in _leaves(one)):
             written = variable.annotations
             varying = _varying(name, variable, direction, entry, doubt)
             if varying.index is None and not (varying.doubt or written.attribute("builtin")):
                 layout.facts.append(MissingLocation(declared(variable), Verdict.REFUSES))
             layout.varyings.append(varying)
-            source = written.attribute("blend_src", "second_blend_source")
-            by_source[source.number(default=1) if source else 0].append(varying)
+            if source := written.attribute("blend_src", "second_blend_source"):
+                if isinstance(index := source.number(default=1), Doubt):
+                    varying.doubt = varying.doubt or index
+                else:
+                    varying.blend_index = index
+            by_source[varying.blend_index].append(varying)
         for rivals in by_source.values():
             pairs = overlapping_varyings(one for one in rivals if not one.doubt)
             layout.facts += (LocationOverlap(*pair, Verdict.REFUSES) for pair in pairs)
