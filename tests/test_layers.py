@@ -100,9 +100,9 @@ def test_no_rule_or_editor_feature_names_a_target_a_language_or_a_compiler():
 MAY_MATCH_PATTERNS = {
     "compilers/__init__": "a program's name",
     "compilers/options": "command-line words",
-    "compilers/dxc/command": "command-line words",
+    "compilers/dxc/command_line": "command-line words",
     "compilers/hlsl/registers": "the profile of a parsed `register`",
-    "compilers/fxc/command": "command-line words",
+    "compilers/fxc/command_line": "command-line words",
     "compilers/glslang/command_line": "command-line words",
     "compilers/glslang/option_table": "command-line words",
     "compilers/glslang/macros": "the operand that the preprocessor found for `#version`",

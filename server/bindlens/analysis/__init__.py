@@ -17,6 +17,7 @@ from bindlens.program.types import Type, struct_of
 from bindlens.program.usage import HEAPS, CodeSearch
 from bindlens.source.text import Text
 
+# The rules may not import `program/`, so they take `HEAPS` from here.
 __all__ = ["HEAPS", "Analysis", "Pipeline"]
 
 

@@ -23,6 +23,7 @@ from bindlens.program.types import Intrinsic, Variable
 from bindlens.syntax.root_signature import Fault, FaultKind, RootSignature, Scope
 from bindlens.syntax.root_signature_parser import parse_root_signature
 
+# The rules may not import `syntax/`, so they take `Fault` and `FaultKind` from here.
 __all__ = ["Assignment", "Fault", "FaultKind", "SignatureSources", "find_signatures"]
 
 _SUBOBJECT_SCOPES = {"GlobalRootSignature": Scope.GLOBAL, "LocalRootSignature": Scope.LOCAL}

@@ -6,17 +6,12 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from bindlens.analysis import Analysis
+from bindlens.compilers.common_doubts import add_common_doubts
 from bindlens.compilers.options import Given
-from bindlens.compilers.unmodelled import doubt_options
-from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt
-from bindlens.invocation import CommandError, Compiler, Invocation, Language
-from bindlens.layout.facts import Malformed, UnknownClass
-from bindlens.layout.model import Layout
+from bindlens.invocation import CommandError, Compiler, Invocation
 from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
 from bindlens.program.model import Program, Request
-from bindlens.source.branches import defined_in
 
 
 class _Package(Protocol):
@@ -74,10 +69,7 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     package = _package(invocation.compiler)
     program = front_end.build(package.request(invocation))
     analysis = package.allocate(invocation, program)
-    doubt_options(analysis.layout)
-    _doubt_what_was_not_read(analysis.layout)
-    _doubt_registers_with_macros(analysis.layout, program)
-    _doubt_unknown_counts(analysis.layout)
+    add_common_doubts(analysis.layout, program)
     return analysis
 
 
@@ -88,50 +80,3 @@ def digest(invocation: Invocation, front_end: FrontEnd) -> Digest:
 def _package(compiler: Compiler) -> _Package:
     """Imported when first needed: most runs use one compiler."""
     return cast(_Package, import_module(f"{__name__}.{compiler}"))
-
-
-def _doubt_what_was_not_read(layout: Layout) -> None:
-    """Such text may declare anything, and so move any slot or register that is automatic.
-
-    It may move a location too where inputs and outputs are globals, as they are in GLSL.
-    """
-    doubts = [trouble.doubt for trouble in layout.troubles]
-    if doubts:
-        layout.doubts[:0] = doubts
-        for binding in layout.bindings:
-            if binding.doubt is None and binding.reason.automatic:
-                binding.doubt = doubts[0]
-        are_globals = layout.language is Language.GLSL
-        for varying in layout.varyings:
-            if varying.reason.automatic and (varying.element or are_globals):
-                varying.doubt = varying.doubt or doubts[0]
-
-
-def _doubt_registers_with_macros(layout: Layout, program: Program) -> None:
-    """With its macro defined, `register(SLOT)` may claim any slot, and so move automatic ones."""
-    doubts = {
-        fact.declaration: Doubt(DoubtKind.UNDEFINED, name, fact.word.span)
-        for fact in layout.facts
-        if isinstance(fact, Malformed | UnknownClass)
-        if fact.word and (name := fact.word.possible_macro)
-        # In `tSLOT`, a macro that is defined was pasted unexpanded. No define can change that.
-        if not _is_defined(name[1:], layout.invocation, program)
-    }
-    if doubts:
-        layout.doubts += doubts.values()
-        first = next(iter(doubts.values()))
-        for binding in layout.bindings:
-            own = (doubts[one] for one in (binding.declaration, binding.root) if one in doubts)
-            binding.doubt = binding.doubt or next(own, first if binding.reason.automatic else None)
-
-
-def _is_defined(macro: str, invocation: Invocation, program: Program) -> bool:
-    is_given = dict(invocation.defines).get(macro) is not None
-    return is_given or any(macro in defined_in(text) for text in program.texts.values())
-
-
-def _doubt_unknown_counts(layout: Layout) -> None:
-    """An array takes one Vulkan binding whatever its length, but the host must know the length."""
-    counts = (binding.descriptors for binding in layout.bindings)
-    if unknown := [count for count in counts if type(count) is Doubt]:
-        layout.doubts = list(dict.fromkeys((*layout.doubts, *unknown)))

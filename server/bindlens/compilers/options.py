@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -176,6 +177,14 @@ def _is_slashed_path(given: Given) -> bool:
     """Whether an option that was written as one word could be the absolute path of a file."""
     attached = len(given.values) == 1 and not given.text.endswith(f" {given.value}")
     return attached and bool(_FILE_PATH.fullmatch(given.text))
+
+
+def by_name(scanned: Iterable[Given]) -> dict[str, list[Given]]:
+    """A name that was not given has an empty list."""
+    found: dict[str, list[Given]] = defaultdict(list)
+    for given in scanned:
+        found[given.name].append(given)
+    return found
 
 
 def unknown_flags(scanned: Iterable[Given]) -> tuple[str, ...]:

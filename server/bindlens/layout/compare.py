@@ -234,9 +234,8 @@ def _is_an_end(varying: Varying) -> bool:
 def _location(varying: Varying, sequence: Hashable) -> Item:
     contents = _type_contents(varying.type) if _is_an_end(varying) else None
     element = varying.element
-    if (
-        contents and varying.semantic and (element or varying.index is None)
-    ):  # The host finds it by its semantic.
+    is_found_by_semantic = varying.semantic and (element or varying.index is None)
+    if contents and is_found_by_semantic:
         contents = Contents(
             (contents.key, varying.semantic), f"{contents.words} : {varying.semantic}"
         )

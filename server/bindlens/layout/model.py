@@ -87,6 +87,10 @@ class Reason(NamedTuple):
         return self.why is Why.FIRST_FREE or self.why is Why.NEW_SPACE
 
 
+FIRST_FREE = Reason(Why.FIRST_FREE)
+UNBOUND = Reason(Why.UNBOUND)
+
+
 class Status(Enum):
     """Whether an entry point needs a resource. This is the one meaning of "unused"."""
 
@@ -117,9 +121,8 @@ class Binding:
     # written on it, or the one that it would take. Allocators look only where a slot depends on
     # it, so this is no substitute for its `Status`.
     dropped: bool = False
-    steps: tuple[
-        str | int, ...
-    ] = ()  # the fields and indices that lead to it from `root`, under dxc
+    # Under dxc and fxc, the fields and indices that lead to it from `root`.
+    steps: tuple[str | int, ...] = ()
     offset: int | None = None  # of an atomic counter, in the buffer at its slot
     unknown_space: bool = False  # one is written, but `doubt` tells why `space` is not its value
 
@@ -169,6 +172,11 @@ class Buffer:
     entry: EntryPoint | None = None
     pointers: tuple[Declaration, ...] | None = None  # that point to it; None if it is no pointee
     least_bound: int = 0  # the fewest bytes that the API lets a host bind, where it checks that
+
+    @classmethod
+    def unnamed(cls, type_: TypeLayout, packing: str, stride: int | None = None) -> "Buffer":
+        """The bytes of a type, apart from any declaration that holds it."""
+        return cls("", None, None, type_, packing, stride)
 
     @classmethod
     def of_member(cls, member: Member, packing: str) -> "Buffer":

@@ -218,10 +218,8 @@ class Packer:
                 offset, unsure_end = self.offset(end, variable, type_), written or unsure_end
             end, unsure_end = offset + type_.size, unsure_end or type_.doubt
             top, alignment = max(top, end), max(alignment, type_.alignment)
-            doubt, unknown_alignment = (
-                doubt or unsure_end,
-                unknown_alignment or type_.unknown_alignment,
-            )
+            doubt = doubt or unsure_end
+            unknown_alignment |= type_.unknown_alignment
             free_bits = 8 * type_.size - bits if bits else 0
             explicit = isinstance(written, int)
             placed.append(Member(declared(variable), offset, type_, unsure_end, explicit))

@@ -127,9 +127,8 @@ class _Reader(PartReader):
             return
         is_default = words.name.text in MODIFIERS or not (words.name.text or words.head.attributes)
         is_bare_keyword = words.name.text in _KEYWORDS and "members" not in parts.nodes  # `import;`
-        if is_default and not (
-            is_bare_keyword or has_others or first.initializer
-        ):  # `layout(std430) buffer;`
+        if is_default and not (is_bare_keyword or has_others or first.initializer):
+            # It only sets defaults, as `layout(std430) buffer;` does.
             first.head = words.head._replace(modifiers=modifiers | {words.name.text})
             first.name = Fragment("", words.name.start)
             if words.name.text in ("uniform", "buffer"):  # The others place nothing.
@@ -301,17 +300,10 @@ class _Reader(PartReader):
         result = self._variable(parts, words, parts.words[0].start)
         if body is None and misreading.is_placed(result):  # `Texture2D NAME(a) : register(t0);`
             yield Malformed(words.name.start, words.name.end, words.name.text)
-        path, operator, symbol = words.name.text.partition("operator")
-        if not operator or symbol[:1].isalnum() or symbol[:1] == "_" or path[-1:].isalnum():
-            path, operator, symbol = words.name.text, "", ""
-        *owner, name = _SCOPES.split(_ANGLES.sub("", path).strip())
-        name += operator + "".join(symbol.split())
-        result.name = Fragment(name, words.name.start + max(words.name.text.rfind(name), 0))
-        generics = words.head.generics or split_generics(path)[1]
+        owner, result.name, generics = _function_name(words.name)
+        generics = words.head.generics or generics
         parameters = Lazy(partial(_read_parameters, self.fragment(parts.nodes["parameters"][0])))
-        yield FunctionRecord(
-            result, tuple(owner), generics, parameters, body and self.fragment(body)
-        )
+        yield FunctionRecord(result, owner, generics, parameters, body and self.fragment(body))
 
     def _property(self, node: Node) -> Iterator[Record]:
         parts = self._parts(node)
@@ -345,6 +337,17 @@ class _Reader(PartReader):
 
     def _namespace_end(self, _: Node) -> Iterator[Record]:
         yield NamespaceEnd()
+
+
+def _function_name(written: Fragment) -> tuple[tuple[str, ...], Fragment, str | None]:
+    """The owner, the name and the generic parameters in `A::f<T>` or `A::operator <`."""
+    path, operator, symbol = written.text.partition("operator")
+    if not operator or symbol[:1].isalnum() or symbol[:1] == "_" or path[-1:].isalnum():
+        path, operator, symbol = written.text, "", ""
+    *owner, name = _SCOPES.split(_ANGLES.sub("", path).strip())
+    name += operator + "".join(symbol.split())
+    start = written.start + max(written.text.rfind(name), 0)
+    return tuple(owner), Fragment(name, start), split_generics(path)[1]
 
 
 def _strays(words: Iterable[Word]) -> Iterator[Malformed]:

@@ -1,7 +1,7 @@
 """dxc: HLSL to DXIL for Direct3D 12, or with `-spirv` to SPIR-V for Vulkan."""
 
 from bindlens.analysis import Analysis
-from bindlens.compilers.dxc.command import known_flags, options_of, parse, scan
+from bindlens.compilers.dxc.command_line import known_flags, options_of, parse, scan
 from bindlens.compilers.dxc.dxil import DxilAllocator
 from bindlens.compilers.dxc.environment import request
 from bindlens.compilers.dxc.spirv import SpirvAllocator

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bindlens.analysis.usage import Usage
-from bindlens.compilers.dxc.command import options_of
+from bindlens.compilers.dxc.command_line import options_of
 from bindlens.compilers.dxc.environment import NOT_DATA
 from bindlens.compilers.dxc.packer import DxcPacker
 from bindlens.compilers.hlsl.allocator import HlslAllocator, ignored_on_fields
@@ -11,18 +11,10 @@ from bindlens.compilers.hlsl.registers import Slot, read_registers
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore
-from bindlens.layout.reflect import (
-    declared,
-)
+from bindlens.layout.reflect import declared
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.model import Function, Program
-from bindlens.program.types import (
-    Intrinsic,
-    Struct,
-    Type,
-    Variable,
-    innermost,
-)
+from bindlens.program.types import Intrinsic, Struct, Type, Variable, innermost
 from bindlens.program.usage import Optimiser
 
 

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 
 from bindlens.analysis import Analysis
-from bindlens.caches import cached_on_owner
 from bindlens.compilers import signatures
 from bindlens.compilers.dxc.allocator import Allocator, is_data
-from bindlens.compilers.dxc.command import options_of
-from bindlens.compilers.dxc.dxil_bytes import RowPacker, packers, unordered
+from bindlens.compilers.dxc.command_line import options_of
+from bindlens.compilers.dxc.dxil_bytes import packers, unordered
 from bindlens.compilers.dxc.dxil_nested import Nested, NumberedBuffer, stand_ins
 from bindlens.compilers.dxc.dxil_registers import Rank, assign
 from bindlens.compilers.hlsl.allocator import globals_binding
-from bindlens.compilers.hlsl.assigner import FIRST_FREE, KINDS, Claim
+from bindlens.compilers.hlsl.assigner import KINDS, Claim
 from bindlens.compilers.hlsl.leaves import unknown_in
+from bindlens.compilers.hlsl.packing import pack_cbuffer
 from bindlens.compilers.hlsl.registers import Slot, packed_offset
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
-from bindlens.layout.model import Binding, Kind, Reason, Why
-from bindlens.layout.packing import ROW, FixedOffsets, body_of
+from bindlens.layout.model import FIRST_FREE, Binding, Kind, Reason, Why
+from bindlens.layout.packing import ROW
 from bindlens.layout.ranges import overlapping_members
 from bindlens.layout.reflect import new_binding
-from bindlens.layout.types import TypeLayout
 from bindlens.program.model import Program
 from bindlens.program.types import (
     Array,
@@ -37,7 +36,6 @@ from bindlens.program.types import (
     all_fields,
     element_count,
     innermost,
-    struct_of,
 )
 from bindlens.program.usage.sources import holds_resources
 
@@ -159,7 +157,7 @@ class DxilAllocator(Allocator):
             self._uniform(member, in_buffer=True)
             if (offset := packed_offset(member)) is not None:
                 fixed[member] = offset
-        body = _packed(variable, self._rows, members, self.order, fixed)
+        body = pack_cbuffer(variable, self._rows, members, self.order, fixed)
         buffer = self.add_buffer(binding, body, self._rows)
         # dxc looks only if every member is placed by hand, and misses two that start together.
         for first, second in overlapping_members(buffer.members):
@@ -185,14 +183,3 @@ class DxilAllocator(Allocator):
             facts.MemberOverlap(first, second, Verdict.SILENT)
             for first, second in overlapping_members(body.members)
         ]
-
-
-@cached_on_owner
-def _packed(
-    block: Variable,
-    packer: RowPacker,
-    members: Sequence[Variable],
-    order: Order,
-    fixed: FixedOffsets,
-) -> TypeLayout:
-    return body_of(struct_of(block.type), packer.buffer(members, order, fixed))

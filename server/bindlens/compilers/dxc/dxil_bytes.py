@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bindlens.caches import cached
-from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
-from bindlens.findings import Doubt
+from bindlens.compilers.dxc.packer import DxcPacker
+from bindlens.compilers.hlsl.packing import scalar_sizes
 from bindlens.layout.packing import (
     D3D_ROWS,
     ROW,
@@ -18,7 +18,7 @@ from bindlens.layout.packing import (
     round_up,
     vectors_of,
 )
-from bindlens.layout.types import TypeLayout
+from bindlens.layout.types import Length, TypeLayout
 from bindlens.program.types import (
     Array,
     Matrix,
@@ -47,7 +47,7 @@ class RowPacker(DxcPacker):
         stride = round_up(last, ROW)
         return MatrixBytes(stride * (count - 1) + last, ROW if count > 1 else component, stride)
 
-    def array(self, element: TypeLayout, length: int | Doubt | None) -> TypeLayout:
+    def array(self, element: TypeLayout, length: Length) -> TypeLayout:
         return super().array(element, length)._replace(alignment=ROW)
 
     def opaque(self, type_: Type, order: Order) -> TypeLayout:

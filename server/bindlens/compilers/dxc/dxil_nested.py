@@ -12,14 +12,14 @@ from typing import NamedTuple
 from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.dxil_registers import Rank
 from bindlens.compilers.hlsl.allocator import leaf_binding
-from bindlens.compilers.hlsl.assigner import FIRST_FREE, KINDS, Claim
+from bindlens.compilers.hlsl.assigner import KINDS, Claim
 from bindlens.compilers.hlsl.leaves import leaves, unknown_in
 from bindlens.compilers.hlsl.registers import Slot, read_registers
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore
-from bindlens.layout.model import Binding, Kind, Reason, Status, Why
+from bindlens.layout.model import FIRST_FREE, Binding, Kind, Reason, Status, Why
 from bindlens.layout.reflect import declared, new_binding
 from bindlens.program.types import Block, Resource, Variable
 from bindlens.program.usage import Certainty
@@ -104,7 +104,7 @@ class Nested:
     @cached_property
     def _survivals(self) -> list[Certainty]:
         reach = self._usage.reach()
-        reserves = "-flegacy-resource-reservation" in self._allocator.options.flags
+        reserves = self._allocator.options.reserves_registers
         return [
             Certainty.YES
             if reserves and block and any(slot.letter for slot in read_registers(block).slots)

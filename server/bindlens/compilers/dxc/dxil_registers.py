@@ -7,9 +7,7 @@ from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.hlsl.assigner import Assigner, Claim, by_class_and_space
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Binding, Kind, Reason, Status, Why
-
-_RESERVATION = "-flegacy-resource-reservation"
+from bindlens.layout.model import UNBOUND, Binding, Kind, Status, Why
 
 
 class Rank(IntEnum):
@@ -23,7 +21,7 @@ def assign(allocator: Allocator, claims: Iterable[Claim]) -> None:
     groups = by_class_and_space(claims)
     for (kind, space), group in groups.items():
         assigner = _DxilAssigner(allocator, group)
-        if kind is Kind.B and _RESERVATION in allocator.options.flags:
+        if kind is Kind.B and allocator.options.reserves_registers:
             assigner.reserve(groups.get((Kind.T, space), ()))
         assigner.assign()
 
@@ -34,7 +32,7 @@ class _DxilAssigner(Assigner):
 
     def __init__(self, allocator: Allocator, claims: Sequence[Claim]) -> None:
         super().__init__(allocator, claims)
-        self._flags = allocator.options.flags
+        self._options = allocator.options
         self._is_linked = allocator.options.library and allocator.options.default_space is None
 
     def reserve(self, claims: Iterable[Claim]) -> None:
@@ -45,11 +43,11 @@ class _DxilAssigner(Assigner):
                 self._ranges.claim(binding.index, binding.count, binding.id.path)
 
     def _is_reserved(self, binding: Binding) -> bool:
-        return binding.declaration is binding.root and _RESERVATION in self._flags
+        return binding.declaration is binding.root and self._options.reserves_registers
 
     def _finds_overlap(self, first: Binding, second: Binding) -> bool:
         """Where the linker gives out the registers, only the validator looks."""
-        return not (self._is_linked and "-Vd" in self._flags)
+        return not (self._is_linked and "-Vd" in self._options.flags)
 
     def _fill(self) -> None:
         if self._is_linked:
@@ -59,7 +57,7 @@ class _DxilAssigner(Assigner):
             super()._fill()
 
     def _leave_to_linker(self, binding: Binding) -> None:
-        binding.reason = Reason(Why.UNBOUND)
+        binding.reason = UNBOUND
         binding.dropped = self._allocator.usage.of(binding) is Status.UNUSED
         if not binding.dropped:
             binding.doubt = binding.doubt or self._allocator.doubt(

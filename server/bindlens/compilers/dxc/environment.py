@@ -1,8 +1,9 @@
 """What dxc has defined before it reads a file: macros, types, constants and headers."""
 
 from bindlens.compilers.dxc import macros
-from bindlens.compilers.dxc.command import options_of
+from bindlens.compilers.dxc.command_line import options_of
 from bindlens.compilers.hlsl.allocator import EFFECT_TYPES
+from bindlens.compilers.stage_parameters import PATCHES, STREAMS
 from bindlens.invocation import Invocation, Language
 from bindlens.program.model import Request
 from bindlens.source.expansion import Settings
@@ -19,15 +20,15 @@ _SUBOBJECTS = """
 """
 # Declared at global scope, yet neither resources nor data.
 NOT_DATA = EFFECT_TYPES | frozenset(_SUBOBJECTS.split())
-_STAGE_AND_SPIRV_TYPES = """
-    InputPatch OutputPatch PointStream LineStream TriangleStream RayQuery dx::HitObject
+_OTHER_TYPES = """
+    RayQuery dx::HitObject
     DispatchNodeInputRecord RWDispatchNodeInputRecord GroupNodeInputRecords
     RWGroupNodeInputRecords ThreadNodeInputRecord RWThreadNodeInputRecord EmptyNodeInput
     NodeOutput NodeOutputArray EmptyNodeOutput EmptyNodeOutputArray GroupNodeOutputRecords
     ThreadNodeOutputRecords vk::SpirvType vk::SpirvOpaqueType vk::Literal vk::integral_constant
     vk::ext_type
 """
-_INTRINSICS = NOT_DATA | frozenset(_STAGE_AND_SPIRV_TYPES.split())
+_INTRINSICS = NOT_DATA | PATCHES | STREAMS | frozenset(_OTHER_TYPES.split())
 _RAY_FLAG_NAMES = """
     FORCE_OPAQUE FORCE_NON_OPAQUE ACCEPT_FIRST_HIT_AND_END_SEARCH SKIP_CLOSEST_HIT_SHADER
     CULL_BACK_FACING_TRIANGLES CULL_FRONT_FACING_TRIANGLES CULL_OPAQUE CULL_NON_OPAQUE

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.attributes import vk_attribute
-from bindlens.compilers.dxc.varyings import SignatureElement, interface
+from bindlens.compilers.dxc.varyings import Port, interface
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
@@ -46,7 +46,7 @@ def locate(allocator: Allocator, entry: EntryPoint) -> None:
         _Side(allocator, entry.stage, direction).place(located)
 
 
-def _read_marks(allocator: Allocator, port: SignatureElement) -> None:
+def _read_marks(allocator: Allocator, port: Port) -> None:
     """dxc never marks a fragment input as per-primitive by itself; only inline SPIR-V does."""
     varying = port.varying
     for attribute in varying.declaration.annotations.attributes:
@@ -62,7 +62,7 @@ def _read_marks(allocator: Allocator, port: SignatureElement) -> None:
                 varying.blend_index = index
 
 
-def _takes_location(port: SignatureElement) -> bool:
+def _takes_location(port: Port) -> bool:
     """A location in inline SPIR-V is applied here, since dxc's allocator never sees it."""
     varying = port.varying
     for attribute in varying.declaration.annotations.attributes:
@@ -78,7 +78,7 @@ def _takes_location(port: SignatureElement) -> bool:
     return (varying.entry.stage, varying.direction) in _ORDINARY_AT.get(port.name, ())
 
 
-def _written(port: SignatureElement) -> Attribute | None:
+def _written(port: Port) -> Attribute | None:
     return vk_attribute(port.varying.declaration.annotations, "vk::location")
 
 
@@ -88,7 +88,7 @@ class _Side:
         self._facts = allocator.layout.facts
         self._ranges = Ranges()
 
-    def place(self, ports: Sequence[SignatureElement]) -> None:
+    def place(self, ports: Sequence[Port]) -> None:
         written = [(port.varying, attribute) for port in ports if (attribute := _written(port))]
         others = [port for port in ports if not _written(port)]
         if written and (known := [port for port in others if not port.varying.doubt]):
@@ -125,7 +125,7 @@ class _Side:
             pairs = overlapping_varyings(varyings)
             self._facts += (facts.LocationOverlap(*pair, Verdict.REFUSES) for pair in pairs)
 
-    def _place_automatic(self, ports: list[SignatureElement]) -> None:
+    def _place_automatic(self, ports: list[Port]) -> None:
         options, ranges = self._allocator.options, self._ranges
         flag = "-fvk-stage-io-order=alpha" if options.alphabetical else None
         if flag or self._at in ((Stage.HULL, _OUT), (Stage.DOMAIN, _IN)):

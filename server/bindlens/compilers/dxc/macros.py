@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bindlens.compilers.dxc.command import LIBRARY, Options
+from bindlens.compilers.dxc.command_line import LIBRARY, Options
 
 _STAGES = {
     "ps": ("PIXEL", 0),

@@ -1,17 +1,9 @@
 """Packing as both of dxc's back ends do it: a base is one member, and empty members align."""
 
-from collections.abc import Mapping
-
 from bindlens.layout.packing import Packer
 from bindlens.layout.types import TypeLayout
 from bindlens.program.annotations import UNANNOTATED
 from bindlens.program.types import Order, Struct, Variable
-
-_NARROW = ("half", "min16float", "min10float", "min16int", "min12int", "min16uint")
-
-
-def scalar_sizes(sixteen_bit: bool) -> Mapping[str, int]:
-    return dict.fromkeys(_NARROW, 2 if sixteen_bit else 4)
 
 
 class DxcPacker(Packer):

@@ -6,11 +6,17 @@ from dataclasses import replace
 from bindlens.analysis import Analysis
 from bindlens.compilers.dxc.allocator import Allocator, is_data
 from bindlens.compilers.dxc.attributes import vk_attribute
-from bindlens.compilers.dxc.command import options_of
+from bindlens.compilers.dxc.command_line import options_of
 from bindlens.compilers.dxc.locations import locate
 from bindlens.compilers.dxc.spirv_bindings import Binder, Item
 from bindlens.compilers.dxc.spirv_bytes import SpirvPacker, packers
-from bindlens.compilers.dxc.spirv_uses import COUNTER_HEAP, Uses, find_uses
+from bindlens.compilers.dxc.spirv_uses import (
+    COUNTER_HEAP,
+    RESOURCE_HEAP,
+    SAMPLER_HEAP,
+    Uses,
+    find_uses,
+)
 from bindlens.compilers.hlsl.allocator import globals_binding, leaf_binding
 from bindlens.compilers.hlsl.leaves import holds_only_resources, leaves, unknown_in
 from bindlens.compilers.hlsl.registers import Slot
@@ -19,7 +25,7 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Invocation
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Binding, Buffer, Kind, Reason, Role, Why
+from bindlens.layout.model import UNBOUND, Binding, Buffer, Kind, Reason, Role, Why
 from bindlens.layout.packing import ROW, body_of
 from bindlens.layout.pointees import pointees
 from bindlens.layout.ranges import overlapping_bindings, overlapping_members
@@ -39,7 +45,7 @@ from bindlens.program.types import (
     innermost,
     struct_of,
 )
-from bindlens.program.usage import HEAPS, Certainty
+from bindlens.program.usage import Certainty
 
 _UNBOUND_KINDS = {
     "vk::constant_id": Kind.CONSTANT_ID,
@@ -47,10 +53,13 @@ _UNBOUND_KINDS = {
     "vk::shader_record_ext": Kind.SHADER_RECORD,
     "vk::shader_record_nv": Kind.SHADER_RECORD,
 }
-_UNBOUND = Reason(Why.UNBOUND)
 _NOT_UNIFORM = ("vk::ext_storage_class", "vk::ext_builtin_input", "vk::ext_builtin_output")
 _PLACING_DECORATIONS = (1, 33, 34, 35, 43)  # SpecId, Binding, DescriptorSet, Offset, attachment
-_HEAP_FLAGS = {HEAPS[0]: "resource-heap", HEAPS[1]: "sampler-heap", COUNTER_HEAP: "counter-heap"}
+_HEAP_FLAGS = {
+    RESOURCE_HEAP: "resource-heap",
+    SAMPLER_HEAP: "sampler-heap",
+    COUNTER_HEAP: "counter-heap",
+}
 
 
 class SpirvAllocator(Allocator):
@@ -62,7 +71,7 @@ class SpirvAllocator(Allocator):
         self._countable: dict[Variable, Item] = {}
         self._push_constant: Binding | None = None
         self._has_composite = False
-        self._globals_binding = globals_binding(Kind.BINDING, _UNBOUND)
+        self._globals_binding = globals_binding(Kind.BINDING, UNBOUND)
 
     def run(self) -> Analysis:
         layout = self.layout
@@ -92,7 +101,7 @@ class SpirvAllocator(Allocator):
         type_ = self._storage.measure(struct, self.order)
         if type_.doubt:
             self.doubt(type_.doubt)
-        return Buffer("", None, None, type_, self._storage.packing.name)
+        return Buffer.unnamed(type_, self._storage.packing.name)
 
     def _declare(self, variable: Variable) -> None:
         element = innermost(variable.type)
@@ -127,7 +136,7 @@ class SpirvAllocator(Allocator):
 
     def _resource(self, root: Variable, variable: Variable) -> Item:
         slots = self.registers(variable)
-        binding = new_binding(variable, Kind.BINDING, _UNBOUND)
+        binding = new_binding(variable, Kind.BINDING, UNBOUND)
         binding.root, binding.descriptors = declared(root), element_count(variable.type)
         binding.steps = () if root is variable else (variable.name,)
         item = self._add(Item([binding], variable, slots[0] if slots else None))
@@ -183,7 +192,7 @@ class SpirvAllocator(Allocator):
         slots = self.registers(variable)
         if not members:
             return
-        binding = unnumbered or new_binding(variable, Kind.BINDING, _UNBOUND)
+        binding = unnumbered or new_binding(variable, Kind.BINDING, UNBOUND)
         if not unnumbered:
             self._add(Item([binding], variable, slots[0] if slots else None))
         packer = self._storage if unnumbered else self._packer(block)
@@ -194,7 +203,7 @@ class SpirvAllocator(Allocator):
         self._has_composite = True
         self.note_fields(struct)
         found, doubt = leaves(variable, variable.name, split_arrays=False)
-        bindings = [leaf_binding(leaf, variable, Kind.BINDING, _UNBOUND) for leaf in found]
+        bindings = [leaf_binding(leaf, variable, Kind.BINDING, UNBOUND) for leaf in found]
         for binding, leaf in zip(bindings, found, strict=True):
             binding.descriptors, binding.steps = element_count(leaf.type), leaf.steps
             self._contents(binding, innermost(leaf.type))
@@ -275,16 +284,16 @@ class SpirvAllocator(Allocator):
             certainty = uses.heaps.get(heap)
             if certainty is None or (heap == COUNTER_HEAP and certainty is Certainty.MAYBE):
                 continue
-            binding = _heap(HEAPS[0] if heap == COUNTER_HEAP else heap)
+            binding = _heap(RESOURCE_HEAP if heap == COUNTER_HEAP else heap)
             binding.role = Role.COUNTER if heap == COUNTER_HEAP else Role.HEAP
             binding.doubt = self._if_reached(binding.name, certainty)
             binder.bind_heap(binding, flag)
             self.layout.bindings.append(binding)
         if uses.heaps.get(COUNTER_HEAP) is Certainty.MAYBE:
-            self.doubt(Doubt(DoubtKind.HEAP_COUNTER, HEAPS[0]))
+            self.doubt(Doubt(DoubtKind.HEAP_COUNTER, RESOURCE_HEAP))
         for type_ in uses.heap_types:
-            self._contents(replace(_heap(HEAPS[0]), type=resource_type(type_)), type_)
+            self._contents(replace(_heap(RESOURCE_HEAP), type=resource_type(type_)), type_)
 
 
 def _heap(name: str) -> Binding:
-    return Binding(name, Kind.BINDING, 0, None, 1, None, None, None, _UNBOUND, descriptors=None)
+    return Binding(name, Kind.BINDING, 0, None, 1, None, None, None, UNBOUND, descriptors=None)

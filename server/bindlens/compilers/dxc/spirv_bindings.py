@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from bindlens.compilers.dxc.allocator import Allocator
 from bindlens.compilers.dxc.attributes import vk_attribute
-from bindlens.compilers.dxc.command import Pin, Shift
+from bindlens.compilers.dxc.command_line import Pin, Shift
 from bindlens.compilers.hlsl.registers import Slot
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Ignore
-from bindlens.layout.model import Binding, Reason, Role, Why
+from bindlens.layout.model import FIRST_FREE, Binding, Reason, Role, Why
 from bindlens.layout.ranges import Ranges
 from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Attribute
@@ -50,7 +50,8 @@ class Binder:
         self._anywhere: Doubt | None = None  # something stands in a set that is not known
 
     def bind(self, items: Sequence[Item]) -> None:
-        if any(" " in what for what in self._pins):
+        # One `-fvk-bind-register` turns off every other way of placing a resource.
+        if any(pin.is_of_register for pin in self._pins.values()):
             for item in items:
                 self._by_flag(item)
             return
@@ -139,7 +140,7 @@ class Binder:
             return
         space = self._set_of(item)
         if isinstance(space, Doubt):
-            self._claim(item, space, space, Reason(Why.FIRST_FREE))
+            self._claim(item, space, space, FIRST_FREE)
             return
         shift = self._shift(letter, space) if letter else None
         if shift and letter and shift.amount and not self._auto_shift:
@@ -161,14 +162,12 @@ class Binder:
         self, item: Item, space: int, index: int, reason: Reason, doubt: Doubt | None
     ) -> int:
         """Give each of its bindings a place; returns the end of the last."""
-        previous = None
+        previous, whole = None, item.variable and declared(item.variable)
         for binding in item.bindings:
             width = self._width(binding) if self._spread else 1
             binding.space, binding.index, binding.reason = space, index, reason
             binding.doubt = binding.doubt or doubt or (item.doubt if previous else None)
-            if self._flatten or binding.declaration is not (
-                item.variable and declared(item.variable)
-            ):
+            if self._flatten or binding.declaration is not whole:
                 binding.count = width
                 if binding.descriptors == width:  # Each element is now a binding of its own.
                     binding.descriptors = 1

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from bindlens.caches import Caches, cached
 from bindlens.compilers.dxc.attributes import vk_attribute
-from bindlens.compilers.dxc.command import Options
-from bindlens.compilers.dxc.packer import DxcPacker, scalar_sizes
+from bindlens.compilers.dxc.command_line import Options
+from bindlens.compilers.dxc.packer import DxcPacker
+from bindlens.compilers.hlsl.packing import scalar_sizes
 from bindlens.compilers.hlsl.registers import packed_offset
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
@@ -23,7 +24,7 @@ from bindlens.layout.packing import (
     vectors_of,
     within_row,
 )
-from bindlens.layout.types import TypeLayout
+from bindlens.layout.types import Length, TypeLayout
 from bindlens.program.types import Intrinsic, Matrix, Order, Scalar, Type, Variable, Vector
 
 _RELAXED_140 = replace(STD140, name="relaxed std140", relaxed_vectors=True)
@@ -57,9 +58,10 @@ class SpirvPacker(DxcPacker):
             return MatrixBytes(vector.size, vector.alignment, length * component)
         return super().matrix(type_, order)
 
-    def array(self, element: TypeLayout, length: int | Doubt | None) -> TypeLayout:
-        if not element.size and not element.doubt:  # of empty structs
-            element = element._replace(size=self.packing.aggregate_alignment & ROW)
+    def array(self, element: TypeLayout, length: Length) -> TypeLayout:
+        """Where every element starts a row, even an empty struct takes one."""
+        if not (element.size or element.doubt) and self.packing.aggregate_alignment == ROW:
+            element = element._replace(size=ROW)
         return super().array(element, length)
 
     def close(self, body: TypeLayout) -> TypeLayout:

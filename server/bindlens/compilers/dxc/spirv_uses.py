@@ -9,6 +9,7 @@ from bindlens.program.resources import Counter
 from bindlens.program.types import Array, Open, Resource, Type, Unknown, Variable
 from bindlens.program.usage import COUNTING, HEAPS, Certainty, CodeSearch, Reference
 
+RESOURCE_HEAP, SAMPLER_HEAP = HEAPS
 COUNTER_HEAP = "counters"
 
 
@@ -47,7 +48,7 @@ def _counts(reference: Reference, variable: Variable) -> bool:
 def _note_heap(uses: Uses, heap: str, types: Sequence[Type], certainty: Certainty) -> None:
     """The heap is read as one of `types`."""
     uses.heaps[heap] = max(certainty, uses.heaps.get(heap, certainty))
-    if heap != HEAPS[0]:
+    if heap != RESOURCE_HEAP:
         return
     if len(set(types)) != 1 or isinstance(type_ := types[0], Unknown | Open):
         certainty = Certainty.MAYBE

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bindlens.analysis.usage import patch_constant_function
+from bindlens.compilers import signatures
 from bindlens.compilers.dxc.attributes import vk_attribute
+from bindlens.compilers.stage_parameters import PATCHES, PRIMITIVE_SHAPES, STREAMS
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
-from bindlens.layout.model import Direction, Rate, Reason, Varying, Why
+from bindlens.layout.model import UNBOUND, Direction, Rate, Varying
 from bindlens.layout.packing import unpacked
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.program.annotations import Attribute
@@ -27,18 +29,13 @@ from bindlens.program.types import (
     all_fields,
 )
 
-_GRAPHICS = frozenset(
-    {Stage.VERTEX, Stage.HULL, Stage.DOMAIN, Stage.GEOMETRY, Stage.FRAGMENT, Stage.MESH}
-)
-_PATCHES = ("InputPatch", "OutputPatch")
-_STREAMS = ("PointStream", "LineStream", "TriangleStream")
-_PER_VERTEX = frozenset(
-    {"point", "line", "lineadj", "triangle", "triangleadj", "vertices", "primitives"}
-)
-_UNBOUND = Reason(Why.UNBOUND)
+_WRAPPERS = PATCHES | STREAMS
+_PER_VERTEX = PRIMITIVE_SHAPES | {"vertices", "primitives"}
 
 
-class SignatureElement(NamedTuple):
+class Port(NamedTuple):
+    """One input or output, with what decides its location."""
+
     varying: Varying
     spelling: str  # of the semantic; dxc sorts by it
     name: str  # of the semantic, in upper case and without its index
@@ -55,8 +52,8 @@ class _Inherited:
     index: int
 
 
-def interface(program: Program, entry: EntryPoint) -> list[SignatureElement]:
-    if entry.stage not in _GRAPHICS:
+def interface(program: Program, entry: EntryPoint) -> list[Port]:
+    if entry.stage not in signatures.STAGES:
         return []
     ports = [*_ports(entry, entry.parameters, entry.result, patch_function=False)]
     if entry.stage is Stage.HULL and (function := patch_constant_function(program, entry.function)):
@@ -67,7 +64,7 @@ def interface(program: Program, entry: EntryPoint) -> list[SignatureElement]:
 
 def _ports(
     entry: EntryPoint, parameters: tuple[Variable, ...], result: Variable, *, patch_function: bool
-) -> Iterator[SignatureElement]:
+) -> Iterator[Port]:
     inputs, outputs = [], [] if result.type == VOID else [result]
     for parameter in parameters:
         modifiers = parameter.modifiers
@@ -76,27 +73,27 @@ def _ports(
         if not modifiers.isdisjoint(("out", "inout")):
             outputs.append(parameter)
         is_input = "out" not in modifiers or "in" in modifiers
-        if is_input and not patch_function and not _is(parameter.type, _STREAMS):
+        if is_input and not patch_function and not _is(parameter.type, STREAMS):
             inputs.append(parameter)
     for direction, variables in ((Direction.INPUT, inputs), (Direction.OUTPUT, outputs)):
         for variable in variables:
             per_patch = patch_function or (
                 entry.stage is Stage.DOMAIN
                 and direction is Direction.INPUT
-                and not _is(variable.type, _PATCHES)
+                and not _is(variable.type, PATCHES)
             )
             rate = Rate.PRIMITIVE if "primitives" in variable.modifiers else Rate.VERTEX
             walk = _Walk(entry_point(entry), direction, Rate.PATCH if per_patch else rate)
             yield from walk.ports(variable, _one_vertex(variable), variable.name, None, None)
 
 
-def _is(type_: Type, names: tuple[str, ...]) -> bool:
+def _is(type_: Type, names: frozenset[str]) -> bool:
     return isinstance(type_, Intrinsic) and type_.name in names
 
 
 def _one_vertex(variable: Variable) -> Type:
     type_ = variable.type
-    if isinstance(type_, Intrinsic) and type_.name in _PATCHES + _STREAMS and type_.arguments:
+    if isinstance(type_, Intrinsic) and type_.name in _WRAPPERS and type_.arguments:
         return type_ if isinstance(type_.arguments[0], int) else type_.arguments[0]
     if isinstance(type_, Array) and not variable.modifiers.isdisjoint(_PER_VERTEX):
         return type_.element
@@ -115,7 +112,7 @@ class _Walk(NamedTuple):
         path: str,
         semantic: _Inherited | None,
         enclosing: Attribute | None,
-    ) -> Iterator[SignatureElement]:
+    ) -> Iterator[Port]:
         if semantic is None and (own := variable.annotations.semantic):
             semantic = _Inherited(own.text, own.text[: len(own.name)], own.index)
         if isinstance(type_, Struct):
@@ -139,11 +136,11 @@ class _Walk(NamedTuple):
             unpacked(type_),
             declared(variable),
             self.entry,
-            _UNBOUND,
+            UNBOUND,
             doubt=doubt,
             rate=self.rate,
         )
-        yield SignatureElement(varying, semantic.spelling, name, semantic.index, enclosing)
+        yield Port(varying, semantic.spelling, name, semantic.index, enclosing)
         semantic.index += 1
         semantic.spelling = f"{semantic.stem}{semantic.index}"
 

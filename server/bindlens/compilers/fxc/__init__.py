@@ -2,7 +2,7 @@
 
 from bindlens.analysis import Analysis
 from bindlens.compilers.fxc.allocator import FxcAllocator
-from bindlens.compilers.fxc.command import known_flags, parse, scan
+from bindlens.compilers.fxc.command_line import known_flags, parse, scan
 from bindlens.compilers.fxc.environment import request
 from bindlens.invocation import Invocation
 from bindlens.program.model import Program

@@ -5,18 +5,18 @@ from functools import cached_property
 
 from bindlens.analysis import Analysis
 from bindlens.analysis.usage import Usage
-from bindlens.caches import cached_on_owner
 from bindlens.compilers import signatures
 from bindlens.compilers.fxc import unity
-from bindlens.compilers.fxc.command import ROOT_SIGNATURE, Profile, options_of
+from bindlens.compilers.fxc.command_line import ROOT_SIGNATURE, Profile, options_of
 from bindlens.compilers.fxc.environment import NOT_DATA
-from bindlens.compilers.fxc.packer import RowPacker, packers
+from bindlens.compilers.fxc.packer import packers
 from bindlens.compilers.fxc.registers import registers_for
 from bindlens.compilers.fxc.resources import Resources
 from bindlens.compilers.fxc.slots import Rank, assign
 from bindlens.compilers.hlsl.allocator import HlslAllocator, globals_binding, ignored_on_fields
-from bindlens.compilers.hlsl.assigner import FIRST_FREE, Claim
+from bindlens.compilers.hlsl.assigner import Claim
 from bindlens.compilers.hlsl.leaves import unknown_in
+from bindlens.compilers.hlsl.packing import pack_cbuffer
 from bindlens.compilers.hlsl.registers import Slot, packed_offset
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
@@ -24,8 +24,8 @@ from bindlens.invocation import Invocation, Stage
 from bindlens.layout import facts
 from bindlens.layout.apis import api_of
 from bindlens.layout.facts import Ignore, Verdict
-from bindlens.layout.model import Binding, Kind, Role, Status
-from bindlens.layout.packing import ROW, FixedOffsets, body_of, doubted, round_up
+from bindlens.layout.model import FIRST_FREE, Binding, Kind, Role, Status
+from bindlens.layout.packing import ROW, doubted, round_up
 from bindlens.layout.ranges import overlapping_members
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.layout.types import TypeLayout
@@ -37,12 +37,10 @@ from bindlens.program.types import (
     Block,
     Interface,
     Intrinsic,
-    Order,
     Resource,
     Struct,
     Variable,
     innermost,
-    struct_of,
 )
 from bindlens.program.usage import Optimiser
 from bindlens.program.usage.sources import holds_resources, is_uniform
@@ -86,6 +84,7 @@ class FxcAllocator(HlslAllocator):
             self._doubt_effect()
         if self._is_effect or unity.is_unity(layout.invocation):
             layout.facts.append(facts.BoundByName())
+        self._note_validation()
         self._note_limits()
         return self.analysis()
 
@@ -156,7 +155,7 @@ class FxcAllocator(HlslAllocator):
             if (written := one.annotations.packoffset)
             if (offset := packed_offset(one)) is not None
         }
-        self._add_bytes(binding, _packed(variable, self._rows, members, self.order, fixed))
+        self._add_bytes(binding, pack_cbuffer(variable, self._rows, members, self.order, fixed))
 
     def _written_offset(self, row: Word, offset: int) -> int | Doubt:
         """Up to shader model 5.0, fxc accepts `C2` for `c2`, but puts the member elsewhere."""
@@ -252,7 +251,7 @@ class FxcAllocator(HlslAllocator):
                 if binding.reason.automatic:
                     binding.doubt, binding.dropped = binding.doubt or doubt, False
 
-    def _note_limits(self) -> None:
+    def _note_validation(self) -> None:
         options, found = self._options, self.layout.facts
         is_signature = options.profile.kind == ROOT_SIGNATURE
         found.append(facts.Validated())
@@ -264,7 +263,12 @@ class FxcAllocator(HlslAllocator):
                 checks_coverage=not is_signature,
             )
         )
-        # Shader model 4 has one `u` register. A `b` register must exist even if it is not used.
+
+    def _note_limits(self) -> None:
+        """Notes what fxc refuses beyond the API's limits, which hold for resources that are used.
+
+        Shader model 4 has one `u` register, and a `b` register must exist even if it is not used.
+        """
         counts = {Kind.U: 1} if self._profile.model.startswith("4") else {}
         if limit := api_of(self.layout.invocation).slots.get(Kind.B):
             counts[Kind.B] = limit.most
@@ -272,18 +276,8 @@ class FxcAllocator(HlslAllocator):
             index, own = binding.index or 0, binding.declaration
             if index < counts.get(binding.kind, index + 1) or not own or not binding.is_placed:
                 continue
-            if (binding.kind is Kind.U) == (self.usage.of(binding) is Status.USED):
+            is_used = self.usage.of(binding) is Status.USED
+            if is_used if binding.kind is Kind.U else not is_used:
                 place, most = binding.reason.annotation or own.span, counts[binding.kind] - 1
                 what = f"`{binding.kind}` register"
-                found.append(facts.PastCompilerLimit(own, place, what, index, most))
-
-
-@cached_on_owner
-def _packed(
-    block: Variable,
-    packer: RowPacker,
-    members: Sequence[Variable],
-    order: Order,
-    fixed: FixedOffsets,
-) -> TypeLayout:
-    return body_of(struct_of(block.type), packer.buffer(members, order, fixed))
+                self.layout.facts.append(facts.PastCompilerLimit(own, place, what, index, most))

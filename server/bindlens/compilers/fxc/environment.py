@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from bindlens.compilers.fxc import unity
-from bindlens.compilers.fxc.command import options_of
+from bindlens.compilers.fxc.command_line import options_of
 from bindlens.compilers.hlsl.allocator import EFFECT_TYPES
+from bindlens.compilers.stage_parameters import PATCHES, STREAMS
 from bindlens.invocation import Invocation, Language
 from bindlens.program.model import Request
 from bindlens.source.expansion import PragmaOnce, Settings
@@ -12,13 +13,7 @@ from bindlens.source.expansion import PragmaOnce, Settings
 _MACROS = (("DIRECT3D", ""), ("D3DX", ""), ("D3DX_VERSION", "0x0a2f"), ("HLSL_VERSION", "2"))
 # Effects of Direct3D 9 give a texture its shape in lower case, and read it through a sampler.
 NOT_DATA = EFFECT_TYPES | {"texture1D", "texture2D", "texture3D", "textureCUBE"}
-_INTRINSICS = NOT_DATA | {
-    "InputPatch",
-    "OutputPatch",
-    "PointStream",
-    "LineStream",
-    "TriangleStream",
-}
+_INTRINSICS = NOT_DATA | PATCHES | STREAMS
 
 
 def request(invocation: Invocation) -> Request:

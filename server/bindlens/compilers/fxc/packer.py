@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bindlens.caches import cached
+from bindlens.compilers.hlsl.packing import scalar_sizes
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout.packing import (
@@ -33,9 +34,7 @@ from bindlens.program.types import (
     innermost,
 )
 
-_NARROW = ("half", "min16float", "min10float", "min16int", "min12int", "min16uint")
 _NEW_ROW = "none"  # a precision that no member has
-_SIZES = dict.fromkeys(_NARROW, 4)
 
 
 class RowPacker(Packer):
@@ -114,5 +113,6 @@ def _last_precision(type_: Type) -> str | None:
 @cached(1)
 def packers() -> tuple[RowPacker, Packer]:
     """For constant buffers, and for structured buffers."""
-    rows, structured = (replace(one, scalar_sizes=_SIZES) for one in (D3D_ROWS, SCALAR))
+    sizes = scalar_sizes(sixteen_bit=False)
+    rows, structured = (replace(one, scalar_sizes=sizes) for one in (D3D_ROWS, SCALAR))
     return RowPacker(rows), Packer(structured)

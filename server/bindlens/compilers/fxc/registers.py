@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bindlens.caches import cached_on_owner
-from bindlens.compilers.fxc.command import Profile
+from bindlens.compilers.fxc.command_line import Profile
 from bindlens.compilers.hlsl.registers import Reading, Slot, expected_letter, read_registers
 from bindlens.layout import facts
 from bindlens.layout.facts import Malformation, Verdict

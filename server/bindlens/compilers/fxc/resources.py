@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from bindlens.analysis.usage import Usage
-from bindlens.compilers.fxc.command import Options
+from bindlens.compilers.fxc.command_line import Options
 from bindlens.compilers.fxc.slots import Rank
 from bindlens.compilers.hlsl.allocator import HlslAllocator, leaf_binding
-from bindlens.compilers.hlsl.assigner import FIRST_FREE, KINDS, Claim
+from bindlens.compilers.hlsl.assigner import KINDS, Claim
 from bindlens.compilers.hlsl.leaves import leaves
 from bindlens.compilers.hlsl.registers import Slot
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Binding, Kind, Reason, Status, Why
+from bindlens.layout.model import FIRST_FREE, Binding, Kind, Reason, Status, Why
 from bindlens.layout.reflect import declared, new_binding
 from bindlens.program.types import Array, Block, Resource, Variable, element_count, innermost
 from bindlens.program.usage import Optimiser

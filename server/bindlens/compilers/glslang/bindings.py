@@ -24,7 +24,7 @@ _MUST_BE_BOUND = {
 }
 
 
-class Request(NamedTuple):
+class BindingRequest(NamedTuple):
     """A binding to fill in, with what was written for it."""
 
     binding: Binding
@@ -65,7 +65,7 @@ class Binder:
         self._harmless: set[Binding] = set()
         self._taken: dict[tuple[Sort | None, int], Ranges] = defaultdict(Ranges)
 
-    def bind(self, requests: Sequence[Request]) -> None:
+    def bind(self, requests: Sequence[BindingRequest]) -> None:
         implicit = []
         for request in requests:
             self._choose_set_and_count(*request)
@@ -111,9 +111,8 @@ class Binder:
             doubt = Doubt(DoubtKind.SHIFT_BY_TYPE, binding.name, declaration.variable.span)
             binding.doubt = binding.doubt or doubt
             return 0
-        shift = self._shifts.get((sort, _written_set(declaration))) or self._shifts.get(
-            (sort, None)
-        )
+        for_its_set = self._shifts.get((sort, _written_set(declaration)))
+        shift = for_its_set or self._shifts.get((sort, None))
         if shift is None or not shift.amount:
             return 0
         binding.reason = binding.reason._replace(flag=shift.flag, shift=shift.amount)
@@ -166,7 +165,7 @@ class Binder:
             binding.doubt = ranges.doubt or doubt
         ranges.doubt = binding.doubt = binding.doubt or ranges.doubt or self.doubt
 
-    def _overlaps(self, requests: Sequence[Request]) -> Iterator[Overlap]:
+    def _overlaps(self, requests: Sequence[BindingRequest]) -> Iterator[Overlap]:
         groups: dict[Sort | None, list[Binding]] = defaultdict(list)
         apart = self._options.client is Client.VULKAN and self._options.number_sorts_apart
         for binding, declaration in requests:

@@ -143,7 +143,7 @@ def _packed(variable: Variable, struct: Struct, defaults: Style) -> tuple[TypeLa
 def pack_type(type_: Type) -> Sequence[Buffer]:
     """As a uniform block would hold it, and as a storage block would."""
     return [
-        Buffer("", None, None, _PACKERS[name].measure(type_, Order.COLUMN_MAJOR), name)
+        Buffer.unnamed(_PACKERS[name].measure(type_, Order.COLUMN_MAJOR), name)
         for name in ("std140", "std430")
     ]
 

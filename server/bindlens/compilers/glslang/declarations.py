@@ -7,7 +7,7 @@ from bindlens.caches import cached_on_owner
 from bindlens.compilers.glslang.options import Sort
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Reason, Why
+from bindlens.layout.model import UNBOUND, Reason, Why
 from bindlens.program.resources import ResourceClass, Special, Traits
 from bindlens.program.types import (
     Array,
@@ -46,7 +46,7 @@ class Global(NamedTuple):
     sort: Sort | None = None
     set: int | Doubt | None = None
     binding: int | Doubt | None = None
-    reason: Reason = Reason(Why.UNBOUND)
+    reason: Reason = UNBOUND
     descriptors: Length = 1
     attachment: bool = False  # it has an `input_attachment_index`
 
@@ -130,17 +130,10 @@ def read(variable: Variable) -> Global:
         sort_of(inner),
         number(variable, "set"),
         number(variable, "binding"),
-        Reason(Why.EXPLICIT, written.span) if written else Reason(Why.UNBOUND),
+        Reason(Why.EXPLICIT, written.span) if written else UNBOUND,
         element_count(variable.type),
         variable.annotations.qualifier("input_attachment_index") is not None,
     )
-
-
-def holds_resources(type_: Type) -> bool:
-    inner = innermost(type_)
-    if isinstance(inner, Struct):
-        return any(holds_resources(field.type) for field in inner.fields)
-    return isinstance(inner, Resource)
 
 
 def _category(variable: Variable) -> Category:

@@ -1,15 +1,15 @@
 """The locations of inputs and outputs: as written, or counted by `--auto-map-locations`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import UNLINKED, counted, implicit_length, number
 from bindlens.compilers.glslang.options import Client, Options
+from bindlens.compilers.glslang.places import Place, Size, total, written_place
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
-from bindlens.layout.model import Direction, Fact, Rate, Reason, Varying, Why
+from bindlens.layout.model import FIRST_FREE, UNBOUND, Direction, Fact, Rate, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
 from bindlens.layout.reflect import declared
@@ -40,28 +40,7 @@ _ARRAYED = {
 _PER_VERTEX = frozenset({"pervertexEXT", "pervertexNV"})
 _NOT_PER_VERTEX = frozenset({"patch", "taskNV"})
 _RATES = {"patch": Rate.PATCH, "perprimitiveEXT": Rate.PRIMITIVE, "perprimitiveNV": Rate.PRIMITIVE}
-_UNBOUND = Reason(Why.UNBOUND)
 _VEC4 = Vector(FLOAT, 4)
-
-
-class _Size(NamedTuple):
-    locations: int
-    doubt: Doubt | None = None
-
-
-class _Place(NamedTuple):
-    location: int | None
-    reason: Reason
-    doubt: Doubt | None = None
-
-    def after(self, size: _Size) -> "_Place":
-        location = None if self.location is None else self.location + size.locations
-        return _Place(location, self.reason, self.doubt or size.doubt)
-
-    def inherited(self) -> "_Place":
-        if self.reason.why is not Why.EXPLICIT:
-            return self
-        return self._replace(reason=self.reason._replace(why=Why.INHERITED))
 
 
 class Locator:
@@ -72,7 +51,7 @@ class Locator:
         self.facts: list[Fact] = []
         self._options = options
         self._entry, self._stage = entry, entry.stage
-        self._next = dict.fromkeys(Direction, _Place(0, Reason(Why.FIRST_FREE)))
+        self._next = dict.fromkeys(Direction, Place(0, FIRST_FREE))
         # What may not share a location: by direction and blend index, or by group of `UNLINKED`.
         self._rivals: dict[object, list[Varying]] = {}
         self._checked: dict[Varying, int] = {}  # of which glslang checks only so many locations
@@ -85,7 +64,7 @@ class Locator:
         if fields and fields[0].name.startswith("gl_"):
             return
         by_member = any(field.annotations.qualifier("location") for field in fields)
-        place = _written(variable)
+        place = written_place(variable)
         if self._options.map_locations and (by_member or place is None) and _is_ordinary(variable):
             mapped = self._map(variable, type_, direction)
             if by_member:  # glslang numbers such a block as well, though its members prevail
@@ -96,7 +75,7 @@ class Locator:
                 place = mapped
         elif place is None and not by_member and self._needs_location(variable):
             self.facts.append(MissingLocation(declared(variable), Verdict.REFUSES))
-        place = place or _Place(None, _UNBOUND)
+        place = place or Place(None, UNBOUND)
         leaves = list(self._leaves(variable.name, variable, type_, direction, place))
         self.varyings += leaves
         index = number(variable, "index") or 0
@@ -119,12 +98,12 @@ class Locator:
     def add_frag_color(self, span: Span) -> None:
         """`gl_FragColor` is the one built-in that SPIR-V gives a location."""
         variable = Variable("gl_FragColor", _VEC4, span, span, span, frozenset(), UNANNOTATED)
-        place = _Place(0, Reason(Why.TRANSLATED))
+        place = Place(0, Reason(Why.TRANSLATED))
         self.varyings.append(self._varying(variable.name, variable, _VEC4, _OUT, place))
 
     def add_unlinked(self, variable: Variable) -> None:
         """Its location is a name for `traceRayEXT` and the like, and links no stages."""
-        if place := _written(variable):
+        if place := written_place(variable):
             storage = next(name for name in variable.modifiers if name in UNLINKED)
             direction = _IN if "In" in storage else _OUT
             varying = self._varying(variable.name, variable, variable.type, direction, place)
@@ -164,7 +143,7 @@ class Locator:
         spirv = self._options.client is not Client.NONE
         return spirv and _is_ordinary(variable) and "taskNV" not in variable.modifiers
 
-    def _map(self, variable: Variable, type_: Type, direction: Direction) -> _Place:
+    def _map(self, variable: Variable, type_: Type, direction: Direction) -> Place:
         """The count starts at 0, and does not step around written locations."""
         place = self._next[direction]
         following = place.after(self._size(variable, type_, direction))
@@ -174,19 +153,19 @@ class Locator:
         return place
 
     def _leaves(
-        self, name: str, variable: Variable, type_: Type, direction: Direction, place: _Place
+        self, name: str, variable: Variable, type_: Type, direction: Direction, place: Place
     ) -> Iterator[Varying]:
         if not isinstance(type_, Struct):
             yield self._varying(name, variable, type_, direction, place)
             return
         place = place.inherited()
         for field in type_.fields:
-            own = _written(field) or place
+            own = written_place(field) or place
             yield from self._leaves(f"{name}.{field.name}", field, field.type, direction, own)
             place = own.inherited().after(self._size(field, field.type, direction))
 
     def _varying(
-        self, name: str, variable: Variable, type_: Type, direction: Direction, place: _Place
+        self, name: str, variable: Variable, type_: Type, direction: Direction, place: Place
     ) -> Varying:
         size = self._size(variable, type_, direction)
         component = number(variable, "component") or 0
@@ -205,47 +184,34 @@ class Locator:
             doubt,
         )
 
-    def _size(self, variable: Variable, type_: Type, direction: Direction) -> _Size:
+    def _size(self, variable: Variable, type_: Type, direction: Direction) -> Size:
         # glslang gives a vertex attribute's vector one location, however wide it is.
         wide = (self._stage, direction) != (Stage.VERTEX, _IN)
         return _size(variable, _one_view(variable, type_), wide=wide)
 
 
-def _size(variable: Variable, type_: Type, *, wide: bool) -> _Size:
+def _size(variable: Variable, type_: Type, *, wide: bool) -> Size:
     match type_:
         case Array(element, written):
             one, length = _size(variable, element, wide=wide), counted(written)
             if isinstance(length, int):
-                return _Size(one.locations * length, one.doubt)
-            return _Size(one.locations, length or implicit_length(variable))
+                return Size(one.locations * length, one.doubt)
+            return Size(one.locations, length or implicit_length(variable))
         case Struct():
-            sizes = [
-                _size(field, _one_view(field, field.type), wide=wide) for field in type_.fields
-            ]
-            doubt = next((size.doubt for size in sizes if size.doubt), None)
-            return _Size(sum(size.locations for size in sizes), doubt)
+            types = ((field, _one_view(field, field.type)) for field in type_.fields)
+            return total([_size(field, held, wide=wide) for field, held in types])
         case Matrix(element, rows, columns):
-            return _Size(columns * _size(variable, Vector(element, rows), wide=wide).locations)
+            return Size(columns * _size(variable, Vector(element, rows), wide=wide).locations)
         case Vector(element, length) if wide and element.name == "double" and length > 2:
-            return _Size(2)
+            return Size(2)
         case Unknown(doubt):
-            return _Size(1, doubt)
-    return _Size(1)
+            return Size(1, doubt)
+    return Size(1)
 
 
 def _one_view(variable: Variable, type_: Type) -> Type:
     return (
         type_.element if isinstance(type_, Array) and "perviewNV" in variable.modifiers else type_
-    )
-
-
-def _written(variable: Variable) -> _Place | None:
-    qualifier, location = variable.annotations.qualifier("location"), number(variable, "location")
-    if qualifier is None:
-        return None
-    reason = Reason(Why.EXPLICIT, qualifier.span)
-    return (
-        _Place(None, reason, location) if isinstance(location, Doubt) else _Place(location, reason)
     )
 
 

@@ -1,19 +1,18 @@
 """The locations of OpenGL's loose uniforms: one for each member and for each element."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from bindlens.compilers.glslang.declarations import (
     Global,
     implicit_length,
-    number,
     written_elements,
 )
 from bindlens.compilers.glslang.options import Client, Options
+from bindlens.compilers.glslang.places import Place, Size, total, written_place
 from bindlens.findings import Doubt
 from bindlens.layout.declaration import EntryPoint
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
-from bindlens.layout.model import Direction, Fact, Reason, Varying, Why
+from bindlens.layout.model import FIRST_FREE, UNBOUND, Direction, Fact, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
 from bindlens.layout.reflect import declared
@@ -28,21 +27,6 @@ from bindlens.program.types import (
 )
 
 
-class _Size(NamedTuple):
-    locations: int
-    doubt: Doubt | None = None
-
-
-class _Start(NamedTuple):
-    location: int | None
-    reason: Reason
-    doubt: Doubt | None = None
-
-    def after(self, size: _Size) -> "_Start":
-        location = None if self.location is None else self.location + size.locations
-        return _Start(location, self.reason, self.doubt or size.doubt)
-
-
 class UniformLocator:
     """Places the loose uniforms of one stage, samplers and images among them."""
 
@@ -53,7 +37,7 @@ class UniformLocator:
         self.varyings: list[Varying] = []
         self.facts: list[Fact] = []
         self._options, self._entry, self._elements = options, entry, elements
-        self._next = _Start(options.uniform_base, Reason(Why.FIRST_FREE))
+        self._next = Place(options.uniform_base, FIRST_FREE)
         # For each leaf: its variable, and the locations that glslang checks for overlaps.
         self._checked: dict[Varying, tuple[Variable, range]] = {}
 
@@ -73,21 +57,18 @@ class UniformLocator:
             self._checked |= dict.fromkeys(leaves, (variable, self._checked_run(variable, start)))
         self.facts += self._overlaps()
 
-    def _start(self, variable: Variable) -> _Start:
+    def _start(self, variable: Variable) -> Place:
         options = self._options
-        if written := variable.annotations.qualifier("location"):
-            value, reason = number(variable, "location"), Reason(Why.EXPLICIT, written.span)
-            return (
-                _Start(None, reason, value) if isinstance(value, Doubt) else _Start(value, reason)
-            )
+        if written := written_place(variable):
+            return written
         if not options.map_locations:
             if options.client is Client.OPENGL and _holds_data(variable.type):
                 self.facts.append(MissingLocation(declared(variable), Verdict.REFUSES))
-                return _Start(None, Reason(Why.UNBOUND))
-            return _Start(None, Reason(Why.HOST))
+                return Place(None, UNBOUND)
+            return Place(None, Reason(Why.HOST))
         for name, location, flag in reversed(options.uniform_locations):
             if name == variable.name:
-                return _Start(location, Reason(Why.FLAG, flag=flag))
+                return Place(location, Reason(Why.FLAG, flag=flag))
         # The count does not step around written locations.
         start = self._next
         following = start.after(_size(variable, self._elements(variable)))
@@ -95,11 +76,10 @@ class UniformLocator:
         return start
 
     def _leaves(
-        self, name: str, variable: Variable, start: _Start, elements: Length
+        self, name: str, variable: Variable, start: Place, elements: Length
     ) -> Iterator[Varying]:
         if isinstance(variable.type, Struct):
-            if start.reason.why is Why.EXPLICIT:
-                start = start._replace(reason=start.reason._replace(why=Why.INHERITED))
+            start = start.inherited()
             for field in variable.type.fields:
                 count = _field_elements(field)
                 yield from self._leaves(f"{name}.{field.name}", field, start, count)
@@ -119,7 +99,7 @@ class UniformLocator:
             doubt=start.doubt or (None if start.location is None else size.doubt),
         )
 
-    def _checked_run(self, variable: Variable, start: _Start) -> range:
+    def _checked_run(self, variable: Variable, start: Place) -> range:
         """glslang checks written locations alone, and takes a struct for a single one."""
         elements = written_elements(variable.type)
         if start.reason.why is not Why.EXPLICIT or start.location is None:
@@ -138,19 +118,17 @@ class UniformLocator:
                 yield LocationOverlap(first, second, verdict)
 
 
-def _size(variable: Variable, elements: Length) -> _Size:
+def _size(variable: Variable, elements: Length) -> Size:
     match innermost(variable.type):
         case Struct() as struct:
-            sizes = [_size(field, _field_elements(field)) for field in struct.fields]
-            doubt = next((size.doubt for size in sizes if size.doubt), None)
-            one = _Size(sum(size.locations for size in sizes), doubt)
+            one = total([_size(field, _field_elements(field)) for field in struct.fields])
         case Unknown(doubt):
-            one = _Size(1, doubt)
+            one = Size(1, doubt)
         case _:
-            one = _Size(1)  # also a matrix
+            one = Size(1)  # also a matrix
     if isinstance(elements, int):
-        return _Size(one.locations * elements, one.doubt)
-    return _Size(one.locations, elements or one.doubt)  # An unbounded array counts as one element.
+        return Size(one.locations * elements, one.doubt)
+    return Size(one.locations, elements or one.doubt)  # An unbounded array counts as one element.
 
 
 def _field_elements(field: Variable) -> Length:

@@ -77,8 +77,8 @@ class HlslAllocator:
     def _pack(self, type_: Type) -> Sequence[Buffer]:
         constant, element = (p.measure(type_, self.order) for p in (self.constant, self.storage))
         return [
-            Buffer("", None, None, constant, self.constant.packing.name),
-            Buffer("", None, None, element, self.storage.packing.name, _stride(element)),
+            Buffer.unnamed(constant, self.constant.packing.name),
+            Buffer.unnamed(element, self.storage.packing.name, _stride(element)),
         ]
 
 

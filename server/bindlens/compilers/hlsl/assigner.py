@@ -9,12 +9,11 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.layout import facts
 from bindlens.layout.facts import Verdict
-from bindlens.layout.model import Binding, Kind, Reason, Status, Why
+from bindlens.layout.model import UNBOUND, Binding, Kind, Reason, Status, Why
 from bindlens.layout.ranges import END, Ranges, overlapping_bindings
 from bindlens.program.resources import ResourceClass
 
 KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
-FIRST_FREE = Reason(Why.FIRST_FREE)
 
 
 class Claim(NamedTuple):
@@ -140,7 +139,7 @@ class Assigner:
         ranges = self._ranges
         index = binding.index = ranges.first_fit(binding.count)
         if index is None:
-            binding.reason = Reason(Why.UNBOUND)
+            binding.reason = UNBOUND
             if self._unbounded and use is not Status.UNUSED:
                 sure = use is Status.USED and self._doubt is None
                 verdict = Verdict.REFUSES if sure else Verdict.SILENT

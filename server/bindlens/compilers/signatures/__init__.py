@@ -14,7 +14,15 @@ from bindlens.compilers.signatures.semantics import Point
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
-from bindlens.layout.model import Direction, Reason, SemanticKind, SignatureElement, Varying, Why
+from bindlens.layout.model import (
+    UNBOUND,
+    Direction,
+    Reason,
+    SemanticKind,
+    SignatureElement,
+    Varying,
+    Why,
+)
 from bindlens.layout.packing import unpacked
 from bindlens.layout.reflect import declared, entry_point
 from bindlens.layout.types import TypeLayout
@@ -75,7 +83,7 @@ def _varyings(
         element = leaf.element
         position = next(positions) if element else None
         if position is None:
-            reason = Reason(Why.UNBOUND)
+            reason = UNBOUND
         elif point.is_merged:
             semantic = leaf.variable.annotations.semantic
             reason = Reason(Why.TRANSLATED, semantic.span if semantic else None)

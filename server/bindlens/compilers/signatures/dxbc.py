@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from bindlens.compilers.signatures.registers import REGISTERS, Position, Positions
+from bindlens.compilers.signatures.registers import COMPONENTS, REGISTERS, Position, Positions
 from bindlens.layout.model import SemanticKind, SignatureElement
 
-_COMPONENTS = 4
 _Kind = SemanticKind
 # The kinds that an element of each kind may follow within a register.
 _MAY_FOLLOW = {
@@ -62,7 +61,7 @@ def leftmost_fit(elements: Sequence[SignatureElement]) -> Positions:
 
 def _gap(element: SignatureElement, registers: Sequence[_Register]) -> Position | None:
     rows = len(element.indices)
-    for component in range(1, _COMPONENTS - element.width + 1):
+    for component in range(1, COMPONENTS - element.width + 1):
         for first in range(len(registers) - rows + 1):
             if all(one.admits(element, component) for one in registers[first : first + rows]):
                 return Position(first, component)

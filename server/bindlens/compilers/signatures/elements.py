@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bindlens.compilers.signatures import semantics
 from bindlens.compilers.signatures.registers import REGISTERS
 from bindlens.compilers.signatures.semantics import Point
+from bindlens.compilers.stage_parameters import PATCHES, PRIMITIVE_SHAPES, STREAMS
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
@@ -29,9 +30,6 @@ from bindlens.program.types import (
     innermost,
 )
 
-_PATCHES = ("InputPatch", "OutputPatch")
-_STREAMS = ("PointStream", "LineStream", "TriangleStream")
-_PRIMITIVE_SHAPES = frozenset({"point", "line", "lineadj", "triangle", "triangleadj"})
 # A mesh shader marks its outputs with a modifier or, in Slang, with a type.
 _MESH_RATES = {
     "vertices": Rate.VERTEX,
@@ -86,12 +84,12 @@ def points(
         marks = modifiers | {wrapper}
         if marks & _OUTSIDE_SIGNATURES:
             continue
-        if wrapper in _STREAMS:
+        if wrapper in STREAMS:
             yield Point(stage, Direction.OUTPUT, stream=streams), variable, _one_of(type_)
             streams += 1
         elif rates := [rate for mark, rate in _MESH_RATES.items() if mark in marks]:
             yield Point(stage, Direction.OUTPUT, rates[0]), variable, _one_of(type_)
-        elif wrapper in _PATCHES or modifiers & _PRIMITIVE_SHAPES:
+        elif wrapper in PATCHES or modifiers & PRIMITIVE_SHAPES:
             if not patch_function:  # whose inputs are those of the hull shader, or its outputs
                 yield Point(stage, Direction.INPUT), variable, _one_of(type_)
         else:
@@ -152,15 +150,7 @@ class Flattener(NamedTuple):
                 ragged = Doubt(DoubtKind.NOT_MODELLED, f"{path} : {numbering.name}", variable.span)
                 leaves = [leaf._replace(doubt=leaf.doubt or ragged) for leaf in leaves]
         elif isinstance(single, Scalar | Vector | Matrix | Unknown | Open | Interface):
-            element = self._element(variable, single, numbering, words) if numbering else None
-            doubt = _doubt(variable, single)
-            if element and self.rules.dxbc:
-                if element.kind is SemanticKind.CLIP_CULL and self.point == _HULL_INPUT:
-                    # fxc may pack it twice: once for each of the hull shader's functions.
-                    doubt = Doubt(DoubtKind.NOT_MODELLED, element.name, variable.span)
-                struct = path.rpartition(".")[0]
-                element = element._replace(struct=struct, is_array=isinstance(type_, Array))
-            leaves.append(Leaf(path, variable, type_, element, doubt))
+            leaves.append(self._leaf(variable, type_, single, path, numbering, words))
         length = element_count(type_)
         if isinstance(length, Doubt):
             return [leaf._replace(doubt=leaf.doubt or length) for leaf in leaves]
@@ -170,6 +160,26 @@ class Flattener(NamedTuple):
         if numbering and stride:
             numbering.next = first + stride * length
         return [_repeated(leaf, length, stride) for leaf in leaves]
+
+    def _leaf(
+        self,
+        variable: Variable,
+        type_: Type,
+        single: Type,
+        path: str,
+        numbering: _Numbering | None,
+        words: frozenset[str],
+    ) -> Leaf:
+        """For the first element, `single`, of a type that may be an array."""
+        element = self._element(variable, single, numbering, words) if numbering else None
+        doubt = _doubt(variable, single)
+        if element and self.rules.dxbc:
+            if element.kind is SemanticKind.CLIP_CULL and self.point == _HULL_INPUT:
+                # fxc may pack it twice: once for each of the hull shader's functions.
+                doubt = Doubt(DoubtKind.NOT_MODELLED, element.name, variable.span)
+            struct = path.rpartition(".")[0]
+            element = element._replace(struct=struct, is_array=isinstance(type_, Array))
+        return Leaf(path, variable, type_, element, doubt)
 
     def _element(
         self, variable: Variable, type_: Type, numbering: _Numbering, words: frozenset[str]

@@ -8,7 +8,7 @@ from bindlens.compilers.signatures.semantics import INTERPOLATIONS
 from bindlens.layout.model import SemanticKind, SignatureElement
 
 REGISTERS = 32
-_COMPONENTS = 4
+COMPONENTS = 4
 _CLIP_REGISTERS = 2  # that all clip and cull distances must share
 # Within a register, ranks never fall from left to right.
 _RANKS = {
@@ -69,7 +69,7 @@ def optimized(elements: Sequence[SignatureElement]) -> Positions:
     positions: Positions = [None] * len(elements)
     turns: list[list[int]] = [[] for _ in range(_TURNS)]
     packed = [at for at, element in enumerate(elements) if element.kind in _RANKS]
-    if len(packed) > REGISTERS * _COMPONENTS:
+    if len(packed) > REGISTERS * COMPONENTS:
         return positions
     for at in sorted(packed, key=lambda at: _order_within_turn(elements[at])):
         turns[_turn(elements[at])].append(at)
@@ -93,7 +93,7 @@ def _turn(element: SignatureElement) -> int:
             return _GENERATED
         case SemanticKind.TESS_FACTOR:
             return _FACTOR_ARRAYS if len(element.indices) > 1 else _SYSTEM
-    if element.width == _COMPONENTS:
+    if element.width == COMPONENTS:
         return _WHOLE
     return _ARBITRARY if element.kind is SemanticKind.ARBITRARY else _SYSTEM
 
@@ -103,7 +103,7 @@ def _order_within_turn(element: SignatureElement) -> tuple[int, int, int]:
 
 
 class _Register(NamedTuple):
-    ranks: tuple[int | None, ...] = (None,) * _COMPONENTS  # of what each component holds
+    ranks: tuple[int | None, ...] = (None,) * COMPONENTS  # of what each component holds
     format: tuple[str, bool] | None = None  # which all its elements share; see `_format`
     # The neighbours, as -1 and 1, into which an array or a matrix goes on. Code may index across
     # such registers, which most system values do not allow.
@@ -158,7 +158,7 @@ class _Grid:
         if rows > len(self.registers):
             return None
         is_factor_array = element.kind is SemanticKind.TESS_FACTOR and rows > 1
-        components = range(3 if is_factor_array else 0, _COMPONENTS - element.width + 1)
+        components = range(3 if is_factor_array else 0, COMPONENTS - element.width + 1)
         joins = _joins(element)
         for first in range(start, len(self.registers) - rows + 1):
             run = self.registers[first : first + rows]
@@ -195,7 +195,7 @@ class _ReservedForDistances:
             return None
         rows, reserved = len(element.indices), self.reserved
         if (lacking := inner.register + rows - len(reserved)) > 0:
-            whole = element._replace(indices=range(lacking), width=_COMPONENTS)
+            whole = element._replace(indices=range(lacking), width=COMPONENTS)
             outer = signature.add(whole, reserved[0] + 1 if reserved and rows > 1 else 0)
             if outer is None:
                 return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bindlens.compilers.slangc.footprint import CLASSES, Counted, NonSlot
+from bindlens.compilers.slangc.footprint import Counted, NonSlot
 from bindlens.compilers.slangc.platforms import Platform
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
@@ -17,13 +17,21 @@ from bindlens.layout.facts import (
     Verdict,
     WrongClass,
 )
-from bindlens.layout.model import Fact, Kind
+from bindlens.layout.model import REGISTERS, Fact, Kind
 from bindlens.layout.reflect import declared
 from bindlens.program.annotations import UNANNOTATED, Annotations, Attribute, Register, Word
 from bindlens.program.resources import Special
 from bindlens.program.types import Block, BlockKind, Resource, Variable, innermost
 
 _LARGEST = 2**31 - 1  # slangc reads numbers into 32 bits, and lets them overflow
+# The names of the attributes that take a parameter out of the ordinary slots.
+PUSH_CONSTANT = ("vk::push_constant", "push_constant")
+SHADER_RECORD = ("vk::shader_record", "shader_record")
+SPECIALIZATION_CONSTANT = (
+    "vk::constant_id",
+    "vk::specialization_constant",
+    "specializationconstant",
+)
 
 
 class Written(NamedTuple):
@@ -58,20 +66,19 @@ def numbered(annotations: Annotations, name: str) -> Attribute | None:
 
 
 def is_push_constant(annotations: Annotations) -> bool:
-    return bool(numbered(annotations, "push_constant") or annotations.attribute("push_constant"))
+    return bool(annotations.attribute(*PUSH_CONSTANT) or annotations.qualifier("push_constant"))
 
 
 def is_shader_record(annotations: Annotations) -> bool:
     return bool(
-        annotations.attribute("vk::shader_record", "shader_record")
+        annotations.attribute(*SHADER_RECORD)
         or annotations.qualifier("shaderrecordext", "shaderrecordnv")
     )
 
 
 def is_specialization_constant(annotations: Annotations) -> bool:
     return bool(
-        numbered(annotations, "constant_id")
-        or annotations.attribute("vk::specialization_constant", "specializationconstant")
+        annotations.attribute(*SPECIALIZATION_CONSTANT) or annotations.qualifier("constant_id")
     )
 
 
@@ -82,7 +89,7 @@ def register_slot(register: Register) -> tuple[Counted, Written] | None:
     first, *others = register.words
     if first.letters == "space":
         return NonSlot.SPACES, Written(first.number or 0, 0, register.span)
-    if first.letters not in CLASSES:
+    if first.letters not in REGISTERS:
         return None
     space = others[0].number if others and others[0].letters == "space" else 0
     return Kind(first.letters), Written(first.number or 0, space or 0, register.span)
@@ -93,9 +100,7 @@ def mistake(variable: Variable, register: Register, *, is_read: bool) -> Fact | 
     words = register.words
     if not words or len(words) > 2 or "[" in words[0].rest or not words[0].letters:
         word = words[0] if words else None
-        return Malformed(
-            declared(variable), register, word, Malformation.UNSUPPORTED, Verdict.REFUSES
-        )
+        return _malformed(variable, register, word, Malformation.UNSUPPORTED)
     first, letters = words[0], _letters(variable)
     if letters and first.text[0] not in letters:
         return _bad_class(variable, register, letters[0])
@@ -104,17 +109,11 @@ def mistake(variable: Variable, register: Register, *, is_read: bool) -> Fact | 
     if register_slot(register) is None or first.rest[:1] not in ("", "."):
         return _bad_class(variable, register, letters[:1] or None)
     if first.number is None:
-        return Malformed(
-            declared(variable), register, first, Malformation.NO_NUMBER, Verdict.REFUSES
-        )
+        return _malformed(variable, register, first, Malformation.NO_NUMBER)
     if len(words) > 1 and (first.letters == "space" or not _is_space(words[1])):
-        return Malformed(
-            declared(variable), register, words[1], Malformation.BAD_SPACE, Verdict.REFUSES
-        )
+        return _malformed(variable, register, words[1], Malformation.BAD_SPACE)
     if large := next((word for word in words if (word.number or 0) > _LARGEST), None):
-        return Malformed(
-            declared(variable), register, large, Malformation.TOO_LARGE, Verdict.SILENT
-        )
+        return _malformed(variable, register, large, Malformation.TOO_LARGE)
     return None
 
 
@@ -132,9 +131,7 @@ def on_field(field: Variable, platform: Platform) -> Iterator[Fact]:
         if not word.text.startswith("c"):
             yield UnknownClass(declared(field), word, "c", Verdict.REFUSES)
         elif word.rest.lstrip(". ")[:1] not in "xyzw":
-            yield Malformed(
-                declared(field), packoffset, word, Malformation.UNSUPPORTED, Verdict.REFUSES
-            )
+            yield _malformed(field, packoffset, word, Malformation.UNSUPPORTED)
     if span := _meant_for(annotations, platform):
         yield Ignored(declared(field), span, Ignore.ON_FIELD)
 
@@ -144,6 +141,13 @@ def _meant_for(annotations: Annotations, platform: Platform) -> Span | None:
     if platform.descriptor_sets and (written := binding(annotations)):
         return written.span
     return annotations.registers[0].span if annotations.registers else None
+
+
+def _malformed(
+    variable: Variable, register: Register, word: Word | None, how: Malformation
+) -> Fact:
+    verdict = Verdict.SILENT if how is Malformation.TOO_LARGE else Verdict.REFUSES
+    return Malformed(declared(variable), register, word, how, verdict)
 
 
 def _letters(variable: Variable) -> str:
@@ -159,10 +163,8 @@ def _letters(variable: Variable) -> str:
 def _bad_class(variable: Variable, register: Register, expected: str | None) -> Fact:
     word = register.words[0]
     if word.letters == "space" or _PROFILE.match(word.text):
-        return Malformed(
-            declared(variable), register, word, Malformation.UNSUPPORTED, Verdict.REFUSES
-        )
-    if expected and word.letters.lower() in CLASSES and word.letters != expected:
+        return _malformed(variable, register, word, Malformation.UNSUPPORTED)
+    if expected and word.letters.lower() in REGISTERS and word.letters != expected:
         return WrongClass(declared(variable), word, expected, Verdict.REFUSES)
     return UnknownClass(declared(variable), word, expected, Verdict.REFUSES)
 

@@ -1,8 +1,10 @@
 """The types that Slang's core module declares, as far as layout can tell them apart."""
 
+from bindlens.compilers.stage_parameters import PATCHES, STREAMS
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Span
 from bindlens.program.annotations import UNANNOTATED
+from bindlens.program.builtins import BOOL, UINT
 from bindlens.program.types import (
     FlattenedSize,
     Interface,
@@ -17,8 +19,6 @@ from bindlens.program.types import (
 )
 
 HANDLE = "DescriptorHandle"
-PATCHES = frozenset({"InputPatch", "OutputPatch"})
-STREAMS = frozenset({"PointStream", "LineStream", "TriangleStream"})
 MESH_OUTPUTS = {
     "OutputVertices": "vertices",
     "OutputIndices": "indices",
@@ -59,9 +59,7 @@ PRELUDE = "\n".join(
     ]
 )
 
-_BOOL = Scalar("bool", 4)
-_UINT = Scalar("uint", 4)
-HANDLE_BITS = Vector(_UINT, 2)
+HANDLE_BITS = Vector(UINT, 2)
 WIDE_HANDLE_BITS = Scalar("uint64_t", 8)
 _NOWHERE = Span(None, 0, 0)
 
@@ -95,7 +93,7 @@ def lower(type_: Intrinsic, handle: Type | None = HANDLE_BITS) -> Type | None:
         case "Optional", (Pointer() | Interface() | Intrinsic("Optional") as value,):
             return value  # it has a spare bit pattern for "none"
         case "Optional", (value,):
-            return _tuple(value, _BOOL)
+            return _tuple(value, BOOL)
         case "Conditional", (_, 0):
             return _tuple()
         case "Conditional", (_, Unknown() as unknown):
@@ -107,12 +105,12 @@ def lower(type_: Intrinsic, handle: Type | None = HANDLE_BITS) -> Type | None:
 
 def as_varying(type_: Intrinsic) -> Type | None:
     """Between stages, an `Optional` always has its flag."""
-    return _tuple(*type_.arguments, _BOOL) if type_.name == "Optional" else lower(type_)
+    return _tuple(*type_.arguments, BOOL) if type_.name == "Optional" else lower(type_)
 
 
 def existential(value_size: int) -> Struct:
     """An interface as emitted code holds it: two identifiers, then room for any value."""
-    return _tuple(HANDLE_BITS, HANDLE_BITS, _tuple(*[_UINT] * -(-value_size // 4)))
+    return _tuple(HANDLE_BITS, HANDLE_BITS, _tuple(*[UINT] * -(-value_size // 4)))
 
 
 def unknown_size(type_: Intrinsic | Interface) -> Doubt:

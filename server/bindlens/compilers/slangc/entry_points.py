@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from bindlens.compilers.slangc import annotations, core_module
+from bindlens.compilers.slangc.annotations import (
+    PUSH_CONSTANT,
+    SHADER_RECORD,
+    SPECIALIZATION_CONSTANT,
+)
 from bindlens.compilers.slangc.footprint import Footprint
 from bindlens.compilers.slangc.footprints import Footprints
 from bindlens.compilers.slangc.parameters import Parameter, is_always_uniform
 from bindlens.compilers.slangc.platforms import Platform
 from bindlens.compilers.slangc.warnings import IGNORED_ON_PARAMETER, TREATED_AS_UNIFORM, Warnings
+from bindlens.compilers.stage_parameters import STREAMS
 from bindlens.invocation import Stage
 from bindlens.layout.facts import Ignore, Ignored, Verdict, WrongDirection
 from bindlens.layout.model import Direction, Fact
@@ -43,13 +49,6 @@ _WITHOUT_INPUTS = {
     Stage.INTERSECTION,
     None,
 }
-_PUSH_CONSTANT = ("vk::push_constant", "push_constant")
-_SHADER_RECORD = ("vk::shader_record", "shader_record")
-_SPECIALIZATION_CONSTANT = (
-    "vk::constant_id",
-    "vk::specialization_constant",
-    "specializationconstant",
-)
 _KEYWORDS = {Direction.INPUT: "in", Direction.OUTPUT: "out"}
 
 
@@ -106,7 +105,7 @@ def _ignored(
     """
     written, misplaced = variable.annotations, Ignore.PLACEMENT_ON_ENTRY_PARAMETER
     binding = annotations.binding(written)
-    spans = [(pushed.span, misplaced)] if (pushed := written.attribute(*_PUSH_CONSTANT)) else []
+    spans = [(pushed.span, misplaced)] if (pushed := written.attribute(*PUSH_CONSTANT)) else []
     if written.packoffset:
         spans.append((written.packoffset.span, misplaced))
     if written.registers:
@@ -120,7 +119,7 @@ def _ignored(
     verdict = warnings.verdict(IGNORED_ON_PARAMETER, variable.span) if spans else Verdict.SILENT
     yield from (Ignored(declared(variable), span, how, verdict) for span, how in spans)
     # slangc says nothing of these. Plain data of a ray-tracing stage is in the record anyway.
-    names = _SHADER_RECORD if isinstance(variable.type, Block) else _SPECIALIZATION_CONSTANT
+    names = SHADER_RECORD if isinstance(variable.type, Block) else SPECIALIZATION_CONSTANT
     if platform.descriptor_sets and (silent := written.attribute(*names)):
         yield Ignored(declared(variable), silent.span, misplaced)
 
@@ -170,4 +169,4 @@ def _wrong_direction(variable: Variable, stage: Stage | None) -> Iterator[Fact]:
 
 
 _NEVER_PROMOTED = {core_module.HANDLE, "Optional", "DifferentialPair"}
-_OUTPUTS = core_module.STREAMS | core_module.MESH_OUTPUTS.keys()
+_OUTPUTS = STREAMS | core_module.MESH_OUTPUTS.keys()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bindlens.compilers.slangc import annotations
 from bindlens.compilers.slangc.annotations import Written
-from bindlens.compilers.slangc.footprint import CLASSES, Counted, Leaf, NonSlot
+from bindlens.compilers.slangc.footprint import Counted, Leaf, NonSlot
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.compilers.slangc.slots import Claim, SlotAllocator
@@ -19,7 +19,7 @@ from bindlens.layout.facts import (
     Verdict,
     WholeSpace,
 )
-from bindlens.layout.model import Fact, Kind, Reason, Why
+from bindlens.layout.model import REGISTERS, UNBOUND, Fact, Kind, Reason, Why
 from bindlens.layout.reflect import declared
 from bindlens.program.annotations import Register
 from bindlens.program.types import Block, BlockKind, Resource, Struct, Unknown, innermost
@@ -61,7 +61,7 @@ class Explicit:
                 )
             self._claim(parameter, NonSlot.SPACES, Written(written.space, 0, written.span))
             return True
-        if counts.keys() & CLASSES:
+        if counts.keys() & REGISTERS:
             self._ignore(parameter, written.span, Ignore.UNDER_SHIFT)
         elif NonSlot.DATA in counts:
             self._ignore(parameter, written.span, Ignore.ON_PLAIN_DATA)
@@ -185,7 +185,7 @@ def _add_phantom(parameter: Parameter, leaf: Leaf) -> None:
     """Reflection lists a slot that the code never uses, unless the type has parts."""
     footprint = parameter.footprint
     if not isinstance(innermost(parameter.variable.type), Struct | Block):
-        parameter.places.setdefault(leaf.kind, Place(0, 0, Reason(Why.UNBOUND)))
+        parameter.places.setdefault(leaf.kind, Place(0, 0, UNBOUND))
         parameter.footprint = replace(footprint, only=None, leaves=[*footprint.leaves, leaf])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
-from bindlens.layout.model import Buffer, Fact, Kind, Role
+from bindlens.layout.model import REGISTERS, Buffer, Fact, Kind, Role
 from bindlens.layout.reflect import declared
 from bindlens.program.resources import Traits
 from bindlens.program.types import Length, Type, Variable
@@ -24,7 +24,6 @@ class NonSlot(StrEnum):
 
 Counted: TypeAlias = Kind | NonSlot
 PLACELESS = frozenset({NonSlot.DATA, NonSlot.EXISTENTIAL, NonSlot.UNPLACED})
-CLASSES = frozenset({Kind.B, Kind.T, Kind.U, Kind.S})
 
 
 class Nesting(Enum):
@@ -141,9 +140,9 @@ class Footprint:
         for leaf in self.leaves:
             # Where there are no sets, a shift flag only makes slangc reserve too little.
             is_descriptor = leaf.kind in descriptors and (sets or not leaf.path)
-            if times is None and leaf.path and leaf.kind in CLASSES and leaf.space is None:
+            if times is None and leaf.path and leaf.kind in REGISTERS and leaf.space is None:
                 leaf = leaf._replace(offset=0, space=spaces.setdefault(leaf.path, len(spaces)))
-            elif leaf.offset and leaf.kind in CLASSES and (leaf.path or not is_descriptor):
+            elif leaf.offset and leaf.kind in REGISTERS and (leaf.path or not is_descriptor):
                 leaf = leaf._replace(offset=leaf.offset * (times or 0))
             if not is_descriptor and leaf.offset is not None:
                 doubt = leaf.doubt or (length if isinstance(length, Doubt) else None)
@@ -155,7 +154,7 @@ class Footprint:
                 array.add(counted, 0 if times == 0 else count)
             elif counted in descriptors:
                 array.add(counted, count)
-            elif not (spaces and counted in CLASSES):
+            elif not (spaces and counted in REGISTERS):
                 array.add(counted, _times(count, times))
                 if isinstance(length, Doubt):
                     array.doubts.setdefault(counted, length)

@@ -15,7 +15,7 @@ from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
 from bindlens.layout.facts import LocationOverlap, Verdict
-from bindlens.layout.model import Direction, Layout, Rate, Reason, Varying, Why
+from bindlens.layout.model import FIRST_FREE, Direction, Layout, Rate, Varying
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
 from bindlens.layout.reflect import declared, entry_point
@@ -88,7 +88,7 @@ class _Numbering:
             unpacked(field.type),
             declared(field),
             self._entry,
-            Reason(Why.FIRST_FREE),
+            FIRST_FREE,
             rate=Rate.PATCH,
         )
 

@@ -95,11 +95,11 @@ _NAMED_PACKINGS = {
     "ScalarDataLayout": _SCALAR,
     "CDataLayout": _C,
 }
-_REGISTERS = {class_: Kind(class_.value) for class_ in ResourceClass}
+_REGISTER_KINDS = {class_: Kind(class_.value) for class_ in ResourceClass}
 
 _D3D12 = Platform(
-    counted=_REGISTERS,
-    shown={kind: kind for kind in (*_REGISTERS.values(), Kind.INPUT_ATTACHMENT)},
+    counted=_REGISTER_KINDS,
+    shown={kind: kind for kind in (*_REGISTER_KINDS.values(), Kind.INPUT_ATTACHMENT)},
     blocks=Blocks.SPACE,
     packings=_everywhere(D3D_ROWS)._replace(storage=_SCALAR),
     offsets=Offsets.PACKOFFSET,
@@ -112,7 +112,7 @@ _D3D12 = Platform(
 )
 _VULKAN = Platform(
     counted=dict.fromkeys(ResourceClass, Kind.BINDING),
-    shown={kind: kind for kind in Kind} | dict.fromkeys(_REGISTERS.values(), Kind.BINDING),
+    shown={kind: kind for kind in Kind} | dict.fromkeys(_REGISTER_KINDS.values(), Kind.BINDING),
     blocks=Blocks.SPACE,
     packings=_KHRONOS,
     offsets=Offsets.BOTH,
@@ -148,7 +148,7 @@ PLATFORMS = {
         pointee_packing=None,
     ),
     Target.METAL: Platform(
-        counted=_REGISTERS | {ResourceClass.UAV: Kind.T},
+        counted=_REGISTER_KINDS | {ResourceClass.UAV: Kind.T},
         shown={Kind.B: Kind.BUFFER, Kind.T: Kind.TEXTURE, Kind.S: Kind.SAMPLER},
         blocks=Blocks.ARGUMENT_BUFFER,
         packings=_everywhere(_METAL)._replace(storage=_METAL_PACKED),

@@ -10,14 +10,23 @@ from bindlens.compilers.slangc.slots import NextFree, SlotAllocator
 from bindlens.findings import Doubt
 from bindlens.layout.declaration import Declaration, EntryPoint
 from bindlens.layout.facts import Unshifted
-from bindlens.layout.model import UNNUMBERED, Binding, Buffer, Fact, Kind, Layout, Reason, Role, Why
+from bindlens.layout.model import (
+    UNBOUND,
+    UNNUMBERED,
+    Binding,
+    Buffer,
+    Fact,
+    Kind,
+    Layout,
+    Reason,
+    Role,
+    Why,
+)
 from bindlens.layout.reflect import declared, resource_type, type_of
 from bindlens.program.types import Variable
 
-_NO_PLACE = Place(0, None, Reason(Why.UNBOUND))
-
-
-_FIRST_FREE = Why.FIRST_FREE
+_NO_PLACE = Place(0, None, UNBOUND)
+_FIRST_FREE = Why.FIRST_FREE  # Looking up an enum's member for each global takes too long.
 _reason = partial(tuple.__new__, Reason)  # a third of the time of `Reason(...)`
 
 

@@ -55,8 +55,8 @@ class Rules:
         type_ = self.measure(element, packing)
         if strided:
             stride = self._packer(packing).array(type_, None).stride
-            return Buffer("", None, None, type_, packing.name, stride)
-        return Buffer("", None, None, _settled(type_), packing.name)
+            return Buffer.unnamed(type_, packing.name, stride)
+        return Buffer.unnamed(_settled(type_), packing.name)
 
     def loose_buffer(
         self, name: str, variables: Iterable[Variable], packing: Packing, entry: EntryPoint | None

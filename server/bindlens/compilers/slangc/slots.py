@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bindlens.compilers.slangc.footprint import PLACELESS, Counted, Footprint, NonSlot
 from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.findings import Doubt
-from bindlens.layout.model import Kind, Reason, Why
+from bindlens.layout.model import UNBOUND, Kind, Reason, Why
 from bindlens.layout.ranges import Ranges
 
 
@@ -123,7 +123,7 @@ class SlotAllocator:
         else:
             ranges = self._ranges[counted, 0]
             if (found := ranges.first_fit(count, lowest)) is None:
-                return Place(0, None, _UNBOUND)
+                return Place(0, None, UNBOUND)
             index, reason = found, Reason(Why.FIRST_FREE, None, ranges.owner_below(found))
             ranges.claim(index, count, owner)
             if counted is NonSlot.SPACES:
@@ -135,4 +135,3 @@ class SlotAllocator:
 
 
 _NEW_SPACE = Reason(Why.NEW_SPACE)
-_UNBOUND = Reason(Why.UNBOUND)

@@ -12,12 +12,12 @@ from bindlens.compilers.slangc.parameters import Parameter, Place
 from bindlens.compilers.slangc.recorder import Recorder
 from bindlens.compilers.slangc.rules import Rules
 from bindlens.compilers.slangc.slots import SlotAllocator
-from bindlens.layout.model import Kind, Reason, Why
+from bindlens.layout.model import FIRST_FREE, Kind
 from bindlens.layout.reflect import entry_point
 
 # Once one parameter has a `vk::binding`, each finds these for itself, and the rest start at 0.
 _PLACED_APART = (Kind.BINDING, NonSlot.SPACES)
-_ORIGIN = Place(0, 0, Reason(Why.FIRST_FREE))
+_ORIGIN = Place(0, 0, FIRST_FREE)
 
 
 def place_uniforms(scope: Scope, rules: Rules, slots: SlotAllocator, recorder: Recorder) -> None:

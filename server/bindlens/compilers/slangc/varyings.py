@@ -9,6 +9,7 @@ from bindlens.compilers.slangc import annotations, core_module
 from bindlens.compilers.slangc.entry_points import RAY_STAGES, Scope, directions
 from bindlens.compilers.slangc.platforms import Locations
 from bindlens.compilers.slangc.rules import Rules
+from bindlens.compilers.stage_parameters import PATCHES, PRIMITIVE_SHAPES, STREAMS
 from bindlens.findings import Doubt, Span
 from bindlens.invocation import Stage
 from bindlens.layout import declaration
@@ -20,7 +21,7 @@ from bindlens.layout.facts import (
     MixedLocations,
     Verdict,
 )
-from bindlens.layout.model import Direction, Fact, Rate, Reason, Varying, Why
+from bindlens.layout.model import FIRST_FREE, UNBOUND, Direction, Fact, Rate, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import Ranges, overlapping_varyings
 from bindlens.layout.reflect import declared, entry_point
@@ -42,9 +43,6 @@ from bindlens.program.types import (
     element_count,
     innermost,
 )
-
-_AUTOMATIC = Reason(Why.FIRST_FREE)
-_UNBOUND = Reason(Why.UNBOUND)
 
 
 @dataclass(slots=True)
@@ -118,7 +116,7 @@ class _Side:
         if "primitives" in (*variable.modifiers, core_module.MESH_OUTPUTS.get(name)):
             return Rate.PRIMITIVE
         if (self._stage, self._direction) == (Stage.DOMAIN, Direction.INPUT):
-            is_per_vertex = name in core_module.PATCHES or self._of_globals
+            is_per_vertex = name in PATCHES or self._of_globals
             return Rate.VERTEX if is_per_vertex else Rate.PATCH
         return Rate.VERTEX
 
@@ -127,7 +125,7 @@ class _Side:
             _renumber_by_semantic(varyings)
         elif self._locations is not Locations.IN_ORDER:
             for varying in varyings:
-                varying.index, varying.reason, varying.doubt = None, _UNBOUND, None
+                varying.index, varying.reason, varying.doubt = None, UNBOUND, None
         placed = [v for v in varyings if v.index is not None and not v.doubt]
         self._facts += (fact for varying in placed for fact in _moved(varying))
         self._facts += _overlaps(placed)
@@ -160,7 +158,7 @@ class _Side:
             return VOID if is_indices or isinstance(element, int) else element, 1
         if isinstance(type_, Array) and modifiers & _MESH_MODIFIERS:
             return VOID if "indices" in modifiers else type_.element, 1
-        if isinstance(type_, Array) and modifiers & _PRIMITIVES:
+        if isinstance(type_, Array) and modifiers & PRIMITIVE_SHAPES:
             return type_.element, type_.length if isinstance(type_.length, int) else 1
         return type_, 1
 
@@ -229,7 +227,7 @@ class _Side:
             unpacked(type_),
             declared(variable),
             self._entry,
-            _AUTOMATIC if located else _UNBOUND,
+            FIRST_FREE if located else UNBOUND,
         )
         doubt = element.doubt if located and isinstance(element, Unknown) else None
         return _Run([varying], count if located else 0, doubt)
@@ -268,7 +266,7 @@ def _pin(run: _Run, variable: Variable, attribute: Attribute) -> int:
     """Note that a written location places this run, and give the number."""
     start = attribute.number()
     for varying in run.varyings:
-        if varying.reason is _AUTOMATIC:
+        if varying.reason is FIRST_FREE:
             why = Why.EXPLICIT if varying.declaration is declared(variable) else Why.INHERITED
             varying.reason = Reason(why, attribute.span)
     if isinstance(start, Doubt):
@@ -303,7 +301,7 @@ def _renumber_by_semantic(varyings: list[Varying]) -> None:
         taken.add(varying.index or 0)
     free = (index for index in count_from(1) if index not in taken)
     for varying, index in zip(repeated, free, strict=False):
-        varying.index, varying.reason = index, _AUTOMATIC
+        varying.index, varying.reason = index, FIRST_FREE
 
 
 def _semantic_span(varying: Varying) -> Span | None:
@@ -334,6 +332,5 @@ def _overlaps(varyings: Iterable[Varying]) -> Iterator[Fact]:
         yield from (LocationOverlap(*pair, Verdict.SILENT) for pair in overlapping_varyings(rivals))
 
 
-_PER_VERTEX = core_module.PATCHES | core_module.STREAMS | core_module.MESH_OUTPUTS.keys()
+_PER_VERTEX = PATCHES | STREAMS | core_module.MESH_OUTPUTS.keys()
 _MESH_MODIFIERS = frozenset(core_module.MESH_OUTPUTS.values())
-_PRIMITIVES = frozenset({"point", "line", "triangle", "lineadj", "triangleadj"})

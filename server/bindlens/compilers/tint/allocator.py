@@ -12,7 +12,7 @@ from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt
 from bindlens.invocation import Invocation, Language
 from bindlens.layout.facts import MissingBinding, Overlap, PastCompilerLimit, Verdict
-from bindlens.layout.model import Binding, Buffer, Fact, Kind, Layout, Reason, Status, Why
+from bindlens.layout.model import UNBOUND, Binding, Buffer, Fact, Kind, Layout, Reason, Status, Why
 from bindlens.layout.packing import round_up
 from bindlens.layout.ranges import overlapping_bindings
 from bindlens.layout.reflect import declared, empty_layout, new_binding
@@ -81,7 +81,7 @@ def _declare_resource(layout: Layout, variable: Variable) -> None:
     if isinstance(variable.type, Array):
         binding.descriptors = variable.type.length
     if len(written) < 2:
-        binding.index, binding.reason = None, Reason(Why.UNBOUND)
+        binding.index, binding.reason = None, UNBOUND
         layout.facts.append(MissingBinding(declared(variable), Verdict.REFUSES))
     layout.bindings.append(binding)
 

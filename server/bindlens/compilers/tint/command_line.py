@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bindlens.compilers.options import INPUT, Given, Option, Scanner, each, unknown_flags
+from bindlens.compilers.options import INPUT, Given, Option, Scanner, by_name, each, unknown_flags
 from bindlens.invocation import CommandError, Compiler, Entry, Invocation, Language, Target
 from bindlens.program.model import Request
 from bindlens.source.expansion import Settings
@@ -39,11 +39,8 @@ def scan(arguments: Sequence[str]) -> list[Given]:
 
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     scanned = scan(arguments)
-
-    def given(name: str) -> list[Given]:
-        return [one for one in scanned if one.name == name]
-
-    if len(files := given(INPUT)) != 1:
+    given = by_name(scanned)
+    if len(files := given[INPUT]) != 1:
         raise CommandError("tint takes one input file" if files else "no input file is named")
     return Invocation(
         Compiler.TINT,
@@ -51,9 +48,9 @@ def parse(arguments: Sequence[str], directory: str) -> Invocation:
         tuple(arguments),
         directory,
         (files[0].path(directory),),
-        tuple(Entry(one.value) for one in given("--entry-point")[-1:]),
-        tuple(one.define() for one in given("-D")),
-        tuple(one.path(directory) for one in given("-I")),
+        tuple(Entry(one.value) for one in given["--entry-point"][-1:]),
+        tuple(one.define() for one in given["-D"]),
+        tuple(one.path(directory) for one in given["-I"]),
         unknown_flags=unknown_flags(scanned),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bindlens.findings import Doubt
 from bindlens.invocation import Stage
 from bindlens.layout.facts import LocationOverlap, MissingLocation, Verdict
-from bindlens.layout.model import Direction, Layout, Reason, Varying, Why
+from bindlens.layout.model import UNBOUND, Direction, Layout, Reason, Varying, Why
 from bindlens.layout.packing import unpacked
 from bindlens.layout.ranges import overlapping_varyings
 from bindlens.layout.reflect import declared, entry_point
@@ -53,7 +53,7 @@ def _varying(
     name: str, variable: Variable, direction: Direction, entry: EntryPoint, doubt: Doubt | None
 ) -> Varying:
     type_, builtin = variable.type, variable.annotations.attribute("builtin")
-    index, semantic, reason = None, None, Reason(Why.UNBOUND)
+    index, semantic, reason = None, None, UNBOUND
     if location := variable.annotations.attribute("location"):
         reason, number = Reason(Why.EXPLICIT, location.brackets), location.number()
         index, doubt = (None, number) if isinstance(number, Doubt) else (number, doubt)

@@ -55,4 +55,4 @@ def measure(type_: Type) -> TypeLayout:
 
 
 def pack_type(type_: Type) -> Sequence[Buffer]:
-    return [Buffer("", None, None, measure(type_), PACKING)]
+    return [Buffer.unnamed(measure(type_), PACKING)]

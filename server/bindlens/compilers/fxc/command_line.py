@@ -1,16 +1,17 @@
 """fxc's command line."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+from bindlens.compilers.hlsl.command_line import check_command, matrix_order
 from bindlens.compilers.options import (
     INPUT,
     Given,
     Option,
     Scanner,
+    by_name,
     each,
     unknown_flags,
     unmodelled,
@@ -79,7 +80,7 @@ class Options:
 
     @property
     def order(self) -> Order:
-        return Order.ROW_MAJOR if "-Zpr" in self.flags else Order.COLUMN_MAJOR
+        return matrix_order(self.flags)
 
 
 def options_of(invocation: Invocation) -> Options:
@@ -102,17 +103,10 @@ def known_flags(invocation: Invocation) -> list[str]:
 
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     scanned = scan(arguments)
-    given: dict[str, list[Given]] = defaultdict(list)
-    for one in scanned:
-        given[one.name].append(one)
+    given = by_name(scanned)
+    check_command(Compiler.FXC, given, _READ_BINARIES)
     last = {one.name: one.value for one in scanned if one.values}
     flags = frozenset(one.name for one in scanned if not one.values)
-    if not given[INPUT]:
-        raise CommandError("the fxc command line names no file")
-    if flag := next((flag for flag in _READ_BINARIES if flag in flags), None):
-        raise CommandError(f"`{flag}` reads compiled shaders: give the command that compiles one")
-    if {"-Zpr", "-Zpc"} <= flags:
-        raise CommandError("`-Zpr` and `-Zpc` contradict each other")
     profile = _profile(last.get("-T"))
     is_signature = profile.kind == ROOT_SIGNATURE
     version = profile.name if is_signature else last.get("-force_rootsig_ver", "rootsig_1_1")

@@ -1,15 +1,16 @@
 """dxc's command line."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from bindlens.compilers.dxc.option_table import PINNED, READ_BINARIES, SCANNER, reaches
+from bindlens.compilers.hlsl.command_line import check_command, matrix_order
 from bindlens.compilers.options import (
     INPUT,
     Given,
+    by_name,
     unknown_flags,
     unmodelled,
     vulkan_binding_flags,
@@ -47,6 +48,10 @@ class Pin(NamedTuple):
     set: int
     flag: str
 
+    @property
+    def is_of_register(self) -> bool:
+        return self.what not in PINNED
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
@@ -73,11 +78,16 @@ class Options:
 
     @property
     def order(self) -> Order:
-        return Order.ROW_MAJOR if "-Zpr" in self.flags else Order.COLUMN_MAJOR
+        return matrix_order(self.flags)
 
     @property
     def sixteen_bit(self) -> bool:
         return "-enable-16bit-types" in self.flags
+
+    @property
+    def reserves_registers(self) -> bool:
+        """Whether the written register of an unused resource stays taken."""
+        return "-flegacy-resource-reservation" in self.flags
 
 
 def options_of(invocation: Invocation) -> Options:
@@ -94,13 +104,8 @@ def known_flags(invocation: Invocation) -> list[str]:
 
 def parse(arguments: Sequence[str], directory: str) -> Invocation:
     scanned = scan(arguments)
-    given: dict[str, list[Given]] = defaultdict(list)
-    for each in scanned:
-        given[each.name].append(each)
-    if not given[INPUT]:
-        raise CommandError("the dxc command line names no file")
-    if flag := next((flag for flag in READ_BINARIES if given[flag]), None):
-        raise CommandError(f"`{flag}` reads compiled shaders: give the command that compiles one")
+    given = by_name(scanned)
+    check_command(Compiler.DXC, given, READ_BINARIES)
     options = _options(given, _flags(scanned))
     stage = PROFILE_STAGES.get(options.profile.kind or "")
     name = _last(given, "-E") or (stage and "main")
@@ -140,8 +145,6 @@ def _flags(scanned: Sequence[Given]) -> frozenset[str]:
             flags.add(each.name)
         elif each.name == "-precise-output":  # like `-Gis`, it can keep dead arithmetic alive
             flags.add("-Gis")
-    if {"-Zpr", "-Zpc"} <= flags:
-        raise CommandError("`-Zpr` and `-Zpc` contradict each other")
     return frozenset(flags)
 
 
