@@ -73,8 +73,8 @@ def analyse(invocation: Invocation, front_end: FrontEnd) -> Analysis:
     return analysis
 
 
-def digest(invocation: Invocation, front_end: FrontEnd) -> Digest:
-    return front_end.digest(_package(invocation.compiler).request(invocation))
+def digest(invocation: Invocation, front_end: FrontEnd, like: Digest | None) -> Digest:
+    return front_end.digest(_package(invocation.compiler).request(invocation), like)
 
 
 def _package(compiler: Compiler) -> _Package:

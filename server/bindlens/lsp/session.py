@@ -41,7 +41,7 @@ class Session:
         """`arrived` has the newest version of each URI that the reader thread has seen."""
         self._server, self._worker, self._arrived = server, worker, arrived
         self.monitor = ProgressMonitor()
-        self.workspace = Workspace(monitor=self.monitor)
+        self.workspace = Workspace(monitor=self.monitor, for_keystrokes=True)
         self.indexer = Indexer()
         self.publisher = Publisher(
             self.workspace.files, self.locator, server.text_document_publish_diagnostics

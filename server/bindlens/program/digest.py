@@ -36,14 +36,16 @@ _ALL_WORDS: _Words = attrgetter("words")
 
 
 class Digest(NamedTuple):
-    # The globals and the entry points' signatures, with all that they name, and the pragmas.
-    declarations: Sequence[str]
-    code: Sequence[str]  # all that the entry points may reach
-    mentioned: Set[str]  # the globals, and members of blocks, that this code names
+    reached: "Reached"
+    directives: Sequence[str]  # the pragmas, and the macro that the command line asks for
     functions: Set[str]  # those in the shader's own file, of which any may be an entry point
     conditions: Sequence[Condition]
     texts: Sequence[Text]
     troubles: Sequence[Trouble]  # only those of the preprocessor and of imports
+
+    def declares_alike(self, other: "Digest") -> bool:
+        is_alike = self.reached.declarations == other.reached.declarations
+        return is_alike and self.directives == other.directives
 
 
 class _Declaration:
@@ -65,7 +67,7 @@ class _Declaration:
         self.is_root = None in names or is_marked  # It matters even if nothing names it.
 
 
-class _Reached(NamedTuple):
+class _Part(NamedTuple):
     """The part of a section that its roots and some names lead to."""
 
     declarations: Sequence[_Declaration]  # in the order in which they are written
@@ -76,14 +78,13 @@ class _Reached(NamedTuple):
 class _Summary:
     def __init__(self, run: SectionItems) -> None:
         self._declarations = list(map(_declaration, run.items))
-        self.globals = {name for one in self._declarations for name in one.globals}
         self.by_name: dict[str, list[_Declaration]] = defaultdict(list)
         for one in self._declarations:
             for name in one.names:
                 self.by_name[name].append(one)
-        self._latest: dict[tuple[frozenset[str], _Words], _Reached] = {}
+        self._latest: dict[tuple[frozenset[str], _Words], _Part] = {}
 
-    def reached(self, names: Set[str], words: _Words) -> _Reached:
+    def reached(self, names: Set[str], words: _Words) -> _Part:
         key = frozenset(names), words
         known = self._latest.pop(key, None)
         self._latest[key] = known or self._follow(names, words)
@@ -91,7 +92,7 @@ class _Summary:
             del self._latest[next(iter(self._latest))]
         return self._latest[key]
 
-    def _follow(self, names: Set[str], words: _Words) -> _Reached:
+    def _follow(self, names: Set[str], words: _Words) -> _Part:
         found = {one for one in self._declarations if one.is_root}
         seen, followed = set(names).union(*map(words, found)), set[str]()
         while wanted := (self.by_name.keys() & seen) - followed:
@@ -99,7 +100,7 @@ class _Summary:
             new = {one for name in wanted for one in self.by_name[name]} - found
             found |= new
             seen.update(*map(words, new))
-        return _Reached([one for one in self._declarations if one in found], followed, tuple(seen))
+        return _Part([one for one in self._declarations if one in found], followed, tuple(seen))
 
 
 def _names(record: Record, words: Sequence[str]) -> Iterable[str] | None:
@@ -133,7 +134,51 @@ _declaration = cached_on_owner(_Declaration)
 _summary = cached_on_owner(_Summary)
 
 
-def digest(request: Request, graph: ModuleGraph) -> Digest:
+class _Closure:
+    """The roots, and whatever they or some names lead to."""
+
+    def __init__(self, summaries: Sequence[_Summary], names: Set[str], words: _Words) -> None:
+        self._start, self._words = names, words
+        seen, size, found = set(names), -1, dict[_Summary, _Part]()
+        while size < (size := len(seen)):
+            for summary in reversed(summaries):  # Most code names only what stands before it.
+                wanted = summary.by_name.keys() & seen
+                if summary not in found or not wanted <= found[summary].names:
+                    found[summary] = summary.reached(wanted, words)
+                    seen.update(found[summary].words)
+        self._seen, self._found = seen, found
+        # They are in the order in which they are written.
+        self.declarations = [one for summary in summaries for one in found[summary].declarations]
+
+    def holds_for(self, summaries: Sequence[_Summary], names: Set[str]) -> bool:
+        """Whether other sections give the same declarations. That needs no search."""
+        declarations: list[_Declaration] = []
+        for summary in summaries:
+            found = self._found.get(summary)
+            found = found or summary.reached(summary.by_name.keys() & self._seen, self._words)
+            declarations += found.declarations
+        return names == self._start and declarations == self.declarations
+
+
+class Reached:
+    """What the entry points reach. Permutations that differ only elsewhere share one."""
+
+    def __init__(self, summaries: Sequence[_Summary], entries: Set[str]) -> None:
+        interface = _Closure(summaries, entries, _INTERFACE_WORDS).declarations
+        self.closure = _Closure(summaries, entries, _ALL_WORDS)
+        code = self.closure.declarations
+        # The globals and the entry points' signatures, with all that they name.
+        self.declarations = [one.interface for one in interface]
+        self.code = [one.text for one in code]  # all that the entry points may reach
+        names = {name for one in code for name in one.globals}
+        # The globals, and members of blocks, that this code names.
+        self.mentioned = names.intersection(
+            chain.from_iterable(one.words for one in code if not one.globals)
+        )
+
+
+def digest(request: Request, graph: ModuleGraph, like: Digest | None) -> Digest:
+    """It is quicker if `like` is the digest of a similar request."""
     outlines = graph.outlines.values()
     expansions = [outline.expansion for outline in outlines]
     summaries = [_summary(run) for outline in outlines for run in outline.runs]
@@ -141,32 +186,13 @@ def digest(request: Request, graph: ModuleGraph) -> Digest:
     for entry in request.entries:
         given += entry.name, *entry.specializations
     entries = words_of(" ".join(given))
-    interface = _reached(summaries, entries, _INTERFACE_WORDS)
-    code = _reached(summaries, entries, _ALL_WORDS)
-    declarations = [one.interface for one in interface]
-    for expansion in expansions:
-        declarations += (f"#{line.name} {line.text}" for line in expansion.directives)
-        declarations += [expansion.macro.text] if expansion.macro else []
-    names = set[str]().union(*(summary.globals for summary in summaries))
-    bodies = (one.words for one in code if not one.globals)
+    is_alike = like and like.reached.closure.holds_for(summaries, entries)
+    pragmas = [f"#{line.name} {line.text}" for one in expansions for line in one.directives]
     return Digest(
-        declarations,
-        [one.text for one in code],
-        names.intersection(chain.from_iterable(bodies)),
+        like.reached if like and is_alike else Reached(summaries, entries),
+        [*pragmas, *(one.macro.text for one in expansions if one.macro)],
         next(iter(outlines)).own_functions(),
-        [condition for expansion in expansions for condition in expansion.conditions],
-        [text for expansion in expansions for text in expansion.texts.values()],
+        [*chain.from_iterable(one.conditions for one in expansions)],
+        [text for one in expansions for text in one.texts.values()],
         graph.troubles,
     )
-
-
-def _reached(summaries: Sequence[_Summary], names: Set[str], words: _Words) -> list[_Declaration]:
-    """The roots, and whatever they or `names` lead to, in the order in which they are written."""
-    seen, size, found = set(names), -1, dict[_Summary, _Reached]()
-    while size < (size := len(seen)):
-        for summary in reversed(summaries):  # Most code names only what stands before it.
-            wanted = summary.by_name.keys() & seen
-            if summary not in found or not wanted <= found[summary].names:
-                found[summary] = summary.reached(wanted, words)
-                seen.update(found[summary].words)
-    return [one for summary in summaries for one in found[summary].declarations]

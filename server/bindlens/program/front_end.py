@@ -20,7 +20,7 @@ from bindlens.program.effects import compiled_entries, effect_of
 from bindlens.program.lowering import Lowering, malformed_doubt
 from bindlens.program.meanings import context_for
 from bindlens.program.model import EntryPoint, Module, Nested, Program, Request
-from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph
+from bindlens.program.modules import Loader, ModuleFiles, ModuleGraph, Readings
 from bindlens.program.names import ProgramNames
 from bindlens.program.outline import MAIN, Item, Outline
 from bindlens.program.scopes import PRELUDE, Index, Scope
@@ -37,13 +37,18 @@ _ITEMS_PER_BUILDER = 3000  # top-level declarations in a large shader
 class FrontEnd:
     """Only one thread may use it at a time."""
 
-    def __init__(self, files: Files, *, for_permutations: bool = False) -> None:
+    def __init__(
+        self, files: Files, readings: Readings | None = None, *, for_permutations: bool = False
+    ) -> None:
         """`for_permutations` treats other defines as an edit, and not as another program.
 
         That is quicker for trying many defines once each, and slower for going back and forth.
         """
         self.files = files
-        self._loader = Loader(files, _BUILDERS * _ITEMS_PER_BUILDER, for_permutations)
+        self.readings = readings or Readings(files.caches)
+        self._loader = Loader(
+            files, self.readings, _BUILDERS * _ITEMS_PER_BUILDER, for_permutations
+        )
         self._builders = LRUCache[Request, _Builder](_BUILDERS)
 
     def build(self, request: Request) -> Program:
@@ -57,8 +62,8 @@ class FrontEnd:
         self._builders[shared] = builder
         return program
 
-    def digest(self, request: Request) -> Digest:
-        return digest(request, ModuleGraph(request, self._loader))
+    def digest(self, request: Request, like: Digest | None) -> Digest:
+        return digest(request, ModuleGraph(request, self._loader), like)
 
     def trim(self, keep: int) -> None:
         """Forget all but the latest requests, as suits a run that sees each shader once."""
@@ -87,7 +92,7 @@ class _Builder:
         self._loader = loader
         self._main = next((path for unit in request.units for path in unit), "")
         prelude = Expansion(PRELUDE, (_Prelude(request.prelude),), (), (), {}, {})
-        self._prelude = Outline(prelude, PRELUDE, loader.pool(request.language))
+        self._prelude = Outline(prelude, PRELUDE, loader.readings.pool(request.language))
         self._lowering: Lowering | None = None
         self._definitions: object = None
         self._modules: dict[tuple[Outline, ...], Module] = {}

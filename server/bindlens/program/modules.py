@@ -7,17 +7,21 @@ from functools import cached_property, partial
 
 from cachetools import LRUCache
 
+from bindlens.caches import Caches
 from bindlens.findings import Location
 from bindlens.invocation import Language
 from bindlens.program.model import Request
 from bindlens.program.outline import MAIN, Item, ItemPool, Outline
 from bindlens.source.expansion import Trouble, TroubleKind
+from bindlens.source.file_cache import PreprocessorCache
 from bindlens.source.files import Files
 from bindlens.source.preprocessor import Preprocessor
 from bindlens.syntax.records import ImportRecord
 from bindlens.syntax.sections import Sections
 
 _BUILTIN_MODULES = frozenset({"glsl", "core"})
+_UNITS = 1024
+_UNITS_OF_ONE_PROGRAM = 160
 
 
 @dataclass(slots=True, eq=False)
@@ -64,18 +68,13 @@ def _file_names(written: str) -> Iterator[str]:
         yield stem.replace("_", "-") + ".slang"
 
 
-class Loader:
-    """Outlines of files, shared by all programs that preprocess them alike."""
+class Readings:
+    """The text that has been expanded and parsed so far, whichever shader it was for."""
 
-    def __init__(self, files: Files, most_items: int, for_permutations: bool) -> None:
-        self.files = files
-        self.for_permutations = for_permutations
-        self._c_like_pool = ItemPool(Sections(files.caches))
-        # A permutation is seen once, so there need be room only for the modules of one.
-        self._preprocessor = Preprocessor(files, 160) if for_permutations else Preprocessor(files)
-        self._loaded = LRUCache[Hashable, LoadedFile](
-            most_items, lambda it: min(it.weight, most_items)
-        )
+    def __init__(self, caches: Caches) -> None:
+        self._caches = caches
+        self.expanded = PreprocessorCache()
+        self._c_like_pool = ItemPool(Sections(caches))
 
     def pool(self, language: Language) -> ItemPool:
         """Languages that have one grammar share what has been parsed."""
@@ -85,7 +84,23 @@ class Loader:
     def _wgsl_pool(self) -> ItemPool:
         from bindlens.syntax.wgsl import WGSL  # Other languages start sooner without it.
 
-        return ItemPool(Sections(self.files.caches, WGSL))
+        return ItemPool(Sections(self._caches, WGSL))
+
+
+class Loader:
+    """Outlines of files, shared by all programs that preprocess them alike."""
+
+    def __init__(
+        self, files: Files, readings: Readings, most_items: int, for_permutations: bool
+    ) -> None:
+        self.files = files
+        self.readings = readings
+        self.for_permutations = for_permutations
+        units = _UNITS_OF_ONE_PROGRAM if for_permutations else _UNITS  # A permutation is seen once.
+        self._preprocessor = Preprocessor(files, units, readings.expanded)
+        self._loaded = LRUCache[Hashable, LoadedFile](
+            most_items, lambda it: min(it.weight, most_items)
+        )
 
     def load(self, request: Request, path: str, module: str) -> LoadedFile:
         """`module` is the first file of the module that `path` is part of."""
@@ -96,7 +111,7 @@ class Loader:
             settings = replace(settings, defines=())
         loaded = self._loaded.get(key := (request.language, settings, macro, path, unit))
         if loaded is None or loaded.outline.expansion is not expansion:
-            pool = self.pool(request.language)
+            pool = self.readings.pool(request.language)
             outline = Outline(expansion, unit, pool)
             if loaded and not self.for_permutations:  # An edit has replaced these sections.
                 for section in {*loaded.outline.sections}.difference(outline.sections):

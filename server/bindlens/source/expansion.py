@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from bindlens.doubts import DoubtKind
 from bindlens.findings import Doubt, Location, Origin
@@ -75,14 +75,15 @@ class Directive:
     before: int  # index of the first piece that follows it
 
 
-class Condition(NamedTuple):
-    """An `#if`, `#ifdef`, `#ifndef` or `#elif` that was evaluated."""
+@dataclass(frozen=True, slots=True, eq=False)
+class Condition:
+    """An `#if`, `#ifdef`, `#ifndef` or `#elif` that was evaluated. Many units share one."""
 
     scan: Scan
     number: int  # of its line among the file's directives
     holds: bool
     macros: Mapping[str, Definition | None]  # all that it looked at; None if it was not defined
-    settings: Settings  # of the first unit that evaluated it, so its defines may be others
+    settings: Settings  # without the defines
 
     @property
     def line(self) -> Line:

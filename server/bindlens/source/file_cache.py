@@ -1,6 +1,7 @@
 """All that the preprocessor remembers from one translation unit to the next."""
 
 import os
+from collections import defaultdict
 from collections.abc import Hashable
 from functools import lru_cache
 
@@ -8,12 +9,13 @@ from cachetools import LRUCache
 
 from bindlens.source.blocks import Block, ExpandedText
 from bindlens.source.definitions import DefinitionPool
-from bindlens.source.expansion import Settings
+from bindlens.source.expansion import Condition, Settings
 from bindlens.source.inclusions import Inclusions
-from bindlens.source.macros import UseCache
+from bindlens.source.macro_table import Macro
+from bindlens.source.macros import MacroUse, UseCache
 from bindlens.source.pieces import ExpandedPiece, PlacedText
 from bindlens.source.reuse import VersionCache
-from bindlens.source.scan import LOOSE_CONTINUATION, Scan
+from bindlens.source.scan import LOOSE_CONTINUATION, Line, Scan
 from bindlens.source.text import Text
 
 
@@ -36,10 +38,21 @@ class FileCache:
 
     def change(self, text: Text) -> None:
         self.scan: Scan = self._scanner(text, strict=self._strict)
+        self._defined: dict[int, tuple[str, Macro]] = {}  # by where each `#define` starts
+        # By directive: the variants of its condition, each with the expansion of its text.
+        self.conditions: dict[int, list[tuple[MacroUse | None, Condition]]] = defaultdict(list)
         for cache in (self.uses, self.blocks, self._pieces):
             cache.next_version()
         self.uses.capacity = 64 + len(text.content) // 4
         self.blocks.capacity = self._pieces.capacity = 64 + 4 * len(self.scan.lines)
+
+    def defined_by(self, line: Line, pool: DefinitionPool) -> tuple[str, Macro]:
+        """The macro of a `#define`, and its name. Raises `Malformed`."""
+        if line.start not in self._defined:
+            definition = pool.parse(line.text)
+            site = self.scan.source_map([(line.text_start, line.text_start + len(line.text))])
+            self._defined[line.start] = definition.name, Macro(definition, site)
+        return self._defined[line.start]
 
     def piece(self, parts: list[PlacedText]) -> ExpandedPiece:
         """Join parts into a piece, reusing the piece, or its text, from before the last edit."""
@@ -60,6 +73,8 @@ class PreprocessorCache:
     def __init__(self) -> None:
         self.definitions = DefinitionPool()
         self.predefined = lru_cache(64)(self.definitions.predefined)
+        # Gives one object for equal settings, so that they can be compared by identity.
+        self.shared_settings = lru_cache(64)(lambda settings: settings)
         self.inclusions = LRUCache[Hashable, Inclusions](2048)
         self._files = LRUCache[tuple[str, bool, bool], FileCache](2048)
 

@@ -22,6 +22,16 @@ class _Loaded(NamedTuple):
     result: Text | Unreadable
 
 
+class _Skimmed(NamedTuple):
+    stamp: Hashable
+    fingerprint: Hashable
+
+    @classmethod
+    def of(cls, loaded: _Loaded) -> "_Skimmed":
+        stamp, result = loaded
+        return cls(stamp, hash(result.content) if isinstance(result, Text) else result.reason)
+
+
 class _Folder:
     def __init__(self, path: str, stamp: Hashable, entries: Mapping[str, bool] | None) -> None:
         self._path = path
@@ -50,6 +60,7 @@ class Files:
         self._store = store or Disk()
         self._overlays: dict[str, Text | Unreadable] = {}
         self._loaded: dict[str, _Loaded] = {}
+        self._skimmed: dict[str, _Skimmed] = {}
         self._folders: dict[str, _Folder] = {}
         self._searches: dict[tuple[str, tuple[str, ...]], str | None] = {}
         self._changes: dict[str, int] = {}  # the version that last changed each path, oldest first
@@ -66,6 +77,17 @@ class Files:
         if isinstance(result, Unreadable):
             raise result.with_traceback(None)
         return result
+
+    def skim(self, path: str) -> Text:
+        """Like `read`, for a search of many files: it keeps no text, but notices changes."""
+        if path in self._overlays or path in self._loaded:
+            return self.read(path)
+        self.consulted.add(path)
+        loaded = self._load(path, None)
+        self._skimmed.setdefault(path, _Skimmed.of(loaded))
+        if isinstance(loaded.result, Unreadable):
+            raise loaded.result
+        return loaded.result
 
     def find(self, name: str, folders: Iterable[str]) -> str | None:
         """The path of `name` in the first folder that has it, spelled as it is stored.
@@ -90,7 +112,8 @@ class Files:
             del self._overlays[path]
             self._loaded[path] = self._load(path, before)
         else:
-            known = before or (self._loaded[path].result if path in self._loaded else None)
+            was_seen = path in self._loaded or path in self._skimmed
+            known = before or (self._saved(path) if was_seen else None)
             after = _checked(path, content.removeprefix("\ufeff"), len(content))
             self._overlays[path] = known if known and _same(known, after) else after
             if before is None:
@@ -110,6 +133,11 @@ class Files:
             if path not in self._overlays and self._store.stamp(path) != loaded.stamp:
                 self._loaded[path] = self._load(path, loaded.result)
                 if self._loaded[path].result is not loaded.result:
+                    self.note_change(path)
+        for path, before in self._skimmed.items():
+            if self._store.stamp(path) != before.stamp:
+                after = self._skimmed[path] = _Skimmed.of(self._load(path, None))
+                if after.fingerprint != before.fingerprint and path not in self._overlays:
                     self.note_change(path)
         if any([self._list_again(path) for path in self._folders]):  # noqa: C419 (list them all)
             self._search_again()

@@ -1,52 +1,19 @@
 """The record of what reading one file needed and did, from which it can be replayed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from bindlens.findings import Location
-from bindlens.source.definitions import Definition
 from bindlens.source.expansion import Condition, Directive, Piece, Trouble
 from bindlens.source.files import Files
+from bindlens.source.macro_table import UNDEFINED, Macro, MacroTable
 from bindlens.source.reuse import Assumptions, add_variant
-from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 
 _INCLUSIONS = 24  # of one header; each switch that it tests may make one
 _MAX_TROUBLES = 100  # more tell the user nothing new
-
-
-class Macro(NamedTuple):
-    definition: Definition | None
-    site: SourceMap | None = None  # of `definition.text`; None unless a file holds it
-
-
-UNDEFINED = Macro(None)
-
-
-class MacroTable:
-    """The macros in force. What a macro says is kept apart from where it was defined.
-
-    Most edits only move a `#define`, and few results depend on where it stands.
-    """
-
-    def __init__(self, definitions: dict[str, Definition]) -> None:
-        self.definitions = definitions
-        self.sites: dict[str, SourceMap] = {}
-
-    def get(self, name: str) -> Macro:
-        return Macro(self.definitions.get(name), self.sites.get(name))
-
-    def update(self, macros: dict[str, Macro]) -> None:
-        for name, (definition, site) in macros.items():
-            if definition:
-                self.definitions[name] = definition
-            else:
-                self.definitions.pop(name, None)
-            if site:
-                self.sites[name] = site
-            else:
-                self.sites.pop(name, None)
 
 
 @dataclass(slots=True)
@@ -72,30 +39,34 @@ class Output:
 
 
 @dataclass(slots=True)
-class Lookups:
-    """The macros that a file looked up, and the earlier values of those that it changed."""
+class MacroTraffic:
+    """What a file, with all that it includes, asked of the macros and did to them."""
 
-    names: list[set[str]] = field(default_factory=list)  # united only if they are remembered
+    words: list[Collection[str]]  # that its own lines looked up
+    headers: list["Inclusions"] = field(default_factory=list)  # which know the words of theirs
     expanded: set[str] = field(default_factory=set)  # macros whose sites the output holds
-    before: dict[str, Macro] = field(default_factory=dict)
+    changes: MacroTable = field(default_factory=MacroTable)
+    replaced: dict[str, Macro] = field(default_factory=dict)  # as they were when it was entered
     repeatable: bool = True  # False if `__COUNTER__` or an include cycle had an effect
 
-    def definitions_before(self, names: set[str], table: MacroTable) -> dict[str, object]:
-        """Those that these names had when the file was entered."""
-        before = {name: macro.definition for name, macro in self.before.items()}
-        return _earlier(names, table.definitions, before)
+    def note_replaced(self, name: str, earlier: Macro) -> None:
+        """Call this before the change is entered in `changes`."""
+        if not self.changes.mentions(name):
+            self.replaced[name] = earlier
 
-    def sites_before(self, table: MacroTable) -> Assumptions:
-        before = {name: macro.site for name, macro in self.before.items()}
-        return Assumptions.about(self.expanded, _earlier(self.expanded, table.sites, before))
+    def undoing(self) -> dict[str, Macro]:
+        """What each macro that it changed was when it was entered."""
+        changed = (*self.changes.definitions, *self.changes.undefined)
+        return dict.fromkeys(changed, UNDEFINED) | self.replaced
 
-
-def _earlier(
-    names: set[str], now: Mapping[str, object], before: Mapping[str, object | None]
-) -> dict[str, object]:
-    earlier = {name: now[name] for name in now.keys() & names}
-    earlier |= {name: before[name] for name in before.keys() & names}
-    return {name: value for name, value in earlier.items() if value}
+    def on_entry(self, names: Set[str], table: MacroTable) -> MacroTable:
+        """The macros that had these names when it was entered, given the table that it has left."""
+        entry = MacroTable()
+        for name in (table.definitions.keys() & names).difference(self.changes.definitions):
+            entry.put(name, table.get(name))
+        for name in self.replaced.keys() & names:
+            entry.put(name, self.replaced[name])
+        return entry
 
 
 class FileVersions:
@@ -127,8 +98,8 @@ class Inclusion:
     """The effect of one `#include`, which can be replayed while its assumptions hold."""
 
     output: Output
-    macros: dict[str, Macro]  # that it defined or undefined
-    definitions: Mapping[str, object]  # that its header's `names` had when it was entered
+    changes: MacroTable
+    definitions: Mapping[str, object]  # that its header's `words` had when it was entered
     sites: Assumptions
     cost: Cost
     versions: FileVersions
@@ -138,9 +109,26 @@ class Inclusions:
     """Those of one header, under different macros."""
 
     def __init__(self) -> None:
-        # Every word that any of them looked up. They share one set, since it has thousands.
-        self.names: set[str] = set()
         self._known: list[Inclusion] = []
+        # Every word that any of them looked up. They share these, since there are thousands, and a
+        # dictionary holds them in less than half the room of a set.
+        self._words: dict[str, None] = {}
+        self._revision = 0  # grows whenever those change
+        self._taken_in: dict[Inclusions, int] = {}  # the headers that it includes, by revision
+
+    @property
+    def words(self) -> Set[str]:
+        return self._words.keys()
+
+    def take_in(self, traffic: MacroTraffic) -> None:
+        """Add the words of one more reading."""
+        count = len(self._words)
+        self._words |= dict.fromkeys(chain.from_iterable(traffic.words))
+        for header in traffic.headers:
+            if self._taken_in.get(header) != header._revision:
+                self._taken_in[header] = header._revision
+                self._words |= header._words
+        self._revision += len(self._words) > count
 
     def add(self, inclusion: Inclusion) -> None:
         add_variant(self._known, inclusion, _INCLUSIONS)
@@ -148,8 +136,9 @@ class Inclusions:
     def fitting(self, table: MacroTable, most: Cost) -> Inclusion | None:
         self._known = [known for known in self._known if known.versions.holds()]
         if not self._known:
-            self.names = set()
-        defined = len(table.definitions.keys() & self.names)
+            self._words, self._taken_in = {}, {}
+            return None
+        defined = len(table.definitions.keys() & self.words)
         for known in self._known:
             if (
                 len(known.definitions) == defined

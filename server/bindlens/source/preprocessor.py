@@ -15,10 +15,12 @@ from bindlens.source.unit import TranslationUnit
 
 
 class Preprocessor:
-    def __init__(self, files: Files, units: int = 1024) -> None:
-        """It remembers so many translation units."""
+    def __init__(
+        self, files: Files, units: int = 1024, cache: PreprocessorCache | None = None
+    ) -> None:
+        """It remembers so many translation units. Several preprocessors may share one `cache`."""
         self._files = files
-        self._cache = PreprocessorCache()
+        self._cache = cache or PreprocessorCache()
         self._units = LRUCache[tuple[str, Settings, str | None], tuple[Expansion, FileVersions]](
             units
         )

@@ -13,7 +13,7 @@ from bindlens.findings import Location
 from bindlens.source import characters, godot, once
 from bindlens.source.blocks import Block, Pragma, expand_block
 from bindlens.source.conditions import evaluate
-from bindlens.source.definitions import DefinitionPool
+from bindlens.source.definitions import DefinitionPool, Kind
 from bindlens.source.expansion import (
     Condition,
     Directive,
@@ -23,9 +23,11 @@ from bindlens.source.expansion import (
     TroubleKind,
 )
 from bindlens.source.file_cache import FileCache
-from bindlens.source.inclusions import UNDEFINED, Lookups, Macro, MacroTable, Output
+from bindlens.source.inclusions import MacroTraffic, Output
+from bindlens.source.macro_table import UNDEFINED, Macro, MacroTable
 from bindlens.source.macros import Expander, MacroUse
 from bindlens.source.pieces import PlacedText
+from bindlens.source.reuse import add_variant
 from bindlens.source.scan import BRANCHES, OPENERS, Line, Scan, SourceMap
 from bindlens.source.tokens import TOO_MANY_TOKENS, Malformed, Token, TooLarge, excerpt, quoted
 
@@ -80,7 +82,7 @@ class Reader:
         self.path = file.scan.text.path
         self.output = Output(texts={self.path: self.scan.text}, paths={self.path})
         self._tested: set[str] = set()
-        self.lookups = Lookups([self._tested])
+        self.traffic = MacroTraffic([self._tested])
         self._file = file
         self._state = state
         self._expander = Expander(
@@ -130,12 +132,12 @@ class Reader:
         self._slices.append((start, end))
         self._check_characters(start, end)
 
-    def set_macros(self, macros: dict[str, Macro]) -> None:
-        table, before = self._state.table, self.lookups.before
-        for name in macros:
-            if name not in before:
-                before[name] = table.get(name)
-        table.update(macros)
+    def _set_macro(self, name: str, macro: Macro) -> None:
+        table = self._state.table
+        if name in table.definitions:
+            self.traffic.note_replaced(name, table.get(name))
+        self.traffic.changes.put(name, macro)
+        table.put(name, macro)
 
     def is_defined(self, name: str) -> bool:
         self._tested.add(name)
@@ -165,25 +167,45 @@ class Reader:
         return index
 
     def _holds(self, index: int) -> bool:
-        line, state = self.scan.lines[index], self._state
+        line = self.scan.lines[index]
         if line.name == "else":
             return True
-        context = _ConditionContext(state, set())
         try:
-            if line.name in ("ifdef", "ifndef"):
-                holds = context.is_defined(_macro_name(line)) != (line.name == "ifndef")
-            else:
-                use = self._expand_directive(line, condition=True)
-                context.names.update(use.assumptions.present)
-                holds = evaluate(use.tokens, context, state.settings)
+            is_test_of_name = line.name in ("ifdef", "ifndef")
+            use = None if is_test_of_name else self._expand_directive(line, condition=True)
+            condition = self._known_condition(index, use) or self._evaluate(index, use)
         except Malformed as error:
             self._report_malformed(line, error)
             return True
+        self._tested.update(condition.macros)
+        self.output.conditions.append(condition)
+        return condition.holds
+
+    def _known_condition(self, index: int, use: MacroUse | None) -> Condition | None:
+        settings, definitions = self._state.settings, self._state.table.definitions
+        for known_use, known in self._file.conditions[index]:
+            is_candidate = known_use is use and known.settings is settings
+            if is_candidate and [*map(definitions.get, known.macros)] == [*known.macros.values()]:
+                return known
+        return None
+
+    def _evaluate(self, index: int, use: MacroUse | None) -> Condition:
+        """`use` is the expanded text of an `#if` or `#elif`."""
+        line, state = self.scan.lines[index], self._state
+        context = _ConditionContext(state, set(use.assumptions.present if use else ()))
+        try:
+            if use:
+                holds = evaluate(use.tokens, context, state.settings)
+            else:
+                holds = context.is_defined(_macro_name(line)) != (line.name == "ifndef")
         finally:
             self._tested.update(context.names)
         macros = {name: state.table.definitions.get(name) for name in context.names}
-        self.output.conditions.append(Condition(self.scan, index, holds, macros, state.settings))
-        return holds
+        condition = Condition(self.scan, index, holds, macros, state.settings)
+        # `__LINE__`, `__has_include` and their like depend on more than the macros.
+        if all(macro is None or macro.kind is Kind.WRITTEN for macro in macros.values()):
+            add_variant(self._file.conditions[index], (use, condition))
+        return condition
 
     def _section(self, index: int) -> int:
         """Give the index of the next marker of the stage that is compiled, from this one on."""
@@ -195,7 +217,7 @@ class Reader:
             elif name and godot.STAGES.get(name) == macro.text[macro.body_start :].strip():
                 self._expand_slices()
                 nothing = self._state.pool.parse(godot.VERSION_DEFINES)
-                self.set_macros({nothing.name: Macro(nothing)})
+                self._set_macro(nothing.name, Macro(nothing))
                 return at
         return len(lines)
 
@@ -206,13 +228,12 @@ class Reader:
             case _ if line.stray:
                 raise Malformed("belongs to no `#if`")
             case "define":
-                definition = self._state.pool.parse(line.text)
-                site = self.scan.source_map([(line.text_start, line.text_start + len(line.text))])
+                name, macro = self._file.defined_by(line, self._state.pool)
                 self._expand_slices()
-                self.set_macros({definition.name: Macro(definition, site)})
+                self._set_macro(name, macro)
             case "undef":
                 self._expand_slices()
-                self.set_macros({_macro_name(line): UNDEFINED})
+                self._set_macro(_macro_name(line), UNDEFINED)
             case "pragma":
                 self._expand_slices()
                 self._pragma(line.text, self.scan.locate_line(line))
@@ -220,8 +241,8 @@ class Reader:
                 name = "language" if line.name == "lang" else line.name
                 self._keep(name, line.text, self.scan.locate_line(line))
                 if name == "version" and (defines := self._state.settings.version_defines):
-                    changes = self._state.pool.parse_defines(defines(line.text))
-                    self.set_macros({macro: Macro(value) for macro, value in changes.items()})
+                    for name, value in self._state.pool.parse_defines(defines(line.text)).items():
+                        self._set_macro(name, Macro(value))
             case "error":
                 cause = f"{excerpt('#error ' + line.text)}, which stops the compiler"
                 self._report(TroubleKind.ERROR_DIRECTIVE, self.scan.locate_line(line), cause)
@@ -251,9 +272,7 @@ class Reader:
 
     def _mark_once(self, macros_seen: str) -> None:
         self._marked_once = True
-        self.set_macros(
-            {self._file.once_name: Macro(self._state.pool.parse(f"once {macros_seen}"))}
-        )
+        self._set_macro(self._file.once_name, Macro(self._state.pool.parse(f"once {macros_seen}")))
 
     def _keep(self, name: str, text: str, location: Location) -> None:
         self.end_piece()
@@ -282,7 +301,7 @@ class Reader:
             line, _ = self.scan.text.position(locate(offset, offset).start)
             return str(line + 1 + self._line_shift)
         self._expand_slices()  # the lines above a directive count first
-        self.lookups.repeatable = False
+        self.traffic.repeatable = False
         self._state.counter += 1
         return str(self._state.counter - 1)
 
@@ -314,9 +333,9 @@ class Reader:
             raise Overflow(str(error), written.locate(0, 0)) from None
         block = self._block(text, written)
         macros, table = block.assumptions.present.keys(), self._state.table
-        self.lookups.names.append(block.assumptions.absent)
+        self.traffic.words.append(block.assumptions.absent)
         self._tested.update(macros)
-        self.lookups.expanded.update(macros)
+        self.traffic.expanded.update(macros)
         self._state.tokens += block.cost
         sites = {name: table.sites[name] for name in macros if name in table.sites}
         for part in block.parts:
@@ -352,6 +371,8 @@ class Reader:
     def _check_characters(self, start: int, end: int) -> None:
         """Report the first odd character in some code that the compiler would not accept."""
         odd, settings = self.scan.odd_characters, self._state.settings
+        if not odd:
+            return
         for offset, character in odd[bisect_left(odd, (start,)) : bisect_left(odd, (end,))]:
             if not characters.is_accepted(
                 character,

@@ -4,6 +4,7 @@ The same text expands differently under different macros. So a cache keeps sever
 each key, and each variant records what it assumed about the macros.
 """
 
+import sys
 from collections.abc import Mapping
 from typing import Generic, NamedTuple, TypeVar
 
@@ -52,12 +53,12 @@ class Assumptions(NamedTuple):
     """What a result assumed about a table: the entries that it found, and those that it did not."""
 
     present: Mapping[str, object]
-    absent: set[str]
+    absent: tuple[str, ...]  # interned, since the same words stand in every version of some lines
 
     @classmethod
     def about(cls, names: set[str], table: Mapping[str, object]) -> "Assumptions":
         present = {name: table[name] for name in table.keys() & names}
-        return cls(present, names.difference(present) if present else names)
+        return cls(present, tuple(map(sys.intern, names.difference(present))))
 
     def hold(self, table: Mapping[str, object]) -> bool:
         return self.present.items() <= table.items() and table.keys().isdisjoint(self.absent)

@@ -1,7 +1,7 @@
 """One translation unit: the stack of files being read, and the replay of those read before."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -20,19 +20,12 @@ from bindlens.source.expansion import (
 )
 from bindlens.source.file_cache import FileCache, PreprocessorCache
 from bindlens.source.files import Files, Unreadable
-from bindlens.source.inclusions import (
-    UNDEFINED,
-    Cost,
-    FileVersions,
-    Inclusion,
-    Inclusions,
-    Macro,
-    MacroTable,
-    Output,
-)
+from bindlens.source.inclusions import Cost, FileVersions, Inclusion, Inclusions, Output
+from bindlens.source.macro_table import UNDEFINED, Macro, MacroTable
 from bindlens.source.once import changes_its_own_conditions
 from bindlens.source.pieces import UnwrittenPiece
 from bindlens.source.reader import STEP_COST, Header, Include, Overflow, Reader, State
+from bindlens.source.reuse import Assumptions
 from bindlens.source.scan import SourceMap
 from bindlens.source.text import Text
 from bindlens.source.tokens import TooLarge, excerpt
@@ -50,12 +43,11 @@ class TranslationUnit:
     def __init__(self, files: Files, cache: PreprocessorCache, settings: Settings) -> None:
         self._files = files
         self._cache = cache
-        self._settings = settings
-        self._shared_settings = replace(settings, defines=())
+        self._settings: Settings = cache.shared_settings(replace(settings, defines=()))
         self._table = MacroTable(dict(cache.predefined(settings.defines, settings.feature_tests)))
         # Held weakly: a cycle would keep every version of an edited file until a collection.
         find = partial(TranslationUnit._find, proxy(self))
-        self._state = State(settings, self._table, cache.definitions, find)
+        self._state = State(self._settings, self._table, cache.definitions, find)
         self._stack: list[_Frame] = []
         self._reached_by: dict[str, Location] = {}
 
@@ -143,8 +135,7 @@ class TranslationUnit:
         inclusions = self._inclusions(path, folders)
         left = limits.EXPANDED_CHARACTERS - state.characters, limits.MACRO_TOKENS - state.tokens
         if known := inclusions.fitting(self._table, Cost(*left)):
-            state.charge(*known.cost)
-            self._apply_inclusion(known, inclusions.names, include)
+            self._replay(known, inclusions, include)
         elif self._never_ends(path):
             self._break_cycle()
         elif len(self._stack) > limits.INCLUDE_DEPTH:
@@ -155,42 +146,50 @@ class TranslationUnit:
             self._stack.append(_Frame(reader, reader.read(), include, folders, spent))
 
     def _inclusions(self, path: str, folders: tuple[str, ...]) -> Inclusions:
-        known, key = self._cache.inclusions, (path, folders, self._shared_settings)
+        known, key = self._cache.inclusions, (path, folders, self._settings)
         return known.get(key) or known.setdefault(key, Inclusions())
 
     def _leave(self) -> None:
-        frame, state = self._stack.pop(), self._state
-        output, lookups = frame.reader.output, frame.reader.lookups
-        macros = {name: self._table.get(name) for name in lookups.before}
-        spent = frame.spent_before
+        frame, state, table = self._stack.pop(), self._state, self._table
+        output, traffic = frame.reader.output, frame.reader.traffic
         inclusions = self._inclusions(frame.reader.path, frame.folders)
-        inclusions.names.update(*lookups.names)
+        inclusions.take_in(traffic)
+        spent = frame.spent_before
         inclusion = Inclusion(
             output,
-            macros,
-            lookups.definitions_before(inclusions.names, self._table),
-            lookups.sites_before(self._table),
+            traffic.changes,
+            traffic.on_entry(inclusions.words, table).definitions,
+            Assumptions.about(traffic.expanded, traffic.on_entry(traffic.expanded, table).sites),
             Cost(state.characters - spent.characters, state.tokens - spent.tokens),
             FileVersions(self._files, output.paths),
         )
-        includer = self._stack[-1].reader.lookups
-        for name, macro in lookups.before.items():
-            includer.before.setdefault(name, macro)
-        if lookups.repeatable:
+        if traffic.repeatable:
             inclusions.add(inclusion)
         else:
-            includer.repeatable = False
-        self._apply_inclusion(inclusion, inclusions.names, frame.entered_by)
+            self._stack[-1].reader.traffic.repeatable = False
+        self._note_traffic(inclusion, inclusions, traffic.replaced)
+        self._add_to_includer(output, frame.entered_by)
 
-    def _apply_inclusion(self, inclusion: Inclusion, names: set[str], include: Include) -> None:
-        reader = self._stack[-1].reader
-        if len(self._stack) == 1:  # The main file is not cached, so its lookups do not matter.
-            self._table.update(inclusion.macros)
-        else:
-            reader.set_macros(inclusion.macros)
-            reader.lookups.names.append(names)
-            reader.lookups.expanded.update(inclusion.sites.absent, inclusion.sites.present)
+    def _replay(self, inclusion: Inclusion, header: Inclusions, include: Include) -> None:
+        table = self._table
+        self._state.charge(*inclusion.cost)
+        replaced = {name: table.get(name) for name in table.changed_by(inclusion.changes)}
+        table.update(inclusion.changes)
+        self._note_traffic(inclusion, header, replaced)
         self._add_to_includer(inclusion.output, include)
+
+    def _note_traffic(
+        self, inclusion: Inclusion, header: Inclusions, replaced: Mapping[str, Macro]
+    ) -> None:
+        """What a header does with the macros, its includer does too."""
+        if len(self._stack) == 1:  # The main file is never replayed.
+            return
+        traffic = self._stack[-1].reader.traffic
+        for name, macro in replaced.items():
+            traffic.note_replaced(name, macro)
+        traffic.changes.update(inclusion.changes)
+        traffic.headers.append(header)
+        traffic.expanded.update(inclusion.sites.absent, inclusion.sites.present)
 
     def _add_to_includer(self, output: Output, include: Include) -> None:
         includer, via = self._stack[-1].reader.output, None
@@ -216,11 +215,12 @@ class TranslationUnit:
         paths = [frame.reader.path for frame in self._stack]
         depth = next(depth for depth, path in enumerate(paths) if path in paths[:depth])
         header, location = self._stack[depth].entered_by
-        self._table.update(self._macros_before(depth))
+        for name, macro in self._macros_before(depth).items():
+            self._table.put(name, macro)
         undone = self._stack[depth:]
         del self._stack[depth:]
         reader = self._stack[-1].reader
-        reader.lookups.repeatable = False
+        reader.traffic.repeatable = False
         reader.output.paths.update(*(frame.reader.output.paths for frame in undone))
         cause = f"{excerpt(header.name)}, which includes itself without end"
         reader.output.report(Trouble(TroubleKind.INCLUDE_CYCLE, location, cause))
@@ -229,7 +229,7 @@ class TranslationUnit:
         """The earlier values of the macros that have changed since this frame was entered."""
         before: dict[str, Macro] = {}
         for frame in reversed(self._stack[depth:]):
-            before |= frame.reader.lookups.before
+            before |= frame.reader.traffic.undoing()
         return before
 
     def _give_up(self, trouble: Trouble) -> None:
@@ -246,13 +246,13 @@ class TranslationUnit:
         definition, site = self._table.get(name)
         if definition is None:
             return None
-        self._table.update({name: UNDEFINED})
+        self._table.put(name, UNDEFINED)
         text = " " * definition.body_start + definition.text[definition.body_start :]
         home = main.output.texts[site.path] if site else main.scan.text
         reader = Reader(self._cache.file(home, self._state.settings), self._state)
         reader.add_text(text, site or SourceMap(main.path, (0, len(text)), (0,)))
         reader.end_piece()
-        self._table.update({name: Macro(definition, site)})
+        self._table.put(name, Macro(definition, site))
         pieces = [item for item in reader.output.items if not isinstance(item, Directive)]
         if site and pieces:
             return pieces[0]

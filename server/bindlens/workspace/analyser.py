@@ -11,6 +11,7 @@ from bindlens.findings import Finding, Location, Severity
 from bindlens.invocation import Invocation
 from bindlens.program.digest import Digest
 from bindlens.program.front_end import FrontEnd
+from bindlens.program.modules import Readings
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.files import Files
 from bindlens.workspace import uncertain_flags
@@ -30,10 +31,10 @@ class _Kept:
 
 
 class Analyser:
-    def __init__(self, files: Files, *, for_permutations: bool = False) -> None:
+    def __init__(self, files: Files, readings: Readings, *, for_permutations: bool = False) -> None:
         self._files = files
         self._new_front_end = partial(FrontEnd, files, for_permutations=for_permutations)
-        self._front_end = self._new_front_end()
+        self._front_end = self._new_front_end(readings)
         self._latest: LRUCache[Invocation, _Kept] = LRUCache(_REMEMBERED)
 
     def analysis(self, invocation: Invocation) -> Analysis:
@@ -52,8 +53,8 @@ class Analyser:
         uncertain_flags.try_examples(analysis, self._analyse)
         return analysis
 
-    def digest(self, invocation: Invocation) -> Digest:
-        digest = compilers.digest(invocation, self._front_end)
+    def digest(self, invocation: Invocation, like: Digest | None = None) -> Digest:
+        digest = compilers.digest(invocation, self._front_end, like)
         self._files.consulted.update(text.path for text in digest.texts)
         return digest
 
@@ -63,9 +64,9 @@ class Analyser:
             self._latest.popitem()
         self._front_end.trim(_KEPT_IN_PASSING)
 
-    def clear(self) -> None:
+    def start_over(self, readings: Readings) -> None:
         self._latest.clear()
-        self._front_end = self._new_front_end()
+        self._front_end = self._new_front_end(readings)
 
     def _kept(self, invocation: Invocation) -> _Kept:
         files, kept = self._files, self._latest.pop(invocation, None)

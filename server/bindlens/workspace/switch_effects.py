@@ -46,13 +46,18 @@ class Explored(NamedTuple):
 
 class Switches:
     def __init__(
-        self, files: Files, tree: Tree, planner: Planner, analyser: Analyser, monitor: Monitor
+        self,
+        files: Files,
+        tree: Tree,
+        planner: Planner,
+        analyser: Analyser,
+        permuted: Analyser,
+        monitor: Monitor,
     ) -> None:
         self._files = files
         self._planner = planner
         self._analyser = analyser
-        # Permutations have caches of their own, so that they evict nothing that a keystroke needs.
-        self._permuted = Analyser(files, for_permutations=True)
+        self._permuted = permuted
         self._project = ProjectMacros(files, tree)
         self._monitor = monitor
         self._explored = LRUCache[Hashable, Explored](16)
@@ -65,9 +70,6 @@ class Switches:
     def trim(self) -> None:
         self._permuted.trim()
         self._explored.clear()
-
-    def clear(self) -> None:
-        self._permuted.clear()
 
     def chosen(self, commands: Sequence[Command], variant: str | None) -> Sequence[Command]:
         """The commands, with the switches set that the user chose as a variant, such as "FOG=1"."""

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 
 from bindlens.analysis import Analysis
 from bindlens.invocation import Compiler, Target
@@ -61,25 +62,30 @@ class SwitchNames:
         self._command = command
         self._named = named if command.switches is None else command.switches
         self._in_project = in_project
+        self._given = {name for name, _ in command.invocation.defines}
+        self._verdicts = cache(self._judge)  # Permutations have most conditions in common.
 
     def among(self, digest: Digest) -> list[str]:
         """In the order of their first tests, with those that the build or the host names first."""
-        found = {name: False for name, _ in self._command.invocation.defines}
-        for condition in digest.conditions:
-            if condition.macros.keys() <= found.keys():
+        found: dict[str, bool] = {}
+        defined = cache(lambda: set[str]().union(*map(defined_in, digest.texts)))
+        for name, verdict in chain.from_iterable(map(self._verdicts, digest.conditions)):
+            if name in found:
                 continue
-            for name in sorted(condition.macros.keys() - found.keys()):
-                if not _is_open(name, condition, self._command):
-                    continue
-                if (default := default_given_by(condition)) is not None:
-                    # An empty default is an include guard. For a type, see `without_example`.
-                    found[name] = name in self._named and _other_number(default) is not None
-                elif name == SHADER_MODEL or name in self._named:
-                    found[name] = True
-                else:
-                    is_defined = any(name in defined_in(text) for text in digest.texts)
-                    found[name] = not (is_defined or self._in_project(name))
+            if verdict is None:
+                verdict = not (name in defined() or self._in_project(name))
+            found[name] = verdict
         return sorted(filter(found.__getitem__, found), key=lambda name: name not in self._named)
+
+    def _judge(self, condition: Condition) -> list[tuple[str, bool | None]]:
+        """Whether each open name is a switch. None if it is one unless a shader defines it."""
+        tested = sorted(condition.macros.keys() - self._given)
+        names = [name for name in tested if _is_open(name, condition, self._command)]
+        if names and (default := default_given_by(condition)) is not None:
+            # An empty default is an include guard. For a type, see `without_example`.
+            is_number = _other_number(default) is not None
+            return [(name, is_number and name in self._named) for name in names]
+        return [(name, name == SHADER_MODEL or name in self._named or None) for name in names]
 
     def are_named(self, names: Iterable[str]) -> bool:
         return all(name in self._named for name in names)

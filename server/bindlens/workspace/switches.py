@@ -8,7 +8,7 @@ combinations. A branch that only another branch leads to is found when that one 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from bindlens import compilers
@@ -98,7 +98,8 @@ class Search:
         self._analyser = analyser
         self._digest = analyser.digest(command.invocation)
         self._reached: _Outcomes = set()
-        self._mentioned = set(self._digest.mentioned)
+        self._met: set[Condition] = set()  # those whose outcomes are among these
+        self._mentioned = set(self._digest.reached.mentioned)
         self._lacking: list[tuple[str, Invocation, Location]] = []  # each includes a missing file
         # Any statement can make an optimiser keep or drop a resource. slangc drops none.
         self._slots_follow_use = command.invocation.compiler is not Compiler.SLANGC and any(
@@ -117,7 +118,7 @@ class Search:
                     continue
                 tried.append(values)
                 variant, place = switched(self._command, values), condition.location
-                other, analysis = self._analyser.digest(variant.invocation), None
+                other, analysis = self._analyser.digest(variant.invocation, digest), None
                 if not any(one.kind is TroubleKind.ERROR_DIRECTIVE for one in other.troubles):
                     self._reach(other)
                     pending.append((values, other))
@@ -141,23 +142,25 @@ class Search:
         for name, condition in self._names.without_example(self._digest).items():
             # A macro that stands for itself is an unknown word wherever it is used.
             invocation = _with_defines(self._command.invocation, [(name, name)])
-            if self._analyser.digest(invocation).declarations != self._digest.declarations:
+            if not self._analyser.digest(invocation, self._digest).declares_alike(self._digest):
                 yield Blind(name, self._analyser.analysis(invocation), condition.location)
 
     def _reach(self, digest: Digest) -> None:
-        self._reached.update((one.key, one.holds) for one in digest.conditions)
+        new = set(digest.conditions) - self._met
+        self._met |= new
+        self._reached.update((one.key, one.holds) for one in new)
 
     def _analyse_if_new(self, variant: Command, digest: Digest) -> Analysis | None:
         """None if its layout and its findings could show nothing that has not been seen."""
         base = self._digest
         if (
-            digest.declarations == base.declarations
-            and (digest.code == base.code or not self._slots_follow_use)
-            and digest.mentioned <= self._mentioned
+            digest.declares_alike(base)
+            and (digest.reached.code == base.reached.code or not self._slots_follow_use)
+            and digest.reached.mentioned <= self._mentioned
             and digest.functions <= base.functions
         ):
             return None
-        self._mentioned.update(digest.mentioned)
+        self._mentioned.update(digest.reached.mentioned)
         return self._analyser.analysis(variant.invocation)
 
     def _new_entries(self, variant: Command, analysis: Analysis) -> list[Entry]:
@@ -181,12 +184,13 @@ class Search:
 
     def _flips(self, digest: Digest, values: Values) -> Iterator[tuple[Condition, Values]]:
         """Each condition with an outcome that nothing has reached, and the values that give it."""
-        by_key = {condition.key: condition for condition in digest.conditions}
-        switches = list(dict.fromkeys([*self._names.among(digest), *values]))
-        for condition in digest.conditions if switches else ():
-            if (condition.key, not condition.holds) in self._reached:
+        switches = dict.fromkeys([*self._names.among(digest), *values]).keys()
+        by_key = cache(lambda: {condition.key: condition for condition in digest.conditions})
+        for condition in digest.conditions:
+            if switches.isdisjoint(condition.macros.keys()):
                 continue
-            if own := [name for name in switches if name in condition.macros]:
+            if (condition.key, not condition.holds) not in self._reached:
                 changes = self._names.other_default(condition)
-                if changes := changes or flip(condition, leading_to(condition, by_key), own):
+                changes = changes or flip(condition, leading_to(condition, by_key()), [*switches])
+                if changes:
                     yield condition, changes

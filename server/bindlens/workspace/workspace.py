@@ -11,6 +11,7 @@ from bindlens.analysis import Analysis
 from bindlens.checks import Device
 from bindlens.findings import Edit, Finding, Location, Severity
 from bindlens.invocation import CommandError, Compiler, Invocation, Target
+from bindlens.program.modules import Readings
 from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
 from bindlens.source.text import Text
@@ -52,11 +53,17 @@ class Workspace:
     """
 
     def __init__(
-        self, roots: Sequence[str] = (), monitor: Monitor | None = None, store: Store | None = None
+        self,
+        roots: Sequence[str] = (),
+        monitor: Monitor | None = None,
+        store: Store | None = None,
+        *,
+        for_keystrokes: bool = False,
     ) -> None:
-        """`store` stands in for the disk."""
+        """`store` stands in for the disk. `for_keystrokes` spends memory to answer edits sooner."""
         store, monitor = store or Disk(), monitor or Monitor()
         self._store = store
+        self._for_keystrokes = for_keystrokes
         self._allowance = garbage.Allowance()
         self.generation = 0  # grows whenever any file may be compiled in another way
         self.files = Files(store)
@@ -64,12 +71,16 @@ class Workspace:
         self.tree = Tree(store, monitor)
         self.tree.roots = tuple(roots)
         self._configuration = Configuration(self.files, self.tree)
-        self._analyser = analyser = Analyser(self.files)
+        readings, of_permutations = self._new_readings()
+        self._analyser = analyser = Analyser(self.files, readings)
+        self._permuted = Analyser(self.files, of_permutations, for_permutations=True)
         self._builds = Builds(store, self.files, self.tree, self._configuration, monitor)
         self._planner = Planner(
             self.files, self.tree, self._configuration, self._builds, analyser, monitor
         )
-        self._switches = Switches(self.files, self.tree, self._planner, analyser, monitor)
+        self._switches = Switches(
+            self.files, self.tree, self._planner, analyser, self._permuted, monitor
+        )
         self._pipelines = Pipelines(
             self.tree, self._configuration, self._planner, analyser, self._switches, monitor
         )
@@ -383,9 +394,15 @@ class Workspace:
         self._allowance.keep_within(self._clear_caches, self._hosts.trim)
 
     def _clear_caches(self) -> None:
-        self._analyser.clear()
-        self._switches.clear()
+        readings, of_permutations = self._new_readings()
+        self._analyser.start_over(readings)
+        self._permuted.start_over(of_permutations)
         self.files.caches.by_function.clear()
+
+    def _new_readings(self) -> tuple[Readings, Readings]:
+        """For shaders, and for their permutations, which must not evict what a keystroke needs."""
+        readings = Readings(self.files.caches)
+        return readings, Readings(self.files.caches) if self._for_keystrokes else readings
 
     def _may_be_shader(self, path: str) -> bool:
         kind = kind_of(path)

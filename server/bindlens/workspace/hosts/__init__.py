@@ -57,6 +57,7 @@ class HostCheck:
         self._tree = tree
         self._configuration = configuration
         self._monitor = monitor
+        self._sketches = sketch.Sketches(files)
         self._listed: dict[str, tuple[list[str], list[str]]] = {}  # host files and shaders, by root
         self._may_have_code: dict[str, bool] = {}
         self._readers: dict[object, Hosts] = {}  # These follow changes by themselves.
@@ -132,10 +133,10 @@ class HostCheck:
     def shaders_meeting(self, host: str) -> list[str]:
         """Those that a struct of this file may be paired with, the likeliest first."""
         code = self._code_near(host)
-        if code is None or host not in code.links.texts:
+        if code is None or host not in code.links.sketches:
             return []
         links, root = code.links, self._tree.root_of(host)
-        records = sketch.records(links.texts[host])
+        records = links.sketches[host].records
         declared = [
             one.shader
             for one in self._configuration.project(host).host.pairs
@@ -199,15 +200,17 @@ class HostCheck:
         hosts, shaders = self._listed[root]
         if hosts and root not in self._code:
             own = [one for one in hosts if not _VENDORED.search(one, len(root))]
-            self._code[root] = _Code(Links(self._files, self._loaded(own), shaders), hosts, shaders)
+            self._sketch_in_steps(own[: limits.HOST_FILES])
+            links = Links(self._files, self._sketches, own, shaders)
+            self._code[root] = _Code(links, hosts, shaders)
         return self._code.get(root)
 
-    def _loaded(self, paths: Sequence[str]) -> Sequence[str]:
-        """Read them in steps, so that an editor's request need not wait for all."""
-        for done, _ in enumerate(readable(self._files, paths[: limits.HOST_FILES])):
+    def _sketch_in_steps(self, paths: Sequence[str]) -> None:
+        """An editor's request then need not wait for all."""
+        for done, path in enumerate(paths):
+            self._sketches.of(path)
             self._monitor.step(_TASK, done, len(paths))
         self._monitor.step(_TASK, 1, 1)
-        return paths
 
     def _list(self, root: str) -> tuple[list[str], list[str]]:
         walk = self._tree.walk(root, self._is_entered)

@@ -7,12 +7,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from bindlens import limits
-from bindlens.caches import cached_on_owner
 from bindlens.hosts import HostLanguage, language_of
 from bindlens.hosts.nearby import Namesakes, grouped, nearest, readable
-from bindlens.source.files import Files, Unreadable
-from bindlens.source.text import Text
-from bindlens.workspace.hosts import naming, sketch, unity
+from bindlens.source.files import Files
+from bindlens.workspace.hosts import naming, unity
+from bindlens.workspace.hosts.sketch import Sketches
 from bindlens.workspace.inference.names import extension
 
 _HEADERS = frozenset({"h", "hh", "hpp", "hxx", "h++", "inl"})
@@ -38,30 +37,22 @@ class Surroundings(NamedTuple):
 class Links:
     """It describes the texts as they were when it was made."""
 
-    def __init__(self, files: Files, hosts: Sequence[str], shaders: Sequence[str]) -> None:
+    def __init__(
+        self, files: Files, sketches: Sketches, hosts: Sequence[str], shaders: Sequence[str]
+    ) -> None:
         self._files = files
+        self._sketch_of = sketches.of
         self.passed_over = dict.fromkeys(hosts[limits.HOST_FILES :], "is one of too many")
-        self.texts: dict[str, Text] = {}
-        for path in hosts[: limits.HOST_FILES]:
-            self._load(path)
+        every = {path: sketches.of(path) for path in hosts[: limits.HOST_FILES]}
+        self.passed_over |= {path: one.trouble for path, one in every.items() if one.trouble}
+        self.sketches = {path: one for path, one in every.items() if not one.trouble}
         self._shaders = grouped(shaders, naming.stem_of)
-        self._namesakes = Namesakes((*self.texts, *shaders))
+        self._namesakes = Namesakes((*self.sketches, *shaders))
         self._fitting = cache(self._shaders_fitting)
         self.meant = cache(self._meant)
         self.included = cache(self._included)
         self.surroundings = cache(self._surroundings)
         self.sources_including = cache(self._sources_including)
-
-    def _load(self, path: str) -> None:
-        try:
-            text = self._files.read(path)
-        except Unreadable as error:
-            self.passed_over[path] = error.reason
-            return
-        if len(text.content) > limits.HOST_CHARACTERS:
-            self.passed_over[path] = "is too long to be read as host code"
-        else:
-            self.texts[path] = text
 
     def namers(self, shader: str) -> list[str]:
         """The host files that name a shader, or the kernels and buffers of one, in strings."""
@@ -80,12 +71,12 @@ class Links:
         shaders = unity.ComputeShaders(
             {path: readable(self._files, closure(path, self.included)) for path in paths}
         )
-        scripts = (path for path in self.texts if language_of(path) is HostLanguage.CSHARP)
-        found = {one: shaders.driven_by(one, sketch.strings(self.texts[one])) for one in scripts}
+        scripts = (path for path in self.sketches if language_of(path) is HostLanguage.CSHARP)
+        found = {one: shaders.driven_by(one, self.sketches[one].strings) for one in scripts}
         return {script: own for script, own in found.items() if own}
 
     def _meant(self, name: str, host: str) -> list[str]:
-        return naming.meant(self._fitting(name), host, sketch.strings(self.texts[host]))
+        return naming.meant(self._fitting(name), host, self.sketches[host].strings)
 
     def _shaders_fitting(self, name: str) -> list[str]:
         namesakes = [path for stem in naming.stems(name) for path in self._shaders.get(stem, ())]
@@ -106,16 +97,15 @@ class Links:
     @cached_property
     def commented(self) -> dict[str, list[tuple[str, str]]]:
         """The pairs that each file declares in comments."""
-        found = {path: sketch.declared_pairs(text.content) for path, text in self.texts.items()}
+        found = {path: sketch.declared_pairs for path, sketch in self.sketches.items()}
         return {path: pairs for path, pairs in found.items() if pairs}
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
         """The strings of each host file that may name a shader."""
-        stems = self._shaders.keys()
         found = {
-            path: [name for stem in stems & _by_stem(text).keys() for name in _by_stem(text)[stem]]
-            for path, text in self.texts.items()
+            path: [name for stem, name in sketch.stems if stem in self._shaders]
+            for path, sketch in self.sketches.items()
         }
         # Including a header says nothing of a shader that has its stem. A compiled shader does.
         for path, names in found.items():
@@ -124,7 +114,7 @@ class Links:
 
     def _is_header(self, name: str, host: str) -> bool:
         header = self._find(name, host) if extension(name) in _HEADERS else None
-        return header in self.texts and not sketch.is_compiled(self.texts[header])
+        return header in self.sketches and not self.sketches[header].is_compiled
 
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[str, str]]]:
@@ -142,23 +132,22 @@ class Links:
     def _includers_of(self, header: str) -> list[str]:
         suspects = self._including.get(os.path.basename(header).lower(), ())
         found = [path for path in suspects if header in self.included(path)]
-        return sorted(found, key=lambda path: (len(self._files.read(path).content), path))
+        return sorted(found, key=lambda path: (self._sketch_of(path).size, path))
 
     @cached_property
     def _including(self) -> dict[str, list[str]]:
         """By the name that they include: host files, and the shaders' headers that those reach."""
-        found, paths = defaultdict(list), list(self.texts)
-        for text in readable(self._files, paths):  # The list grows as headers are found.
-            for name in sketch.includes(text):
-                found[name.rpartition("/")[2].lower()].append(text.path)
-                header = None if language_of(name) else self._find(name, text.path)
+        found, paths = defaultdict(list), list(self.sketches)
+        for path in paths:  # The list grows as headers are found.
+            for name in self._sketch_of(path).includes:
+                found[name.rpartition("/")[2].lower()].append(path)
+                header = None if language_of(name) else self._find(name, path)
                 paths += [header] if header and header not in paths else []
         return found
 
     def _included(self, path: str) -> list[str]:
-        is_followed = path in self.texts or not language_of(path)  # A shader's header is, too.
-        texts = readable(self._files, [path] if is_followed else [])
-        names = (name for text in texts for name in sketch.includes(text))
+        is_followed = path in self.sketches or not language_of(path)  # A shader's header is, too.
+        names = self._sketch_of(path).includes if is_followed else ()
         return [found for name in names if (found := self._find(name, path))]
 
     def _find(self, name: str, includer: str) -> str | None:
@@ -166,14 +155,14 @@ class Links:
 
     def _surroundings(self, host: str) -> Surroundings:
         if language_of(host) is HostLanguage.CPP:
-            paths = [path for path in closure(host, self.included) if path in self.texts]
+            paths = [path for path in closure(host, self.included) if path in self.sketches]
         else:  # Rust and C# have no includes, so a struct is seen where its name is spelled.
-            words, paths = sketch.words(self.texts[host]), [host]
+            words, paths = self.sketches[host].words, [host]
             for word in sorted(words & self._definers.keys()):
                 paths += _definer_seen(self._definers[word], host, words)
         records = defaultdict(list)
         for path in dict.fromkeys(paths):
-            for number, record in enumerate(sketch.records(self.texts[path])):
+            for number, record in enumerate(self.sketches[path].records):
                 for key in record.keys:
                     records[key].append((path, number))
         return Surroundings(tuple(dict.fromkeys(paths)), records)
@@ -181,9 +170,9 @@ class Links:
     @cached_property
     def _definers(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path, text in self.texts.items():
-            if language_of(path) is not HostLanguage.CPP and "struct" in text.content:
-                for name in {record.name for record in sketch.records(text)}:
+        for path, sketch in self.sketches.items():
+            if language_of(path) is not HostLanguage.CPP and sketch.says_struct:
+                for name in {record.name for record in sketch.records}:
                     found[name].append(path)
         return found
 
@@ -204,15 +193,6 @@ def _is_in_reach(definer: str, host: str, words: Set[str]) -> bool:
     if language_of(host) is not HostLanguage.RUST or not crate or host.startswith(crate + os.sep):
         return True
     return os.path.basename(crate).replace("-", "_") in words
-
-
-@cached_on_owner
-def _by_stem(text: Text) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for name in sketch.strings(text):
-        for stem in naming.stems(name) if " " not in name or "." in name else ():
-            found[stem].append(name)
-    return found
 
 
 def closure(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:

@@ -141,7 +141,7 @@ class Pairing:
     def _is_set_by_name(self, part: Part) -> bool:
         """Then the host asks for each member's offset, and copies no struct."""
         names = [member.name for member, _ in fields(part.type)]
-        strings = (sketch.strings(self._links.texts[host]) for host in self._namers)
+        strings = (self._links.sketches[host].strings for host in self._namers)
         return any(2 * sum(name in own for name in names) > len(names) for own in strings)
 
     def _candidates(self, part: Part, keys: Sequence[str], host: str) -> Iterator[Compared]:
@@ -174,7 +174,7 @@ def _lacks_a_type(struct: HostStruct) -> bool:
 
 def _may_hold_copy(links: Links, path: str, keys: Sequence[str], is_near: bool) -> bool:
     least = 2 if is_near else max(2, len(keys) // 2 + 1)
-    records = sketch.records(links.texts[path])
+    records = links.sketches[path].records
     return any(len(record.keys.intersection(keys)) >= least for record in records)
 
 
