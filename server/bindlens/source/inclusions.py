@@ -110,6 +110,7 @@ class Inclusions:
 
     def __init__(self) -> None:
         self._known: list[Inclusion] = []
+        self._version = 0  # of the files, at which all of those held
         # Every word that any of them looked up. They share these, since there are thousands, and a
         # dictionary holds them in less than half the room of a set.
         self._words: dict[str, None] = {}
@@ -133,11 +134,12 @@ class Inclusions:
     def add(self, inclusion: Inclusion) -> None:
         add_variant(self._known, inclusion, _INCLUSIONS)
 
-    def fitting(self, table: MacroTable, most: Cost) -> Inclusion | None:
-        self._known = [known for known in self._known if known.versions.holds()]
-        if not self._known:
-            self._words, self._taken_in = {}, {}
-            return None
+    def fitting(self, table: MacroTable, most: Cost, files_version: int) -> Inclusion | None:
+        if self._version != files_version:
+            self._version = files_version
+            self._known = [known for known in self._known if known.versions.holds()]
+            if not self._known:
+                self._words, self._taken_in = {}, {}
         defined = len(table.definitions.keys() & self.words)
         for known in self._known:
             if (

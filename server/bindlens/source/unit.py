@@ -134,7 +134,7 @@ class TranslationUnit:
             folders = tuple(dict.fromkeys(folders + self._stack[-1].folders))
         inclusions = self._inclusions(path, folders)
         left = limits.EXPANDED_CHARACTERS - state.characters, limits.MACRO_TOKENS - state.tokens
-        if known := inclusions.fitting(self._table, Cost(*left)):
+        if known := inclusions.fitting(self._table, Cost(*left), self._files.version):
             self._replay(known, inclusions, include)
         elif self._never_ends(path):
             self._break_cycle()
