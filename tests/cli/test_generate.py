@@ -372,3 +372,20 @@ def test_random_buffers_have_no_mismatch(bindlens, output):
                 bindlens("layout --format json", *arguments).json["programs"][0]["hostPairs"]
             )
     assert paired >= len(programs) // 5
+
+
+def test_a_switch_that_adds_a_resource_of_unknown_length_unsettles_the_pipeline(bindlens, write):
+    write("""
+        //- a.comp
+        #version 450
+        layout(constant_id = 0) const int N = 2;
+        layout(binding = 0) buffer Out { vec4 result; };
+        #ifdef MANY
+        layout(binding = 1) uniform sampler2D t[N * 2];
+        #endif
+        void main() { result = vec4(1); }
+    """)
+    line = "generate --language cpp --pipeline-layouts a.comp"
+    refused = bindlens(line)
+    assert refused.status == 2 and "its pipeline's layout depends on" in refused.err
+    assert bindlens(f"{line} --variant default").status == 0

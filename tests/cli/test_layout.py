@@ -176,3 +176,14 @@ def test_a_target_that_is_not_built_has_the_chosen_variant(write, bindlens):
     """)
     out = bindlens("layout a.slang --target metal --variant N=5").out
     assert '--variant "N=5"' in out and "texture(5)" in out
+
+
+def test_a_block_that_is_one_runtime_array_shows_its_stride(bindlens, write):
+    write("""
+        //- a.comp
+        #version 450
+        layout(binding = 0) buffer Palette { vec3 colors[]; };
+        void main() { colors[0] = vec3(1); }
+    """)
+    out = bindlens("layout a.comp").out
+    assert "(storage buffer, stride 16)" in out and "0 bytes" not in out

@@ -87,6 +87,51 @@ def test_a_comment_makes_a_pair(project):
     assert warnings(files, "draw.cpp") == warnings(files) != []
 
 
+POINTS = """
+        //- x.hlsl
+        StructuredBuffer<float4> pts;
+        cbuffer Fog { float near, far; };
+        #ifdef RAIN
+        cbuffer Rain { float amount; };
+        #endif
+        float4 main() : SV_Target { return pts[0] * far; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("named", "why"),
+    [
+        ("x.hlsl:pts", "`pts` holds `float4`, which has no members"),
+        ("x.hlsl:Fgo", "no buffer, and no struct in one, is named `Fgo`"),
+        ("x.hlsl", "it has too few of any buffer's member names; name the buffer in its comment"),
+        ("y.hlsl:Fog", "no shader has the name that its comment gives, or several have"),
+        ("x.hlsl:Fog", None),
+        ("x.hlsl:Rain", None),
+    ],
+)
+def test_a_comment_that_makes_no_pair(project, named, why):
+    files = project(
+        POINTS + host(f"// bindlens: pair[{named}]\n        struct P {{ float x, y; }};")
+    )
+    assert warnings(files, "x.hlsl") == ([f"`P` is not paired: {why}"] if why else [])
+    if named.startswith("x"):
+        assert warnings(files, "draw.cpp") == warnings(files, "x.hlsl")
+
+
+@pytest.mark.parametrize(
+    ("struct", "buffer", "message"),
+    [
+        ("P", "pts", "`P` is not paired: `pts` holds `float4`, which has no members"),
+        ("Q", "Fog", "`Q` is not paired: no such struct is defined in that file"),
+    ],
+)
+def test_a_configured_pair_that_cannot_be_made(project, struct, buffer, message):
+    pair = ["[[host.pairs]]", f'struct = "draw.cpp:{struct}"', f'buffer = "x.hlsl:{buffer}"']
+    files = project(POINTS + host("struct P { float x, y; };") + configured(pair))
+    found = [(files.name(one.location.path), one.message) for one in files.findings("x.hlsl")]
+    assert found == [("bindlens.toml", message)]
+
+
 def configured(lines):
     return host("\n        ".join(["version = 1", *lines]), "bindlens.toml")
 

@@ -190,9 +190,13 @@ def _resources(analysis: Analysis, path: str) -> Iterator[_Row]:
 
 
 def _size(buffer: Buffer) -> str:
-    if buffer.stride is None:
+    """A buffer that is all one runtime array has a stride, as a structured buffer has."""
+    stride, only = buffer.stride, buffer.members[0].type if buffer.members else buffer.type
+    if stride is None and not buffer.size and any(one.length is None for one in only.dimensions):
+        stride = only.stride
+    if stride is None:
         return f"{words.number(buffer.size, buffer.doubt)} bytes"
-    return f"stride {words.number(buffer.stride, buffer.doubt)}"
+    return f"stride {words.number(stride, buffer.doubt)}"
 
 
 def _name(name: str, entry: EntryPoint | None, layout: Layout) -> str:

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from bindlens import checks, limits
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt, Finding, Severity
+from bindlens.findings import SERIOUS, Doubt, Finding, Severity
 from bindlens.layout.doubting import doubt_unknowns, mark_differences
 from bindlens.layout.model import Layout
 from bindlens.source.branches import Values
@@ -31,7 +31,6 @@ from bindlens.workspace.switches import Permutation, Search, switched, variant_n
 from bindlens.workspace.tree import Tree
 
 _SETTING = re.compile(r"(\w+)=([0-9]{1,18})")
-_LOUD = (Severity.ERROR, Severity.WARNING)
 _TASK = "Trying switches"
 
 
@@ -131,7 +130,7 @@ class Switches:
                 found = self._permuted.findings(invocation, device) if command.checked else ()
                 findings += _behind_switches(found, one.analysis.layout, one.values, named)
                 if one.analysis.layout.entry_points:
-                    loud = (it.identity for it in found if it.severity in _LOUD)
+                    loud = (it.identity for it in found if it.severity in SERIOUS)
                     warned.setdefault(VULKAN in one.values, set()).update(loud)
         for switch, analysis, place in islice(search.blind(), limits.PERMUTATIONS):
             doubted = doubted or self._analyser.fresh(command.invocation)
@@ -192,7 +191,7 @@ def _behind_switches(
             loud = Severity.WARNING if is_named else Severity.INFO
             yield replace(
                 finding,
-                severity=loud if finding.severity in _LOUD else finding.severity,
+                severity=loud if finding.severity in SERIOUS else finding.severity,
                 fixes=tuple(replace(fix, safe=False) for fix in finding.fixes),
                 holds_for=(variant_name(values),),
             )
@@ -207,14 +206,13 @@ def only_built_overlaps(findings: Sequence[Finding], explored: Explored) -> list
 
 def only_new(explored: Sequence[Explored], known: Iterable[Finding]) -> list[Finding]:
     """The permutations' findings that are new or louder, each for the first switches to give it."""
-    ranks = list(Severity)
-    loudest = {it.identity: it for it in sorted(known, key=lambda it: -ranks.index(it.severity))}
+    loudest = {it.identity: it for it in sorted(known, key=lambda it: -it.severity.rank)}
     by_target: dict[Hashable, dict[str, Finding]] = defaultdict(dict)
     for one in explored:
         target = one.view.command.invocation.target.label
         for finding in sorted(one.findings, key=lambda it: it.severity is not Severity.WARNING):
             like = loudest.get(finding.identity)
-            if like is None or ranks.index(finding.severity) < ranks.index(like.severity):
+            if like is None or finding.severity.rank < like.severity.rank:
                 apart = replace(finding, about=(*finding.about, "switch"))  # from the quieter one
                 by_target[finding.identity].setdefault(target, apart)
     targets = {one.view.command.invocation.target for one in explored if one.view.command.checked}

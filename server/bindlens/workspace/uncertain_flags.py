@@ -12,14 +12,13 @@ from bindlens import checks, compilers
 from bindlens.analysis import Analysis
 from bindlens.caches import cached_on_owner
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt, Finding, Severity
+from bindlens.findings import SERIOUS, Doubt, Finding
 from bindlens.invocation import CommandError, Invocation
 from bindlens.layout.doubting import doubt_differences
 from bindlens.layout.types import StructShape
 from bindlens.source.text import Text
 
 _NARROW = re.compile("half|min1|16")
-_LOUD = (Severity.ERROR, Severity.WARNING)
 
 _Analyse = Callable[[Invocation], Analysis]
 
@@ -85,4 +84,4 @@ def _tests_for_narrow_types(text: Text) -> bool:
 
 
 def _warnings(found: Iterable[Finding]) -> set[Hashable]:
-    return {(one.rule, one.location, one.about) for one in found if one.severity in _LOUD}
+    return {(one.rule, one.location, one.about) for one in found if one.severity in SERIOUS}

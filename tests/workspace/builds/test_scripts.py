@@ -298,6 +298,7 @@ def test_a_shift_that_cannot_be_followed_to_a_command_is_uncertain(built, name, 
         ("build.py", "T = 1\nfor a in b:\n pass\nelse:\n T = 2\nrun(f'RUN {T} 0')"),
         ("build.py", "T = 1\nwith a() as T:\n run(f'RUN {T} 0')"),
         ("build.py", "T = 16\nrun(f'RUN {T:x} 0')"),
+        ("Makefile", "ifdef A\noverride T = 1\nendif\nT = 2\nall:\n\tRUN $(T) 0"),
         ("Makefile", "ifdef A\nT = 1\nendif\nT ?= 2\nall:\n\tRUN $(T) 0"),
         ("a.cmake", 'set(T 1)\nset(T 2 CACHE STRING "")\nexecute_process(COMMAND RUN ${T} 0)'),
         (
@@ -329,6 +330,9 @@ def test_a_variable_that_changes_later_is_not_literal(built, name, text):
         ("a.cmake", "set(T 0)\nlist(PREPEND T 30)\nexecute_process(COMMAND RUN ${T})"),
         ("a.cmake", "set(T 30)\nset(T 1 PARENT_SCOPE)\nexecute_process(COMMAND RUN ${T} 0)"),
         ("a.cmake", 'set(T "30;\\\r\n0")\r\nexecute_process(COMMAND RUN ${T})'),
+        ("Makefile", "override T = 30\nT = 1\nT += 2\nall:\n\tRUN $(T) 0"),
+        ("Makefile", "override T = 30\noverride T += 0\nall:\n\tRUN $(T)"),
+        ("Makefile", "T = 30\nall: $(shell a; b) ; @RUN $(T) 0 -Fo C:/a.spv"),
         ("Makefile", "# shifts\rT = 30\rall:\r\tRUN $(T) 0"),
     ],
 )

@@ -21,6 +21,8 @@ what the shader never reads is an info. Nothing is said from the first type that
 
 Add padding or alignment, use a four-byte integer for a `bool`, or bring the members into one
 order. If the struct is not meant for this buffer, write `// bindlens: unpaired` above it.
+
+A `// bindlens: pair[...]` comment whose pair cannot be made is reported under this rule too.
 """
 
 from collections.abc import Iterator

@@ -33,6 +33,7 @@ Use less, or state what your devices have in the configuration.
 A configured device replaces the Vulkan and WebGPU figures and makes the hints warnings. Without one,
 Vulkan's hints are given only for a command line that you wrote, and its descriptors for each stage
 are not counted. WebGPU's are always given, since a device has no more unless the host asks.
+A host that requires Vulkan 1.4 gets 256 bytes of push constants, whatever the command line says.
 """  # noqa: E501
 
 from collections import Counter

@@ -63,8 +63,11 @@ def _certain_layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLay
 
     def with_part_from(at: int, other: Shader) -> dict[str, object]:
         entry = next((e for e in other.layout.entry_points if e.id == parts[at].entry.id), None)
-        if entry is None or not other.layout.certain:
+        if entry is None:
             return {}
+        if not other.layout.certain:  # Its slots are not known, but what it adds is.
+            added = _resources(other) - _resources(parts[at].shader)
+            return {what: added} if added else {}
         changed = [*parts[:at], Part(other, entry, parts[at].stage), *parts[at + 1 :]]
         try:
             return {what: _layout(changed, records_of)}
@@ -74,6 +77,10 @@ def _certain_layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLay
     for at, part in enumerate(parts):
         part.shader.require_unswitched({what: layout}, partial(with_part_from, at))
     return layout
+
+
+def _resources(shader: Shader) -> set[object]:
+    return {(one.id, one.descriptor, one.descriptors, one.count) for one in shader.bindings}
 
 
 def _layout(parts: Sequence[Part], records_of: RecordsOf) -> PipelineLayout | None:

@@ -9,7 +9,7 @@ from bindlens.workspace.builds.values import Alternatives, Piece
 _LINE = re.compile(r"(?:\\\n|[^\n])++")
 _UNCOMMENTED = re.compile(r"[^#]*")
 _ASSIGNMENT = re.compile(
-    r"(?:(?P<targets>[^:=]+):)?\s*(?:(?:export|override)\s+)?"
+    r"(?:(?P<targets>[^:=]+):)?\s*(?:export\s+)?(?P<override>override\s+)?(?:export\s+)?"
     r"(?P<name>[\w.-]+)\s*(?P<how>[+?!]|:{0,3})=[ \t]*"
 )
 _DIRECTIVE = re.compile(r"\s*(ifn?eq|ifn?def|else|endif|define|endef)\b\s*(\S?)")
@@ -17,6 +17,7 @@ _RULE = re.compile(r"(?:[^:]+::?)+\s*(?P<first>\$\([^)]*\)\S*|[^\s;|]*)")
 _REFERENCE = re.compile(
     r"\$\$(?:\{\w+\}|\w+)|\$\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|\$\{[^{}]*\}|\$."
 )
+_BEFORE_RECIPE = re.compile(rf"(?:{_REFERENCE.pattern}|[^;])*+")
 _DEFERRED = re.compile(r"\$[({]?([^(){}]+)[)}]?")
 _RECIPE_START = re.compile(r"[\s@+-]*")
 
@@ -38,14 +39,21 @@ def walk(script: Script) -> None:
             recipes.append(((0, 0) if in_definition else prerequisite, (command.end(), end)))
         elif assignment := _ASSIGNMENT.match(content, start, end):
             name, how = assignment["name"], assignment["how"]
+            if _is_overridden(script, assignment) and () not in script.variables[_mark(name)]:
+                continue
             if how.startswith(":"):
                 simple.add(name)
             elif not how:
                 simple.discard(name)
             read = _expanded if name in simple else _unexpanded
             _assign(script, assignment, read(script, assignment.end(), end))
-        elif rule := _RULE.match(content, start, end):
-            prerequisite = rule.span("first")
+        else:
+            semicolon = (_BEFORE_RECIPE.match(content, start, end) or line).end()
+            if rule := _RULE.match(content, start, semicolon):
+                prerequisite = rule.span("first")
+                if semicolon < end:
+                    command = _RECIPE_START.match(content, semicolon + 1, end) or line
+                    recipes.append((prerequisite, (command.end(), end)))
     for prerequisite, recipe in recipes:
         first = _expanded(script, *prerequisite)
         if len(first) == 1 and (name := values.text_of(first[0])) and " " not in name:
@@ -67,10 +75,24 @@ def _follow(script: Script, directive: re.Match[str]) -> bool:
     return directive[1] == "define"
 
 
+def _mark(name: str) -> str:
+    """The variable that says that `override` has set another, so that it follows the branches."""
+    return f"override {name}"
+
+
+def _is_overridden(script: Script, assignment: re.Match[str]) -> bool:
+    """Whether Make ignores it, at least after some branches."""
+    return not assignment["override"] and _mark(assignment["name"]) in script.variables
+
+
 def _assign(script: Script, assignment: re.Match[str], value: Alternatives) -> None:
     name, how, offset = assignment["name"], assignment["how"], assignment.start()
-    if assignment["targets"]:  # it holds only while those are made
+    # With targets, it holds only while those are made.
+    is_conditional = assignment["targets"] or _is_overridden(script, assignment)
+    if is_conditional:
         script.begin()
+    if assignment["override"]:
+        script.variables[_mark(name)] = script.literal(name, offset)
     if how == "+":
         script.append(name, script.literal(" ", offset), value)
     elif how == "!":
@@ -79,7 +101,7 @@ def _assign(script: Script, assignment: re.Match[str], value: Alternatives) -> N
         script.set(name, value)
     elif () in script.variables[name]:  # only some branches have set it
         script.set(name, values.either(tuple(filter(None, script.variables[name])), value))
-    if assignment["targets"]:
+    if is_conditional:
         script.end()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bindlens.findings import Finding, Severity
+from bindlens.findings import SERIOUS, Finding
 from bindlens.layout.compare import Aspect
 from bindlens.layout.declaration import Site
 from bindlens.workspace.changes import Cause, Change, Kind
@@ -34,5 +34,5 @@ def broken_pairs(old: Report, new: Report, is_edited: Callable[[str], bool]) -> 
 def _mismatches(report: Report) -> Iterator[Finding]:
     for findings in report.findings.values():
         for finding in findings:
-            if finding.rule == RULE and finding.severity in (Severity.ERROR, Severity.WARNING):
+            if finding.rule == RULE and finding.severity in SERIOUS:
                 yield finding

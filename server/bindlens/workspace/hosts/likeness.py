@@ -13,6 +13,11 @@ _COMMONPLACE = frozenset(
     | {"width", "height", "depth", "x", "y", "z", "w"}
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_OWNERS = (  # how the names of types start that keep their data elsewhere
+    *(f"std::{name}" for name in ("vector", "string", "wstring", "map", "unordered_", "function")),
+    *(f"std::{name}_ptr" for name in ("unique", "shared", "weak")),
+    *("ComPtr<", "Microsoft::WRL::", "Vec<", "String", "string", "Box<", "List<"),
+)
 
 
 def is_copy(shader: Sequence[str], host: Sequence[str], *, is_near: bool) -> bool:
@@ -54,13 +59,6 @@ def is_plain_data(host: HostType, shader: TypeLayout) -> bool:
         return False
     has_pointers = any(isinstance(one.type.shape, PointerShape) for one in shader.members)
     return has_pointers or not any(_is_pointer(member.type) for member in members)
-
-
-_OWNERS = (
-    *(f"std::{name}" for name in ("vector", "string", "wstring", "map", "unordered_", "function")),
-    *(f"std::{name}_ptr" for name in ("unique", "shared", "weak")),
-    *("ComPtr<", "Microsoft::WRL::", "Vec<", "String", "string", "Box<", "List<"),
-)
 
 
 def _is_pointer(type_: HostType) -> bool:

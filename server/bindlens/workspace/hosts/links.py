@@ -125,6 +125,10 @@ class Links:
                     found[stem].append((host, name))
         return found
 
+    def first_includer(self, header: str) -> str | None:
+        """The source file that it is read through, unless another is known to be meant."""
+        return next(iter(self.sources_including(header)), None)
+
     def _sources_including(self, header: str) -> list[str]:
         """Those that include it most directly come first, and of these the shortest."""
         return [path for path in closure(header, self._includers_of) if is_source(path)]

@@ -72,16 +72,17 @@ class Pairing:
 
     def _is_allowed(self, pair: Pair) -> bool:
         return not sketch.is_unpaired(pair.struct.comment) and not any(
-            not one.paired and _means(one, pair.struct) and one.buffer in ("", *pair.part.names)
+            not one.paired
+            and is_named_by(one, pair.struct)
+            and one.buffer in ("", *pair.part.names)
             for one in self._declared
         )
 
     def _configured(self, part: Part, keys: Sequence[str]) -> Iterator[Pair]:
         for one in self._declared:
             if one.paired and one.buffer in part.names:
-                includer = next(iter(self._links.sources_including(one.host)), None)
-                for struct in self._read(one.host, includer):
-                    if _means(one, struct):
+                for struct in self._read(one.host, self._links.first_includer(one.host)):
+                    if is_named_by(one, struct):
                         shared = _shared(keys, struct)
                         yield Pair(part, struct, Evidence.CONFIGURATION, one.written_in, shared)
 
@@ -99,7 +100,7 @@ class Pairing:
             (host, struct, buffer)
             for host in links.commented
             if any(self._is_meant(file, host) for file, _ in links.commented[host])
-            for struct in self._read(host, next(iter(links.sources_including(host)), None))
+            for struct in self._read(host, links.first_includer(host))
             for file, buffer in sketch.declared_pairs(struct.comment)
             if self._is_meant(file, host)
         ]
@@ -222,6 +223,6 @@ def _keys(struct: HostStruct) -> list[str]:
     return [key for key in map(key_of, struct.member_names) if key]
 
 
-def _means(declared: DeclaredPair, struct: HostStruct) -> bool:
+def is_named_by(declared: DeclaredPair, struct: HostStruct) -> bool:
     is_in_file = os.path.normcase(declared.host) == os.path.normcase(struct.text.path)
     return is_in_file and declared.struct in (struct.name, struct.qualified_name)

@@ -15,8 +15,8 @@ def with_shaders(report: Report, shaders: Iterable[Report]) -> Report:
     """A host file's report, with what the reports of shaders say about its structs."""
     for shader in shaders:
         pairs = tuple(one for one in shader.pairs if one.pair.struct.text.path == report.path)
-        found = (one for one in shader.findings.get(report.path, ()) if one.rule == RULE)
-        if pairs:
+        found = [one for one in shader.findings.get(report.path, ()) if one.rule == RULE]
+        if pairs or found:
             report = extended(report, replace(shader, pairs=pairs), found)
     return report
 
