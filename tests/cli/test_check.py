@@ -246,3 +246,21 @@ def test_a_folder_that_is_not_searched_need_not_be_readable(write, bindlens, loc
     write(f'//- .gitignore\nbuild/\n//- a.slang\n#include "x.h"\n//- {folder}/b.slang')
     lock(folder)
     assert bindlens("check").status == 0
+
+
+def test_a_target_that_the_compiler_lacks_is_said_to_be_ignored(bindlens, write):
+    write("""
+        //- a.comp
+        #version 450
+        layout(set = 0, binding = 0) buffer Out { vec4 result; };
+        void main() { result = vec4(1); }
+        //- b.slang
+        [shader("compute")] [numthreads(1, 1, 1)] void main() {}
+    """)
+    run = bindlens("check --target metal")
+    assert (run.status, run.err) == (
+        0,
+        "bindlens: --target metal was ignored for glslang, which has no such target: "
+        "`a.comp`, for one, was checked for Vulkan\n",
+    )
+    assert bindlens("check --target metal --target vulkan").err == ""

@@ -132,6 +132,13 @@ def test_a_configured_pair_that_cannot_be_made(project, struct, buffer, message)
     assert found == [("bindlens.toml", message)]
 
 
+def test_a_comment_may_mean_stages_of_which_only_one_has_the_buffer(project):
+    vertex = LAMP.replace("lamp.frag", "lamp.vert").replace("Lamp", "Pose")
+    files = project(LAMP + vertex + host(f"// bindlens: pair[lamp:Lamp]\n        {TIGHT}"))
+    assert pairs(files) == {("Lamp", "lamp", "comment")}
+    assert files.findings("lamp.vert", RULE) == []
+
+
 def configured(lines):
     return host("\n        ".join(["version = 1", *lines]), "bindlens.toml")
 

@@ -63,6 +63,12 @@ def _check_files(options: Namespace, checker: Checker) -> _Run:
     unlisted = dict.fromkeys(selection.unlisted_folders(workspace), selection.UNLISTED)
     results: dict[Task, Checked] = {}
     results.update(parallel.run_on_files("Checking", checker, paths, workspace).items())
+    if options.targets:
+        from bindlens.cli.ignored_targets import notes
+
+        shaders = [path for path in paths if not results[path].skipped]
+        for note in notes(checker.setup.settings.targets, shaders, workspace):
+            complain(note)
     read = {path for result in results.values() for path in result.read}
     strays = {
         path: results[path].skipped

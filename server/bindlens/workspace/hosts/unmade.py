@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bindlens.checks.hosts.pair import Part
 from bindlens.findings import Finding, Severity
 from bindlens.hosts import HostStruct
+from bindlens.hosts.nearby import readable
 from bindlens.source.files import Files
 from bindlens.source.text import Text
 from bindlens.workspace.configuration.mistakes import Mistake
@@ -50,6 +51,8 @@ class Unmade:
         for one in declared:
             if not one.paired or one.shader not in self._shader_texts:
                 continue
+            if not list(readable(files, [one.host])):  # The configuration tells of that itself.
+                continue
             structs = self._read(one.host, self._links.first_includer(one.host))
             found: _Obstacle | None = _Obstacle("no such struct is defined in that file")
             if struct := next((it for it in structs if is_named_by(one, it)), None):
@@ -72,11 +75,11 @@ class Unmade:
         for whole in self._wholes:
             if buffer in whole.names:
                 return _Obstacle(f"`{whole.name}` holds `{whole.type.name}`, which has no members")
-        # Another includer of a header, or a define that is not set, may yet give the buffer.
-        if not any(path in meant for path in self._views[0].layout.invocation.files):
+        # Another stage of that name, or another includer of a header, may have the buffer.
+        if len(meant) > 1 or meant[0] not in self._views[0].layout.invocation.files:
             return None
         is_sure = all(view.layout.certain for view in self._views)
-        if buffer:
+        if buffer:  # If it is spelled there, a define that is not set may yet declare it.
             word = buffer.rpartition(".")[2]
             is_sure &= not any(word in text.content for text in self._shader_texts.values())
             words = f"no buffer, and no struct in one, is named `{buffer}`"
