@@ -35,6 +35,7 @@ from bindlens.program.types import (
     Order,
     Pointer,
     Resource,
+    Scalar,
     Type,
     Unknown,
     flattened_size,
@@ -146,7 +147,7 @@ class Definitions(Evaluator, Meanings, ABC):
         scope: Scope | None = site.scope
         while scope and scope.bound.keys().isdisjoint(words):
             scope = scope.parent
-        return None if scope else outline.order_at(site.span)
+        return None if scope else outline.order_at(site.span) or self.request.first_order
 
     def entity(self, record: Named, scope: Scope, arguments: Arguments, site: Site) -> Value:
         """What a definition stands for. `scope` is the one around it, `site` the use."""
@@ -223,6 +224,8 @@ class Definitions(Evaluator, Meanings, ABC):
         instance = Instance(record, record.name.text, ())
         instance.scope = Scope(scope.item, scope, values, instance=instance)
         instance.type = self.type(record.base, scope) if record.base else INT
+        if self.request.int_enums and isinstance(instance.type, Scalar) and instance.type.size != 4:
+            instance.type = INT
         flags = is_marked(record, "Flags")
         following: Value = int(flags)
         for enumerator in record.enumerators:

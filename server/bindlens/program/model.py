@@ -11,7 +11,7 @@ from bindlens.findings import Location, Origin, Place, Span
 from bindlens.invocation import Entry, Language, Stage
 from bindlens.pace import Pace
 from bindlens.program.annotations import Annotations, Argument
-from bindlens.program.types import Struct, Type, Variable
+from bindlens.program.types import Order, Struct, Type, Variable
 from bindlens.source.expansion import Condition, Directive, Expansion, Settings, Trouble
 from bindlens.source.text import Text
 
@@ -30,6 +30,8 @@ class Request:
     intrinsics: frozenset[str] = frozenset()  # names, as `vk::SpirvType`, to keep as `Intrinsic`
     specializations: tuple[str, ...] = ()  # arguments for the global `type_param`s, in order
     unscoped_enums: bool = False  # a Slang `enum` puts its cases in the scope around it
+    int_enums: bool = False  # an `enum` takes the bytes of an `int`, whatever its underlying type
+    first_order: Order | None = None  # as if the source began with this `#pragma pack_matrix`
     # The settings of each command-line module, by its first file, that does not use `settings`.
     module_settings: tuple[tuple[str, Settings], ...] = ()
     macro: str | None = None  # a macro whose final value is wanted as `Program.macro`

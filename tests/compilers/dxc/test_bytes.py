@@ -13,6 +13,7 @@ VIEW = "struct S {{ {} }}; ConstantBuffer<S> held; float last() {{ return held.z
 STRUCTURED = "struct S {{ {} }}; StructuredBuffer<S> held; float last() {{ return held[0].z; }}"
 PUSHED = "struct S {{ {} }}; [[vk::push_constant]] S held; float last() {{ return held.z; }}"
 DERIVED = "struct B {{ float2 x; float y; }}; " + VIEW.replace("struct S", "struct S : B")
+WIDE_ENUM = "enum E : uint64_t {{ X }}; " + CBUFFER
 CASES = [
     ("", CBUFFER, MIXED, [0, 4, 16, 36]),
     ("", STRUCTURED, MIXED, [0, 4, 16, 24]),
@@ -44,6 +45,8 @@ CASES = [
     ("", STRUCTURED, "uint a : 20; uint b : 12; uint c : 1; float z;", [0, 0, 4, 8]),
     ("", DERIVED, "float z;", [0, 0, 8, 12]),
     ("-spirv", DERIVED, "float z;", [0, 0, 8, 16]),
+    ("", WIDE_ENUM, "float a; E e; float z;", [0, 8, 16]),
+    ("-spirv", WIDE_ENUM, "float a; E e; float z;", [0, 4, 8]),
 ]
 
 

@@ -102,6 +102,25 @@ def test_bytes(members, expected):
     assert list(offsets(shader("ps_5_0", members, "a")).values()) == expected
 
 
+@pytest.mark.parametrize(
+    ("flag", "order", "expected"),
+    [
+        ("/Zpr", "column_major", [0, 28, 32, 72]),
+        ("/Zpc", "row_major", [0, 40, 48, 76]),
+        ("", "row_major", [0, 28, 32, 60]),
+    ],
+)
+def test_a_typedef_keeps_the_order_of_the_command_line(flag, order, expected):
+    text = f"""
+        //- a.hlsl: fxc /T ps_5_0 {flag}
+        typedef float2x3 Early;
+        #pragma pack_matrix({order})
+        cbuffer B {{ Early early; float a; float2x3 late; float b; }}
+        float main() : SV_Target {{ return a; }}
+    """
+    assert list(offsets(text).values()) == expected
+
+
 def test_what_follows_a_written_row_is_unknown_where_precisions_differ():
     text = shader("ps_5_0", "min16float a : register(c1); float b;", "a")
     assert list(offsets(text).values()) == [16, "20?"]

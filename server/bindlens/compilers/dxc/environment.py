@@ -68,5 +68,6 @@ def request(invocation: Invocation) -> Request:
         invocation.entries,
         prelude=_PRELUDE,
         intrinsics=_INTRINSICS,
+        int_enums=options.spirv,
         macro=options.root_signature,
     )

@@ -40,6 +40,7 @@ def request(invocation: Invocation) -> Request:
         Language.HLSL,
         invocation.entries,
         intrinsics=_INTRINSICS,
+        first_order=None if options.flags.isdisjoint(("-Zpr", "-Zpc")) else options.order,
         macro=options.root_signature,
         is_effect=options.is_effect,
     )
