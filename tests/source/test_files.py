@@ -1,4 +1,5 @@
 import os
+import random
 
 import pytest
 
@@ -93,6 +94,34 @@ def test_refresh_sees_edits_within_one_clock_tick_and_files_that_come_and_go(tmp
     deleted.unlink()
     assert files.refresh() == {str(edited), str(created), str(deleted)}
     assert files.find("created", folders) == str(created)
+
+
+def test_a_skimmed_file_that_is_only_touched_or_opened_has_not_changed(tmp_path):
+    (tmp_path / "a").write_text("saved")
+    files, path = Files(), str(tmp_path / "a")
+    files.skim(path)
+    (tmp_path / "a").write_text("saved")
+    files.refresh()
+    files.overlay(path, "saved")
+    assert files.changed_since(0) == set()
+
+
+def test_whoever_skimmed_a_file_learns_of_its_change(tmp_path):
+    choose = random.Random(1).choice
+    for number in range(300):
+        files, file = Files(), tmp_path / str(number)
+        file.write_text("a")
+        path, seen = str(file), []
+        for step in ["skim", *(choose(["skim", "save", "save", "type", "read"]) for _ in range(4))]:
+            if step == "save":
+                file.write_text(choose("ab"))
+            elif step == "type":
+                files.overlay(path, choose(["a", "b", None]))
+            else:
+                seen.append((getattr(files, step)(path).content, files.version))
+        files.refresh()
+        now = files.read(path).content
+        assert all(old == now or path in files.changed_since(version) for old, version in seen)
 
 
 def test_find_gives_the_stored_spelling(tmp_path):

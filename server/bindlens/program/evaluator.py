@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -54,6 +54,11 @@ class Site(NamedTuple):
     def doubt(self, problem: str, kind: DoubtKind = DoubtKind.NOT_EVALUATED) -> Doubt:
         return Doubt(kind, quote(self.written.text), self.span, problem)
 
+    def unevaluated(self, operands: Iterable[Value] = ()) -> Doubt:
+        """Why it has no value: the doubt of the first operand that has one, or else its own."""
+        doubts = (operand for operand in operands if isinstance(operand, Doubt))
+        return next(doubts, None) or self.doubt("bindlens cannot evaluate")
+
     def undefined(self) -> Doubt:
         return Doubt(DoubtKind.UNDEFINED, quote(self.written.text), self.span)
 
@@ -86,7 +91,7 @@ class Evaluator(ABC):
     def value(self, written: Fragment, scope: Scope) -> Value:
         site = Site(written, scope)
         if (expression := parsed(self.caches, written.text)) is None:
-            return site.doubt("bindlens cannot evaluate")
+            return site.unevaluated()
         return self.evaluate(expression, site)
 
     def type(self, written: Fragment, scope: Scope) -> Type:
@@ -155,7 +160,7 @@ class Evaluator(ABC):
                 parts = [p for v in parts for p in (v.values if isinstance(v, Aggregate) else [v])]
                 parts = parts * min(to.length, 4) if len(parts) == 1 else parts
             return Aggregate(tuple(self.convert(part, to.element, site) for part in parts))
-        return value if isinstance(value, Doubt) else site.doubt("bindlens cannot evaluate")
+        return site.unevaluated([value])
 
     def _call(self, call: Call, site: Site) -> Value:
         values = [self._operand(argument, site) for argument in call.arguments]
@@ -176,7 +181,7 @@ class Evaluator(ABC):
             callee := self.evaluate(call.callee, site), Scalar | Vector | Array | Instance
         ):
             return self.convert(Aggregate(tuple(values)), self.as_type(callee, site), site)
-        return site.doubt("bindlens cannot evaluate")
+        return site.unevaluated()
 
     def _operation(self, node: Expression, site: Site) -> Value:
         match node:
@@ -209,7 +214,7 @@ class Evaluator(ABC):
                 return value
             case tree.Local(value=constant) if constant:
                 return self.evaluate(constant, site)
-        return site.doubt("bindlens cannot evaluate")
+        return site.unevaluated()
 
     def _operand(self, node: Expression, site: Site) -> Value:
         return _folded(self.evaluate(node, site), site)
@@ -229,8 +234,7 @@ class Evaluator(ABC):
         numbers = [value for value in values if isinstance(value, int | float)]
         if len(numbers) == len(values) and (got := arithmetic.apply(operator, numbers)) is not None:
             return got
-        doubts = (value for value in values if isinstance(value, Doubt))
-        return next(doubts, site.doubt("bindlens cannot evaluate"))
+        return site.unevaluated(values)
 
     def builtin_member(self, owner: Value, name: str) -> Value | None:
         if isinstance(owner, Aggregate) and _COMPONENTS.get(name, 4) < len(owner.values):

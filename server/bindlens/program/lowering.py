@@ -131,9 +131,9 @@ class Lowering(Resolver):
         )
         if initializer and isinstance(type_, Intrinsic) and initializer.text.startswith("{"):
             variable.items = tuple(
-                self.argument(Fragment(item.text, initializer.start + 1 + item.start), scope)
-                for item in split_arguments(initializer.text[1:-1])
-                if item.text
+                self.argument(Fragment(part.text, initializer.start + 1 + part.start), scope)
+                for part in split_arguments(initializer.text[1:-1])
+                if part.text
             )
         for annotation in record.annotations:
             if _is_width(annotation):

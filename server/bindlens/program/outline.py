@@ -28,6 +28,7 @@ from bindlens.syntax.sections import Records, Section, Sections
 Namespace = tuple[str, ...]
 MAIN = ""  # the unit of a program's first file, whichever file that is
 CONSTANT = frozenset({"const", "constexpr", "let"})
+_MOST_FAILED_SEARCHES = 8  # for a closing brace; each goes on to the end of the unit
 _WORD = re.compile(r"\w+")
 _PACK_MATRIX = re.compile(r"\s*pack_matrix\s*\(\s*(row_major|column_major)\s*\)")
 
@@ -274,7 +275,7 @@ def _groups(pieces: Sequence[Piece], sections: Sections) -> Iterator[tuple[int, 
     first = failed_searches = 0
     while first < len(pieces):
         last, depth = first, 0
-        if failed_searches < _SEARCHES:
+        if failed_searches < _MOST_FAILED_SEARCHES:
             for last in range(first, len(pieces)):
                 depth += balances[last].open_braces
                 if depth <= 0 and balances[last].finished:
@@ -283,6 +284,3 @@ def _groups(pieces: Sequence[Piece], sections: Sections) -> Iterator[tuple[int, 
                 last, failed_searches = first, failed_searches + 1
         yield first, pieces[first : last + 1]
         first = last + 1
-
-
-_SEARCHES = 8

@@ -150,7 +150,7 @@ class WgslLowering(Lowering):
                 number = numbers.convert(value, kind)
                 return site.doubt("is out of range") if number is None else number
         if isinstance(to, Array) and isinstance(to.element, Array):  # These can grow without bound.
-            return site.doubt("bindlens cannot evaluate")
+            return site.unevaluated()
         converted = super().convert(value, to, site)
         if isinstance(to, Vector) and isinstance(converted, Aggregate):
             return _vector(converted.values, to.length, site)
@@ -166,7 +166,7 @@ class WgslLowering(Lowering):
             return super()._call(call, site)
         values = [self._operand(argument, site) for argument in call.arguments]
         if name == "pow":
-            return site.doubt("bindlens cannot evaluate")
+            return site.unevaluated()
         if not is_inferred:
             return self._arithmetic(name, values, site)
         if name == "array":
@@ -179,8 +179,7 @@ class WgslLowering(Lowering):
         leaves = [part for value in values for part in _components(value)]
         known = [leaf for leaf in leaves if isinstance(leaf, int | float)]
         if len(known) < len(leaves):
-            doubts = (leaf for leaf in leaves if isinstance(leaf, Doubt))
-            return next(doubts, site.doubt("bindlens cannot evaluate"))
+            return site.unevaluated(leaves)
         kind = numbers.common_kind(known)
 
         def converted(value: Value) -> Value:
@@ -204,15 +203,13 @@ class WgslLowering(Lowering):
         known = [value for value in values if isinstance(value, int | float)]
         if len(known) == len(values) and (result := numbers.apply(operator, known)) is not None:
             return result
-        doubts = (value for value in values if isinstance(value, Doubt))
-        return next(doubts, site.doubt("bindlens cannot evaluate"))
+        return site.unevaluated(values)
 
 
 def _vector(components: Sequence[Value], length: int, site: Site) -> Value:
     """A single component stands for all."""
     if len(components) not in (1, length):
-        doubts = (one for one in components if isinstance(one, Doubt))
-        return next(doubts, site.doubt("bindlens cannot evaluate"))
+        return site.unevaluated(components)
     return Aggregate(tuple(components) * (length // len(components)))
 
 

@@ -120,6 +120,7 @@ class Trouble:
     cause: str  # worded like `Doubt.cause`: "`lights.hlsli`, which was not found"
     via: Location | None = None  # the main file's `#include` or `import` that leads here
     name: str = ""  # the include, module or entry point that is missing, as written without quotes
+    ends_unit: bool = False  # the preprocessor stopped here, and read nothing that follows
 
     @property
     def doubt(self) -> Doubt:

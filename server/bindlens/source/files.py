@@ -32,6 +32,11 @@ class _Skimmed(NamedTuple):
         return cls(stamp, hash(result.content) if isinstance(result, Text) else result.reason)
 
 
+_SEVERAL_VERSIONS = _Skimmed(
+    object(), object()
+)  # Whatever the file holds, some reader saw another.
+
+
 class _Folder:
     def __init__(self, path: str, stamp: Hashable, entries: Mapping[str, bool] | None) -> None:
         self._path = path
@@ -84,7 +89,9 @@ class Files:
             return self.read(path)
         self.consulted.add(path)
         loaded = self._load(path, None)
-        self._skimmed.setdefault(path, _Skimmed.of(loaded))
+        seen = _Skimmed.of(loaded)
+        if self._skimmed.setdefault(path, seen).fingerprint != seen.fingerprint:
+            self._skimmed[path] = _SEVERAL_VERSIONS
         if isinstance(loaded.result, Unreadable):
             raise loaded.result
         return loaded.result
@@ -112,8 +119,8 @@ class Files:
             del self._overlays[path]
             self._loaded[path] = self._load(path, before)
         else:
-            was_seen = path in self._loaded or path in self._skimmed
-            known = before or (self._saved(path) if was_seen else None)
+            self._keep_if_skimmed(path)
+            known = before or (self._loaded[path].result if path in self._loaded else None)
             after = _checked(path, content.removeprefix("\ufeff"), len(content))
             self._overlays[path] = known if known and _same(known, after) else after
             if before is None:
@@ -137,7 +144,7 @@ class Files:
         for path, before in self._skimmed.items():
             if self._store.stamp(path) != before.stamp:
                 after = self._skimmed[path] = _Skimmed.of(self._load(path, None))
-                if after.fingerprint != before.fingerprint and path not in self._overlays:
+                if after.fingerprint != before.fingerprint:
                     self.note_change(path)
         if any([self._list_again(path) for path in self._folders]):  # noqa: C419 (list them all)
             self._search_again()
@@ -157,6 +164,13 @@ class Files:
         self.version += 1
         self._changes.pop(path, None)
         self._changes[path] = self.version
+
+    def _keep_if_skimmed(self, path: str) -> None:
+        """From now on, its text is kept. That may be newer than the one that was skimmed."""
+        if skimmed := self._skimmed.pop(path, None):
+            self._saved(path)
+            if _Skimmed.of(self._loaded[path]).fingerprint != skimmed.fingerprint:
+                self.note_change(path)
 
     def _saved(self, path: str) -> Text | Unreadable:
         if path not in self._loaded:

@@ -28,7 +28,7 @@ class Output:
 
     def report(self, trouble: Trouble) -> None:
         """A trouble that is reached by two ways is reported once."""
-        if len(self.troubles) < _MAX_TROUBLES:
+        if len(self.troubles) < _MAX_TROUBLES or trouble.ends_unit:
             self.troubles.setdefault((trouble.location, trouble.cause), trouble)
 
     def extend(self, other: "Output") -> None:

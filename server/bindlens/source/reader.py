@@ -52,7 +52,7 @@ class Overflow(Exception):
     """A limit was passed, and the translation unit ends here."""
 
     def __init__(self, cause: str, location: Location) -> None:
-        self.trouble = Trouble(TroubleKind.TOO_LARGE, location, cause)
+        self.trouble = Trouble(TroubleKind.TOO_LARGE, location, cause, ends_unit=True)
 
 
 @dataclass(slots=True)

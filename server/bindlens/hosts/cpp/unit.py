@@ -11,7 +11,7 @@ from bindlens.caches import Caches
 from bindlens.findings import Origin
 from bindlens.hosts.cpp.outline import Declared, Kind, Opened, Outline, Scope, outline
 from bindlens.hosts.cpp.unsettled import Unsettled
-from bindlens.source.expansion import Expansion, TroubleKind
+from bindlens.source.expansion import Expansion
 
 _PACK = re.compile(r"pack\s*\((.*)\)\s*;?", re.DOTALL)
 UNKNOWN_PACK = -1
@@ -36,10 +36,7 @@ class Unit:
     @property
     def was_cut_short(self) -> bool:
         """Preprocessing stopped at a limit. A header that is too long is only left out."""
-        troubles = self.expansion.troubles
-        return any(
-            t.kind is TroubleKind.TOO_LARGE and not t.cause.startswith("`") for t in troubles
-        )
+        return any(trouble.ends_unit for trouble in self.expansion.troubles)
 
     def _index(self, offset: int) -> int:
         return bisect_right(self._starts, offset, 1, len(self._outlines)) - 1
