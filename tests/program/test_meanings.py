@@ -202,6 +202,13 @@ def test_shaders_and_targets_share_a_header():
     assert {name for name in one if one[name] is not other[name]} == {"main"}
 
 
+def test_targets_do_not_share_an_enum_whose_size_differs():
+    text = "struct S { enum E : uint64_t { X }; E e; float z; }; ConstantBuffer<S> c;"
+    front_end = front_end_with({"a.hlsl": text + "float main() : SV_Target { return c.z; }"})
+    found = [analyse(front_end, f"dxc -T ps_6_0 {flag}", "a.hlsl") for flag in ("", "-spirv")]
+    assert [one.layout.buffers[0].type.members[1].offset for one in found] == [8, 4]
+
+
 def test_a_using_line_changes_what_an_untouched_declaration_means():
     text = "namespace n { struct S { float a, b; }; }\nConstantBuffer<S> c;\nvoid main() {}"
     front_end, known = front_end_with({}), []

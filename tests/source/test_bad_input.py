@@ -90,7 +90,14 @@ def test_runaway_macros_end_the_unit_and_keep_what_came_before(source, monkeypat
     monkeypatch.setattr(limits, "MACRO_TOKENS", 50_000)
     expansion = Project("before\n" + source).expand()
     assert expansion.troubles[0].kind.name == "TOO_LARGE"
+    assert expansion.troubles[0].ends_unit
     assert words(expansion).startswith("before")
+
+
+def test_the_end_of_a_unit_is_reported_after_any_number_of_troubles(monkeypatch):
+    monkeypatch.setattr(limits, "MACRO_TOKENS", 1000)
+    found = Project("#error\n" * 200 + BOMBS["pasting"]).expand().troubles
+    assert [trouble.ends_unit for trouble in found[-2:]] == [False, True]
 
 
 @pytest.mark.parametrize(

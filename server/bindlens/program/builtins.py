@@ -18,6 +18,7 @@ from bindlens.program.resources import (
 from bindlens.program.types import VOID, BlockKind, Intrinsic, Matrix, Scalar, Vector
 
 BOOL, INT, UINT = Scalar("bool", 4), Scalar("int", 4), Scalar("uint", 4)
+INT64, UINT64 = Scalar("int64_t", 8), Scalar("uint64_t", 8)
 FLOAT, DOUBLE = Scalar("float", 4), Scalar("double", 8)
 
 _SCALARS = {
@@ -42,11 +43,11 @@ _HLSL_SCALARS = {
     "uint8_t4_packed": UINT,
 }
 _SLANG_SCALARS = {
-    "intptr_t": _SCALARS["int64_t"],
-    "uintptr_t": _SCALARS["uint64_t"],
-    "ssize_t": _SCALARS["int64_t"],
-    "size_t": _SCALARS["uint64_t"],
-    "usize_t": _SCALARS["uint64_t"],
+    "intptr_t": INT64,
+    "uintptr_t": UINT64,
+    "ssize_t": INT64,
+    "size_t": UINT64,
+    "usize_t": UINT64,
     "BFloat16": Scalar("bfloat16_t", 2),
     "FloatE4M3": Scalar("floate4m3_t", 1),
     "FloatE5M2": Scalar("floate5m2_t", 1),

@@ -236,7 +236,8 @@ def _look_up_rules(request: Request, index: Index) -> Hashable:
     """What a name means depends on these, as well as on the definitions that have the name."""
     # An argument for a `type_param` may name any definition.
     specialised = (request.specializations, *index.items) if request.specializations else ()
-    options = request.unscoped_enums, request.int_enums, request.first_order
+    int_enums = request.int_enums and index.has_typed_enum  # Else both targets of dxc share all.
+    options = request.unscoped_enums, int_enums, request.first_order
     return request.language, request.intrinsics, options, specialised, index.shape
 
 

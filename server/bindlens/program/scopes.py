@@ -1,5 +1,6 @@
 """Which declaration a name refers to. Nothing is evaluated here."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from bindlens.syntax.records import (
 )
 
 PRELUDE = "<prelude>"  # the unit of what a compiler declares itself
+_TYPED_ENUM = re.compile(r"\benum\b[^{;:]*+:")
 
 
 class Enumerator(NamedTuple):
@@ -157,6 +159,11 @@ class Index:
         usings = tuple(using for group in self.usings.values() for using in group)
         modules = frozenset(self._module_of.items()), frozenset(self._imports.items())
         return modules, frozenset(self.namespaces), usings, tuple(self.type_parameters)
+
+    @property
+    def has_typed_enum(self) -> bool:
+        """Whether any enum, even one in a struct, may name its underlying type."""
+        return any(_TYPED_ENUM.search(item.text) for item in self.items if "enum" in item.text)
 
     def all(self, namespace: Namespace, name: str) -> Sequence[Definition]:
         return self._definitions.get((namespace, name), ())

@@ -2,12 +2,12 @@
 
 from itertools import product
 
-from bindlens.program.builtins import BOOL, DOUBLE, FLOAT, INT, UINT, Builtin
+from bindlens.program.builtins import BOOL, DOUBLE, FLOAT, INT, INT64, UINT, UINT64, Builtin
 from bindlens.program.resources import HLSL_RESOURCES, SAMPLER
 from bindlens.program.types import WGSL_SCALARS, Matrix, Scalar, Vector
 
 HALF = Scalar("float16_t", 2)
-_WIDE = (DOUBLE, Scalar("int64_t", 8), Scalar("uint64_t", 8))
+_WIDE = (DOUBLE, INT64, UINT64)
 _SUFFIXES = {"f": FLOAT, "h": HALF, "i": INT, "u": UINT}
 _SIZES = (2, 3, 4)
 _SHAPES = {

@@ -19,7 +19,8 @@ SOMETIMES_TRUE = """
     i == -7 && j == i + 100 && u == 3; f > 0.499 && f < 0.5; f * f + g * g < 1e-6; u + 1 < u;
     all(v == uint2(31, 7)); (asuint(f) & 0x7f800000) == 0x3f800000; u >= 0 && u < w;
     (i < 0) & (j < 0) & (f < 0) & (g < 0); halved(i) == 3; saturate(f) > 2; min(f, 1) > 2;
-    abs(f) < 0; sin(f) > 2
+    abs(f) < 0; sin(f) > 2; (1ull << 32) > 1; 0x100000000ull > 1; (uint64_t)0x100000000 >> 32 == 1;
+    0xFFFFFFFF > 1
 """
 DROPPED = [f"if ({condition.strip()}) o[N] = R;" for condition in NEVER_TRUE.split(";")] + [
     "o[N] = R * (u % 4 > 7);",
@@ -51,6 +52,7 @@ DROPPED = [f"if ({condition.strip()}) o[N] = R;" for condition in NEVER_TRUE.spl
 KEPT = [f"if ({condition.strip()}) o[N] = R;" for condition in SOMETIMES_TRUE.split(";")] + [
     "if (f > 0) { if (f > -1) o[N] = R; }",
     "if (u == 2) o[N] = R * u;",
+    "if (u) do { o[N] = R; } while (0); else o[N] = 1;",
     "if (any((WaveGetLaneIndex() + v.yx) & 4)) o[N] = R;",
     "o[N] = lerp(f, R, g > 0);",
     "o[N] = lerp(R, f, u % 4 > 7);",

@@ -1,3 +1,5 @@
+import pytest
+
 from bindlens.program.types import spell
 from bindlens.program.usage import CodeSearch
 from fixture import analysis
@@ -26,6 +28,21 @@ def test_a_use_is_a_whole_token():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(("index", "expected"), [("i", None), ("2", 3)])
+def test_a_name_may_be_pasted_together(index, expected):
+    (binding,) = analysis(f"""
+        //- a.frag: glslang -V
+        #version 460
+        #extension GL_EXT_nonuniform_qualifier : require
+        #define TABLE(x) x##Table
+        layout(binding = 0) uniform sampler2D TABLE(color)[];
+        layout(location = 0) flat in int i;
+        layout(location = 0) out vec4 o;
+        void main() {{ o = texture(TABLE(color)[{index}], vec2(0)); }}
+    """).layout.bindings
+    assert binding.descriptors == expected
 
 
 def test_functions_by_attribute():

@@ -79,7 +79,7 @@ class Shader:
         for declaration in self._declarations(modules):
             self._declare(declaration)
         if self._stage is Stage.FRAGMENT and (
-            use := self._analysis.search.first_use("gl_FragColor")
+            use := self._analysis.search.first_builtin_use("gl_FragColor")
         ):
             self._locator.add_frag_color(use)
         if self._loose and options.default_block:

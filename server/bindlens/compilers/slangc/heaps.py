@@ -57,7 +57,7 @@ def heap_bindings(
     if known is None and heaps is Heaps.BINDING_PER_KIND:
         detail = "is not given one constant `BindlessDescriptorOptions`"
         doubt = doubt or Doubt(
-            DoubtKind.NOT_EVALUATED, _DEFAULT, search.first_use(_DEFAULT), detail
+            DoubtKind.NOT_EVALUATED, _DEFAULT, search.first_builtin_use(_DEFAULT), detail
         )
     reason = Reason(Why.NEW_SPACE, flag=asked.flag if asked else None)
     return [
@@ -89,7 +89,7 @@ def _bindless_options(program: Program, search: CodeSearch) -> set[int | None]:
 
 def _mentioned(search: CodeSearch) -> Iterator[Traits]:
     """What function bodies take from a heap, or make handles of."""
-    yield from (traits for heap, traits in _HEAPS.items() if search.first_use(heap))
+    yield from (traits for heap, traits in _HEAPS.items() if search.first_builtin_use(heap))
     yield from _handled(search)
 
 

@@ -9,7 +9,7 @@ from bindlens.expressions.arithmetic import TESTS, Number
 from bindlens.program.builtins import BOOL, FLOAT, INT, UINT
 from bindlens.program.types import Matrix, Scalar, Type, Vector
 from bindlens.program.usage import terms
-from bindlens.program.usage.folding import FOLDS, fit, is_real, scalar_of
+from bindlens.program.usage.folding import FOLDS, fit, fold, is_real, scalar_of
 from bindlens.program.usage.terms import Term
 from bindlens.program.usage.values import (
     RUNTIME,
@@ -105,7 +105,8 @@ def _leaf(
     key = name, len(operands)
     if None not in numbers:
         try:
-            return Value(type_, number=fit(FOLDS[key](*(fit(n, common) for n in numbers)), type_))
+            exact = fold(name, [fit(number, common) for number in numbers], type_)
+            return Value(type_, number=fit(exact, type_))
         except (KeyError, ArithmeticError, TypeError, ValueError):
             return Value(type_, digest=from_all(None, operands, name).digest)
     if name in ("&&", "||") and any(n is not None and bool(n) == (name == "||") for n in numbers):
@@ -121,10 +122,8 @@ def _leaf(
     may_fold = not result.sure and all(each.formula.traced for each in operands)
     if key in FOLDS and (may_fold or knows_ranges or _is_transparent(name, numbers, type_)):
         result.computed(name, *[terms.converted(operand.formula, common) for operand in operands])
-    if name in _TESTS:
-        result.maybe |= (
-            RUNTIME  # so that a test of constants that were not computed is `may_be_constant`
-        )
+    if name in _TESTS:  # A test of constants that were not computed must be `may_be_constant`.
+        result.maybe |= RUNTIME
     if any(operand.undefined for operand in operands):
         return result.weakened()
     if knows_ranges and _may_be_out_of_range(name, operands):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from bindlens.expressions import tree
-from bindlens.expressions.arithmetic import Unsigned
-from bindlens.program.builtins import BOOL, FLOAT, INT, UINT
+from bindlens.expressions.arithmetic import COMPARISONS, Unsigned
+from bindlens.program.builtins import BOOL, FLOAT, INT, INT64, UINT, UINT64
 from bindlens.program.model import Static
 from bindlens.program.types import Array, Intrinsic, Resource, Scalar, Struct, Type, Vector
 from bindlens.program.usage import places
@@ -211,7 +211,11 @@ class Evaluator(ABC):
         return Value(None if number is None else INT, number=number)
 
     def _literal(self, node: tree.Literal) -> Value:
-        return Value(_LITERAL_TYPES.get(type(node.value), INT), number=node.value)
+        number = node.value
+        if isinstance(number, int) and (number >> 32 or "ll" in node.text or "LL" in node.text):
+            is_unsigned = number >> 63 or "u" in node.text.lower()
+            return Value(UINT64 if is_unsigned else INT64, number=number)
+        return Value(_LITERAL_TYPES.get(type(number), INT), number=number)
 
     def _local(self, node: tree.Local) -> Value:
         return self.state.locals.get(node.slot) or Value(None, undefined=True)
@@ -252,6 +256,8 @@ class Evaluator(ABC):
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
+        if left.number is not None and left.type is right.type is INT and _compares_masks(node):
+            left = convert(left, INT64)
         return self.overloaded(symbol, left, right) or self.operate(symbol, left, right)
 
     def _skipped_operand(self, node: tree.Expression) -> None:
@@ -393,6 +399,14 @@ def select(
         return compose(condition.type if isinstance(then.type, Scalar) else then.type, parts)
     possible = possible or (bool(condition.sure), bool(condition.sure))
     return choose(then, otherwise, Choice(condition, condition.formula, possible))
+
+
+def _compares_masks(node: tree.Binary) -> bool:
+    """Beside another literal, which gives it no type to take, `0xFFFFFFFF` is not negative."""
+    match node.left, node.right:
+        case tree.Literal() as one, tree.Literal() as other if (node.operator, 2) in COMPARISONS:
+            return "x" in (one.text + other.text).lower()
+    return False
 
 
 def _key(static: Static) -> Hashable:

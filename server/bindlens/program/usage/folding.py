@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Sequence
 
 from bindlens.expressions.arithmetic import OPERATORS, Number, Operators, wrap
 from bindlens.program.types import Matrix, Scalar, Type, Vector
@@ -30,6 +31,15 @@ def fit(number: Number | None, type_: Type | None) -> Number | None:
     return wrap(int(number), 8 * scalar.size, unsigned="uint" in scalar.name)
 
 
+def fold(name: str, operands: Sequence[Number | None], type_: Type | None) -> Number:
+    """One of FOLDS, before its result is fitted to `type_`. A shift's count wraps at the width."""
+    if name in ("<<", ">>") and isinstance(count := operands[1], int):
+        scalar = scalar_of(type_)
+        operands = operands[0], count % (64 if scalar and scalar.size == 8 else 32)
+    result: Number = FOLDS[name, len(operands)](*operands)
+    return result
+
+
 def reinterpreted(number: Number) -> Number:
     """The bits of a float, or the float that has these bits."""
     if isinstance(number, float):
@@ -44,8 +54,6 @@ def _as_bits(number: Number) -> Number:
 _AS_IN_PYTHON = "floor ceil trunc sqrt sin cos tan exp exp2 log log2 log10 degrees radians"
 FOLDS: Operators = OPERATORS | {
     ("^^", 2): lambda left, right: bool(left) != bool(right),
-    ("<<", 2): lambda bits, count: bits << count % 32,
-    (">>", 2): lambda bits, count: bits >> count % 32,
     ("abs", 1): abs,
     ("min", 2): min,
     ("max", 2): max,

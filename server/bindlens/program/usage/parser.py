@@ -169,7 +169,9 @@ class BodyParser(Parser):
     def _do(self) -> Statement:
         body = self._scoped(self.statement)
         self.expect("while")
-        return Loop(self._bracketed(), body, None, tests_first=False)
+        condition = self._bracketed()
+        self.accept(";")
+        return Loop(condition, body, None, tests_first=False)
 
     def _switch(self) -> Statement:
         selector, cases = self._bracketed(), []

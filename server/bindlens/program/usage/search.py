@@ -9,7 +9,6 @@ from bindlens.expressions import tree
 from bindlens.expressions.parser import Parser, Unparsed
 from bindlens.expressions.tokens import is_name, split
 from bindlens.findings import Span
-from bindlens.program.arithmetic import Specialized
 from bindlens.program.model import Function, Program, Static
 from bindlens.program.resources import ResourceClass, Special
 from bindlens.program.types import Resource, Type, Variable, innermost
@@ -58,6 +57,10 @@ class CodeSearch:
                 return function.body_span.part(start, start + len(name))
         return None
 
+    def first_builtin_use(self, name: str) -> Span | None:
+        """Like `first_use`, but quicker for a built-in name that most programs lack."""
+        return self.first_use(name) if self._is_written(name) else None
+
     def with_attribute(self, *names: str) -> list[Function]:
         """The functions that have one of these attributes, on themselves or on a parameter."""
         if not any(self._is_written(name.rpartition("::")[2]) for name in names):
@@ -68,7 +71,7 @@ class CodeSearch:
     def constant_arguments(self, callee: str, position: int, default: int) -> set[int | None]:
         """The values that calls pass in one position. None stands for any that is not known."""
         values: set[int | None] = set()
-        for function in self._functions_spelling(callee):
+        for function in self._functions_spelling(callee) if self._is_written(callee) else ():
             if (body := self._scope.body(function)) is None:
                 values.add(None)
             for node in body.code.walk() if body else ():
@@ -146,8 +149,7 @@ class CodeSearch:
     def _varies(self, operand: tree.Name | tree.Local) -> bool:
         if isinstance(operand, tree.Local):
             return operand.value is None
-        value = self._program.names.constant(operand)
-        return value is None or isinstance(value, Specialized)
+        return self._program.names.constant(operand) is None
 
     def handle_types(self) -> Iterator[Type]:
         """Each `T` of Slang's `DescriptorHandle<T>` and `T.Handle` in a function's body."""
@@ -193,11 +195,14 @@ class CodeSearch:
         return list(dict.fromkeys(found))
 
     def _functions_spelling(self, name: str) -> Sequence[Function]:
-        functions = self._program.names.functions_containing(name) if self._is_written(name) else ()
+        functions = self._program.names.functions_containing(name)
         return [function for function in functions if self.spells(name, function)]
 
     def _is_written(self, characters: str) -> bool:
-        """Whether any file holds them. Most programs fail this test, and no body is looked at."""
+        """Whether any file holds them. Most programs fail this test, and no body is looked at.
+
+        It is no test for a name that the user declares, since `##` may have put that together.
+        """
         for text in self._program.texts.values():
             if characters not in (known := _searches(text)):
                 known[characters] = characters in text.content

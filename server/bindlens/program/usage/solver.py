@@ -9,7 +9,7 @@ from bindlens.caches import cached
 from bindlens.expressions.arithmetic import COMPARISONS, Number
 from bindlens.program.types import Scalar
 from bindlens.program.usage import terms
-from bindlens.program.usage.folding import FOLDS, fit, is_real, reinterpreted
+from bindlens.program.usage.folding import fit, fold, is_real, reinterpreted
 
 # An operator, a constant, or nothing for an input; the name and size of its type, if that is known;
 # and the positions of its operands.
@@ -201,7 +201,7 @@ def _compute(node: _Node, operands: Sequence[Number | None]) -> Number | None:
     elif key == ("+", 2) and _is_close(first, -last):
         return fit(0, node.type)
     try:
-        exact: Number = first if operator == terms.CONVERT else FOLDS[key](*operands)
+        exact: Number = first if operator == terms.CONVERT else fold(operator, operands, node.type)
     except (ArithmeticError, TypeError, ValueError):
         return None
     if (held := fit(exact, node.type)) is None:
