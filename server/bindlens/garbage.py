@@ -71,8 +71,8 @@ def starting_server() -> Iterator[None]:
     gc.disable()  # This saves 0.13 s before the first answer.
     yield
     gc.freeze()  # Otherwise the next collection goes through every module, which takes 0.1 s.
-    # This saves 1 to 1.5 ms of each keystroke. With `collect_while_idle`, only a client that never
-    # pauses reaches the threshold.
+    # This saves 1 to 1.5 ms of each keystroke. `collect_while_idle` keeps typing from
+    # reaching the threshold.
     gc.set_threshold(150_000)
     gc.enable()
 

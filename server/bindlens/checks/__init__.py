@@ -51,8 +51,8 @@ def check(analysis: Analysis, device: Device = _ANY_DEVICE) -> list[Finding]:
     found = _run(ON_LAYOUT, context, context)
     for kind in context.facts:
         found += _run(ON_FACT.get(kind, ()), context, context)
-    if context.stages:
-        found += _run(ON_STAGES, context.stages, context)
+    if stages := context.stages:
+        found += _run(ON_STAGES, stages, context)
     return list(dict.fromkeys(found))
 
 

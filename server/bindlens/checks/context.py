@@ -158,9 +158,12 @@ class RuleContext:
     def free_slots(self) -> FreeSlots:
         return FreeSlots(self.layout, self.device.held_elsewhere)
 
-    @cached_property
+    @property
     def stages(self) -> Sequence["Shader"]:
-        """Its own entry points, if they plainly form one pipeline."""
+        """Its own entry points, if they plainly form one pipeline.
+
+        They refer to this context, so keeping them would leave each analysis to the collector.
+        """
         return pipeline_stages([self])
 
     @cached_property

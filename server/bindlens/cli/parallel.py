@@ -23,7 +23,6 @@ _FILES_PER_WORKER = 600
 # These were measured on real engines, to keep `check` within 300 MB with the parent included.
 _MEGABYTES = 280
 _IDLE_WORKER_MEGABYTES = 24
-_WORKER_MEGABYTES = 75
 _MEGABYTES_PER_SOURCE_MEGABYTE = 80
 _WORKERS_ALWAYS_ALLOWED = 3
 
@@ -84,7 +83,7 @@ class _MemoryBudget:
         parent = garbage.megabytes()
         self._room = _MEGABYTES - parent
         # A worker grows about as much as the parent has, which is much if it has read host code.
-        each = min(1.1 * parent, _WORKER_MEGABYTES)
+        each = 1.1 * parent
         if _start_method() != "fork":  # It inherits nothing.
             each += max(parent - _IDLE_WORKER_MEGABYTES, 0)
         self.workers = min(cores, int(self._room / each))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from bindlens.findings import Finding, Severity
+from bindlens.findings import SERIOUS, Finding, Severity
 from bindlens.lsp import convert
 from bindlens.lsp.capabilities import Capabilities
 from bindlens.lsp.positions import Locator
@@ -14,7 +14,6 @@ from bindlens.source.text import Text
 from bindlens.workspace import Report, hosts
 
 _MAX_PER_FILE = 1000  # editors show no more
-_ALWAYS_SHOWN = (Severity.ERROR, Severity.WARNING)  # the others wait until their file is opened
 _HELD = "\0hosts"  # ends the key of what a report that is not complete has taken over
 
 
@@ -74,7 +73,8 @@ class Publisher:
             by_file, texts = self._found[owner]
             if path in by_file and self._is_current(texts.get(path)):
                 for finding in by_file[path]:
-                    if owner == path or finding.severity in _ALWAYS_SHOWN:
+                    # Infos and hints wait until their own file is opened.
+                    if owner == path or finding.severity in SERIOUS:
                         key = (finding.rule, finding.location, finding.message)
                         merged.setdefault(key, (finding, owner))
         errors_first = sorted(merged.values(), key=lambda one: one[0].severity != Severity.ERROR)

@@ -21,6 +21,7 @@ from bindlens.lsp.publisher import Publisher
 from bindlens.lsp.settings import ClientSettings, read_settings
 from bindlens.lsp.uris import path_of
 from bindlens.lsp.worker import Worker
+from bindlens.pace import Patience
 from bindlens.source.text import Text
 from bindlens.workspace import Cancelled, Report, Workspace
 from bindlens.workspace.model import Inputs
@@ -31,6 +32,7 @@ _CATCH_UP_AFTER = 0.1
 _REVIEW_AFTER = 0.7
 _INDEX_AFTER = 1.5
 _COLLECT_AFTER = 30.0
+_EDITS_PER_COLLECTION = 100  # if the user never pauses
 
 _POLL_EVERY = 1.0  # seconds; not every client watches files
 _POLL_SHARE = 0.02  # of a core at most, so a huge workspace is polled less often
@@ -59,6 +61,7 @@ class Session:
         self._incomplete: dict[str, None] = {}
         self._indexed: Inputs | None = None  # what the index was last told to catch up with
         self._awaited: list[Future[Any]] = []  # by requests that an edit would spoil
+        self._uncollected_edits = 0
         self._last_edit = self._next_poll = self._collected = time.monotonic()
 
     def meet(self, client: Capabilities, position_encoding: str) -> None:
@@ -70,6 +73,7 @@ class Session:
 
     def open(self, uri: str, version: int, content: str) -> None:
         path = self._paths.setdefault(uri, path_of(uri))
+        self.workspace.hurry(Patience.OPENING)
         self._store(Document(uri, version, Text(path, content)))
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -161,6 +165,8 @@ class Session:
             document = self._documents[next(reversed(self._edited))]
             with suppress(Cancelled), self.monitor.watching(lambda: self._gives_way(document)):
                 self._analyse(document.text.path)
+        elif self._uncollected_edits >= _EDITS_PER_COLLECTION:
+            self._collect_garbage(now)
         elif quiet_for < _CATCH_UP_AFTER:
             return _CATCH_UP_AFTER - quiet_for
         elif waiting := self._affected or self._incomplete:
@@ -207,6 +213,7 @@ class Session:
         has_left = self._collected < self._last_edit < now - _COLLECT_AFTER
         if has_left:
             self._collected = now
+        self._uncollected_edits = 0
         garbage.collect_while_idle(in_full=has_left)
 
     def _gives_way(self, document: Document) -> bool:
@@ -223,6 +230,7 @@ class Session:
         self._edited.pop(path, None)
         self._edited[path] = None
         self._affected.pop(path, None)
+        self._uncollected_edits += 1
         self._last_edit = time.monotonic()
 
     def _outdate(self, paths: Iterable[str]) -> None:

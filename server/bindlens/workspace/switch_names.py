@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 
 from bindlens.analysis import Analysis
@@ -62,12 +62,12 @@ class SwitchNames:
         self._command = command
         self._named = named if command.switches is None else command.switches
         self._in_project = in_project
-        self._given = {name for name, _ in command.invocation.defines}
-        self._verdicts = cache(self._judge)  # Permutations have most conditions in common.
+        # Permutations have most conditions in common.
+        self._verdicts = cache(partial(_verdicts, command, self._named))
 
     def among(self, digest: Digest) -> list[str]:
         """In the order of their first tests, with those that the build or the host names first."""
-        found: dict[str, bool] = {}
+        found = {name: False for name, _ in self._command.invocation.defines}
         defined = cache(lambda: set[str]().union(*map(defined_in, digest.texts)))
         for name, verdict in chain.from_iterable(map(self._verdicts, digest.conditions)):
             if name in found:
@@ -76,16 +76,6 @@ class SwitchNames:
                 verdict = not (name in defined() or self._in_project(name))
             found[name] = verdict
         return sorted(filter(found.__getitem__, found), key=lambda name: name not in self._named)
-
-    def _judge(self, condition: Condition) -> list[tuple[str, bool | None]]:
-        """Whether each open name is a switch. None if it is one unless a shader defines it."""
-        tested = sorted(condition.macros.keys() - self._given)
-        names = [name for name in tested if _is_open(name, condition, self._command)]
-        if names and (default := default_given_by(condition)) is not None:
-            # An empty default is an include guard. For a type, see `without_example`.
-            is_number = _other_number(default) is not None
-            return [(name, is_number and name in self._named) for name in names]
-        return [(name, name == SHADER_MODEL or name in self._named or None) for name in names]
 
     def are_named(self, names: Iterable[str]) -> bool:
         return all(name in self._named for name in names)
@@ -104,6 +94,18 @@ class SwitchNames:
         """For `#ifndef N` and `#define N 4`, a value of `N` that is not the default."""
         number = _other_number(default_given_by(condition) or "")
         return None if number is None else dict.fromkeys(condition.macros, number)
+
+
+def _verdicts(
+    command: Command, named: Collection[str], condition: Condition
+) -> list[tuple[str, bool | None]]:
+    """Whether each open name is a switch. None if it is one unless a shader defines it."""
+    names = [name for name in sorted(condition.macros) if _is_open(name, condition, command)]
+    if names and (default := default_given_by(condition)) is not None:
+        # An empty default is an include guard. For a type, see `SwitchNames.without_example`.
+        is_number = _other_number(default) is not None
+        return [(name, is_number and name in named) for name in names]
+    return [(name, name == SHADER_MODEL or name in named or None) for name in names]
 
 
 def _other_number(default: str) -> int | None:

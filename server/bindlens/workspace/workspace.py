@@ -11,6 +11,7 @@ from bindlens.analysis import Analysis
 from bindlens.checks import Device
 from bindlens.findings import Edit, Finding, Location, Severity
 from bindlens.invocation import CommandError, Compiler, Invocation, Target
+from bindlens.pace import Patience
 from bindlens.program.modules import Readings
 from bindlens.source.files import Files
 from bindlens.source.store import Disk, Store
@@ -147,14 +148,14 @@ class Workspace:
         affected = self._affected_since(version, search_version)
         return [other for other in dict.fromkeys((path, *affected)) if other in self._open]
 
-    def hurry(self) -> None:
+    def hurry(self, patience: Patience = Patience.TYPING) -> None:
         """Until `stop_hurrying`, put off slow work, and doubt the numbers that depend on it."""
-        self.files.pace.is_hurried = True
+        self.files.pace.patience = patience
 
     def stop_hurrying(self) -> list[str]:
         """Returns the open files whose reports may have lacked some work."""
         files = self.files
-        version, files.pace.is_hurried = files.version, False
+        version, files.pace.patience = files.version, Patience.ENDLESS
         while files.pace.put_off:
             files.note_change(files.pace.put_off.pop())
         return (

@@ -38,7 +38,6 @@ __all__ = [
 ]
 
 _Kept = dict[Variable, dict[Path | None, Certainty]]
-_QUICK_CHARACTERS = 4_000  # of code; following more takes longer than a keystroke should
 COUNTING = ("IncrementCounter", "DecrementCounter")
 
 
@@ -109,7 +108,7 @@ class Reach:
         results = _interpreted(program.caches)
         if key not in results:
             size = sum(len(text) for _, text, _ in self._reachable.texts)
-            if program.pace.is_hurried and size > _QUICK_CHARACTERS:
+            if size > program.pace.patience:
                 program.pace.put_off.add(program.modules[0].path)
                 return {}, Certainty.MAYBE
             results[key] = self._interpret()
