@@ -80,7 +80,9 @@ def starting_server() -> Iterator[None]:
 def collect_while_idle(*, in_full: bool) -> None:
     """Do the server's collecting now, so that it does not fall within a keystroke.
 
-    Collecting the newest objects keeps their count below the threshold. Only a full collection
-    frees those that have survived once, but it takes as long as many keystrokes.
+    Collecting the newest objects keeps their count below the threshold. Those that survive get
+    another turn now and then, as Python would give them. Only a full collection frees the rest, but
+    it takes as long as many keystrokes.
     """
-    gc.collect(2 if in_full else 0)
+    _, young_collections, _ = gc.get_count()
+    gc.collect(2 if in_full else 1 if young_collections >= gc.get_threshold()[1] else 0)

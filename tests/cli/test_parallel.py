@@ -65,7 +65,7 @@ def test_workers_end_when_their_parent_is_killed(write, method):
 
 @pytest.mark.parametrize(
     ("size", "megabytes", "workers"),
-    [(2_000, 25, [8]), (600_000, 25, [3]), (2_000, 110, [2]), (2_000, 160, [])],
+    [(2_000, 25, [8]), (600_000, 25, [3]), (2_000, 88, [2]), (2_000, 108, [])],
 )
 def test_workers_fit_in_memory(write, monkeypatch, size, megabytes, workers):
     Path("a.hlsl").write_bytes(b" " * size)

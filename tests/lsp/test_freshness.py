@@ -348,9 +348,9 @@ def test_closing_a_tab_does_not_hide_a_change_beside_it(editor):
     assert made.rules() == {".hidden/a.hlsl": ["binding-overlap"]}
 
 
-def large_shader(result):
+def large_shader(result, length=300):
     """dxc refuses it unless it drops one of the two textures."""
-    steps = "".join(f"    x = x * {n}.5 + at.x;\n" for n in range(300))
+    steps = "".join(f"    x = x * {n}.5 + at.x;\n" for n in range(length))
     return f"""Buffer<float> one : register(t0), two : register(t0), last;
         float main(int2 at : AT) : SV_Target {{
             float x = one[0] + last[0], y = two[0];\n{steps} return {result}; }}"""
@@ -379,6 +379,15 @@ def test_typing_in_a_large_shader_is_answered_unsure_and_then_exactly(large):
     assert large.hint_refreshes > refreshes
     assert first_answer(large, large_shader("x - y")) == (False, ["binding-overlap"])
     large.assert_fresh()
+
+
+@pytest.mark.parametrize(
+    ("length", "first"), [(300, (True, ["binding-overlap"])), (1200, (False, []))]
+)
+def test_opening_waits_for_the_exact_answer_unless_the_shader_is_very_large(editor, length, first):
+    made = editor({"a.hlsl": large_shader("x + y", length), "bindlens.toml": commands("")})
+    assert first_answer(made, large_shader("x + y", length)) == first
+    assert made.rules() == {"a.hlsl": ["binding-overlap"]}
 
 
 def test_an_edit_that_the_code_does_not_reach_is_answered_exactly(large):

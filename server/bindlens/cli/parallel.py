@@ -83,7 +83,7 @@ class _MemoryBudget:
         parent = garbage.megabytes()
         self._room = _MEGABYTES - parent
         # A worker grows about as much as the parent has, which is much if it has read host code.
-        each = 1.1 * parent
+        each = parent
         if _start_method() != "fork":  # It inherits nothing.
             each += max(parent - _IDLE_WORKER_MEGABYTES, 0)
         self.workers = min(cores, int(self._room / each))
