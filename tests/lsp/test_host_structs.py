@@ -64,3 +64,20 @@ def test_the_map_has_the_hosts_bytes(both):
     assert [(one["name"], one["location"]["uri"]) for one in buffer["hosts"]] == [("Lamp", host)]
     runs = {run["name"]: run["host"] for run in buffer["runs"] if run["name"]}
     assert [(one["offset"], one["differs"]) for one in runs.values()] == [(0, False), (8, True)]
+
+
+def test_a_pair_that_cannot_be_made_stays_marked_during_typing(start, tmp_path):
+    pair = '[[host.pairs]]\nstruct = "draw.cpp:Gone"\nbuffer = "lamp.frag:Lamp"\n'
+    texts = {"lamp.frag": SHADER, "draw.cpp": RIGHT, "bindlens.toml": f"version = 1\n{pair}"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    shader, _, project = ((tmp_path / name).as_uri() for name in texts)
+    wire = start().initialize(rootUri=tmp_path.as_uri())
+    wire.open(shader, SHADER)
+    until_shown(wire, project, ["invalid-configuration"])
+    wire.seen.clear()
+    for version in (2, 3):
+        wire.change(shader, version, SHADER + "\n" * version)
+        wire.until(lambda one, sent=version: (one.get("params") or {}).get("version") == sent)
+    shown = wire.said("textDocument/publishDiagnostics")
+    assert [one for one in shown if one["uri"] == project and not one["diagnostics"]] == []

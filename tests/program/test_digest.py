@@ -63,3 +63,24 @@ def test_reuse_changes_no_digest(first_seed):
             reuses.append(like is not None and digest.reached is like.reached)
             like = digest
     assert any(reuses)
+
+
+@pytest.mark.parametrize(
+    ("start", "between", "end", "are_alike"),
+    [
+        ("", "cbuffer C { float2x4 m; float f; };", "", False),
+        ("cbuffer C {", "float2x4 m;", "float f; };", False),
+        ("", "float unused() { return 1; }", "cbuffer C { float2x4 m; float f; };", True),
+    ],
+)
+def test_a_switch_that_moves_a_matrix_order(start, between, end, are_alike):
+    """With dxc, `f` is at 32 after a row-major `m`, and at 56 after a column-major one."""
+    pragma, files = "#pragma pack_matrix(row_major)\n#endif", Files()
+    lines = [start, "#ifdef A", pragma, between, "#ifndef A", pragma, end]
+    files.overlay(MAIN, "\n".join([*lines, "float main() { return f; }"]))
+    front_end = FrontEnd(files, for_permutations=True)
+    one, other = (
+        front_end.digest(Request(((MAIN,),), Settings(defines), Language.HLSL), None)
+        for defines in [(), (("A", "1"),)]
+    )
+    assert one.declares_alike(other) == are_alike

@@ -25,7 +25,7 @@ class _Findings(NamedTuple):
 
 
 def _about_hosts(by_file: Mapping[str, tuple[Finding, ...]]) -> dict[str, tuple[Finding, ...]]:
-    own = {path: tuple(f for f in found if f.rule == hosts.RULE) for path, found in by_file.items()}
+    own = {path: tuple(filter(hosts.is_about_hosts, found)) for path, found in by_file.items()}
     return {path: found for path, found in own.items() if found}
 
 

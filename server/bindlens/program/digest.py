@@ -42,9 +42,12 @@ class Digest(NamedTuple):
     conditions: Sequence[Condition]
     texts: Sequence[Text]
     troubles: Sequence[Trouble]  # only those of the preprocessor and of imports
+    # For each `#pragma pack_matrix`, how many declarations, and words of the last, precede it.
+    order_positions: Sequence[tuple[int, int]]
 
     def declares_alike(self, other: "Digest") -> bool:
         is_alike = self.reached.declarations == other.reached.declarations
+        is_alike = is_alike and self.order_positions == other.order_positions
         return is_alike and self.directives == other.directives
 
 
@@ -165,6 +168,7 @@ class Reached:
 
     def __init__(self, summaries: Sequence[_Summary], entries: Set[str]) -> None:
         interface = _Closure(summaries, entries, _INTERFACE_WORDS).declarations
+        self.interface = frozenset(interface)
         self.closure = _Closure(summaries, entries, _ALL_WORDS)
         code = self.closure.declarations
         # The globals and the entry points' signatures, with all that they name.
@@ -188,11 +192,17 @@ def digest(request: Request, graph: ModuleGraph, like: Digest | None) -> Digest:
     entries = words_of(" ".join(given))
     is_alike = like and like.reached.closure.holds_for(summaries, entries)
     pragmas = [f"#{line.name} {line.text}" for one in expansions for line in one.directives]
+    reached = like.reached if like and is_alike else Reached(summaries, entries)
     return Digest(
-        like.reached if like and is_alike else Reached(summaries, entries),
+        reached,
         [*pragmas, *(one.macro.text for one in expansions if one.macro)],
         next(iter(outlines)).own_functions(),
         [*chain.from_iterable(one.conditions for one in expansions)],
         [text for one in expansions for text in one.texts.values()],
         graph.troubles,
+        [
+            (len(reached.interface.intersection(map(_declaration, items))), words)
+            for outline in outlines
+            for items, words in outline.before_orders()
+        ],
     )

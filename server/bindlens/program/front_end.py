@@ -145,6 +145,7 @@ class _Builder:
         texts: dict[str, Text] = {}
         for outline in outlines:
             texts.update(outline.expansion.texts)
+        settings = self._request.settings, *dict(self._request.module_settings).values()
         return Program(
             self._request.language,
             modules,
@@ -160,6 +161,7 @@ class _Builder:
             macro,
             [outline.expansion for outline in outlines],
             lowering.context.has_pointers,
+            sum((one.defines for one in settings), ()),
         )
 
     def _resolver(self, graph: ModuleGraph) -> Lowering:

@@ -12,6 +12,7 @@ from bindlens.invocation import Entry, Language, Stage
 from bindlens.pace import Pace
 from bindlens.program.annotations import Annotations, Argument
 from bindlens.program.types import Order, Struct, Type, Variable
+from bindlens.source.definitions import Defines
 from bindlens.source.expansion import Condition, Directive, Expansion, Settings, Trouble
 from bindlens.source.text import Text
 
@@ -156,6 +157,7 @@ class Program:
     macro: Argument | None = None  # the value of `Request.macro`
     expansions: Sequence[Expansion] = ()  # of its translation units
     has_pointers: bool = False  # If not, a search for them can be skipped.
+    defines: Defines = ()  # of the command line, for all modules
 
     @property
     def globals(self) -> list[Variable]:

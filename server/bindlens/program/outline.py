@@ -231,6 +231,23 @@ class Outline:
             return next((order for at, order in reversed(self._orders) if at <= piece), None)
         return None
 
+    def before_orders(self) -> Iterator[tuple[list[Item], int]]:
+        """For each `#pragma pack_matrix`, the items that start before it.
+
+        If it stands within the last of them, the number is that of the item's words before it.
+        """
+        for at, _ in self._orders:
+            items, words = list[Item](), 0
+            for section, run, first, pieces in self._extents:
+                if at >= first + len(pieces):
+                    items += run.items
+                elif at > first:
+                    offset = sum(len(piece.text) for piece in pieces[: at - first])
+                    if count := bisect_left(section.starts, offset):
+                        items += run.items[:count]
+                        words = len(_WORD.findall(section.text, section.starts[count - 1], offset))
+            yield items, words
+
     def precedes(self, one: Item, other: Item) -> bool:
         first, second = self._find(one.span(0, 1)), self._find(other.span(0, 1))
         return bool(first and second and first < second)

@@ -97,3 +97,25 @@ def test_dxc_agrees(uses, are_kept):
     assert answer.accepted, answer.messages
     kept = {slot.name for slot in answer.slots}
     assert [use for at, use in enumerate(uses) if (f"t{at}" in kept) != are_kept] == []
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "(1ul << 32) > 1",
+        "(1 << 32) > 1",
+        "(1u << 32) > 1",
+        "3000000000 > 1",
+        "3000000000 < 1",
+        "65536 * 65536 > 0",
+    ],
+)
+def test_a_constant_whose_width_matters_is_undecided(condition):
+    """dxc and fxc give opposite answers."""
+    for command in ("dxc -T ps_6_0", "fxc /T ps_5_0 /E main"):
+        analysed = analysis(f"""
+            //- a.hlsl: {command}
+            Texture2D t;
+            float4 main() : SV_Target {{ if ({condition}) return t.Load(0); return 0; }}
+        """)
+        assert analysed.status(analysed.layout.bindings[0]) is Status.UNDECIDED

@@ -67,3 +67,11 @@ def test_handles_are_found_in_a_body_that_cannot_be_parsed():
         "Texture2D<float4>",
         "ConstantBuffer<S>",
     ]
+
+
+def test_a_heap_may_be_named_by_a_define_alone():
+    _, search = searched("""
+        //- a.hlsl: dxc -T ps_6_6 -DHEAP=ResourceDescriptorHeap
+        float4 main() : SV_Target { Texture2D t = HEAP[0]; return t.Load(0); }
+    """)
+    assert [read.heap for _, read in search.heap_reads()] == ["ResourceDescriptorHeap"]

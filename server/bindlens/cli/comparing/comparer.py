@@ -17,7 +17,7 @@ from bindlens.cli.places import Places
 from bindlens.cli.selection import NO_SHADER, UNLISTED, Setup
 from bindlens.cli.terminal import relative, some
 from bindlens.doubts import DoubtKind
-from bindlens.findings import Doubt, Severity
+from bindlens.findings import SERIOUS, Doubt, Severity
 from bindlens.source.expansion import TroubleKind
 from bindlens.source.store import Disk, Store, Unreadable
 from bindlens.workspace import Report, Workspace, changes
@@ -197,7 +197,7 @@ class Comparer:
         """The mistakes that cost bindlens.toml some flags, and those in other changed files."""
         for side, _, workspace in (self._old, self._new):
             report = workspace.configuration_report()
-            grave = [Severity.ERROR] if report.complete else [Severity.ERROR, Severity.WARNING]
+            grave = (Severity.ERROR,) if report.complete else SERIOUS
             for mistake in findings_of(report):
                 path = mistake.location.path
                 is_ours = os.path.basename(path) == PROJECT_FILE

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from bindlens.expressions import tree
-from bindlens.expressions.arithmetic import COMPARISONS, Unsigned
+from bindlens.expressions.arithmetic import Unsigned
 from bindlens.program.builtins import BOOL, FLOAT, INT, INT64, UINT, UINT64
 from bindlens.program.model import Static
 from bindlens.program.types import Array, Intrinsic, Resource, Scalar, Struct, Type, Vector
-from bindlens.program.usage import places
+from bindlens.program.usage import literals, places
 from bindlens.program.usage.arithmetic import componentwise
 from bindlens.program.usage.body import HEAPS
 from bindlens.program.usage.branches import Branches
@@ -212,6 +212,9 @@ class Evaluator(ABC):
 
     def _literal(self, node: tree.Literal) -> Value:
         number = node.value
+        if type(number) is int and literals.suffix(node).count("l") == 1:
+            # It has 64 bits for dxc and 32 for fxc, so nothing is concluded from its number.
+            return Value(INT64, maybe=RUNTIME, digest=hash(node.text))
         if isinstance(number, int) and (number >> 32 or "ll" in node.text or "LL" in node.text):
             is_unsigned = number >> 63 or "u" in node.text.lower()
             return Value(UINT64 if is_unsigned else INT64, number=number)
@@ -233,6 +236,8 @@ class Evaluator(ABC):
     def _unary(self, node: tree.Unary) -> Value:
         operand = self.evaluate(node.operand)
         symbol = node.operator
+        if wide := literals.beyond_32_bits(node, (operand,)):
+            return wide
         return self.overloaded(symbol, operand) or self.operate(symbol, operand)
 
     def operate(self, name: str, *operands: Value) -> Value:
@@ -256,8 +261,8 @@ class Evaluator(ABC):
         right = self.evaluate(node.right)
         if symbol == ",":
             return right
-        if left.number is not None and left.type is right.type is INT and _compares_masks(node):
-            left = convert(left, INT64)
+        if wide := literals.beyond_32_bits(node, (left, right)):
+            return wide
         return self.overloaded(symbol, left, right) or self.operate(symbol, left, right)
 
     def _skipped_operand(self, node: tree.Expression) -> None:
@@ -399,14 +404,6 @@ def select(
         return compose(condition.type if isinstance(then.type, Scalar) else then.type, parts)
     possible = possible or (bool(condition.sure), bool(condition.sure))
     return choose(then, otherwise, Choice(condition, condition.formula, possible))
-
-
-def _compares_masks(node: tree.Binary) -> bool:
-    """Beside another literal, which gives it no type to take, `0xFFFFFFFF` is not negative."""
-    match node.left, node.right:
-        case tree.Literal() as one, tree.Literal() as other if (node.operator, 2) in COMPARISONS:
-            return "x" in (one.text + other.text).lower()
-    return False
 
 
 def _key(static: Static) -> Hashable:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from bindlens.expressions.tree import Expression
+from bindlens.expressions.tree import Binary, Expression, Literal
 from bindlens.invocation import Language
 from bindlens.program.model import Function, Static
 from bindlens.program.types import Array, Variable, all_fields
@@ -77,8 +77,8 @@ class _Walk:
                         continue
                 if self._resolved.get((mention, within), Certainty.NO) < here or is_heap:
                     self._resolved[mention, within] = here
-                    if self._is_emitted(mention, code.namespace):
-                        self._resolve(mention, within, here)
+                    if emitted := self._emitted(mention, code.namespace):
+                        self._resolve(mention, within, min(here, emitted))
 
     def _fields(self, owner: str) -> set[str] | None:
         if owner not in self._owners:
@@ -87,14 +87,33 @@ class _Walk:
             self._owners[owner] = names if structs else None
         return self._owners[owner]
 
-    def _is_emitted(self, mention: Mention, namespace: tuple[str, ...]) -> bool:
+    def _emitted(self, mention: Mention, namespace: tuple[str, ...]) -> Certainty:
+        certainty = Certainty.YES
         for test, taken in mention.conditions:
             if (test, namespace) not in self._conditions:
                 self._conditions[test, namespace] = self._constant(test, namespace)
             value = self._conditions[test, namespace]
             if value is not None and bool(value) != taken:
-                return False
-        return True
+                if not self._depends_on_width(test, namespace):
+                    return Certainty.NO
+                certainty = Certainty.MAYBE
+        return certainty
+
+    def _depends_on_width(self, test: Expression, namespace: tuple[str, ...]) -> bool:
+        """Whether a constant needs more than an `int`, beyond which HLSL's compilers differ."""
+        is_hlsl = self._scope.program.language is Language.HLSL
+        for node in test.walk() if is_hlsl else ():
+            match node:
+                case Binary() if node.operator in ("<<", ">>"):
+                    if not 0 <= (self._scope.names.constant(node.right, namespace) or 0) < 32:
+                        return True
+                case Literal() if node.text.endswith(("l", "L", "lu", "LU")):
+                    return True
+            if isinstance(node, Binary | Literal):
+                value = self._scope.names.constant(node, namespace)
+                if value is not None and not -(2**31) <= value < 2**31:
+                    return True
+        return False
 
     def _constant(self, test: Expression, namespace: tuple[str, ...]) -> int | None:
         """A uniform or a specialisation constant may have a default, which decides nothing."""

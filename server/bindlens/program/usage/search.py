@@ -199,7 +199,7 @@ class CodeSearch:
         return [function for function in functions if self.spells(name, function)]
 
     def _is_written(self, characters: str) -> bool:
-        """Whether any file holds them. Most programs fail this test, and no body is looked at.
+        """Whether a file or a define holds them. Most programs fail this, so no body is read.
 
         It is no test for a name that the user declares, since `##` may have put that together.
         """
@@ -208,7 +208,11 @@ class CodeSearch:
                 known[characters] = characters in text.content
             if known[characters]:
                 return True
-        return False
+        return characters in self._defined
+
+    @cached_property
+    def _defined(self) -> str:
+        return "\n".join(value for _, value in self._program.defines if value)
 
     @cached_property
     def _every_word(self) -> frozenset[str]:

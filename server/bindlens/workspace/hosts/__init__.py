@@ -6,6 +6,6 @@ complete reports. `check` runs them all.
 """
 
 from bindlens.workspace.hosts.check import HostCheck
-from bindlens.workspace.hosts.reports import RULE, in_both_files, with_shaders
+from bindlens.workspace.hosts.reports import in_both_files, is_about_hosts, with_shaders
 
-__all__ = ["RULE", "HostCheck", "in_both_files", "with_shaders"]
+__all__ = ["HostCheck", "in_both_files", "is_about_hosts", "with_shaders"]

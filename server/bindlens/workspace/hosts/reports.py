@@ -9,6 +9,13 @@ from bindlens.workspace.model import Paired, Report, View
 from bindlens.workspace.reporter import by_file
 
 RULE = "host-mismatch"
+NOT_PAIRED = "is not paired"
+
+
+def is_about_hosts(finding: Finding) -> bool:
+    """Whether it takes a look at host code to find it."""
+    is_unmade = finding.rule == "invalid-configuration" and NOT_PAIRED in finding.message
+    return is_unmade or finding.rule == RULE
 
 
 def with_shaders(report: Report, shaders: Iterable[Report]) -> Report:

@@ -15,7 +15,7 @@ from bindlens.workspace.configuration.project import DeclaredPair
 from bindlens.workspace.hosts import sketch
 from bindlens.workspace.hosts.links import Links
 from bindlens.workspace.hosts.pairing import Read, is_named_by
-from bindlens.workspace.hosts.reports import RULE
+from bindlens.workspace.hosts.reports import NOT_PAIRED, RULE
 from bindlens.workspace.model import Paired, View
 
 
@@ -43,7 +43,7 @@ class Unmade:
                 for file, buffer in filter(own.__contains__, sketch.declared_pairs(struct.comment)):
                     if found := self._obstacle(struct, self._links.meant(file, host), buffer):
                         self.texts[struct.text.path] = struct.text
-                        message = f"`{struct.name}` is not paired: {found.words}"
+                        message = f"`{struct.name}` {NOT_PAIRED}: {found.words}"
                         about = struct.qualified_name, buffer or file
                         yield Finding(RULE, found.severity, struct.place, message, about=about)
 
@@ -59,7 +59,7 @@ class Unmade:
                 found = self._obstacle(struct, [one.shader], one.buffer)
             if found:
                 text = self.texts[one.written_in] = files.read(one.written_in)
-                mistake = Mistake(f"`{one.struct}` is not paired: {found.words}", one.line)
+                mistake = Mistake(f"`{one.struct}` {NOT_PAIRED}: {found.words}", one.line)
                 yield mistake.finding(text, found.severity)
 
     def _is_concerned(self, host: str, file: str, buffer: str) -> bool:
