@@ -7,8 +7,8 @@ GATE = """
 import os, time
 from bindlens.workspace import Workspace
 plain_init, plain_report = Workspace.__init__, Workspace.report
-def init(self, monitor):
-    plain_init(self, monitor=monitor)
+def init(self, monitor, **options):
+    plain_init(self, monitor=monitor, **options)
     self.monitor = monitor
 def report(self, path, **options):
     while "GATE" in self.files.read(path).content and not os.path.exists({key!r}):

@@ -209,3 +209,15 @@ def test_too_many_shaders_are_refused(project, monkeypatch):
     monkeypatch.setattr(limits, "INDEXED_SHADERS", 3)
     with pytest.raises(TooManyShaders, match="more than 3 shaders"):
         project().slots()
+
+
+def test_typing_in_one_of_the_shaders_that_define_a_macro_outdates_no_other(tmp_path):
+    defining = "#define FOG\nTexture2D t : register(t1);\n" + MAIN % "t"
+    project = Project(f"{PROJECT}//- a_fog.hlsl\n{defining}//- b_fog.hlsl\n{defining}", tmp_path)
+    project.type("a_fog.hlsl", defining)
+    assert "fog" not in project.slots()
+    project.type("a_fog.hlsl", defining + "// typed\n")
+    assert project.steps_for("passes/b.hlsl") == 0
+    for name in ("a_fog.hlsl", "b_fog.hlsl"):
+        project.type(name, defining.removeprefix("#define FOG"))
+    assert project.slots()["fog"] == "t5"

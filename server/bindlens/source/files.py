@@ -133,6 +133,9 @@ class Files:
             has_changed = folder in self._folders and self._list_again(folder)
             self._search_again("" if has_changed else path)
 
+    def is_overlaid(self, path: str) -> bool:
+        return path in self._overlays
+
     def refresh(self) -> set[str]:
         """Check every file that was read or searched for, and give the paths that changed."""
         version = self.version

@@ -154,7 +154,8 @@ class _Definers:
         files = self._files
         self._read(files.changed_since(self._version) & self._names.keys())
         self._version = files.version
-        files.consulted.update(self._paths[name])
+        # The answer holds while any one of them defines it, so it rests on one that is not open.
+        files.consulted.update(sorted(sorted(self._paths[name]), key=files.is_overlaid)[:1])
         return bool(self._paths[name])
 
     def _read(self, paths: Collection[str]) -> None:
