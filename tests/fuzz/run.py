@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 GRAMMAR = Path(__file__).parents[2] / "grammar"
-SANITIZED = ("parser", "analysis", "wgsl")  # The others give our C code nothing new to read.
+SANITIZED = ("parser", "wgsl")  # The others give our C code nothing new to read.
 LATE_LAYERS = ("source", "compilers", "hosts", "checks", "workspace")
 SANITIZER = os.path.join(atheris.path(), "asan_with_fuzzer.so")
 

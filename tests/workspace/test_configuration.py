@@ -144,6 +144,15 @@ def test_a_mistake_is_reported_at_its_line(project, text, line, message):
     assert message in said
 
 
+@pytest.mark.parametrize("text", ['"clé" = 1', 'targets = ["vulkán"]'])
+def test_a_key_or_a_choice_that_is_not_utf8_is_reported_at_its_line(project, tmp_path, text):
+    files = project(toml() + SHADER)
+    (tmp_path / "bindlens.toml").write_text(f"version = 1\n{text}\n", "latin-1")
+    assert files.report(LIT).views
+    ((_, line, said),) = files.mistakes()
+    assert (line, "not UTF-8" in said) == (2, True)
+
+
 @pytest.mark.parametrize("text", [text for text, _, _ in MISTAKES[3:]])
 def test_the_schema_refuses_what_the_reader_does(text):
     assert not Draft202012Validator(SCHEMA).is_valid(loads(f"version = 1\n{text}"))

@@ -49,6 +49,13 @@ class Document:
     def convert(self, kind: type[_T], mistakes: list[Mistake]) -> _T:
         """Raises the first mistake, and adds the others to `mistakes`."""
         try:
+            return self._convert(kind, mistakes)
+        except UnicodeEncodeError as error:  # in a key or a choice; a path may have any bytes
+            line, _ = self.text.position(self.text.content.find(error.object))
+            raise Mistake("this line is not UTF-8; save the file as UTF-8", line) from None
+
+    def _convert(self, kind: type[_T], mistakes: list[Mistake]) -> _T:
+        try:
             return msgspec.convert(self.values, kind)
         except msgspec.ValidationError:
             first, *others = (self.mistake(*fault) for fault in _faults(self.values, kind, ()))
