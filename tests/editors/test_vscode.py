@@ -93,8 +93,13 @@ def test_the_squiggle_and_its_quick_fix(code):
     squiggles = code.page.locator(".squiggly-error, .squiggly-warning")
     expect(squiggles).to_have_count(1)
     code.go_to(2, 25)
-    code.page.keyboard.press("Control+.")
-    expect(code.page.locator(".action-widget .focused")).to_contain_text("Move 'normals' to t1")
+    action = code.page.locator(".action-widget .focused")
+    for _ in range(10):  # Soon after a file is opened, the editor may show no actions.
+        code.page.keyboard.press("Control+.")
+        code.page.wait_for_timeout(3000)
+        if action.count():
+            break
+    expect(action).to_contain_text("Move 'normals' to t1")
     code.page.keyboard.press("Enter")
     expect(code.line("normals : register(t1)")).to_be_visible()
     expect(squiggles).to_have_count(0)
